@@ -1,0 +1,154 @@
+"""The one way to stay current: a file event is only a wake-up, and a fresh look decides what changed.
+
+Events can be lost (network mounts, a folder made and filled at once), so each follower also looks on a
+slow timer.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+Poll = Callable[[], T | None]
+"""Looks once, and returns what is new, or None if nothing is. It must be cheap when nothing is."""
+
+
+def when_changed(stamp: Callable[[], object], load: Callable[[], T]) -> Poll[T]:
+    """A poll that loads at first, and again whenever `stamp` differs or the last load failed."""
+    seen: list[object] = []
+
+    def poll() -> T | None:
+        if seen == (now := [stamp()]):
+            return None
+        value = load()
+        seen[:] = now
+        return value
+
+    return poll
+
+
+class Follower(Generic[T]):
+    """Runs a poll in a thread of its own. Wake-ups that pile up meanwhile count as one."""
+
+    def __init__(
+        self,
+        poll: Poll[T],
+        deliver: Callable[[T], None],
+        report: Callable[[Exception | None], None],
+        gap: float,
+        tick: float,
+    ) -> None:
+        """File events start a poll at most every `gap` seconds; with none, it polls every `tick`.
+        `report` gets each error, and None once the poll works again."""
+        self._poll, self._deliver, self._report, self._gap, self._tick = poll, deliver, report, gap, tick
+        self._stirred, self._urged = threading.Event(), threading.Event()
+        self._stopped = False
+        self._asked, self._answered = 1, 0
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stir(self) -> None:
+        """Something may have changed."""
+        self._stirred.set()
+
+    def wake(self) -> None:
+        """Polls again at once: after a change of our own, or when there is more to load."""
+        self._asked += 1
+        self._urged.set()
+        self._stirred.set()
+
+    def stop(self) -> None:
+        self._stopped = True
+        self.wake()
+
+    @property
+    def caught_up(self) -> bool:
+        return self._stopped or self._answered == self._asked
+
+    def _run(self) -> None:
+        failing = False
+        while not self._stopped:
+            self._stirred.clear()
+            self._urged.clear()
+            asked = self._asked
+            try:
+                value = self._poll()
+            except Exception as error:
+                failing = True
+                self._report(error)
+            else:
+                if failing:
+                    failing = False
+                    self._report(None)
+                if value is not None and not self._stopped:
+                    self._deliver(value)
+            self._answered = asked
+            if not self._stopped and not self._urged.wait(self._gap):
+                self._stirred.wait(self._tick)
+
+
+class Watcher:
+    """Calls `stir` when anything changes below some folders, which may come and go."""
+
+    def __init__(self, folders: Callable[[], Iterable[str | os.PathLike[str]]], stir: Callable[[], None]):
+        self._folders, self._stir = folders, stir
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self.trouble: Exception | None = None
+        """Why there are no events just now. The followers' timers still find every change."""
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        # A thread that is still inside the watcher's native code would abort the interpreter's exit.
+        if self._thread.is_alive():
+            self._thread.join(5)
+
+    def _present(self) -> dict[str, tuple[int, int]]:
+        """A folder that was deleted and made again is another folder, and must be watched anew."""
+        found = {}
+        for folder in self._folders():
+            try:
+                status = os.stat(folder)
+            except OSError:
+                continue
+            found[os.path.realpath(folder)] = status.st_dev, status.st_ino
+        return found
+
+    def _run(self) -> None:
+        import watchfiles
+
+        while not self._stop.is_set():
+            if not (roots := self._present()):
+                self._stop.wait(0.5)
+                continue
+            self._stir()
+            try:
+                for changes in watchfiles.watch(
+                    *roots,
+                    watch_filter=None,
+                    step=20,
+                    debounce=40,
+                    rust_timeout=1000,
+                    yield_on_timeout=True,
+                    stop_event=self._stop,
+                    ignore_permission_denied=True,
+                    force_polling=False,
+                ):
+                    self.trouble = None
+                    if changes:
+                        self._stir()
+                    # A new folder may get the inode of the one that was deleted.
+                    deleted = any((watchfiles.Change.deleted, root) in changes for root in roots)
+                    if deleted or self._present() != roots:
+                        break
+            except (OSError, RuntimeError, UnicodeError) as error:
+                self.trouble = error
+                self._stop.wait(5)

@@ -1,0 +1,137 @@
+"""Reading files as people save them, and writing them whole or not at all."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import os
+import stat
+from typing import NamedTuple
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import FileError
+
+AnyPath = str | os.PathLike[str]
+MB = 1 << 20
+
+
+class Encoding(NamedTuple):
+    """How a file's text is stored: `bom + text.encode(codec)`."""
+
+    codec: str
+    bom: bytes = b""
+
+
+_MARKED = (
+    Encoding("utf-8", codecs.BOM_UTF8),
+    Encoding("utf-16-le", codecs.BOM_UTF16_LE),
+    Encoding("utf-16-be", codecs.BOM_UTF16_BE),
+    Encoding("gb18030", b"\x84\x31\x95\x33"),
+)
+
+
+def sniff(data: bytes) -> Encoding:
+    """The encoding of a file that starts with `data`. A last character may be cut short."""
+    for encoding in _MARKED:
+        if data.startswith(encoding.bom):
+            return encoding
+    if data[:1] != b"\0" and data[1:2] == b"\0":
+        return Encoding("utf-16-le")
+    if data[:1] == b"\0" and data[1:2] not in (b"", b"\0"):
+        return Encoding("utf-16-be")
+    if data.isascii() or _decodes(data, "utf-8"):
+        return Encoding("utf-8")
+    # Almost any bytes are valid GB18030, so UTF-8 with a few damaged bytes must be told apart first.
+    loose = data.decode("utf-8", "replace")
+    damaged = loose.count("\ufffd")
+    sound = len(loose) - len(loose.encode("ascii", "ignore")) - damaged
+    return Encoding("gb18030" if damaged > sound and _decodes(data, "gb18030") else "utf-8")
+
+
+def _decodes(data: bytes, codec: str) -> bool:
+    try:
+        codecs.getincrementaldecoder(codec)().decode(data, final=False)
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def decode(data: bytes, file: AnyPath, errors: str = "strict") -> str:
+    """Text with `\\n` line ends, from UTF-8, UTF-16 or GB18030, with or without a BOM."""
+    encoding = sniff(data)
+    body = data[len(encoding.bom) :]
+    try:
+        return body.decode(encoding.codec, errors).replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = body[: error.start].decode(encoding.codec, "replace").count("\n") + 1
+        raise FileError(file, say("not UTF-8, UTF-16 or GB18030 text; save it as UTF-8"), line) from None
+
+
+def open_regular(path: AnyPath) -> int:
+    """A descriptor for reading. Refuses a pipe or a device, on which a read could wait for ever."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise FileError(path, say("not a regular file"))
+    return descriptor
+
+
+def read_bytes(path: AnyPath, limit: int = 16 * MB) -> bytes:
+    with open(open_regular(path), "rb") as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise FileError(path, say("larger than the limit of {size} MB", size=f"{limit / MB:g}"))
+        return file.read()
+
+
+def read_text(path: AnyPath, limit: int = 16 * MB, errors: str = "strict") -> str:
+    return decode(read_bytes(path, limit), path, errors)
+
+
+def stamp(path: AnyPath) -> tuple[int, int, int, int] | None:
+    """Differs whenever the file does. None for a file that is not there."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+class Staged:
+    """The new content of a file, complete on disk beside it until `commit` puts it in place.
+
+    A symlink is written through, and an existing file keeps its mode and owner. Use as a context manager.
+    """
+
+    def __init__(self, path: AnyPath, data: bytes, mode: int = 0o666) -> None:
+        self.target = os.path.realpath(path)
+        folder, name = os.path.split(self.target)
+        self.path = os.path.join(folder, f".{name[:60]}.{os.urandom(6).hex()}.tmp")
+        try:
+            with open(os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+                with contextlib.suppress(FileNotFoundError):
+                    old = os.stat(self.target)
+                    with contextlib.suppress(PermissionError):
+                        os.fchown(file.fileno(), old.st_uid, old.st_gid)
+                    os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            self.__exit__()
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+
+    def commit(self) -> None:
+        os.replace(self.path, self.target)
+
+    def __enter__(self) -> Staged:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        with contextlib.suppress(OSError):
+            os.unlink(self.path)
+
+
+def write_atomic(path: AnyPath, data: bytes, mode: int = 0o666) -> None:
+    """Leaves the old file or the new one, whatever happens. `mode` applies to a new file."""
+    with Staged(path, data, mode) as staged:
+        staged.commit()

@@ -1,0 +1,1 @@
+"""The gate: judges a tool call, and parks it until the operator answers."""

@@ -1,0 +1,183 @@
+"""The store: one SQLite file in which the gate, the panels and the commands meet.
+
+`schema/N/*.sql` takes a store from version N-1 to version N. A released folder never changes.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from sofagent_tui.core.files import stamp
+from sofagent_tui.core.home import Home
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import FileError, UserError
+
+VERSION = 1
+BUSY_SECONDS = 10
+
+
+class _Connection(sqlite3.Connection):
+    identity: object
+    """The state of the file for which this connection was made."""
+    afterwards: list[Callable[[], None]]
+
+
+class Store:
+    """Safe to share between threads: each has its own connection. Reading never creates the file."""
+
+    def __init__(self, home: Home, read_only: bool = False) -> None:
+        self.home, self.read_only = home, read_only
+        self.path = home.path("store.db")
+        self._thread = threading.local()
+
+    def rows(self, sql: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
+        return self._connection().execute(sql, values).fetchall()
+
+    def value(self, sql: str, values: Sequence[object] = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, values)
+        return rows[0][0] if rows else None
+
+    def stamp(self) -> object:
+        """Differs after every commit made outside this thread."""
+        return self._connection().identity, self.value("PRAGMA data_version")
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise UserError(say("Read-only mode: nothing can be changed."))
+
+    @contextlib.contextmanager
+    def writing(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
+        """One transaction, holding the write lock from the start. A nested one joins the outer.
+
+        One that is not `durable` survives a kill, but perhaps not a power cut.
+        """
+        self.require_writable()
+        db = self._connection(create=True)
+        if db.in_transaction:
+            yield db
+            return
+        db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        db.execute("BEGIN IMMEDIATE")
+        db.afterwards = []
+        try:
+            yield db
+            db.commit()
+        finally:
+            db.rollback()
+        for step in db.afterwards:
+            step()
+
+    def after_commit(self, step: Callable[[], None]) -> None:
+        """Runs `step` once the open transaction has been committed, and not otherwise."""
+        self._connection().afterwards.append(step)
+
+    def close(self) -> None:
+        if db := self._thread.__dict__.pop("db", None):
+            db.close()
+
+    def _connection(self, create: bool = False) -> _Connection:
+        db: _Connection | None = getattr(self._thread, "db", None)
+        if db and db.in_transaction:
+            return db
+        if create and not os.path.exists(self.path):
+            self.home.make()
+            self._create()
+        identity = self._identity()
+        if db is None or db.identity != identity:
+            self.close()
+            db = self._thread.db = self._open(identity)
+        return db
+
+    def _create(self) -> None:
+        """Builds the store aside and links it into place, so that nobody ever sees half of one."""
+        draft = self.home.path(f".store.{os.urandom(6).hex()}.tmp")
+        os.close(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        try:
+            with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as db:
+                _migrate(db)
+                db.execute("PRAGMA journal_mode = WAL")
+            with contextlib.suppress(FileExistsError):
+                os.link(draft, self.path)
+        finally:
+            os.unlink(draft)
+
+    def _identity(self) -> tuple[object, ...] | None:
+        try:
+            inode = os.stat(self.path).st_ino
+        except FileNotFoundError:
+            return None
+        # Even a read-only connection would leave SQLite's side files behind. Where there are none, nobody
+        # has the store open, and it is read as a still picture that is taken again when it changes.
+        if self.read_only and not os.path.exists(self.path + "-wal"):
+            return "immutable=1", stamp(self.path)
+        return "mode=ro" if self.read_only else "mode=rw", inode
+
+    def _open(self, identity: tuple[object, ...] | None) -> _Connection:
+        quoted = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+        address = f"file:{quoted}?{identity[0]}" if identity else ":memory:"
+        try:
+            db = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, factory=_Connection, uri=True)
+            db.row_factory, db.identity = sqlite3.Row, identity
+            if (version := _version(db)) > VERSION:
+                message = say(
+                    "written by a newer sofagent-tui (format {found}; this one reads up to {known}): upgrade",
+                    found=version,
+                    known=VERSION,
+                )
+                raise FileError(self.path, message)
+            if version < VERSION:
+                _migrate(db)
+            # Masked secrets must not stay behind in free pages.
+            db.execute("PRAGMA secure_delete = ON")
+        except sqlite3.Error as error:
+            raise FileError(self.path, say("the store cannot be used: {cause}", cause=str(error))) from None
+        return db
+
+
+def _version(db: sqlite3.Connection) -> int:
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            return int(db.execute("PRAGMA user_version").fetchone()[0])
+        except sqlite3.OperationalError as error:
+            # SQLite does not wait by itself while another process recovers or removes the log.
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
+            time.sleep(0.005)
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        for version in range(_version(db) + 1, VERSION + 1):
+            folder = os.path.join(os.path.dirname(__file__), "schema", str(version))
+            for name in sorted(os.listdir(folder)):
+                with open(os.path.join(folder, name), encoding="utf-8") as file:
+                    for statement in _statements(file.read()):
+                        db.execute(statement)
+            db.execute(f"PRAGMA user_version = {version}")
+        db.commit()
+    finally:
+        db.rollback()
+
+
+def _statements(script: str) -> Iterator[str]:
+    """`executescript` would commit the open transaction first."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+
+
+def storable(text: str) -> str:
+    """SQLite refuses lone surrogates, which outside text can hold. They become escapes."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,68 @@
+"""The ledger: a keyed chain of the operator's decisions. Each entry signs the one before it.
+
+`ledger.head`, beside the store, names the newest entry, so that a cut tail shows too.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hmac
+import json
+import os
+from collections.abc import Mapping
+
+from sofagent_tui.core.files import read_bytes, write_atomic
+from sofagent_tui.core.problems import EXPECTED
+from sofagent_tui.core.store import Store, storable
+
+KEY_FILE = "ledger.key"
+HEAD_FILE = "ledger.head"
+GENESIS = "genesis"
+
+
+def append(store: Store, at: float, kind: str, subject: str, who: str, body: Mapping[str, object]) -> int:
+    """Adds an entry, inside the caller's transaction if one is open, and returns its number.
+
+    `kind` is like `call.approved`; `subject` is the id of what was decided. No secret belongs in `body`.
+    """
+    with store.writing() as db:
+        if (key := read_key(store)) is None:
+            key = os.urandom(32).hex().encode()
+            write_atomic(store.home.path(KEY_FILE), key + b"\n", 0o600)
+        last = db.execute("SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1").fetchone()
+        seq, previous = (last["seq"], last["mac"]) if last else (0, GENESIS)
+        # After a cut tail, numbering goes on from the head: the gap keeps the evidence.
+        if (head := read_head(store)) and head[0] > seq:
+            seq, previous = head
+        entry = (seq + 1, float(at), kind, storable(subject), storable(who), json.dumps(body, sort_keys=True))
+        db.execute("INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?)", (*entry, sign(key, previous, *entry)))
+        store.after_commit(lambda: _move_head(store))
+    return int(seq + 1)
+
+
+def sign(key: bytes, previous: str, *fields: object) -> str:
+    return hmac.new(key, json.dumps([previous, *fields]).encode(), "sha256").hexdigest()
+
+
+def read_key(store: Store) -> bytes | None:
+    try:
+        return read_bytes(store.home.path(KEY_FILE)).strip()
+    except FileNotFoundError:
+        return None
+
+
+def read_head(store: Store) -> tuple[int, str] | None:
+    """The number and signature of the newest entry that is known to have been committed."""
+    try:
+        seq, mac = read_bytes(store.home.path(HEAD_FILE)).decode().split()
+        return int(seq), mac
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def _move_head(store: Store) -> None:
+    # The decision is committed and stands. A head that lags behind is normal, and the next entry moves it.
+    with contextlib.suppress(*EXPECTED), store.writing() as db:
+        last = db.execute("SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1").fetchone()
+        if (head := read_head(store)) is None or head[0] < last["seq"]:
+            write_atomic(store.home.path(HEAD_FILE), f"{last['seq']} {last['mac']}\n".encode(), 0o600)

@@ -1,0 +1,1 @@
+"""What the operator starts: the panel and the headless commands."""

@@ -1,0 +1,42 @@
+"""One row of the table of actions."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+_KEY_NAMES = {
+    **{"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp"},
+    **{"up": "↑", "down": "↓", "left": "←", "right": "→"},
+}
+
+
+class Action(NamedTuple):
+    id: str
+    """`scope.verb`. The pane or dialog of that scope has a method `do_<verb>`. Settings remap keys by it."""
+    keys: tuple[str, ...]
+    """A character, or Textual's name for a key. With none, it is reached from the palette."""
+    label: str
+    """A word or two, for the footer."""
+    help: str
+    footer: bool = False
+    writes: bool = False
+    """It changes something, so it is unavailable in read-only mode."""
+
+    @property
+    def scope(self) -> str:
+        return self.id.partition(".")[0]
+
+    @property
+    def verb(self) -> str:
+        return self.id.partition(".")[2]
+
+    @property
+    def key(self) -> str:
+        """Its first key, as people write it."""
+        return key_name(self.keys[0]) if self.keys else ""
+
+
+def key_name(key: str) -> str:
+    if len(key) == 1:
+        return key
+    return "+".join(_KEY_NAMES.get(part) or part.capitalize() for part in key.split("+"))

@@ -1,0 +1,355 @@
+"""The shell: the tabs, the footer, and the way from a key to an action."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Hashable
+from importlib import import_module
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.widget import Widget
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import EXPECTED, cause
+from sofagent_tui.core.services import Services
+from sofagent_tui.themes.palettes import PALETTES, textual_theme
+from sofagent_tui.tui.actions.action import Action
+from sofagent_tui.tui.actions.table import ACTIONS, PANES, remapped
+from sofagent_tui.tui.chrome import Hint, key_row, top_rows
+from sofagent_tui.tui.host import Host
+from sofagent_tui.tui.live import Live
+from sofagent_tui.tui.monitors import MONITORS
+from sofagent_tui.tui.panes.base import Pane
+from sofagent_tui.widgets.bar import Bar
+from sofagent_tui.widgets.blocks import Block, Cut
+from sofagent_tui.widgets.field import Field
+from sofagent_tui.widgets.meters import marked
+from sofagent_tui.widgets.text import Line, Span
+
+if TYPE_CHECKING:
+    from sofagent_tui.tui.dialogs.base import Dialog
+
+T = TypeVar("T")
+QUIET_SECONDS = 0.3
+"""A confirming key counts only after this long with no other input, so pasted or held keys decide nothing."""
+_STATUS_ORDER = ("demo", "mode", "daemon", "gate")
+
+
+class Panel(App[None], inherit_bindings=False):
+    CSS = files("sofagent_tui.themes").joinpath("panel.tcss").read_text(encoding="utf-8")
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    ALLOW_SELECT = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
+
+    def __init__(self, services: Services, pane: str | None = None, theme: str | None = None) -> None:
+        super().__init__()
+        self.services = services
+        self.live = Live(services, self._post)
+        self.actions = {action.id: action for action in ACTIONS}
+        self.panes: dict[str, Pane] = {}
+        self.dialogs: list[Dialog] = []
+        self.jobs: set[threading.Thread] = set()
+        self.started = False
+        self.message: Line = ""
+        self._active = pane or next(iter(PANES))
+        self._badges: dict[str, Line] = {}
+        self._status: dict[str, Line] = {"mode": Span(say("read-only"), "warn")} if services.read_only else {}
+        self._last_input = self._silence = 0.0
+        self._mounting: list[tuple[Awaitable[object], Callable[[], None]]] = []
+        self._top, self._body, self._foot = Bar(), Widget(id="body"), Bar()
+        self._apply_settings(theme)
+
+    def _apply_settings(self, theme: str | None) -> None:
+        plain = self.no_color or self.console.color_system in ("standard", None)
+        chosen = "terminal" if plain and self.console.is_terminal else "dark"
+        try:
+            settings = self.services.settings()
+            chosen = settings.choice("theme", PALETTES, chosen)
+            self.actions = remapped(settings.section("keys"))
+        except EXPECTED as error:
+            self.message = marked("bad", cause(error))
+        for name in PALETTES:
+            self.register_theme(textual_theme(name))
+        self.theme = "terminal" if self.no_color else theme or chosen
+
+    def compose(self) -> ComposeResult:
+        yield self._top
+        with self._body:
+            yield self._load(self._active)
+        yield self._foot
+
+    def on_mount(self) -> None:
+        self.pane.take_focus()
+        self.redraw()
+        self.call_after_refresh(self._start_monitors)
+
+    def _start_monitors(self) -> None:
+        def load() -> list[Any]:
+            return [import_module(f"sofagent_tui.tui.monitors.{name}") for name in MONITORS]
+
+        def start(monitors: list[Any]) -> None:
+            for monitor in monitors:
+                monitor.start(self)
+            self.live.watcher.start()
+            self.started = True
+
+        self.work(load, start)
+
+    def on_unmount(self) -> None:
+        self.live.stop()
+
+    # What panes, dialogs and monitors use
+
+    @property
+    def pane(self) -> Pane:
+        return self.panes[self._active]
+
+    @property
+    def host(self) -> Host:
+        """What has the keyboard: the top dialog, or else the pane."""
+        return self.dialogs[-1] if self.dialogs else self.pane
+
+    def tell(self, message: Line, tone: str = "") -> None:
+        """Says something above the footer until the next key. `tone` is `ok`, `warn` or `bad`."""
+        self.message = marked(tone, message) if tone and isinstance(message, str) else message
+        self.redraw()
+
+    def set_badge(self, pane: str, badge: Line) -> None:
+        self._badges[pane] = badge
+        self.redraw()
+
+    def set_status(self, name: str, status: Line) -> None:
+        """`name` is a place in the status line: `demo`, `mode`, `daemon` or `gate`."""
+        self._status[name] = status
+        self.redraw()
+
+    def deliberate(self) -> bool:
+        """Whether the key just pressed came after a quiet moment. If not, it asks for the key again."""
+        if self._silence < QUIET_SECONDS:
+            self.tell(say("Too soon after other input: press {key} again.", key=self._confirming_key), "warn")
+        return self._silence >= QUIET_SECONDS
+
+    def restart_quiet(self) -> None:
+        """What a confirming key would decide has changed on screen, so the quiet moment starts again."""
+        self._last_input = events.Event().time
+
+    def go(self, name: str, reveal: Hashable = None, then: Callable[[Pane], None] | None = None) -> None:
+        """Opens a pane, and has it select the record with the key `reveal`."""
+        self.pane.leave_focus()
+        self.pane.display, self._active = False, name
+
+        def arrive() -> None:
+            pane = self.panes[name]
+            self.host.take_focus()
+            if reveal is not None:
+                pane.reveal(reveal)
+            if then:
+                then(pane)
+
+        if name in self.panes:
+            self.pane.display = True
+            arrive()
+        else:
+            self._mount_then(self._load(name), arrive)
+
+    def open(self, dialog: Dialog) -> None:
+        self.host.leave_focus()
+        self.dialogs.append(dialog)
+        self.restart_quiet()
+        self._mount_then(dialog, lambda: self.host.take_focus())
+
+    def close(self, dialog: Dialog) -> None:
+        if dialog in self.dialogs:
+            self.host.leave_focus()
+            self.dialogs.remove(dialog)
+            dialog.display = False
+            self.host.take_focus()
+            dialog.remove()
+            self.restart_quiet()
+            self.redraw()
+
+    def work(
+        self,
+        job: Callable[[], T],
+        done: Callable[[T], object] = lambda result: None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """Runs `job` in a thread, then `done` here. An error goes to `failed`, or else to the footer.
+
+        Quitting waits for the job, so that no write is cut short. Long reading belongs in `live.follow`.
+        """
+
+        def finish(step: Callable[[], object]) -> None:
+            self.jobs.discard(thread)
+            step()
+            self.live.wake()
+
+        def run() -> None:
+            try:
+                result = job()
+            except Exception as error:
+                fault = error
+                self._post(
+                    lambda: finish(lambda: failed(fault) if failed else self.tell(cause(fault), "bad"))
+                )
+            else:
+                self._post(lambda: finish(lambda: done(result)))
+
+        thread = threading.Thread(target=run)
+        self.jobs.add(thread)
+        thread.start()
+
+    def redraw(self) -> None:
+        """Brings the tabs and the footer up to date. If they already are, nothing goes to the terminal."""
+        if not (self.panes and self.host.is_mounted):
+            return
+        tabs = [action for action in self.actions.values() if action.scope == "tab"]
+        status = [self._status.get(name, "") for name in _STATUS_ORDER]
+        self._top.show(lambda width: top_rows(tabs, self._active, self._badges, status, width))
+        hints = [
+            Hint(action.key, self.host.label(action), self._why_not(action) is None)
+            for action in self._offered()
+            if action.footer and action.keys
+        ]
+        last = [] if self.dialogs else [Hint(self.actions["app.help"].key, self.actions["app.help"].label)]
+        notes: list[Block] = [Cut(marked("bad", failure)) for failure in self.live.failures[:2]]
+        notes += [self.message] if self.message else []
+        self._foot.show(lambda width: [*notes, Cut(key_row(hints, last, width))])
+
+    # From input to action
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys are carried out here, in order, each one after the screen that the last one opened is ready."""
+        heard = isinstance(event, events.Key | events.Paste | events.MouseDown) and not event.is_forwarded
+        if not heard:
+            return await super().on_event(event)
+        await self._finish_mounting()
+        self._silence, self._last_input = event.time - self._last_input, max(event.time, self._last_input)
+        self.message = ""
+        if not await self._take(event):
+            await super().on_event(event)
+        await self._finish_mounting()
+
+    async def _take(self, event: events.Event) -> bool:
+        focused = self.focused
+        if not isinstance(event, events.Key):
+            self.host.before_input(None)
+            if isinstance(event, events.MouseDown):
+                return bool(self.dialogs) and not self.dialogs[-1].box.region.contains(event.x, event.y)
+            if isinstance(event, events.Paste) and isinstance(focused, Field):
+                self._attempt(lambda: focused.insert(event.text))
+            return not hasattr(focused, "document")
+        key = event.character if event.is_printable and event.key != "space" else event.key
+        if isinstance(focused, Field) and focused.take_key(event.key, event.character):
+            return True
+        action = next((action for action in self._offered() if key in action.keys), None)
+        if focused and hasattr(focused, "document"):
+            if action is None or action.scope == "move" or event.is_printable:
+                return False
+            # A text box takes its keys through its own queue: let it finish those that came before.
+            drained = asyncio.Event()
+            if focused.call_later(drained.set):
+                await drained.wait()
+        self.host.before_input(action)
+        if action:
+            self.perform(action)
+        elif event.key == "ctrl+c" and self.dialogs:
+            self.dialogs[-1].do_cancel()
+        return True
+
+    def perform(self, action: Action) -> None:
+        if action.scope in PANES and action.scope != self._active:
+            return self.go(action.scope, then=lambda pane: self.perform(action))
+        if reason := self._why_not(action):
+            self.tell(reason, "warn")
+        elif action.scope == "tab":
+            self.go(action.verb)
+        elif action.scope == "move":
+            self.host.move(action.verb)
+        else:
+            self._attempt(getattr(self if action.scope == "app" else self.host, f"do_{action.verb}"))
+
+    def _offered(self) -> list[Action]:
+        host = self.host
+        scopes = (*host.scopes, "move") if self.dialogs else (*host.scopes, "move", "tab", "app")
+        return [
+            action
+            for scope in scopes
+            for action in self.actions.values()
+            if action.scope == scope and (scope not in host.scopes or host.offers(action.verb))
+        ]
+
+    def _why_not(self, action: Action) -> str | None:
+        if action.writes and self.services.read_only:
+            return say("Read-only mode: nothing can be changed.")
+        if action.scope not in self.host.scopes:
+            return None
+        return self.host.why_not(action.verb) if self.host.offers(action.verb) else say("Not available here.")
+
+    @property
+    def _confirming_key(self) -> str:
+        return next((action.key for action in self._offered() if action.verb == "confirm"), "Enter")
+
+    def _attempt(self, step: Callable[[], object]) -> None:
+        try:
+            step()
+        except EXPECTED as error:
+            self.tell(cause(error), "bad")
+
+    def _post(self, step: Callable[[], None]) -> None:
+        async def run() -> None:
+            self._attempt(step)
+            await self._finish_mounting()
+
+        self.call_later(run)
+
+    def _load(self, name: str) -> Pane:
+        module = import_module(f"sofagent_tui.tui.panes.{name}.pane")
+        pane: Pane = getattr(module, f"{name.capitalize()}Pane")(self.services)
+        self.panes[name] = pane
+        return pane
+
+    def _mount_then(self, widget: Widget, step: Callable[[], None]) -> None:
+        self._mounting.append((self._body.mount(widget), step))
+        self.call_later(self._finish_mounting)
+
+    async def _finish_mounting(self) -> None:
+        while self._mounting:
+            mounted, step = self._mounting.pop(0)
+            await mounted
+            self._attempt(step)
+        self.redraw()
+
+    # The shell's own actions
+
+    def do_help(self) -> None:
+        from sofagent_tui.tui.dialogs.finder import help_dialog
+
+        shared = [action for action in self._offered() if action.scope != self._active]
+        own = [action for action in self.actions.values() if action.scope == self._active]
+        self.open(help_dialog(self._active, own + shared))
+
+    def do_palette(self) -> None:
+        from sofagent_tui.tui.dialogs.finder import Palette
+
+        here = [action for action in self._offered() if action.scope != "move" and action.id != "app.palette"]
+        elsewhere = [a for a in self.actions.values() if a.scope in PANES and a.scope != self._active]
+        self.open(Palette(here + elsewhere, self.perform))
+
+    def do_halt(self) -> None:
+        from sofagent_tui.tui.dialogs.halt import halt_dialog
+
+        self.open(halt_dialog(self))
+
+    def do_theme(self) -> None:
+        names = list(PALETTES)
+        self.theme = names[(names.index(self.theme) + 1) % len(names)]
+        self.tell(say("Theme {name}. To keep it, write 'theme: {name}' in the settings.", name=self.theme))
+
+    def do_quit(self) -> None:
+        self.exit()

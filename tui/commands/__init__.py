@@ -1,0 +1,1 @@
+"""Headless commands, a file a subject."""

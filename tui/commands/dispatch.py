@@ -1,0 +1,88 @@
+"""Turns a command line into one call of a command, and any error into one line."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import io
+import os
+import sys
+from importlib import import_module
+
+from sofagent_tui.core.home import find_home
+from sofagent_tui.core.i18n import LANGUAGES, _, language_of, local, say, set_language
+from sofagent_tui.core.locations import find_places
+from sofagent_tui.core.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.store import Store
+from sofagent_tui.tui.commands.output import warn
+from sofagent_tui.tui.commands.parser import SHARED_DEFAULTS, Parser
+from sofagent_tui.tui.commands.table import COMMANDS
+
+COULD_NOT_RUN = 3
+_FLAGS_WITH_VALUE = ("--repo", "--data", "--store", "--settings", "--lang", "--pane", "--theme")
+
+
+def dispatch(words: list[str]) -> int:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _run(words)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        # Python's own exit code for a bug is 1, which for `audit` and `verify` would mean "only a warning".
+        if not isinstance(error, EXPECTED) and os.environ.get("SOFAGENT_TUI_DEBUG"):
+            raise
+        warn(cause(error))
+        return COULD_NOT_RUN
+    return code
+
+
+def _run(words: list[str]) -> int:
+    own = words[: words.index("--")] if "--" in words else words
+    flags = [part for word in own for part in word.split("=", 1)]
+    asked = flags[flags.index("--lang") + 1 :][:1] if "--lang" in flags else []
+    set_language(asked[0] if asked and asked[0] in LANGUAGES else language_of(os.environ))
+
+    parser, rest = _parser_for(words)
+    args = parser.parse_args(rest, argparse.Namespace(**SHARED_DEFAULTS))
+    store = Store(find_home(args.store, args.settings), args.read_only)
+    services = Services(find_places(args.repo, args.data), store)
+    if not args.lang:
+        # A broken file is reported by whatever needs it. It must not stop `deny` or `halt`.
+        with contextlib.suppress(*EXPECTED):
+            set_language(services.settings().choice("language", LANGUAGES, language_of(os.environ)))
+    with contextlib.closing(store):
+        return int(args.run(services, args))
+
+
+def _parser_for(words: list[str]) -> tuple[Parser, list[str]]:
+    for position, word in enumerate(words):
+        if word.startswith("-") or (position and words[position - 1] in _FLAGS_WITH_VALUE):
+            continue
+        if word not in COMMANDS:
+            raise UserError(say("unknown command '{name}' (see 'sofagent-tui --help')", name=word))
+        module, purpose = COMMANDS[word]
+        parser = Parser(prog=f"sofagent-tui {word}", description=local(purpose))
+        getattr(import_module(f"{__package__}.{module}"), f"add_{word}")(parser)
+        return parser, words[:position] + words[position + 1 :]
+
+    from sofagent_tui.tui.commands.panel import add_panel
+
+    listing = "\n".join(f"  {name:<12}{local(purpose)}" for name, (_module, purpose) in COMMANDS.items())
+    parser = Parser(
+        prog="sofagent-tui",
+        usage="%(prog)s [COMMAND] [options]",
+        description=_("Supervise AI agents. With no command, it opens the panel."),
+        epilog=f"{_('commands')}:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add_panel(parser)
+    return parser, words

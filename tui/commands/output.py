@@ -1,0 +1,65 @@
+"""What commands print: JSON for scripts, tables for people, warnings on stderr. It is all made safe here."""
+
+from __future__ import annotations
+
+import json
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from sofagent_tui.core.i18n import _, local, say
+from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.safetext import visible
+
+
+def print_json(value: object) -> None:
+    """Chinese stays readable where stdout can carry it. What `visible` would escape becomes a JSON escape."""
+    unicode = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
+    lines = json.dumps(value, ensure_ascii=not unicode, indent=2).split("\n")
+    print("\n".join(line if visible(line) == line else _escaped(line) for line in lines))
+
+
+def _escaped(line: str) -> str:
+    return "".join(char if visible(char) == char else json.dumps(char)[1:-1] for char in line)
+
+
+def tell(text: str) -> None:
+    """Prints text for people. Its line breaks and tabs stay."""
+    for line in local(text).split("\n"):
+        print("\t".join(map(visible, line.split("\t"))))
+
+
+def warn(text: str) -> None:
+    print(f"sofagent-tui: {visible(local(text))}", file=sys.stderr)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
+    """`empty` says what would fill the table. None shows as a dash."""
+    cells = [[_cell(value) for value in row] for row in (headings, *rows)]
+    if len(cells) == 1:
+        return tell(empty)
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell + " " * (width - _width(cell)) for cell, width in zip(row[:-1], widths, strict=False))
+        print("  ".join((*padded, row[-1])).rstrip())
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Returns only with the operator's consent: `--yes`, or a "y" typed at a terminal."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise UserError(say("nothing was changed: there is no terminal to ask on, so add --yes"))
+    print(_("{question} [y/N] ", question=question), end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
+        raise UserError(say("nothing was changed"))
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else visible(local(value) if isinstance(value, str) else str(value))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))

@@ -1,0 +1,42 @@
+"""The argument parser that all commands share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any, NoReturn
+
+from sofagent_tui.core.i18n import LANGUAGES, _, say
+from sofagent_tui.core.problems import UserError
+
+SHARED_DEFAULTS = {
+    **dict.fromkeys(("repo", "data", "store", "settings", "lang")),
+    **dict.fromkeys(("json", "read_only"), False),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    """Takes the shared flags at every level, so that they may stand before or after a command."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"allow_abbrev": False, "add_help": False, **options})
+        self._positionals.title, self._optionals.title = _("arguments"), _("options")
+        # With a default of their own, a subcommand's flags would overwrite those given before it.
+        add = self.add_argument_group(_("shared options"), argument_default=argparse.SUPPRESS).add_argument
+        add("--repo", metavar="DIR", help=_("the repository; by default the one around the working folder"))
+        add("--data", metavar="DIR", help=_("sofagent's data folder"))
+        add("--store", metavar="DIR", help=_("our own folder, in place of $SOFAGENT_TUI_HOME"))
+        add("--settings", metavar="FILE", help=_("our settings file"))
+        add("--lang", choices=LANGUAGES, help=_("the language; by default the locale's"))
+        add("--json", action="store_true", help=_("print one JSON value and nothing else"))
+        add("--read-only", action="store_true", help=_("change nothing, anywhere"))
+        add("-h", "--help", action="help", help=_("show this help"))
+
+    def error(self, message: str) -> NoReturn:
+        raise UserError(say("{cause} (see '{command} --help')", cause=message, command=self.prog))
+
+
+def positive(text: str) -> int:
+    """For `type=`: a whole number from 1."""
+    if not (text.isascii() and text.isdecimal() and 0 < int(text) < 1 << 62):
+        raise argparse.ArgumentTypeError(_("'{text}' is not a whole number from 1", text=text))
+    return int(text)

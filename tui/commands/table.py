@@ -1,0 +1,37 @@
+"""Every command: its module in this folder, and its line in `--help`.
+
+The module has a function `add_<command>(parser)`, which adds the arguments and sets `run`.
+"""
+
+from __future__ import annotations
+
+from sofagent_tui.core.i18n import say
+
+COMMANDS: dict[str, tuple[str, str]] = {
+    "demo": ("demo", say("open the panel on a throw-away workspace with scripted agents")),
+    "connect": ("connect", say("add our hook to an agent's settings, or to this git repository")),
+    "disconnect": ("connect", say("remove that hook again")),
+    "hook": ("ask", say("the gate, as an agent runs it: a payload in, a reply out")),
+    "mcp": ("mcp", say("the gate, as a proxy before an MCP server")),
+    "ask": ("ask", say("the gate, for any script: exits 0 only if the call may run")),
+    "calls": ("calls", say("list the calls that are parked")),
+    "approve": ("calls", say("let one parked call run")),
+    "deny": ("calls", say("deny one parked call")),
+    "waive": ("waivers", say("approve a call, and calls like it for a while")),
+    "waivers": ("waivers", say("list the waivers in force")),
+    "revoke": ("waivers", say("end a waiver")),
+    "halt": ("calls", say("deny every call until resumed")),
+    "resume": ("calls", say("end a halt")),
+    "rules": ("rules", say("list the policy's rules, or import an agent's allow rules")),
+    "tasks": ("feed", say("list task-log records")),
+    "notices": ("feed", say("list notices")),
+    "agents": ("agents", say("list the agents seen, and whether they live")),
+    "audits": ("audits", say("list audit reports")),
+    "audit": ("audit", say("audit a commit, a range or the staged changes")),
+    "findings": ("audit", say("waive an audit finding")),
+    "config": ("audit", say("accept a changed sofagent config.yml")),
+    "verify": ("audits", say("check the evidence chains")),
+    "doctor": ("doctor", say("run the health checks")),
+    "think": ("think", say("list and change the lessons in think.md")),
+    "hub": ("hub", say("list, check, deploy and roll back workflow templates")),
+}

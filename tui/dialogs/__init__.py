@@ -1,0 +1,1 @@
+"""Dialogs: boxes over a pane that take all keys until they close."""

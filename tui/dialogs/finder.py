@@ -1,0 +1,70 @@
+"""Help and the palette: two views of the table of actions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from textual.widget import Widget
+
+from sofagent_tui.core.i18n import local, say
+from sofagent_tui.tui.actions.action import Action, key_name
+from sofagent_tui.tui.actions.table import PANES
+from sofagent_tui.tui.dialogs.base import Dialog
+from sofagent_tui.tui.dialogs.common import Show
+from sofagent_tui.widgets.blocks import Block, Heading, Indented
+from sofagent_tui.widgets.field import Field
+from sofagent_tui.widgets.records import Column, RecordList
+from sofagent_tui.widgets.text import Line, Span, fit
+
+
+def help_dialog(pane: str, actions: Sequence[Action]) -> Show:
+    groups = {
+        PANES[pane]: [action for action in actions if action.scope not in ("move", "tab", "app")],
+        say("Moving"): [action for action in actions if action.scope == "move"],
+        say("Everywhere"): [action for action in actions if action.scope in ("tab", "app")],
+    }
+    blocks: list[Block] = []
+    for title, members in groups.items():
+        blocks += ["", Heading(title)]
+        for action in members:
+            keys = Span(" ".join(map(key_name, action.keys)), "accent") if action.keys else Span("-", "dim")
+            blocks.append(Indented(action.help, fit(keys, 14)))
+    return Show(say("Keys"), blocks[1:], large=True)
+
+
+class Palette(Dialog):
+    DEFAULT_CSS = "Palette RecordList { height: 12; margin-top: 1; }"
+
+    def __init__(self, actions: Sequence[Action], perform: Callable[[Action], None]) -> None:
+        super().__init__(say("Palette"), say("run"))
+        self._actions, self._perform = actions, perform
+        self.field = Field(hint=say("type to find an action"), on_change=self._narrow)
+        columns = [Column(), Column(most=12), Column(most=10, right=True)]
+        self.list = RecordList[Action](None, columns, _cells, id, empty=say("No action matches."))
+        self.list.can_focus = False
+
+    def parts(self) -> Iterable[Widget]:
+        return self.field, self.list
+
+    def on_mount(self) -> None:
+        self._narrow("")
+
+    def movable(self) -> Widget:
+        return self.list
+
+    def do_confirm(self) -> None:
+        if action := self.list.selected:
+            self.close()
+            self._perform(action)
+
+    def _narrow(self, text: str) -> None:
+        def found(action: Action) -> bool:
+            whole = " ".join((action.id, action.help, local(action.help), local(action.label))).casefold()
+            return all(word in whole for word in text.casefold().split())
+
+        self.list.show([action for action in self._actions if found(action)])
+        self.list.move("first")
+
+
+def _cells(action: Action) -> Sequence[Line]:
+    return action.help, Span(PANES.get(action.scope, ""), "dim"), Span(action.key, "accent")

@@ -1,0 +1,116 @@
+"""Brings what changes on disk to the screen. Polls run in threads, and never block the keys."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from sofagent_tui.core.feed.watch import Follower, Poll, Watcher
+from sofagent_tui.core.problems import cause
+from sofagent_tui.core.services import Services
+
+T = TypeVar("T")
+
+
+class Live:
+    def __init__(self, services: Services, post: Callable[[Callable[[], None]], None]) -> None:
+        """`post` runs a function in the interface's thread, soon."""
+        self._services, self._post = services, post
+        self._followers: list[Follower[Any]] = []
+        self._shared: dict[object, tuple[list[Callable[[Any], None]], list[Any]]] = {}
+        self._failures: dict[object, str] = {}
+        self._stopped = False
+        self.watcher = Watcher(self._folders, self._stir)
+
+    def follow(
+        self, poll: Poll[T], show: Callable[[T], None], *, gap: float = 0.25, tick: float = 2.0
+    ) -> Follower[T]:
+        """Shows each result of `poll`. The next poll waits until the last result is on screen.
+
+        An error in `poll` stays in the footer until it works again.
+        """
+
+        def report(error: Exception | None) -> None:
+            self._wait_for(lambda: self._note_failure(poll, error))
+
+        follower = Follower(poll, lambda value: self._wait_for(lambda: show(value)), report, gap, tick)
+        self._followers = [*self._followers, follower]
+        follower.start()
+        return follower
+
+    def unfollow(self, follower: Follower[Any]) -> None:
+        follower.stop()
+        self._followers = [other for other in self._followers if other is not follower]
+
+    def share(
+        self,
+        source: Callable[[Services], Poll[T]],
+        show: Callable[[T], None],
+        *,
+        gap: float = 0.25,
+        tick: float = 2.0,
+    ) -> None:
+        """As `follow`, for a value that several parts show. `source` is polled once for all of them, at the
+        pace that the first asked for, and a latecomer gets the latest value at once."""
+        first = source not in self._shared
+        listeners, latest = self._shared.setdefault(source, ([], []))
+        listeners.append(show)
+        for value in latest:
+            show(value)
+
+        def spread(value: T) -> None:
+            latest[:] = [value]
+            for listener in list(listeners):
+                listener(value)
+
+        if first:
+            self.follow(source(self._services), spread, gap=gap, tick=tick)
+
+    @property
+    def failures(self) -> list[str]:
+        return list(dict.fromkeys(self._failures.values()))
+
+    @property
+    def caught_up(self) -> bool:
+        return all(follower.caught_up for follower in self._followers)
+
+    def wake(self) -> None:
+        """Looks at everything now, as after a change of our own."""
+        for follower in self._followers:
+            follower.wake()
+
+    def stop(self) -> None:
+        self._stopped = True
+        for follower in self._followers:
+            follower.stop()
+        self.watcher.stop()
+
+    def _folders(self) -> list[Any]:
+        places = self._services.places
+        data = [folder.path for folder in places.candidates()]
+        return [self._services.home.folder, places.repo / ".sofagent", *data]
+
+    def _stir(self) -> None:
+        for follower in self._followers:
+            follower.stir()
+
+    def _note_failure(self, poll: object, error: Exception | None) -> None:
+        if error is None:
+            self._failures.pop(poll, None)
+        else:
+            self._failures[poll] = cause(error)
+
+    def _wait_for(self, step: Callable[[], None]) -> None:
+        done = threading.Event()
+
+        def run() -> None:
+            try:
+                if not self._stopped:
+                    step()
+            finally:
+                done.set()
+
+        self._post(run)
+        while not done.wait(0.2) and not self._stopped:
+            pass

@@ -1,0 +1,84 @@
+"""What every pane can do: filter, open the detail, go back, and copy."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.services import Services
+from sofagent_tui.tui.host import Host
+from sofagent_tui.widgets.page import Page
+
+
+class Pane(Host):
+    """A subclass sets `scopes = ("<name>", "pane")`, and starts following its data in `on_mount`."""
+
+    DEFAULT_CLASSES = "pane"
+
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self.services = services
+        self.filter = ""
+
+    def filter_changed(self) -> None:
+        """Shows the list again under `self.filter`."""
+
+    def matches(self, *texts: str | None) -> bool:
+        """Whether every word of the filter is in one of `texts`, whatever its case."""
+        whole = "\n".join(filter(None, texts)).casefold()
+        return all(word in whole for word in self.filter.casefold().split())
+
+    def reveal(self, key: Hashable) -> None:
+        """Selects the record that another pane points to. Its data may not have loaded yet."""
+
+    def detail(self) -> Page | None:
+        return next(iter(self.query(".detail").results(Page)), None)
+
+    def copied(self) -> str:
+        """The text that is copied or saved."""
+        return page.as_text() if (page := self.detail()) else ""
+
+    def why_not(self, verb: str) -> str | None:
+        return (
+            say("There is nothing here to copy.") if verb in ("copy", "save") and not self.copied() else None
+        )
+
+    def set_filter(self, text: str) -> None:
+        self.filter = text
+        self.filter_changed()
+
+    def do_filter(self) -> None:
+        from sofagent_tui.tui.dialogs.prompt import Prompt
+
+        self.panel.open(Prompt("/", self.filter, on_change=self.set_filter))
+
+    def do_open(self) -> None:
+        if page := self.detail():
+            self.give_focus(page)
+
+    def do_back(self) -> None:
+        if (boxes := self.boxes()) and self.app.focused is not boxes[0]:
+            self.give_focus(boxes[0])
+        elif self.filter:
+            self.set_filter("")
+
+    def do_detail_down(self) -> None:
+        if page := self.detail():
+            page.move("page_down")
+
+    def do_detail_up(self) -> None:
+        if page := self.detail():
+            page.move("page_up")
+
+    def do_copy(self) -> None:
+        self.app.copy_to_clipboard(self.copied())
+        # OSC 52 is never acknowledged, so this is all that can honestly be said.
+        key = self.panel.actions["pane.save"].key
+        self.panel.tell(
+            say("Sent to terminal. If your clipboard did not get it, {key} saves a file.", key=key)
+        )
+
+    def do_save(self) -> None:
+        from sofagent_tui.tui.dialogs.save import save_dialog
+
+        self.panel.open(save_dialog(self.panel, self.scopes[0], self.copied()))

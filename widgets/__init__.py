@@ -1,0 +1,1 @@
+"""Reusable views. They get values, never paths."""

@@ -1,0 +1,100 @@
+"""Wrapped text that scrolls: the detail beside a list, or the body of a dialog."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+
+from textual.geometry import Size
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.widgets.blocks import Block, Cut, Heading, Indented, rows_of
+from sofagent_tui.widgets.text import Line, Span, plain
+from sofagent_tui.widgets.view import View
+
+Contents = Sequence[Block] | Callable[[int], Sequence[Block]]
+"""Blocks, or a function that makes them for a width."""
+
+
+class Page(View, can_focus=True):
+    """With `height: auto` in its stylesheet it is as tall as its text."""
+
+    def __init__(
+        self, title: Line | None = None, contents: Contents = (), *, classes: str = "", id: str | None = None
+    ) -> None:
+        super().__init__(title, classes=classes, id=id)
+        self._contents = contents
+        self._subject: Hashable = None
+        self._width = -1
+        self._blocks: Sequence[Block] = ()
+        self._rows: list[list[Span]] = []
+        self._starts: list[int] = []
+        self._wanted: int | None = None
+        self.top = 0
+
+    def show(self, contents: Contents, subject: Hashable = None, at: int | None = None) -> None:
+        """The position holds while `subject` stays the same. `at` scrolls to the block with that index."""
+        if subject != self._subject:
+            self._subject, self.top, self._wanted = subject, 0, None
+        elif at is None and contents == self._contents:
+            return
+        self._contents, self._width = contents, -1
+        self._wanted = self._wanted if at is None else at
+        self._settle()
+        self.refresh(layout=self.styles.is_auto_height)
+
+    def as_text(self) -> str:
+        """All of the page, unwrapped and without its margins of decoration, for copying."""
+        return "\n".join(plain(_line_of(block)) for block in self._blocks)
+
+    @property
+    def below(self) -> int:
+        """How many rows lie below the screen."""
+        return max(0, len(self._rows) - self.top - self.size.height)
+
+    def step(self, rows: int) -> None:
+        self.top += rows
+        self._settle()
+        self.refresh()
+
+    def row(self, y: int, width: int) -> Line:
+        if width != self._width:
+            self._settle()
+        return [" ", *self._rows[self.top + y]] if self.top + y < len(self._rows) else ""
+
+    def position(self) -> Line:
+        """The note on the frame."""
+        if len(self._rows) <= self.size.height:
+            return ""
+        last = self.top + self.size.height
+        return say("{first}-{last} of {total}", first=self.top + 1, last=last, total=len(self._rows))
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._wrap(width)
+        return len(self._rows)
+
+    def on_resize(self) -> None:
+        self._settle()
+
+    def _settle(self) -> None:
+        if not self.size.width:
+            return
+        self._wrap(self.size.width)
+        if self._wanted is not None and self._starts:
+            self.top, self._wanted = self._starts[min(self._wanted, len(self._starts) - 1)] - 2, None
+        self.top = max(0, min(self.top, len(self._rows) - self.size.height))
+        self.retitle(note=self.position())
+
+    def _wrap(self, width: int) -> None:
+        if width == self._width:
+            return
+        self._width, self._rows, self._starts = width, [], []
+        self._blocks = self._contents(width - 2) if callable(self._contents) else self._contents
+        for block in self._blocks:
+            self._starts.append(len(self._rows))
+            self._rows += rows_of(block, width - 2)
+
+
+def _line_of(block: Block) -> Line:
+    if isinstance(block, Indented):
+        return block.line if block.rest else plain(block.first) + plain(block.line)
+    return block.title if isinstance(block, Heading) else block.line if isinstance(block, Cut) else block
