@@ -1,0 +1,71 @@
+"""The policy's settings, fast enough for the hook: what was parsed once is kept until the file changes."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from _blake2 import blake2b
+from typing import Any, NamedTuple
+
+from sofagent_tui.core.files import read_bytes, stamp, write_atomic
+from sofagent_tui.core.gate.policy.rules import Rule
+from sofagent_tui.core.problems import EXPECTED, problem_of
+from sofagent_tui.core.store import Store
+
+CACHE_FILE = "policy.cache"
+CACHE_VERSION = 1
+
+
+class Policy(NamedTuple):
+    rules: tuple[Rule, ...] = ()
+    repeats: int = 10
+    """How often running an agent may make the same call. 0 is no limit."""
+    budget: int = 1000
+    """How many calls an agent may make in `period` seconds. 0 is no limit."""
+    period: float = 3600
+    unattended: str = "wait"
+    keep_passed_days: float = 30
+    broken: str | None = None
+    """What is wrong with the settings file, and where. Until it is mended, nothing passes or is waived."""
+
+
+def load_policy(store: Store) -> Policy:
+    """Never raises for bad settings: see `Policy.broken`."""
+    if not os.path.lexists(store.home.settings):
+        return Policy()
+    try:
+        key = _key(store)
+        return _cached(store, key) or _parsed(store, key)
+    except EXPECTED as error:
+        # How long the operator keeps calls is not known either, so none may be dropped.
+        return Policy(keep_passed_days=36500, broken=problem_of(store.home.settings, error).text)
+
+
+def _key(store: Store) -> str:
+    # Another release may read the same text differently, and it comes with another copy of this file.
+    release = repr((CACHE_VERSION, stamp(__file__))).encode()
+    return blake2b(release + read_bytes(store.home.settings), digest_size=16).hexdigest()
+
+
+def _cached(store: Store, key: str) -> Policy | None:
+    with contextlib.suppress(*EXPECTED, ValueError, TypeError, LookupError):
+        cache: dict[str, Any] = json.loads(read_bytes(store.home.path(CACHE_FILE)))
+        if cache["key"] == key:
+            rules, *rest = cache["policy"]
+            return Policy(tuple(Rule(*rule) for rule in rules), *rest)
+    return None
+
+
+def _parsed(store: Store, key: str) -> Policy:
+    from sofagent_tui.core.gate.policy.reading import read_policy
+    from sofagent_tui.core.settings import load_settings
+
+    policy = read_policy(load_settings(store.home))
+    if not store.read_only and _key(store) == key:
+        # Without a cache the next call is only slower.
+        with contextlib.suppress(OSError):
+            store.home.make()
+            cache = {"version": CACHE_VERSION, "key": key, "policy": policy}
+            write_atomic(store.home.path(CACHE_FILE), json.dumps(cache).encode(), 0o600)
+    return policy
