@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import threading
 from collections.abc import Awaitable, Callable, Hashable
 from importlib import import_module
@@ -54,6 +55,8 @@ class Panel(App[None], inherit_bindings=False):
         self.panes: dict[str, Pane] = {}
         self.dialogs: list[Dialog] = []
         self.jobs: set[threading.Thread] = set()
+        self.held = contextlib.ExitStack()
+        """What is closed with the panel."""
         self.started = False
         self.message: Line = ""
         self._active = pane or next(iter(PANES))
@@ -102,6 +105,7 @@ class Panel(App[None], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self.live.stop()
+        self.held.close()
 
     # What panes, dialogs and monitors use
 
@@ -205,7 +209,7 @@ class Panel(App[None], inherit_bindings=False):
         thread.start()
 
     def redraw(self) -> None:
-        """Brings the tabs and the footer up to date. If they already are, nothing goes to the terminal."""
+        """Brings the tabs and the footer up to date. If they are, nothing goes to the terminal."""
         if not (self.panes and self.host.is_mounted):
             return
         tabs = [action for action in self.actions.values() if action.scope == "tab"]
@@ -224,7 +228,7 @@ class Panel(App[None], inherit_bindings=False):
     # From input to action
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys are carried out here, in order, each one after the screen that the last one opened is ready."""
+        """Keys are carried out here, in order: each waits for the screen that the last one opened."""
         heard = isinstance(event, events.Key | events.Paste | events.MouseDown) and not event.is_forwarded
         if not heard:
             return await super().on_event(event)

@@ -37,6 +37,13 @@ class Host(Widget):
     def before_input(self, action: Action | None) -> None:
         """Hears of every key, paste and click, before the action that it stands for is carried out."""
 
+    def focus_moved(self) -> None:
+        """Called when Tab or a click has moved the focus, and when the keyboard comes back."""
+
+    def on_descendant_focus(self) -> None:
+        self.focus_moved()
+        self.panel.redraw()
+
     def boxes(self) -> list[Widget]:
         """What Tab goes through. The first has the focus to begin with."""
         return [w for w in self.query("*") if w.can_focus and all(n.display for n in w.ancestors_with_self)]
@@ -50,6 +57,7 @@ class Host(Widget):
             if boxes := self.boxes():
                 at = boxes.index(self.app.focused) if self.app.focused in boxes else -1
                 self.screen.set_focus(boxes[(at + (1 if verb == "next_box" else -1)) % len(boxes)])
+                self.focus_moved()
         elif isinstance(view := self.movable(), View):
             view.move(verb)
 

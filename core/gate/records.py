@@ -7,12 +7,17 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sofagent_tui.core.gate.call import Call
-from sofagent_tui.core.i18n import say, unpack
+from sofagent_tui.core.gate.call import Call, Effects
+from sofagent_tui.core.i18n import local, say, unpack
 from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.secrets import mask, mask_json
 from sofagent_tui.core.store import Store, storable
-from sofagent_tui.core.times import iso
 
+GATE, VENDOR = "gate", "vendor"
+"""Who decided a call that no person answered: the gate itself, or the vendor's own prompt."""
+RECENT = "seq IN (SELECT seq FROM calls WHERE vendor = ? AND session IS ? ORDER BY seq DESC LIMIT 200)"
+"""SQL for one session's latest calls, which stays quick however long the session is."""
+STATES = ("parked", "approved", "denied", "waived", "passed", "refused", "expired", "abandoned")
 MAY_RUN = ("approved", "waived", "passed")
 CALL_TRAITS = ("prompt", "escalation", "vendor_asks", "editable")
 
@@ -31,7 +36,8 @@ class Record(NamedTuple):
     fingerprint: str
     """Equal for calls that are the same, whatever their ids and descriptions."""
     traits: frozenset[str]
-    """Those of `CALL_TRAITS` that hold; `guard` if a guard parked it; `masked` if its input is not whole."""
+    """Those of `CALL_TRAITS` that hold; `guard` if a guard parked it; `masked` if its input is not whole;
+    `via:<hook>`; and `prompted` or `joined` once it has also answered a second event for the same call."""
     reason: str
     """Why the policy passed, parked or refused it."""
     note: str | None
@@ -49,6 +55,8 @@ class Record(NamedTuple):
     ended_at: float | None
 
     def as_json(self) -> dict[str, object]:
+        from sofagent_tui.core.times import iso
+
         call = self.call
         return {
             "id": self.id,
@@ -69,6 +77,19 @@ class Record(NamedTuple):
             "decided_by": self.decided_by,
             "outcome": self.outcome,
         }
+
+
+def summary_of(call: Call, effects: Effects, workspace: str) -> str:
+    paths = effects.writes or effects.reads or effects.searches or effects.lists
+    if effects.command:
+        whole = effects.command[:4000]
+    elif paths and effects.kind == "files":
+        whole = " ".join([*(path.removeprefix(f"{workspace}/") for path in paths), *effects.globs])
+    else:
+        shown = {key: value for key, value in call.input.items() if key not in effects.contents}
+        whole = effects.purpose or (json.dumps(mask_json(shown), ensure_ascii=False) if shown else "")
+    # Masked before it is cut, or the start of a secret could pass unrecognised.
+    return mask(whole[:4000])[:300]
 
 
 def state_word(state: str) -> str:
@@ -96,6 +117,29 @@ def select(store: Store, where: str = "1", values: Sequence[object] = (), limit:
     """The newest `limit` calls that match, oldest first. `where` is our own SQL, never outside text."""
     rows = store.rows(f"SELECT * FROM calls WHERE {where} ORDER BY seq DESC LIMIT ?", (*values, limit))
     return [_record(row) for row in reversed(rows)]
+
+
+def search(store: Store, words: str, limit: int = -1, passed: bool = True) -> list[Record]:
+    """The newest `limit` calls that mention each of `words`, in any case."""
+    columns = "id, state, vendor, session, subagent, tool, cwd, summary, decided_by, outcome, note, input"
+    haystack = "lower(" + " || ' ' || ".join(f"COALESCE({name}, '')" for name in columns.split(", ")) + ")"
+    clauses, values = ["1" if passed else "state != 'passed'"], []
+    for word in storable(words).lower().split():
+        # The note and the input are JSON, in which Chinese stands as escapes.
+        clauses.append(f"(instr({haystack}, ?) OR instr(lower(input || COALESCE(note, '')), ?) OR state = ?)")
+        state = next((state for state in STATES if local(state_word(state)) == word), "")
+        values += [word, json.dumps(word)[1:-1], state]
+    return select(store, " AND ".join(clauses), values, limit)
+
+
+def mentions(record: Record, words: str) -> bool:
+    """As `search`, for a record in hand."""
+    call = record.call
+    parts = record.id, record.state, local(state_word(record.state)), record.summary, record.decided_by
+    whole = " ".join(
+        filter(None, (*parts, record.note, call.vendor, call.session, call.subagent, call.tool, call.cwd))
+    )
+    return all(word in whole.lower() for word in words.lower().split())
 
 
 def get(store: Store, call_id: str) -> Record:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 
 LANGUAGES = ("en", "zh")
@@ -77,10 +77,10 @@ def language_of(environ: Mapping[str, str]) -> str:
     return "zh" if locale.lower().startswith("zh") else "en"
 
 
-def pack(text: str) -> str:
+def pack(text: str, clean: Callable[[str], str] = str) -> str:
     """A phrase or plain text as JSON, for the store. The template travels with it, so a later release
-    that rewords the sentence still shows this one, in English."""
-    return json.dumps(_plain(text))
+    that rewords the sentence still shows this one, in English. `clean` is applied to each value."""
+    return json.dumps(_plain(text, clean))
 
 
 def unpack(packed: str) -> str:
@@ -88,10 +88,10 @@ def unpack(packed: str) -> str:
     return text if isinstance(text, str) else str(text)
 
 
-def _plain(value: object) -> object:
+def _plain(value: object, clean: Callable[[str], str]) -> object:
     if isinstance(value, Phrase):
-        return {"say": value.template, "with": {k: _plain(v) for k, v in value.values.items()}}
-    return value if isinstance(value, str | int | float) else str(value)
+        return {"say": value.template, "with": {k: _plain(v, clean) for k, v in value.values.items()}}
+    return value if isinstance(value, int | float) else clean(str(value))
 
 
 def _revived(value: object) -> object:

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import Problem
 from sofagent_tui.core.services import Services
 from sofagent_tui.tui.host import Host
+from sofagent_tui.widgets.blocks import Indented
+from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.page import Page
+from sofagent_tui.widgets.records import RecordList
+from sofagent_tui.widgets.text import Line, joined
 
 
 class Pane(Host):
@@ -27,6 +33,20 @@ class Pane(Host):
         """Whether every word of the filter is in one of `texts`, whatever its case."""
         whole = "\n".join(filter(None, texts)).casefold()
         return all(word in whole for word in self.filter.casefold().split())
+
+    @property
+    def problems(self) -> Sequence[Problem]:
+        """What could not be read."""
+        return ()
+
+    def caption(self, records: RecordList[Any], name: Line, empty: Line) -> None:
+        """Titles a list, with the filter and the count of problems, and sets what it says when empty."""
+        count = say("{n:,} {n:problem|problems}", n=len(self.problems)) if self.problems else ""
+        records.retitle(joined((name, self.filter and f"/{self.filter}", count)))
+        records.empty = say("Nothing matches the filter.") if self.filter else empty
+
+    def offers(self, verb: str) -> bool:
+        return super().offers(verb) and (verb != "problems" or bool(self.problems))
 
     def reveal(self, key: Hashable) -> None:
         """Selects the record that another pane points to. Its data may not have loaded yet."""
@@ -51,6 +71,16 @@ class Pane(Host):
         from sofagent_tui.tui.dialogs.prompt import Prompt
 
         self.panel.open(Prompt("/", self.filter, on_change=self.set_filter))
+
+    def do_problems(self) -> None:
+        from sofagent_tui.tui.dialogs.common import Show
+
+        short = self.services.places.short
+        texts = [(p.level, p._replace(file=short(p.file)).text) for p in self.problems]
+        blocks = [
+            Indented(text, [*marked("bad" if level == "fail" else "warn"), " "]) for level, text in texts
+        ]
+        self.panel.open(Show(say("Problems"), blocks))
 
     def do_open(self) -> None:
         if page := self.detail():

@@ -1,0 +1,208 @@
+"""One call's way through the gate: judged, written down, and if it parks, waited for."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sofagent_tui.core.gate import journal, records, waiting
+from sofagent_tui.core.gate.agents import effects_of
+from sofagent_tui.core.gate.call import Answer, Call, Effects, Verdict, fingerprint
+from sofagent_tui.core.gate.halt import halt_reason, halted_by
+from sofagent_tui.core.gate.policy import Policy, judge, load_policy
+from sofagent_tui.core.gate.records import GATE, RECENT, VENDOR, Record
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import EXPECTED, UserError
+from sofagent_tui.core.store import Store, storable
+
+DEFAULT_WAIT = 540.0
+_LOOK_EVERY = 0.25
+_SAME_CALL_WITHIN = 120
+"""How long after its answer a call's second event may arrive."""
+
+
+class Caller(NamedTuple):
+    """The process that asks."""
+
+    wait: float = DEFAULT_WAIT
+    pid: int | None = None
+    """The agent's process."""
+    route: str = ""
+    """Which hook the call came through, where one call can come through two."""
+    gone: Callable[[], bool] = lambda: False
+    """Whether the agent has stopped waiting."""
+    while_parked: Callable[[Record], None] = lambda record: None
+    """Called as the call parks, and then a few times a second. It must not block or raise."""
+
+
+class Decided(NamedTuple):
+    id: str
+    answer: Answer
+
+
+class _Entry(NamedTuple):
+    """What is to be written down for a call."""
+
+    verdict: Verdict
+    who: str | None = GATE
+    note: str | None = None
+
+
+def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = time.time) -> Decided:
+    """Returns when the call has its answer. On any exception the caller must deny the call."""
+    effects, policy, now = effects_of(call), load_policy(store), clock()
+    verdict, listener = judge(call, effects, policy, store, now), None
+    try:
+        with store.writing(durable=False):
+            journal.see(store, call.vendor, call.session, call.cwd, "call", caller.pid, now)
+            if not policy.broken:
+                journal.prune(store, policy.keep_passed_days, now)
+            entry = _entry(store, call, verdict, policy)
+            earlier = _earlier_event(store, call, effects, caller.route, now)
+            if shared := earlier is not None and _answers_too(earlier, call, entry.verdict):
+                call_id = journal.reuse(store, earlier, "prompted" if call.prompt else "joined")
+            else:
+                call_id = journal.new_id()
+                if entry.verdict.state == "parked":
+                    # Before the row can be seen, or the call would be taken for abandoned.
+                    listener = waiting.Listener(store.home, waiting.CALLS, call_id)
+                _write(store, call_id, journal.succeed(store, earlier, call), effects, entry, caller, now)
+        record = records.get(store, call_id)
+        if record.state == "parked":
+            record = _wait(store, record, caller, listener, clock)
+        # A prompt that follows an edit already holds the edited arguments.
+        return Decided(call_id, _answer(store, record, call.prompt, has_edit=shared and call.prompt))
+    finally:
+        if listener:
+            listener.close()
+
+
+def _entry(store: Store, call: Call, verdict: Verdict, policy: Policy) -> _Entry:
+    """The policy's verdict, in the light of what it does not know: a halt, and whether anybody is there."""
+    if who := halted_by(store):
+        return _Entry(Verdict("denied", say("Halted by {who}.", who=who)), note=halt_reason())
+    if verdict.state == "waived":
+        return _Entry(verdict, "waiver " + ", ".join(verdict.waivers))
+    if call.prompt and verdict.state == "passed" and not verdict.grants:
+        verdict = verdict._replace(state="parked", reason=say("The agent's own rules ask about this."))
+    if verdict.state != "parked":
+        return _Entry(verdict)
+    unattended = (
+        "wait" if policy.unattended == "wait" or waiting.panel_is_open(store.home) else policy.unattended
+    )
+    if unattended == "deny":
+        note = say("It needs a person, and no sofagent-tui panel is open.")
+        return _Entry(verdict._replace(state="denied"), note=note)
+    if unattended == "vendor" and call.vendor_asks:
+        note = say("No panel was open, so it was left to the agent's own prompt.")
+        return _Entry(verdict._replace(state="passed"), VENDOR, note)
+    return _Entry(verdict, None)
+
+
+def _write(
+    store: Store, call_id: str, call: Call, effects: Effects, entry: _Entry, caller: Caller, now: float
+) -> None:
+    verdict, who, note = entry
+    if verdict.state == "waived":
+        from sofagent_tui.core.gate.waivers import count_use
+
+        count_use(store, verdict.waivers)
+    deadline = now + caller.wait if verdict.state == "parked" else None
+    traits = [f"via:{caller.route}"] if caller.route else []
+    journal.add(
+        store, call_id, call, effects, verdict, now, deadline=deadline, who=who, note=note, traits=traits
+    )
+
+
+def _earlier_event(store: Store, call: Call, effects: Effects, route: str, now: float) -> Record | None:
+    """The row of this very call, if it has reached us before: as the event that precedes the vendor's
+    prompt, or through another hook. The same call sent again the same way is a new call."""
+    if not call.prompt and not (route and call.vendor_id):
+        return None
+    session = call.session and storable(call.session)
+    where = f"{RECENT} AND fingerprint = ? AND outcome IS NULL AND COALESCE(decided_at, ?) > ?"
+    values = (call.vendor, session, fingerprint(call, effects), now, now - _SAME_CALL_WITHIN)
+    for record in reversed(records.select(store, where, values)):
+        if call.prompt:
+            same = (record.call.turn, record.call.subagent) == (call.turn, call.subagent)
+            if same and not {"prompt", "prompted"} & record.traits:
+                return record
+        elif record.call.vendor_id == call.vendor_id and not {"joined", f"via:{route}"} & record.traits:
+            return record
+    return None
+
+
+def _answers_too(earlier: Record, call: Call, verdict: Verdict) -> bool:
+    """Whether the answer to a call's first event also answers its second."""
+    if call.escalation or verdict.state in ("refused", "denied") and earlier.state != verdict.state:
+        return False
+    if not call.prompt:
+        return True
+    if earlier.state == "passed":
+        return earlier.decided_by == VENDOR or verdict.state == "passed" and verdict.grants
+    return earlier.state in ("approved", "waived")
+
+
+def _wait(
+    store: Store,
+    record: Record,
+    caller: Caller,
+    listener: waiting.Listener | None,
+    clock: Callable[[], float],
+) -> Record:
+    """With no `listener`, the call is another process's, and this one only shares its answer."""
+    from sofagent_tui.core.gate.queue import withdraw
+
+    # The monotonic clock stands still while a laptop sleeps, and the wall clock can be set back.
+    end, wall_end = time.monotonic() + caller.wait, clock() + caller.wait
+    try:
+        while store.value("SELECT state FROM calls WHERE id = ?", (record.id,)) == "parked":
+            left = min(end - time.monotonic(), wall_end - clock())
+            if caller.gone() or not (listener or waiting.listening(store.home, waiting.CALLS, record.id)):
+                withdraw(store, record.id, "abandoned", clock())
+            elif left <= 0:
+                withdraw(store, record.id, "expired", clock())
+            elif listener:
+                caller.while_parked(record)
+                listener.wait(min(left, _LOOK_EVERY))
+            else:
+                time.sleep(0.03)
+    except BaseException:
+        # If this fails too, the closed pipe tells the next reader that the call is abandoned.
+        with contextlib.suppress(*EXPECTED):
+            withdraw(store, record.id, "abandoned", clock())
+        raise
+    return records.get(store, record.id)
+
+
+def _answer(store: Store, record: Record, prompt: bool, has_edit: bool) -> Answer:
+    if record.state == "passed":
+        decision = "ask" if record.decided_by == VENDOR else "allow" if prompt else "pass"
+        return Answer(decision, str(record.reason))
+    if record.state in ("approved", "waived"):
+        if record.edited is None or has_edit:
+            return Answer("allow", f"{record.state.capitalize()} by the operator in sofagent-tui")
+        return Answer("allow", "Edited and approved by the operator in sofagent-tui", _edit(store, record))
+    if record.state == "refused":
+        return Answer("deny", f"Refused by sofagent-tui, and no approval can lift that: {record.reason}")
+    if record.state == "expired":
+        return Answer("deny", "The call did not run: nobody answered in sofagent-tui in time.")
+    if record.state == "denied" and record.deadline is not None:
+        return Answer("deny", "Denied by the operator" + (f": {record.note}" if record.note else "."))
+    return Answer("deny", f"Denied by sofagent-tui: {record.note or record.state}")
+
+
+def _edit(store: Store, record: Record) -> dict[str, object]:
+    from sofagent_tui.core.jsonfile import read_object
+
+    path = waiting.edit_file(store.home, record.id)
+    edited = read_object(path, 1 << 40)
+    if "joined" not in record.traits:
+        os.unlink(path)
+    call = record.call._replace(input=edited)
+    if fingerprint(call, effects_of(call)) != record.fingerprint:
+        raise UserError(say("the edited arguments are not those that were approved"))
+    return edited

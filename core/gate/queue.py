@@ -1,0 +1,166 @@
+"""The queue of parked calls. A call leaves it exactly once, whoever races for it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from sofagent_tui.core.files import write_atomic
+from sofagent_tui.core.gate import records, waiting
+from sofagent_tui.core.gate.agents import effects_of
+from sofagent_tui.core.gate.call import fingerprint
+from sofagent_tui.core.gate.policy import judge, load_policy
+from sofagent_tui.core.gate.records import GATE, Record, state_word, summary_of
+from sofagent_tui.core.i18n import pack, say
+from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.secrets import mask, mask_json
+from sofagent_tui.core.store import Store, storable
+
+
+class TooLate(UserError):
+    """The call is no longer parked."""
+
+
+def parked(store: Store, now: float) -> list[Record]:
+    """What can still be answered, oldest first. Calls that nobody waits for any more leave the queue here."""
+    alive = []
+    for record in records.select(store, "state = 'parked'"):
+        if (over := ending(store, record, now)) is None:
+            alive.append(record)
+        elif not store.read_only:
+            withdraw(store, record.id, over, now)
+    return alive
+
+
+def withdraw(store: Store, call_id: str, state: str, now: float) -> None:
+    """Marks a call `expired` or `abandoned`, unless an answer came first."""
+    notes = {"expired": say("Nobody answered in time."), "abandoned": say("The agent stopped waiting.")}
+    with store.writing():
+        if (record := records.get(store, call_id)).state == "parked":
+            _close(store, record, state, None, now, notes[state])
+
+
+def settle(
+    store: Store,
+    call_id: str,
+    state: str,
+    who: str,
+    now: float,
+    note: str | None = None,
+    edited: dict[str, Any] | None = None,
+) -> Record:
+    """A person's answer to one parked call: `approved`, `denied` or `waived`."""
+    from sofagent_tui.core.store import ledger
+
+    with store.writing():
+        record = records.get(store, call_id)
+        if record.state == "parked" and (over := ending(store, record, now)):
+            withdraw(store, call_id, over, now)
+        elif record.state == "parked":
+            if state != "denied":
+                _judge_again(store, record, edited, now)
+            _close(store, record, state, who, now, note)
+            done = records.get(store, call_id)
+            body = {
+                "vendor": done.call.vendor,
+                "tool": done.call.tool,
+                "fingerprint": done.fingerprint,
+                "summary": done.summary,
+                "note": done.note,
+                "edited": done.edited is not None,
+            }
+            ledger.append(store, now, f"call.{state}", call_id, who, body)
+            return done
+    raise TooLate(too_late(records.get(store, call_id)))
+
+
+def deny_each(store: Store, calls: Iterable[Record], who: str, now: float, note: str | None) -> list[Record]:
+    """Denies those of `calls` that are still parked, and returns them."""
+    denied = []
+    with store.writing():
+        for record in calls:
+            with contextlib.suppress(TooLate):
+                denied.append(settle(store, record.id, "denied", who, now, note))
+    return denied
+
+
+def same_agent(one: Record, other: Record) -> bool:
+    """One session of one vendor. Callers that name no session are told apart by their workspace."""
+    return (one.call.vendor, one.call.session or one.workspace) == (
+        other.call.vendor,
+        other.call.session or other.workspace,
+    )
+
+
+def too_late(record: Record) -> str:
+    if record.state == "abandoned":
+        return say("Call {id} is abandoned: the agent stopped waiting for it.", id=record.id)
+    if record.state == "expired":
+        return say("Call {id} has expired: the agent was told that nobody answered.", id=record.id)
+    who, state = record.decided_by or GATE, state_word(record.state)
+    return say("Call {id} is no longer parked: it was {state} by {who}.", id=record.id, state=state, who=who)
+
+
+def ending(store: Store, record: Record, now: float) -> str | None:
+    """How a call that the store has as parked has really ended, if it has."""
+    if not waiting.listening(store.home, waiting.CALLS, record.id):
+        return "abandoned"
+    return "expired" if record.deadline is not None and now >= record.deadline else None
+
+
+def _judge_again(store: Store, record: Record, edited: dict[str, Any] | None, now: float) -> None:
+    """No approval lifts a refusal: not one that an edit brings, nor one from a rule added meanwhile."""
+    if edited == record.call.input:
+        edited = None
+    if edited is not None and not record.call.editable:
+        raise UserError(say("This caller cannot take edited arguments."))
+    call = record.call if edited is None else record.call._replace(input=edited)
+    effects = effects_of(call)
+    verdict = judge(call, effects, load_policy(store), store, now)
+    if verdict.state == "refused":
+        raise UserError(say("Refused, so it cannot be approved: {reason}", reason=verdict.reason))
+    if edited is None:
+        return
+    write_atomic(waiting.edit_file(store.home, record.id), json.dumps(edited).encode(), 0o600)
+    with store.writing() as db:
+        db.execute(
+            "UPDATE calls SET edited = ?, fingerprint = ?, summary = ?, reads = ?, writes = ? WHERE id = ?",
+            (
+                json.dumps(mask_json(edited)),
+                fingerprint(call, effects),
+                storable(summary_of(call, effects, record.workspace)),
+                json.dumps(verdict.reads),
+                json.dumps(verdict.writes),
+                record.id,
+            ),
+        )
+
+
+def _close(store: Store, record: Record, state: str, who: str | None, now: float, note: str | None) -> None:
+    masked = mask_json(record.call.input)
+    traits = record.traits | ({"masked"} if masked != record.call.input else set())
+    with store.writing() as db:
+        db.execute(
+            "UPDATE calls SET state = ?, decided_at = ?, decided_by = ?, note = ?, input = ?, traits = ?"
+            " WHERE id = ?",
+            (
+                state,
+                now,
+                who,
+                pack(note, mask) if note else None,
+                json.dumps(masked),
+                " ".join(traits),
+                record.id,
+            ),
+        )
+        store.after_commit(lambda: _wake(store, record.id))
+
+
+def _wake(store: Store, call_id: str) -> None:
+    if not waiting.listening(store.home, waiting.CALLS, call_id, wake=True):
+        for leftover in store.home.path(waiting.CALLS, call_id), waiting.edit_file(store.home, call_id):
+            with contextlib.suppress(OSError):
+                os.unlink(leftover)

@@ -1,0 +1,78 @@
+"""`ask`: the gate for any script. Also the help of `hook`, which parses its own arguments."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+
+from sofagent_tui.core.gate import flow, records
+from sofagent_tui.core.gate.agents import VENDORS
+from sofagent_tui.core.gate.call import Call
+from sofagent_tui.core.gate.parent import Parent
+from sofagent_tui.core.gate.records import Record
+from sofagent_tui.core.i18n import _, say
+from sofagent_tui.core.jsonfile import parse_object
+from sofagent_tui.core.services import Services
+from sofagent_tui.tui.commands import hook
+from sofagent_tui.tui.commands.output import print_json, tell, warn
+from sofagent_tui.tui.commands.parser import Parser
+
+
+def add_wait(parser: Parser, default: float) -> None:
+    purpose = _("how long a parked call waits for an answer (default {n})", n=int(default))
+    parser.add_argument("--wait", type=hook.seconds, default=default, metavar="SECONDS", help=purpose)
+
+
+def add_hook(parser: Parser) -> None:
+    parser.add_argument("vendor", choices=VENDORS)
+    add_wait(parser, flow.DEFAULT_WAIT)
+    parser.set_defaults(run=_hook)
+
+
+def _hook(services: Services, args: argparse.Namespace) -> int:
+    """Reached only when shared flags stand before the command's name."""
+    services.require_writable()
+    return hook.main([args.vendor, "--wait", str(args.wait), *services.home.flags()])
+
+
+def add_ask(parser: Parser) -> None:
+    parser.add_argument(
+        "tool", help=_("the tool's name; Bash, Read, Write and Edit mean what they do in Claude Code")
+    )
+    parser.add_argument(
+        "input", nargs="?", default="{}", help=_("its arguments as a JSON object; - reads stdin")
+    )
+    add_wait(parser, flow.DEFAULT_WAIT)
+    parser.add_argument("--session", help=_("a name for the script's run, as the panel shows it"))
+    parser.add_argument(
+        "--editable",
+        action="store_true",
+        help=_("the script will run 'edited_input' of the JSON, if it is set"),
+    )
+    parser.set_defaults(run=_ask)
+
+
+def _ask(services: Services, args: argparse.Namespace) -> int:
+    for number in signal.SIGTERM, signal.SIGHUP:
+        signal.signal(number, signal.default_int_handler)
+    arguments = parse_object(sys.stdin.read() if args.input == "-" else args.input, "INPUT_JSON")
+    folder = str(services.places.repo) if args.repo else os.getcwd()
+    call = Call("script", args.tool, arguments, folder, args.session, editable=args.editable)
+    parent, told = Parent(), set()
+
+    def while_parked(record: Record) -> None:
+        if record.id not in told and sys.stderr.isatty():
+            told.add(record.id)
+            warn(say("call {id} waits for the operator: {reason}", id=record.id, reason=record.reason))
+
+    caller = flow.Caller(args.wait, parent.pid, gone=parent.gone, while_parked=while_parked)
+    call_id, answer = flow.ask(services.store, call, caller, services.clock)
+    record = records.get(services.store, call_id)
+    if args.json:
+        print_json(record._replace(edited=answer.input).as_json())
+    else:
+        state = records.state_word(record.state)
+        tell(say("{place}: {message}", place=state, message=record.note or record.reason))
+    return 0 if answer.decision in ("allow", "pass") else 1

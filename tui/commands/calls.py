@@ -1,0 +1,115 @@
+"""`calls`, `approve`, `deny`, `halt` and `resume`."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+from typing import Any
+
+from sofagent_tui.core.gate import halt, inbox, loops
+from sofagent_tui.core.gate.records import state_word
+from sofagent_tui.core.home import operator
+from sofagent_tui.core.i18n import _, say
+from sofagent_tui.core.jsonfile import parse_object
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.times import short_time
+from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
+from sofagent_tui.tui.commands.parser import Parser, positive
+
+
+def add_calls(parser: Parser) -> None:
+    parser.add_argument("--all", action="store_true", help=_("every call, not only those that are parked"))
+    parser.add_argument(
+        "--search", default="", metavar="WORDS", help=_("every call in which these words stand")
+    )
+    parser.add_argument("--limit", type=positive, metavar="N", help=_("only the newest N"))
+    parser.set_defaults(run=_calls)
+
+
+def _calls(services: Services, args: argparse.Namespace) -> int:
+    waiting, every = inbox.read_inbox(services), args.all or args.search
+    found = inbox.history(services, waiting, args.search, args.limit or -1) if every else waiting.parked
+    found = found[-(args.limit or 0) :]
+    for problem in waiting.theirs.problems:
+        warn(problem.text)
+    if waiting.halted_by:
+        warn(say("Halted by {who}.", who=waiting.halted_by))
+    if args.json:
+        print_json([record.as_json() for record in found])
+        return 0
+    now = services.clock()
+    headings = [say("Id"), say("Time"), say("State"), say("By"), say("Agent"), say("Tool"), say("Call")]
+    rows = (
+        [r.id, short_time(r.asked_at, now), state_word(r.state), r.decided_by, r.call.vendor, r.call.tool]
+        + [r.summary + "…" * (len(r.summary) >= 300)]
+        for r in found
+    )
+    print_table(headings, rows, say("No calls.") if every else say("Nothing is parked."))
+    return 0
+
+
+def add_approve(parser: Parser) -> None:
+    parser.add_argument("id")
+    parser.add_argument("--input", metavar="JSON", help=_("run these arguments in place of the call's own"))
+    parser.set_defaults(run=_approve)
+
+
+def _approve(services: Services, args: argparse.Namespace) -> int:
+    return _answer(services, args, "approve", None, args.input and parse_object(args.input, "--input"))
+
+
+def add_deny(parser: Parser) -> None:
+    parser.add_argument("id")
+    parser.add_argument("--reason", metavar="TEXT", help=_("what to tell the agent"))
+    parser.add_argument("--abort", action="store_true", help=_("end a loop run of sofagent's for good"))
+    parser.set_defaults(run=_deny)
+
+
+def _deny(services: Services, args: argparse.Namespace) -> int:
+    return _answer(services, args, "aborted" if args.abort else "reject", (args.reason or "").strip(), None)
+
+
+def _answer(
+    services: Services,
+    args: argparse.Namespace,
+    decision: str,
+    note: str | None,
+    edited: dict[str, Any] | None,
+) -> int:
+    theirs = inbox.read_theirs(services)
+    record = inbox.answer(services, theirs, inbox.find(services, theirs, args.id), decision, note, edited)
+    if args.json:
+        print_json(record.as_json())
+    else:
+        tell(say("{place}: {message}", place=record.id, message=state_word(record.state)))
+    if record.id in theirs.runs:
+        run = inbox.read_theirs(services).runs[record.id]
+        command = f"SOFAGENT_DATA={shlex.quote(str(run.data))} {shlex.join(loops.resume_command(services))}"
+        warn(loops.why_not_resume(run) or say("It takes effect when you run: {command}", command=command))
+    return 0
+
+
+def add_halt(parser: Parser) -> None:
+    parser.set_defaults(run=_halt)
+
+
+def _halt(services: Services, args: argparse.Namespace) -> int:
+    denied = halt.halt(services.store, operator(), services.clock())
+    if args.json:
+        print_json({"halted": True, "denied": denied})
+    else:
+        tell(say("Halted. {n} parked {n:call was|calls were} denied.", n=denied))
+    return 0
+
+
+def add_resume(parser: Parser) -> None:
+    parser.set_defaults(run=_resume)
+
+
+def _resume(services: Services, args: argparse.Namespace) -> int:
+    ended = halt.resume(services.store, operator(), services.clock())
+    if args.json:
+        print_json({"halted": False})
+    else:
+        tell(say("Resumed.") if ended else say("The gate was not halted."))
+    return 0

@@ -1,0 +1,1 @@
+"""Approvals: the parked calls, the waivers in force, and the history of decisions."""

@@ -1,0 +1,163 @@
+"""A call, shown whole."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from typing import Any, NamedTuple
+
+from sofagent_tui.core.gate import context, inbox
+from sofagent_tui.core.gate.agents import effects_of
+from sofagent_tui.core.gate.call import Call, Change, Effects
+from sofagent_tui.core.gate.records import MAY_RUN, Record, outcome_word, state_word
+from sofagent_tui.core.gate.waivers import Waiver
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.safetext import disguised
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.times import full_time, span
+from sofagent_tui.widgets.blocks import Block, Heading, code, fields, paragraphs
+from sofagent_tui.widgets.diff import compare_blocks, patch_blocks
+from sofagent_tui.widgets.meters import marked
+from sofagent_tui.widgets.text import Line, Span, joined
+
+STATE_TONES = {
+    **{"parked": "accent", "approved": "ok", "waived": "ok", "passed": "dim"},
+    **{"denied": "bad", "refused": "bad", "expired": "warn", "abandoned": "warn"},
+}
+
+
+class Shown(NamedTuple):
+    title: Line
+    call: list[Block]
+    """What must have been on screen before the call can be approved."""
+    background: list[Block]
+
+
+def show_call(services: Services, record: Record) -> Shown:
+    call, effects = record.call, effects_of(record.call)
+    title = joined((call.tool, call.vendor, services.places.short(call.cwd)))
+    is_run = (call.vendor, call.tool) == (inbox.SOFAGENT, "loop")
+    body, rest = _run_body(call.input) if is_run else _body(record, call, effects)
+    if record.edited is not None:
+        edit = call._replace(input=record.edited)
+        edited, more = _body(record, edit, effects_of(edit))
+        body = [*body, Heading(say("Edited to")), *edited, *fields(*more)]
+    agent = joined((call.vendor, call.subagent or "", Span(call.session or "", "dim")))
+    facts = [
+        *rest,
+        (say("Parked because") if record.deadline else say("Reason"), record.reason),
+        (say("Agent says"), effects.purpose or None),
+        (say("Agent"), agent),
+        (say("Folder"), [services.places.short(call.cwd)]),
+        *_decision(record),
+    ]
+    recent = [
+        joined((Span(r.call.tool, "dim"), _cut(r.summary)), " ")
+        for r in context.before(services.store, record)
+    ]
+    after = [(say("Before this"), joined(recent) or None), (say("Id"), record.id)]
+    whole = fields(*facts, *after)
+    count = len(whole) - len(fields(*after))
+    return Shown(title, [*_warnings(record), *body, *([""] if body else []), *whole[:count]], whole[count:])
+
+
+def _cut(text: str) -> str:
+    first = text.partition("\n")[0][:40]
+    return first + "…" * (first != text)
+
+
+def _warnings(record: Record) -> list[Block]:
+    call = record.call
+    warnings: list[Block] = []
+    if record.state != "parked":
+        warnings.append(Span(state_word(record.state), f"bold {STATE_TONES[record.state]}"))
+    if call.escalation:
+        warnings.append(marked("warn", say("The agent asks to run this outside its sandbox.")))
+    names = call.tool, call.vendor, call.session or "", call.subagent or "", call.cwd
+    if any(disguised(name) or "\n" in name for name in names) or _hides(call.input):
+        warnings.append(marked("warn", say("It holds hidden characters, shown here as escapes.")))
+    return warnings
+
+
+def _hides(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_hides, (*value, *value.values())))
+    return any(map(_hides, value)) if isinstance(value, list) else isinstance(value, str) and disguised(value)
+
+
+def _body(record: Record, call: Call, effects: Effects) -> tuple[list[Block], list[tuple[str, Line | None]]]:
+    """The command or the diff, and then every argument that those do not already show."""
+    blocks: list[Block] = code(effects.command, "bold") if effects.command else []
+    blocks += patch_blocks(effects.patch) if effects.patch else []
+    shown = Counter(filter(None, (effects.command, effects.patch, effects.purpose)))
+    for change in effects.changes:
+        blocks += _change(record, change)
+        shown.update(text for text in change if text is not None)
+    rest: list[tuple[str, Line | None]] = []
+    for key, value in call.input.items():
+        if isinstance(value, str) and shown[value] > 0:
+            shown[value] -= 1
+        else:
+            rest.append((key, value if isinstance(value, str) and value else _as_json(value)))
+    return blocks, rest
+
+
+def _as_json(value: Any) -> str:
+    short = json.dumps(value, ensure_ascii=False)
+    return short if len(short) <= 60 else json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def _change(record: Record, change: Change) -> list[Block]:
+    old, remark = change.old, ""
+    if old is None and record.state == "parked":
+        old = context.overwritten(record, change)
+        remark = say("new or empty file") if old == "" else say("replaces the whole file")
+    return [
+        Heading(joined((change.path, Span(remark, "dim") if remark else ""))),
+        *compare_blocks(old or "", change.new, None),
+    ]
+
+
+def _run_body(question: dict[str, Any]) -> tuple[list[Block], list[tuple[str, Line | None]]]:
+    blocks = paragraphs(str(question.get("task", "")), "bold")
+    audit = joined((say("Audit"), str(question.get("auditResult") or "")))
+    parts = (say("Review"), "reviewReport"), (audit, "auditReport"), (say("Engineer"), "engineerOutput")
+    for title, key in parts:
+        if question.get(key) or key == "auditReport":
+            blocks += [Heading(title), *paragraphs(str(question.get(key) or say("unknown")))]
+    retries = question.get("retryCount")
+    return blocks, [(say("Retries"), None if retries is None else str(retries))]
+
+
+def _decision(record: Record) -> list[tuple[str, Line | None]]:
+    if record.state == "parked":
+        return []
+    ran = joined((outcome_word(record), record.outcome_detail or ""))
+    return [
+        (say("Asked"), full_time(record.asked_at)),
+        (say("Decided"), joined((full_time(record.decided_at), record.decided_by or ""))),
+        (say("Note"), record.note),
+        (say("Outcome"), ran if record.seq and (record.state in MAY_RUN or record.outcome) else None),
+        (
+            say("Stored"),
+            say("with secrets masked, or without file contents") if "masked" in record.traits else None,
+        ),
+    ]
+
+
+def time_left(record: Record | None, now: float) -> str:
+    if record is None or record.state != "parked" or record.deadline is None:
+        return ""
+    return say("expires in {time}", time=span(record.deadline - now))
+
+
+def waiver_blocks(services: Services, waiver: Waiver) -> list[Block]:
+    facts = fields(
+        (say("Agent"), waiver.vendor),
+        (say("Tool"), waiver.tool),
+        (say("Workspace"), services.places.short(waiver.workspace)),
+        (say("Ends"), full_time(waiver.expires_at)),
+        (say("Used"), say("{n} {n:use|uses}", n=waiver.uses)),
+        (say("Id"), waiver.id),
+    )
+    return [waiver.sentence, "", *facts]

@@ -1,0 +1,309 @@
+"""The Approvals pane."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Hashable, Sequence
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from sofagent_tui.core.feed.watch import when_changed
+from sofagent_tui.core.gate import inbox, loops, queue, waivers
+from sofagent_tui.core.gate.inbox import ELSEWHERE, Inbox, Theirs
+from sofagent_tui.core.gate.records import Record
+from sofagent_tui.core.gate.waivers import Waiver
+from sofagent_tui.core.home import operator
+from sofagent_tui.core.i18n import local, say
+from sofagent_tui.core.problems import Problem
+from sofagent_tui.core.services import Services
+from sofagent_tui.tui.actions.action import Action
+from sofagent_tui.tui.monitors.calls import share_inbox
+from sofagent_tui.tui.panes.approvals.answers import Answers, brief
+from sofagent_tui.tui.panes.approvals.detail import show_call, time_left, waiver_blocks
+from sofagent_tui.tui.panes.approvals.lists import HistoryList, QueueList, WaiverList
+from sofagent_tui.tui.panes.base import Pane
+from sofagent_tui.widgets.proof import ProofPage
+from sofagent_tui.widgets.records import RecordList
+from sofagent_tui.widgets.text import Span, joined
+
+HISTORY_ROWS = 1000
+ARMED_SECONDS = 15
+_ON_A_CALL = ("approve", "deny", "waive", "edit", "deny_all")
+_APPROVING = ("approve", "confirm", "waive", "edit")
+
+
+class ApprovalsPane(Pane):
+    scopes = ("approvals", "pane")
+    DEFAULT_CSS = """
+    ApprovalsPane #waivers { height: auto; max-height: 40%; }
+    ApprovalsPane.-queue #history { display: none; }
+    ApprovalsPane.-history #queue, ApprovalsPane.-history #waivers { display: none; }
+    .-narrow ApprovalsPane.-queue .main { height: auto !important; }
+    .-narrow ApprovalsPane #queue { height: auto; max-height: 7; }
+    .-narrow ApprovalsPane #waivers { max-height: 4; }
+    .-narrow ApprovalsPane #waivers.-none { display: none; }
+    """
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self.add_class("-queue")
+        self.inbox = Inbox([], Theirs(), None)
+        self.page = ProofPage("", classes="detail")
+        self.queue = QueueList(services, self._moved)
+        self.history = HistoryList(services, self._moved)
+        self.waivers = WaiverList(services, self._moved)
+        self._armed: tuple[Record, float] | None = None
+        self._presented: Record | None = None
+        self._denied: Record | None = None
+        self._wanted: Hashable = None
+        self._in_history = self._hide_passed = self._on_waivers = False
+        self._times: object = None
+
+    def compose(self) -> ComposeResult:
+        lists = Widget(self.queue, self.history, self.waivers, classes="main")
+        yield Widget(lists, self.page, classes="split")
+
+    def on_mount(self) -> None:
+        live, store, clock = self.panel.live, self.services.store, self.services.clock
+        share_inbox(self.panel, self._inbox_changed)
+        live.follow(when_changed(store.stamp, lambda: waivers.in_force(store, clock())), self._show_waivers)
+        history = when_changed(self._history_stamp, self._read_history)
+        self._history_follower = live.follow(history, self._show_history, gap=0.5)
+        self.set_interval(1, self._tick)
+
+    # Showing
+
+    @property
+    def record(self) -> Record | None:
+        """The call on screen."""
+        return None if self._waiver else self._calls.selected
+
+    @property
+    def _calls(self) -> RecordList[Record]:
+        return self.history if self._in_history else self.queue
+
+    @property
+    def _waiver(self) -> Waiver | None:
+        return self.waivers.selected if self._on_waivers else None
+
+    @property
+    def problems(self) -> Sequence[Problem]:
+        return self.inbox.theirs.problems
+
+    def _inbox_changed(self, found: Inbox) -> None:
+        self.inbox = found
+        self._show_queue()
+
+    def _show_queue(self) -> None:
+        empty = say(
+            "Nothing is parked. An agent's call waits here when it needs a person. "
+            "To gate an agent: sofagent-tui connect claude"
+        )
+        self.caption(self.queue, say("Parked"), empty)
+        self.queue.update(
+            self.inbox, lambda r: self.matches(r.call.vendor, r.call.tool, r.summary, r.call.cwd)
+        )
+        if self._wanted and self.queue.select(self._wanted):
+            self._wanted = None
+
+    def _history_stamp(self) -> object:
+        return self._in_history and (self.services.store.stamp(), self.filter, self._hide_passed, self.inbox)
+
+    def _read_history(self) -> list[Record]:
+        if not self._in_history:
+            return []
+        return inbox.history(self.services, self.inbox, self.filter, HISTORY_ROWS, not self._hide_passed)[
+            ::-1
+        ]
+
+    def _show_history(self, found: list[Record]) -> None:
+        more = say("newest {n:,}; filter to search all", n=HISTORY_ROWS) if len(found) >= HISTORY_ROWS else ""
+        self.caption(self.history, joined((say("History"), more)), say("No call has reached the gate yet."))
+        self.history.show(found)
+
+    def _show_waivers(self, found: Sequence[Waiver]) -> None:
+        self.waivers.update(found)
+        if self._on_waivers and not self.waivers.items:
+            self._on_waivers = False
+            self.give_focus(self._calls)
+
+    def _moved(self, _item: object = None) -> None:
+        record, waiver = self.record, self._waiver
+        if self._armed and self._armed[0] != record:
+            self.do_disarm()
+        if record is None:
+            self.page.retitle(say("Waiver") if waiver else "")
+            self.page.present(
+                [], waiver_blocks(self.services, waiver) if waiver else [], waiver and waiver.id
+            )
+        elif record != self._presented:
+            title, call, background = show_call(self.services, record)
+            parts = (call, background) if record.state in ("parked", "expired") else ([], call + background)
+            self.page.retitle(title)
+            self.page.present(*parts, (record.id, record.fingerprint))
+        self._presented = record
+        self.page.remark(time_left(record, self.services.clock()))
+        if (departed := self.queue.departed) and (chosen := self.queue.selected) and chosen.id != departed.id:
+            self._show_queue()
+
+    def _tick(self) -> None:
+        """Times left change by themselves. The screen is touched only when one of them reads differently."""
+        if self._armed and time.monotonic() - self._armed[1] > ARMED_SECONDS:
+            self.do_disarm()
+        times = [*map(self.queue.cells, self.queue.items), *map(self.waivers.cells, self.waivers.items)]
+        expired = any(waiver.expires_at <= self.services.clock() for waiver in self.waivers.items)
+        if times != self._times or expired or self.queue.yielding:
+            self._times = times
+            self._show_waivers(self.waivers.items)
+            self._show_queue()
+
+    def focus_moved(self) -> None:
+        if self.app.focused is not self.page:
+            self._on_waivers = self.app.focused is self.waivers
+            self._moved()
+
+    def filter_changed(self) -> None:
+        self._show_queue()
+        self._history_follower.wake()
+
+    def reveal(self, key: Hashable) -> None:
+        self._wanted = key
+        if self._in_history:
+            self.do_history()
+        self.set_filter("")
+
+    # What is on offer
+
+    def offers(self, verb: str) -> bool:
+        record = self.record
+        run = self.inbox.theirs.runs.get(record.id) if record else None
+        return {
+            **dict.fromkeys(("confirm", "disarm"), self._armed is not None),
+            **dict.fromkeys(_ON_A_CALL, not self._waiver),
+            "revoke": bool(self._waiver),
+            "resume": bool(run and run.to_resume),
+            "abort": bool(run and run.waiting),
+            "lesson": self._lesson_from is not None,
+            "people": self._in_history,
+        }.get(verb, super().offers(verb))
+
+    def why_not(self, verb: str) -> str | None:
+        if verb not in (*_ON_A_CALL, "confirm"):
+            return super().why_not(verb)
+        if (record := self.record) is None:
+            return say("No call is selected.")
+        if record.state != "parked" and (verb, record.state) != ("waive", "expired"):
+            return queue.too_late(record)
+        if ELSEWHERE in record.traits:
+            return record.reason
+        if not record.seq and verb in ("waive", "edit", "deny_all"):
+            return say("A loop run can only be approved, denied or aborted.")
+        if verb == "edit" and not record.call.editable:
+            return say("This caller cannot take edited arguments.")
+        if verb in _APPROVING and (self.page.unseen or (verb == "confirm" and not self.page.seen_to_end)):
+            key = self.panel.actions["pane.detail_down"].key
+            return say(
+                "Read to the end first: {n:,} {n:row is|rows are} unseen. {key} reads on.",
+                n=self.page.unseen,
+                key=key,
+            )
+        return None
+
+    def label(self, action: Action) -> str:
+        if action.verb == "history" and self._in_history:
+            return say("queue")
+        return say("show passed") if action.verb == "people" and self._hide_passed else action.label
+
+    def before_input(self, action: Action | None) -> None:
+        if action is None or action.verb not in ("confirm", "disarm"):
+            self._armed = None
+
+    # Actions
+
+    @property
+    def _answers(self) -> Answers:
+        return Answers(self.panel, self.inbox.theirs, self._answered)
+
+    def _answered(self, record: Record) -> None:
+        self._denied = record if record.state == "denied" else None
+        self.queue.answered_here(record)
+        self._show_queue()
+
+    def do_approve(self) -> None:
+        if record := self.record:
+            self._armed = record, time.monotonic()
+            question = say("Press {key} to approve", key=self.panel.actions["approvals.confirm"].key)
+            self.panel.tell(joined((Span(question, "warn bold"), brief(record)), "  "))
+
+    def do_confirm(self) -> None:
+        if self._armed and self.panel.deliberate():
+            (record, _since), self._armed = self._armed, None
+            self._answers.give(record, "approve")
+
+    def do_disarm(self) -> None:
+        self._armed = None
+        self.panel.tell("")
+
+    def do_deny(self) -> None:
+        if record := self.record:
+            self._answers.deny(record)
+
+    def do_deny_all(self) -> None:
+        if record := self.record:
+            self._answers.deny_all([other for other in self.inbox.parked if queue.same_agent(other, record)])
+
+    def do_edit(self) -> None:
+        if record := self.record:
+            self._answers.edit(record)
+
+    def do_abort(self) -> None:
+        if record := self.record:
+            self._answers.abort(record)
+
+    def do_resume(self) -> None:
+        if record := self.record:
+            run = self.inbox.theirs.runs[record.id]
+            if reason := loops.why_not_resume(run):
+                return self.panel.tell(reason, "warn")
+            self._answers.resume(run)
+
+    def do_waive(self) -> None:
+        from sofagent_tui.tui.dialogs.waive import waive_dialog
+
+        if record := self.record:
+            self.queue.waiving = record.id
+            self.panel.open(waive_dialog(self.panel, record))
+
+    def do_revoke(self) -> None:
+        if waiver := self._waiver:
+            waivers.revoke(self.services.store, waiver.id, operator(), self.services.clock())
+            self._show_waivers([other for other in self.waivers.items if other.id != waiver.id])
+            self.panel.tell(say("Revoked the waiver on {what}.", what=waiver.label), "ok")
+
+    @property
+    def _lesson_from(self) -> Record | None:
+        return self.record if self.record and self.record.state in ("denied", "refused") else self._denied
+
+    def do_lesson(self) -> None:
+        from sofagent_tui.tui.dialogs.lesson import lesson_dialog
+
+        if record := self._lesson_from:
+            what = f"{record.call.tool} `{record.summary}`"
+            why = record.note or record.reason
+            self.panel.open(
+                lesson_dialog(self.panel, local(say("Do not use {call}: {reason}", call=what, reason=why)))
+            )
+
+    def do_history(self) -> None:
+        self._in_history, self._on_waivers = not self._in_history, False
+        self.set_class(not self._in_history, "-queue")
+        self.set_class(self._in_history, "-history")
+        self.app.stylesheet.update(self)
+        self.give_focus(self._calls)
+        self._history_follower.wake()
+        self._moved()
+
+    def do_people(self) -> None:
+        self._hide_passed = not self._hide_passed
+        self._history_follower.wake()
