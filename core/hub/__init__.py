@@ -1,0 +1,1 @@
+"""Workflow templates: finding, checking, filling in, deploying and rolling back."""
