@@ -1,0 +1,211 @@
+"""The operator's changes to think.md. Each looks at the file afresh, under its lock."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.locations import DataFolder, Places
+from sofagent_tui.core.problems import EXPECTED, FileError, UserError
+from sofagent_tui.core.secrets import find_secrets, mask
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.think import rewrite
+from sofagent_tui.core.think.confidence import Scale, read_scale
+from sofagent_tui.core.think.entries import Entry, parse_entries
+from sofagent_tui.core.think.history import Change, last_change
+from sofagent_tui.core.think.journal import Journal, Plan, editing, open_document
+from sofagent_tui.core.think.lessons import (
+    ARCHIVE,
+    NAME,
+    Lesson,
+    ThinkFile,
+    find_lesson,
+    gather,
+    read_think_file,
+    think_folders,
+)
+from sofagent_tui.core.think.splices import Splice, spliced
+from sofagent_tui.core.think.wording import as_clause, bare, checked_clause, digest_of
+
+
+class HoldsSecret(UserError):
+    """The new text looks like a secret, and the operator has not said to save it all the same."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__(say("the text looks like it holds a secret ({kind}); nothing was saved", kind=kind))
+        self.kind = kind
+
+
+class EntryChanged(UserError):
+    """An entry is no longer what the operator saw. `now` is what stands in its place, if anything does."""
+
+    def __init__(self, file: ThinkFile, now: Entry | None) -> None:
+        super().__init__(say("the entry has changed in the file meanwhile; nothing was saved"))
+        self.file, self.now = file, now
+
+
+class NothingStale(UserError):
+    """There was nothing to retire, which to a script is no failure."""
+
+
+def folder_for_adding(places: Places) -> DataFolder:
+    return next(iter(think_folders(places)), None) or places.for_writing()
+
+
+def add(services: Services, text: str, allow_secret: bool = False) -> Change:
+    clause = checked_clause(text)
+    _refuse_new_secret("", clause, allow_secret)
+    folder = folder_for_adding(services.places)
+    with editing(services) as journal:
+        os.makedirs(folder.path, exist_ok=True)
+        return _append(services, journal, "added", folder, clause, mask(bare(clause)))
+
+
+def confirm(services: Services, lesson_id: str) -> Change:
+    """Appends a sighting to the file that has the lesson: the project's, if both do."""
+    with editing(services) as journal:
+        lesson, files = _locked_lesson(services, journal, lesson_id)
+        clause = as_clause(lesson.sightings[-1].clause.text)
+        return _append(services, journal, "confirmed", files[0].folder, clause, lesson.text)
+
+
+def reword(services: Services, lesson_id: str, text: str, allow_secret: bool = False) -> Change:
+    clause = checked_clause(text)
+    with editing(services) as journal:
+        lesson, files = _locked_lesson(services, journal, lesson_id)
+        _refuse_new_secret(lesson.sightings[-1].clause.text, clause, allow_secret)
+        plans = [
+            Plan(f.document, rewrite.reworded(f.document, f.entries, lesson.digest, clause)) for f in files
+        ]
+        return journal.make("reworded", [(digest_of(bare(clause)), mask(bare(clause)))], plans)
+
+
+def edit_entry(
+    services: Services, seen: ThinkFile, entry: Entry, typed: str, allow_secret: bool = False
+) -> Change:
+    """Replaces `entry`, which the operator saw in `seen`, by `typed`."""
+    if not typed.strip():
+        raise UserError(say("the entry is empty; to remove its lessons, retire them"))
+    old = seen.text_of(entry)
+    with editing(services) as journal:
+        journal.lock(seen.path)
+        if not os.path.lexists(seen.path):
+            raise EntryChanged(seen, None)
+        file = read_think_file(seen.folder)
+        found = _present_version(seen, entry, file)
+        # An append gives a last line the line end that it lacked, which is no change to the entry.
+        if found is None or file.text_of(found).rstrip() != old.rstrip():
+            raise EntryChanged(file, found)
+        old = file.text_of(found)
+        new = rewrite.edited(old, typed, file.document.line_end)
+        _refuse_new_secret(old, new, allow_secret)
+        had = {clause.text for clause in found.clauses}
+        clauses = [clause for each in parse_entries(new) for clause in each.clauses if clause.text not in had]
+        plan = Plan(file.document, [Splice(found.start, old, new)])
+        return journal.make("edited", [(clause.digest, mask(clause.text)) for clause in clauses], [plan])
+
+
+def append_entry(services: Services, folder: DataFolder, typed: str, allow_secret: bool = False) -> Change:
+    """Keeps the operator's text for an entry that has gone from the file while they edited it."""
+    _refuse_new_secret("", typed, allow_secret)
+    with editing(services) as journal:
+        journal.lock(folder.path / NAME)
+        document = open_document(folder.path / NAME)
+        entry = f"\n{typed.strip()}\n\n".replace("\n", document.line_end)
+        return journal.make("edited", [], [Plan(document, [Splice(len(document.text), "", entry)])])
+
+
+def _present_version(seen: ThinkFile, entry: Entry, file: ThinkFile) -> Entry | None:
+    """`entry` as `file` has it now. Headings repeat, so a neighbour that was there before is never it."""
+    old = seen.text_of(entry)
+    if same := [each for each in file.entries if file.text_of(each).rstrip() == old.rstrip()]:
+        return min(same, key=lambda each: abs(each.start - entry.start))
+    known = {seen.text_of(each) for each in seen.entries}
+    new = [each for each in file.entries if file.text_of(each) not in known]
+    kin = [each for each in new if each.title == entry.title or each.start == entry.start]
+    return min(kin, key=lambda each: abs(each.start - entry.start), default=None)
+
+
+def retire(services: Services, lesson_id: str) -> Change:
+    with editing(services) as journal:
+        lesson, files = _locked_lesson(services, journal, lesson_id)
+        return _retire(journal, files, [lesson])
+
+
+def retire_stale(services: Services, among: Iterable[str] | None = None) -> Change:
+    """Retires what is stale at this moment. `among` are the ids that the operator was shown."""
+    scale, shown = read_scale(services.settings()), None if among is None else set(among)
+    with editing(services) as journal:
+        for folder in think_folders(services.places):
+            journal.lock(folder.path / NAME)
+        # With a file unread, a lesson could look stale that is not: so that is an error here.
+        files = [read_think_file(folder) for folder in think_folders(services.places)]
+        stale = [lesson for lesson in gather(files, scale, services.clock()) if lesson.state == "stale"]
+        if not (stale := [lesson for lesson in stale if shown is None or lesson.id in shown]):
+            raise NothingStale(say("No lesson is stale."))
+        return _retire(journal, files, stale)
+
+
+def undo(services: Services, expected: Change | None = None) -> Change:
+    """Takes back the last change. `expected` is the one that the operator was shown."""
+    with editing(services) as journal:
+        if (change := last_change(services)) is None:
+            raise UserError(say("There is nothing to undo."))
+        if expected and change.id != expected.id:
+            raise UserError(say("another change has been made meanwhile; nothing was undone"))
+        journal.undo(change)
+        return change
+
+
+def _locked_lesson(services: Services, journal: Journal, lesson_id: str) -> tuple[Lesson, list[ThinkFile]]:
+    """The lesson, and the files that hold it. The lock of a file that does not is left alone."""
+    wanted, files, unread = lesson_id.strip().lower(), [], []
+    for folder in think_folders(services.places):
+        try:
+            file = read_think_file(folder)
+        except EXPECTED as error:
+            unread.append(error)
+            continue
+        if any(clause.digest.startswith(wanted) for entry in file.entries for clause in entry.clauses):
+            journal.lock(file.path)
+            files.append(read_think_file(folder))
+    if unread and not files:
+        raise unread[0]
+    lesson = find_lesson(gather(files, Scale(), services.clock()), lesson_id)
+    return lesson, [file for file in files if file in lesson.files]
+
+
+def _append(
+    services: Services, journal: Journal, kind: str, folder: DataFolder, clause: str, shown: str
+) -> Change:
+    journal.lock(folder.path / NAME)
+    document = open_document(folder.path / NAME)
+    plan = Plan(document, [rewrite.manual_entry(document, clause, services.clock())])
+    return journal.make(kind, [(digest_of(bare(clause)), shown)], [plan])
+
+
+def _retire(journal: Journal, files: Sequence[ThinkFile], lessons: Sequence[Lesson]) -> Change:
+    digests, plans = {lesson.digest for lesson in lessons}, []
+    for file in files:
+        splices, moved = rewrite.retired(file.document, file.entries, digests)
+        if not splices:
+            continue
+        left = _tally(parse_entries(spliced(file.document.text, splices)))
+        if left != {digest: n for digest, n in _tally(file.entries).items() if digest not in digests}:
+            message = say("retiring this would change how other entries are read; edit the entry instead")
+            raise FileError(file.path, message, file.document.line_at(splices[0].at))
+        archive = open_document(file.folder.path / ARCHIVE)
+        plans += [Plan(archive, [Splice(len(archive.text), "", moved)]), Plan(file.document, splices)]
+    return journal.make("retired", [(lesson.digest, lesson.text) for lesson in lessons], plans)
+
+
+def _tally(entries: Iterable[Entry]) -> dict[str, int]:
+    return dict(Counter(clause.digest for entry in entries for clause in entry.clauses))
+
+
+def _refuse_new_secret(old: str, new: str, allowed: bool) -> None:
+    fresh = [secret for secret in find_secrets(new) if new[secret.start : secret.end] not in old]
+    if fresh and not allowed:
+        raise HoldsSecret(fresh[0].kind)

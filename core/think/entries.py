@@ -1,0 +1,187 @@
+"""Finds the entries of a think.md, in all of sofagent's formats, and the lessons in them.
+
+Every position is an index into the file's text, so that a change can touch the chosen characters alone.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sofagent_tui.core.think.wording import SEPARATOR, SUPERSEDED, TAG, bare, digest_of, tags_in
+from sofagent_tui.core.times import MOMENT, parse_time
+
+_LANDMARK = re.compile(
+    r"\n {0,3}(?:(?P<level>#{1,6})(?:[ \t\u3000]+|(?<=##)(?=[\d\[]))(?P<title>.*)"
+    r"|(?P<fence>```|~~~)[^`\n]*(?![^\n])|(?P<data>---.*数据变更回溯))"
+)
+_ZONE = re.compile(r"\W{0,4}(反思区|归档区)")
+_ZONED_TITLE = re.compile(
+    r"[\[【]?(?:\d{4}\s?[-/.年]|YYYY)|[日周月年]摘要|会话交接|当前项目|最优拆法|用户偏好"
+)
+_LESSON_LINE = re.compile(
+    r"^[ \t\u3000]*(?:[-*+•－][ \t\u3000]*)?\**[#＃]教训\**(?:[ \t]*[:：](?:\*\*(?= ))?|(?=\s))(.*)", re.M
+)
+_MOMENT = re.compile(f"YYYY-MM-DD(?: HH:MM)?|{MOMENT}(?!摘要)")
+_WEIGHT = re.compile(r"(?:\||^[-* #]*) ?权重 ?[:=]? ?(\d*\.?\d+)(?![\d.%])", re.M)
+_SUBHEADING = re.compile(r" {0,3}#{3,6}\s")
+_ASIDE = re.compile(r"\s*(?:$|>|←|<!--.*-->\s*$|[-*_]{3,}\s*$|[-* #]*(?:权重(?:构成)?|影响链)\s?[:：\d])")
+_BELONGS = re.compile(r"\s*(?:[-*+•－]\s*[#＃]|←|权重)")
+_PLAIN_TITLE = re.compile(r"日摘要|任务\s?[:：]\s*(?:[(（](?:手动记录|未指定)[)）])?")
+
+
+class Clause(NamedTuple):
+    """One lesson as it stands in an entry."""
+
+    start: int
+    end: int
+    text: str
+    digest: str
+    tags: frozenset[str]
+
+
+class Entry(NamedTuple):
+    start: int
+    body: int
+    """Where the line after the heading starts."""
+    end: int
+    """After its last line. What lies between here and `limit` is blank, or text that we do not know."""
+    limit: int
+    title: str
+    time: float | None
+    weight: float | None
+    clauses: tuple[Clause, ...]
+    whole: bool
+    """It has no `#教训` line, so all of it is the lesson."""
+
+
+def plain_lines(text: str) -> str:
+    """`text` with `\\n` for every line end, and every character still at its index."""
+    return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
+
+
+def parse_entries(text: str) -> list[Entry]:
+    """The entries outside the archive zone, those without a lesson too."""
+    text = plain_lines(text)
+    marks = [*_sections(text), (len(text), len(text), None)]
+    entries = []
+    for (start, body, title), (limit, _body, _title) in zip(marks, marks[1:], strict=False):
+        # Text under no heading is an entry only if it calls itself a lesson.
+        if title is not None and (title or _LESSON_LINE.search(text, body, limit)):
+            entries.append(_entry(text, start, min(body, limit), limit, title))
+    return entries
+
+
+def _sections(text: str) -> Iterator[tuple[int, int, str | None]]:
+    """Where each section and its body start, and its title: empty for loose text, None to pass it over."""
+    yield 0, 0, ""
+    archived, depth, fence = False, 0, ""
+    for mark in _LANDMARK.finditer("\n" + text):
+        level, title = len(mark["level"] or ""), (mark["title"] or "").strip()
+        start, body = mark.start(), min(mark.end(), len(text))
+        if mark["fence"]:
+            fence = "" if fence == mark["fence"] else fence or mark["fence"]
+            continue
+        # A fence that is never closed must not swallow all that agents append after it.
+        if fence and not (level == 2 and _ZONED_TITLE.match(title)):
+            continue
+        fence = ""
+        if mark["data"]:
+            depth = 0
+            yield start, body, None
+        elif level <= 2 and ((zone := _ZONE.match(title)) or level == 1 and not _ZONED_TITLE.match(title)):
+            archived, depth = bool(zone and zone[1] == "归档区"), 0
+            yield start, body, None if archived else ""
+        elif level <= 2 or not depth or level <= depth or (level == 3 and _ZONED_TITLE.match(title)):
+            archived, depth = archived and level > 2, level
+            yield start, body, None if archived or "已归档" in title[-6:] else title
+
+
+def _entry(text: str, start: int, body: int, limit: int, title: str) -> Entry:
+    lines = list(_LESSON_LINE.finditer(text, body, limit))
+    if not title:
+        start = body = lines[0].start()
+    end = _end(text, lines[-1].end() if lines else body - 1, limit, not lines)
+    heading = unicodedata.normalize("NFKC", title)
+    moment = _MOMENT.search(heading)
+    clauses = _clauses(text, start, end, title, lines) if lines else _whole(text, start, body, end, title)
+    weight = _weight(text[start:end]) if text.find("权重", start, end) >= 0 else None
+    time = parse_time(moment[0]) if moment else None
+    return Entry(start, body, end, limit, title, time, weight, tuple(clauses), not lines)
+
+
+def _end(text: str, last: int, limit: int, whole: bool) -> int:
+    """`last` is the end of a line that is surely the entry's."""
+    end = position = min(last + 1, limit)
+    if not text[position:limit].strip():
+        return end
+    joined = True
+    for line in text[position:limit].split("\n"):
+        position += len(line) + 1
+        whole = whole or bool(_SUBHEADING.match(line))
+        if not line.strip() or re.fullmatch(r"\s*-{3,}\s*", line):
+            joined = False
+        elif joined or _BELONGS.match(line) or (not _ASIDE.match(line) and (whole or TAG.search(line))):
+            end, joined = min(position, limit), True
+    return end
+
+
+def _weight(entry: str) -> float | None:
+    found = _WEIGHT.search(unicodedata.normalize("NFKC", entry))
+    return float(found[1]) if found and float(found[1]) <= 1 else None
+
+
+def _clauses(text: str, start: int, end: int, title: str, lines: list[re.Match[str]]) -> Iterator[Clause]:
+    tagged = TAG.search(text, start, end)
+    shared = _shared_tags(text[start:end], title) if tagged else tags_in("")
+    for line in lines:
+        position, parts = line.start(1), line[1].split(SEPARATOR)
+        of_line = shared.union(*(tags_in(part) for part in parts if not bare(part))) if tagged else shared
+        for part in parts:
+            words, tags = bare(part), of_line | tags_in(part) if tagged else shared
+            if SUPERSEDED not in tags and (digest := digest_of(words)):
+                first = position + len(part) - len(part.lstrip())
+                yield Clause(first, position + len(part.rstrip()), words, digest, tags)
+            position += len(part) + 1
+
+
+def _shared_tags(entry: str, title: str) -> frozenset[str]:
+    """Tags outside the `#教训` lines hold for every clause. `[已失效]` before other words is about those."""
+    tags = tags_in(title)
+    for line in _LESSON_LINE.sub("", entry).split("\n"):
+        tags |= tags_in(line) - {SUPERSEDED} if bare(line).strip("-* ") else tags_in(line)
+    return tags
+
+
+def is_aside(line: str) -> bool:
+    """Whether a line says nothing of its own: a blank, a template's note, a source, a weight's sum."""
+    return bool(_ASIDE.match(line))
+
+
+def topic_of(title: str) -> str:
+    """A heading without its date and weight."""
+    title = re.sub(r"[|｜]\s?权重.*", "", _MOMENT.sub("", bare(title), 1))
+    return re.sub(r"^[\[【(（]\s*[\]】)）]", "", title).strip(" |｜·")
+
+
+def _whole(text: str, start: int, body: int, end: int, title: str) -> Iterator[Clause]:
+    lines = [line for line in text[body:end].split("\n") if not is_aside(line)]
+    said, label = [], ""
+    for line in lines:
+        if _SUBHEADING.match(line):
+            label = line.strip("# ") + ": "
+        else:
+            said.append(label + line.strip())
+            label = ""
+    # An empty form, or a bare section heading, teaches nothing.
+    if not said and (lines or not text[start:body].lstrip().startswith("###")):
+        return
+    topic = topic_of(title)
+    if plain := _PLAIN_TITLE.match(topic):
+        topic = topic[plain.end() :]
+    words = bare(" — ".join(filter(None, (topic, " ".join(said)))))
+    tags = tags_in("\n".join((title, *lines)))
+    if SUPERSEDED not in tags and digest_of(bare(" ".join(said)) or words):
+        yield Clause(start, end, words, digest_of(words), tags)

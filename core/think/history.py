@@ -1,0 +1,78 @@
+"""What the store remembers of the operator's changes to think.md."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.store import Store
+from sofagent_tui.core.think.lessons import ARCHIVE, NAME
+from sofagent_tui.core.think.splices import Splice
+
+_SHOWN = 80
+
+
+class Change(NamedTuple):
+    id: int
+    at: float
+    state: str
+    kind: str
+    lessons: Sequence[tuple[str, str]]
+    """The digest and the masked text of each lesson that it wrote, or retired."""
+
+    @property
+    def summary(self) -> str:
+        first = self.lessons[0][1] if self.lessons else ""
+        text = first if len(first) <= _SHOWN else first[: _SHOWN - 1] + "…"
+        if self.kind == "retired" and len(self.lessons) > 1:
+            return say("Retired {n:,} lessons", n=len(self.lessons))
+        return {
+            "added": say("Added “{text}”", text=text),
+            "reworded": say("Reworded to “{text}”", text=text),
+            "confirmed": say("Confirmed “{text}”", text=text),
+            "retired": say("Retired “{text}”", text=text),
+        }.get(self.kind) or say("Edited an entry")
+
+
+class Step(NamedTuple):
+    id: int
+    file: str
+    splices: Sequence[Splice]
+    applied: bool
+    doubt: str | None
+
+    @property
+    def to_archive(self) -> bool:
+        return os.path.basename(self.file) == ARCHIVE
+
+
+def changes_where(store: Store, condition: str, *values: object) -> list[Change]:
+    rows = store.rows(f"SELECT * FROM think_changes WHERE {condition}", values)
+    return [Change._make((*row[:4], [tuple(pair) for pair in json.loads(row["lessons"])])) for row in rows]
+
+
+def steps_of(store: Store, change: Change) -> list[Step]:
+    rows = store.rows("SELECT * FROM think_steps WHERE change = ? ORDER BY id", (change.id,))
+    return [
+        Step(number, os.fsdecode(file), [Splice(*s) for s in json.loads(splices)], bool(applied), doubt)
+        for number, _change, file, splices, applied, doubt in rows
+    ]
+
+
+def last_change(services: Services) -> Change | None:
+    """The newest change to a think.md that is in view. Those made in another project are not ours to undo."""
+    mine = {os.path.realpath(folder.path / NAME) for folder in services.places.candidates()}
+    for number, file in services.store.rows("SELECT change, file FROM think_steps ORDER BY id DESC"):
+        in_view = os.path.realpath(os.fsdecode(file)) in mine
+        if in_view and (found := changes_where(services.store, "id = ? AND state = 'made'", number)):
+            return found[0]
+    return None
+
+
+def reviewed_texts(store: Store) -> dict[str, str]:
+    """The operator's latest wording of each lesson that they stand behind, by its digest."""
+    return {row[0]: row[1] for row in store.rows("SELECT digest, text FROM think_reviews ORDER BY change")}

@@ -1,0 +1,175 @@
+"""One think.md as it was read, and the lessons that such files hold together."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_right
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.locations import DataFolder, Places
+from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.secrets import MASK, find_secrets, mask
+from sofagent_tui.core.think.confidence import Figure, Scale, figure_of
+from sofagent_tui.core.think.disk import read_whole
+from sofagent_tui.core.think.document import Document, read_document
+from sofagent_tui.core.think.entries import Clause, Entry, parse_entries
+from sofagent_tui.core.think.wording import estimate_tokens, id_of
+from sofagent_tui.core.times import DAY
+
+NAME, ARCHIVE = "think.md", "think.archive.md"
+
+
+@dataclass(frozen=True, eq=False)
+class ThinkFile:
+    folder: DataFolder
+    document: Document
+    entries: Sequence[Entry]
+    tokens: int
+    secret_lines: tuple[int, ...]
+    secrets: dict[int, list[str]]
+    """The secrets in each entry that has some, by the entry's start."""
+
+    @property
+    def path(self) -> Path:
+        return self.folder.path / NAME
+
+    def text_of(self, entry: Entry) -> str:
+        return self.document.text[entry.start : entry.end]
+
+
+class Sighting(NamedTuple):
+    file: ThinkFile
+    entry: Entry
+    clause: Clause
+
+    @property
+    def text(self) -> str:
+        """The lesson's words here, masked."""
+        words = self.clause.text
+        if not (secrets := self.file.secrets.get(self.entry.start)):
+            return words
+        # Taken out of its entry, a secret may no longer look like one.
+        for secret in secrets:
+            words = words.replace(" ".join(secret.split()), MASK)
+        return mask(words)
+
+
+class Lesson(NamedTuple):
+    digest: str
+    text: str
+    """As its newest sighting words it, masked."""
+    sightings: Sequence[Sighting]
+    """Oldest first, with the undated before all others."""
+    figure: Figure
+    idle_days: int | None
+    state: str
+    reviewed: bool
+
+    @property
+    def id(self) -> str:
+        return id_of(self.digest)
+
+    @property
+    def confidence(self) -> float:
+        return self.figure.value
+
+    @property
+    def last_seen(self) -> float | None:
+        return self.sightings[-1].entry.time
+
+    @property
+    def has_secret(self) -> bool:
+        return any(sighting.entry.start in sighting.file.secrets for sighting in self.sightings)
+
+    @property
+    def files(self) -> list[ThinkFile]:
+        return list(dict.fromkeys(sighting.file for sighting in self.sightings))
+
+
+def think_folders(places: Places) -> list[DataFolder]:
+    """The data folders that have a think.md. Two links to one file count once."""
+    found: dict[str, DataFolder] = {}
+    for folder in places.candidates():
+        if os.path.lexists(folder.path / NAME):
+            found.setdefault(os.path.realpath(folder.path / NAME), folder)
+    return list(found.values())
+
+
+_last_read: dict[DataFolder, ThinkFile] = {}
+
+
+def read_think_file(folder: DataFolder) -> ThinkFile:
+    """Always reads the file, but parses it only if its bytes have changed."""
+    data = read_whole(folder.path / NAME)
+    if (known := _last_read.get(folder)) and known.document.data == data:
+        return known
+    document = read_document(folder.path / NAME, data)
+    entries = parse_entries(document.text)
+    secrets: dict[int, list[str]] = {}
+    lines, line, done = [], 1, 0
+    for secret in find_secrets(document.text):
+        line, done = line + document.text.count("\n", done, secret.start), secret.start
+        lines.append(line)
+        if index := bisect_right(entries, secret.start, key=lambda entry: entry.start):
+            entry = entries[index - 1]
+            if secret.start < entry.end:
+                secrets.setdefault(entry.start, []).append(document.text[secret.start : secret.end])
+    tokens = estimate_tokens(document.text)
+    file = _last_read[folder] = ThinkFile(
+        folder, document, entries, tokens, tuple(dict.fromkeys(lines)), secrets
+    )
+    return file
+
+
+def gather(
+    files: Iterable[ThinkFile], scale: Scale, now: float, reviewed: Container[str] = ()
+) -> list[Lesson]:
+    """The lessons of `files`, oldest first by their newest sighting."""
+    seen: dict[str, list[Sighting]] = {}
+    for file in files:
+        for entry in file.entries:
+            for clause in entry.clauses:
+                sightings = seen.setdefault(clause.digest, [])
+                if not sightings or sightings[-1].entry is not entry:
+                    sightings.append(Sighting(file, entry, clause))
+                else:
+                    first = sightings[-1].clause
+                    sightings[-1] = Sighting(file, entry, first._replace(tags=first.tags | clause.tags))
+    lessons = [_lesson(digest, found, scale, now, digest in reviewed) for digest, found in seen.items()]
+    return sorted(lessons, key=lambda lesson: _age_order(lesson.sightings[-1]))
+
+
+def _age_order(sighting: Sighting) -> float:
+    return float("-inf") if sighting.entry.time is None else sighting.entry.time
+
+
+def _lesson(digest: str, sightings: list[Sighting], scale: Scale, now: float, reviewed: bool) -> Lesson:
+    sightings.sort(key=_age_order)
+    newest, weight = sightings[-1], None
+    tags = newest.clause.tags
+    for _file, entry, clause in sightings:
+        tags, weight = tags | clause.tags, weight if entry.weight is None else entry.weight
+    idle = None if newest.entry.time is None else max(0, int((now - newest.entry.time) // DAY))
+    figure = figure_of(scale, len(sightings), weight, tags, idle)
+    return Lesson(digest, newest.text, sightings, figure, idle, scale.state_at(idle), reviewed)
+
+
+def course(lesson: Lesson, scale: Scale, moments: Iterable[float]) -> list[float | None]:
+    """The confidence at each of `moments`, from the sightings up to then. None before the first."""
+    values: list[float | None] = []
+    for moment in moments:
+        known = list(lesson.sightings[: bisect_right(lesson.sightings, moment, key=_age_order)])
+        dated = known and known[-1].entry.time is not None
+        values.append(_lesson("", known, scale, moment, False).confidence if dated else None)
+    return values
+
+
+def find_lesson(lessons: Iterable[Lesson], lesson_id: str) -> Lesson:
+    wanted = lesson_id.strip().lower()
+    if found := next((lesson for lesson in lessons if lesson.id == wanted), None):
+        return found
+    raise UserError(say("there is no lesson with the id '{id}'", id=lesson_id))

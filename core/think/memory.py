@@ -1,0 +1,102 @@
+"""Every think.md in view, with its lessons and whatever is wrong with it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sofagent_tui.core.feed.watch import Poll, when_changed
+from sofagent_tui.core.files import stamp
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import EXPECTED, Problem, problem_of
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.think.confidence import Scale, read_scale
+from sofagent_tui.core.think.history import Change, last_change, reviewed_texts
+from sofagent_tui.core.think.journal import catch_up
+from sofagent_tui.core.think.lessons import NAME, Lesson, ThinkFile, gather, read_think_file, think_folders
+from sofagent_tui.core.think.replace import replaced_files, waiting_bytes
+from sofagent_tui.core.times import DAY, MINUTE
+
+
+@dataclass(frozen=True)
+class Memory:
+    files: Sequence[ThinkFile] = ()
+    lessons: Sequence[Lesson] = ()
+    """Oldest first."""
+    scale: Scale = Scale()
+    problems: Sequence[Problem] = ()
+    last_change: Change | None = None
+    """What `undo` would take back."""
+
+    @property
+    def budget(self) -> int:
+        """In tokens, for each file."""
+        return self.scale.token_budget
+
+    def in_state(self, state: str) -> list[Lesson]:
+        return [lesson for lesson in self.lessons if lesson.state == state]
+
+
+def load_memory(services: Services) -> Memory:
+    """What cannot be read becomes a problem, and the rest is still there."""
+    problems: list[Problem] = []
+    scale, last, now = Scale(), None, services.clock()
+    reviewed: dict[str, str] = {}
+    try:
+        scale = read_scale(services.settings())
+    except EXPECTED as error:
+        problems.append(problem_of(services.home.settings, error))
+    try:
+        problems += catch_up(services)
+        reviewed, last = reviewed_texts(services.store), last_change(services)
+    except EXPECTED as error:
+        problems.append(problem_of(services.store.path, error))
+    files = []
+    for folder in think_folders(services.places):
+        try:
+            files.append(read_think_file(folder))
+        except EXPECTED as error:
+            problems.append(problem_of(folder.path / NAME, error))
+        else:
+            problems += files[-1].document.problems + _from_the_future(files[-1], now)
+    return Memory(files, gather(files, scale, now, reviewed), scale, problems, last)
+
+
+def _from_the_future(file: ThinkFile, now: float) -> list[Problem]:
+    # Headings name no zone, so a day's lead is no fault.
+    early = [entry for entry in file.entries if entry.clauses and (entry.time or now) > now + DAY]
+    if not early:
+        return []
+    message = say("{n:,} {n:entry is|entries are} dated in the future, and will not decay yet", n=len(early))
+    return [Problem(str(file.path), message, file.document.line_at(early[0].start))]
+
+
+def secret_problems(memory: Memory) -> list[Problem]:
+    message = say("text that looks like a secret is masked here, but agents read it")
+    return [Problem(str(file.path), message, line) for file in memory.files for line in file.secret_lines]
+
+
+def memory_poll(services: Services) -> Poll[Memory]:
+    """Gives the memory at first, and then whenever it differs, if only because a lesson has aged."""
+    shown: list[Memory] = []
+
+    def state() -> object:
+        files = [stamp(folder.path / NAME) for folder in services.places.candidates()]
+        try:
+            changes = [tuple(row) for row in services.store.rows("SELECT id, state FROM think_changes")]
+            late = sum(waiting_bytes(services, record) for record in replaced_files(services))
+        except EXPECTED:
+            changes, late = [], 0
+        # While an append waits, as behind somebody's lock, it is tried again each second.
+        tick = services.clock() // (1 if late else MINUTE)
+        return files, stamp(services.home.settings), changes, late, tick
+
+    load = when_changed(state, lambda: load_memory(services))
+
+    def poll() -> Memory | None:
+        if (memory := load()) is None or [memory] == shown:
+            return None
+        shown[:] = [memory]
+        return memory
+
+    return poll
