@@ -41,7 +41,9 @@ _STATUS_ORDER = ("demo", "mode", "daemon", "gate")
 
 
 class Panel(App[None], inherit_bindings=False):
-    CSS = files("sofagent_tui.themes").joinpath("panel.tcss").read_text(encoding="utf-8")
+    # As default CSS it ranks with a pane's own rules, so that the more specific one wins.
+    SCOPED_CSS = False
+    DEFAULT_CSS = files("sofagent_tui.themes").joinpath("panel.tcss").read_text(encoding="utf-8")
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
     ALLOW_SELECT = False

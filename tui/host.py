@@ -19,6 +19,11 @@ class Host(Widget):
 
     _last_focus: Widget | None = None
 
+    def __init_subclass__(cls) -> None:
+        # Scoped rules could not start with the screen's `.-narrow` or `.-wide`, and the flag is not inherited.
+        cls.SCOPED_CSS = False
+        super().__init_subclass__()
+
     @property
     def panel(self) -> Panel:
         return self.app  # type: ignore[return-value]

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from sofagent_tui.core.i18n import say
 from sofagent_tui.widgets.blocks import Block
 from sofagent_tui.widgets.page import Page
-from sofagent_tui.widgets.text import Line, joined
+from sofagent_tui.widgets.text import Line, Span, joined
 
 
 class ProofPage(Page):
@@ -49,5 +49,5 @@ class ProofPage(Page):
         return line
 
     def position(self) -> Line:
-        unseen = say("▼ {n:,} {n:row|rows} unseen", n=self.unseen) if self.unseen else super().position()
-        return joined((unseen, self._remark))
+        unseen = Span(say("▼ {n:,} {n:row|rows} unseen", n=self.unseen), "warn bold")
+        return joined((unseen if self.unseen else super().position(), self._remark))

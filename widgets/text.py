@@ -7,12 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from rich.cells import cell_len, get_character_cell_size
 
 from sofagent_tui.core.i18n import local
-from sofagent_tui.core.safetext import visible
+from sofagent_tui.core.safetext import runs, visible
 
 _NEVER_FIRST = "，。、；：！？）】》」』”’"
 
@@ -34,9 +33,8 @@ def spans(line: Line) -> list[Span]:
         text, tone = (local(piece), "") if isinstance(piece, str) else (local(piece.text), piece.tone)
         if visible(text) is text:
             safe.append(Span(text, tone))
-            continue
-        for plain, run in groupby(text, lambda char: visible(char) == char):
-            safe.append(Span(visible("".join(run)), tone if plain else "mark"))
+        else:
+            safe += [Span(run, "mark" if escaped else tone) for run, escaped in runs(text)]
     return safe
 
 
@@ -50,8 +48,8 @@ def width_of(line: Line) -> int:
 
 def joined(lines: Iterable[Line], separator: str | Span = " · ") -> list[Span]:
     """The lines that are not empty, on one line."""
-    pieces = [span for line in lines if line for span in spans(separator) + spans(line)]
-    return pieces[len(spans(separator)) :]
+    between, parts = spans(separator), (part for part in map(spans, lines) if any(s.text for s in part))
+    return [span for part in parts for span in between + part][len(between) :]
 
 
 def fit(line: Line, width: int, right: bool = False) -> list[Span]:

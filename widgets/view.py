@@ -11,17 +11,24 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from sofagent_tui.themes.palettes import tone_style
-from sofagent_tui.widgets.text import Line, Span, fit, plain, wrap
+from sofagent_tui.widgets.text import Line, Span, fit, spans, wrap
 
 WHEEL_ROWS = 3
+_FRAME_STYLES = {
+    **{"dim": "$quiet", "frame": "$frame", "accent": "$primary"},
+    **{"ok": "$success", "warn": "$warning", "bad": "$error", "mark": "$warning reverse"},
+}
 
 
 def set_titles(widget: Widget, title: Line | None = None, note: Line | None = None) -> None:
     """The texts on the top and bottom of a frame. As plain strings, Textual would read them as markup."""
     for name, line in ("border_title", title), ("border_subtitle", note):
-        if line is not None and (text := plain(line)[:300]) != widget.__dict__.get(f"_shown_{name}"):
-            widget.__dict__[f"_shown_{name}"] = text
-            setattr(widget, name, Content(text) if text else None)
+        if line is not None and (pieces := spans(line)) != widget.__dict__.get(f"_shown_{name}"):
+            widget.__dict__[f"_shown_{name}"] = pieces
+            styled = [
+                (s.text[:300], " ".join(_FRAME_STYLES.get(t, t) for t in s.tone.split())) for s in pieces
+            ]
+            setattr(widget, name, Content.assemble(*styled) or None)
 
 
 class View(Widget):

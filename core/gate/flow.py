@@ -125,7 +125,7 @@ def _earlier_event(store: Store, call: Call, effects: Effects, route: str, now: 
     session = call.session and storable(call.session)
     where = f"{RECENT} AND fingerprint = ? AND outcome IS NULL AND COALESCE(decided_at, ?) > ?"
     values = (call.vendor, session, fingerprint(call, effects), now, now - _SAME_CALL_WITHIN)
-    for record in reversed(records.select(store, where, values)):
+    for record in records.select(store, where, values)[::-1]:
         if call.prompt:
             same = (record.call.turn, record.call.subagent) == (call.turn, call.subagent)
             if same and not {"prompt", "prompted"} & record.traits:
@@ -167,6 +167,7 @@ def _wait(
                 withdraw(store, record.id, "expired", clock())
             elif listener:
                 caller.while_parked(record)
+                _remind(store, record, clock())
                 listener.wait(min(left, _LOOK_EVERY))
             else:
                 time.sleep(0.03)
@@ -176,6 +177,13 @@ def _wait(
             withdraw(store, record.id, "abandoned", clock())
         raise
     return records.get(store, record.id)
+
+
+def _remind(store: Store, record: Record, now: float) -> None:
+    if os.environ.get("SOFAGENT_TUI_WEBHOOK_URL"):
+        from sofagent_tui.core.notify.parked import remind
+
+        remind(store, record, now)
 
 
 def _answer(store: Store, record: Record, prompt: bool, has_edit: bool) -> Answer:

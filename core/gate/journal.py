@@ -120,8 +120,8 @@ def note_event(store: Store, event: Event, pid: int | None, now: float) -> None:
         else:
             same, value = "fingerprint = ? AND state != 'parked'", fingerprint(call, effects_of(call))
         db.execute(
-            "UPDATE calls SET outcome = ?, outcome_detail = ?, ended_at = ? WHERE seq = (SELECT seq FROM calls"
-            f" WHERE {RECENT} AND {same} AND outcome IS NULL"
+            "UPDATE calls SET outcome = ?, outcome_detail = ?, ended_at = ?"
+            f" WHERE seq = (SELECT seq FROM calls WHERE {RECENT} AND {same} AND outcome IS NULL"
             " ORDER BY state IN ('approved', 'waived', 'passed') DESC, seq DESC LIMIT 1)",
             (
                 {True: "ok", False: "failed", None: "ran"}[outcome.ok],
@@ -135,7 +135,7 @@ def note_event(store: Store, event: Event, pid: int | None, now: float) -> None:
 
 
 def prune(store: Store, keep_days: float, now: float) -> None:
-    """Forgets old calls that needed nobody: at most hourly, and a batch at a time, as an agent is waiting."""
+    """Forgets old calls that needed nobody: at most hourly, and in batches, as an agent waits."""
     if abs(now - float(store.value("SELECT value FROM facts WHERE name = 'pruned'") or 0)) < _HOUR:
         return
     before = now - keep_days * _DAY

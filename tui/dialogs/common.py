@@ -20,6 +20,7 @@ T = TypeVar("T")
 class _Body(Page):
     """A dialog's text. It has no frame of its own, so its position stands on the dialog's."""
 
+    SCOPED_CSS = False
     DEFAULT_CSS = """
     _Body { height: auto; max-height: 60vh; }
     .large _Body { height: 1fr; max-height: 100%; }

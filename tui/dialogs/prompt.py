@@ -13,8 +13,8 @@ from sofagent_tui.widgets.field import Field
 
 class Prompt(Dialog):
     DEFAULT_CSS = """
-    Prompt { align: left bottom !important; }
-    Prompt > .box { width: 100% !important; border: none !important; }
+    Prompt.dialog { align: left bottom; }
+    Prompt.dialog > .box { width: 100%; border: none; }
     """
 
     def __init__(

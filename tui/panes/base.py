@@ -13,7 +13,7 @@ from sofagent_tui.widgets.blocks import Indented
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import RecordList
-from sofagent_tui.widgets.text import Line, joined
+from sofagent_tui.widgets.text import Line, Span, joined
 
 
 class Pane(Host):
@@ -42,7 +42,7 @@ class Pane(Host):
     def caption(self, records: RecordList[Any], name: Line, empty: Line) -> None:
         """Titles a list, with the filter and the count of problems, and sets what it says when empty."""
         count = say("{n:,} {n:problem|problems}", n=len(self.problems)) if self.problems else ""
-        records.retitle(joined((name, self.filter and f"/{self.filter}", count)))
+        records.retitle(joined((name, self.filter and f"/{self.filter}", count and Span(count, "bad"))))
         records.empty = say("Nothing matches the filter.") if self.filter else empty
 
     def offers(self, verb: str) -> bool:

@@ -45,7 +45,7 @@ def show_call(services: Services, record: Record) -> Shown:
     agent = joined((call.vendor, call.subagent or "", Span(call.session or "", "dim")))
     facts = [
         *rest,
-        (say("Parked because") if record.deadline else say("Reason"), record.reason),
+        (say("Parked because") if record.deadline or not record.seq else say("Reason"), record.reason),
         (say("Agent says"), effects.purpose or None),
         (say("Agent"), agent),
         (say("Folder"), [services.places.short(call.cwd)]),
@@ -58,7 +58,8 @@ def show_call(services: Services, record: Record) -> Shown:
     after = [(say("Before this"), joined(recent) or None), (say("Id"), record.id)]
     whole = fields(*facts, *after)
     count = len(whole) - len(fields(*after))
-    return Shown(title, [*_warnings(record), *body, *([""] if body else []), *whole[:count]], whole[count:])
+    required = [*_warnings(record), *body, *([""] if body else []), *whole[:count]]
+    return Shown(title, required, whole[count:] + (_run_reports(call.input) if is_run else []))
 
 
 def _cut(text: str) -> str:
@@ -119,14 +120,16 @@ def _change(record: Record, change: Change) -> list[Block]:
 
 
 def _run_body(question: dict[str, Any]) -> tuple[list[Block], list[tuple[str, Line | None]]]:
-    blocks = paragraphs(str(question.get("task", "")), "bold")
-    audit = joined((say("Audit"), str(question.get("auditResult") or "")))
-    parts = (say("Review"), "reviewReport"), (audit, "auditReport"), (say("Engineer"), "engineerOutput")
-    for title, key in parts:
-        if question.get(key) or key == "auditReport":
-            blocks += [Heading(title), *paragraphs(str(question.get(key) or say("unknown")))]
-    retries = question.get("retryCount")
-    return blocks, [(say("Retries"), None if retries is None else str(retries))]
+    def value(key: str) -> str:
+        return say("unknown") if question.get(key) in (None, "") else str(question[key])
+
+    facts = (say("Audit"), "auditResult"), (say("Review"), "reviewReport"), (say("Retries"), "retryCount")
+    return paragraphs(value("task"), "bold"), [(label, value(key)) for label, key in facts]
+
+
+def _run_reports(question: dict[str, Any]) -> list[Block]:
+    parts = (say("Audit"), question.get("auditReport")), (say("Engineer"), question.get("engineerOutput"))
+    return [block for title, text in parts if text for block in ("", Heading(title), *paragraphs(str(text)))]
 
 
 def _decision(record: Record) -> list[tuple[str, Line | None]]:

@@ -39,7 +39,7 @@ class ApprovalsPane(Pane):
     ApprovalsPane #waivers { height: auto; max-height: 40%; }
     ApprovalsPane.-queue #history { display: none; }
     ApprovalsPane.-history #queue, ApprovalsPane.-history #waivers { display: none; }
-    .-narrow ApprovalsPane.-queue .main { height: auto !important; }
+    .-narrow ApprovalsPane.-queue .main { height: auto; }
     .-narrow ApprovalsPane #queue { height: auto; max-height: 7; }
     .-narrow ApprovalsPane #waivers { max-height: 4; }
     .-narrow ApprovalsPane #waivers.-none { display: none; }
@@ -201,7 +201,7 @@ class ApprovalsPane(Pane):
             return say("A loop run can only be approved, denied or aborted.")
         if verb == "edit" and not record.call.editable:
             return say("This caller cannot take edited arguments.")
-        if verb in _APPROVING and (self.page.unseen or (verb == "confirm" and not self.page.seen_to_end)):
+        if verb in _APPROVING and self.page.unseen:
             key = self.panel.actions["pane.detail_down"].key
             return say(
                 "Read to the end first: {n:,} {n:row is|rows are} unseen. {key} reads on.",
@@ -237,7 +237,7 @@ class ApprovalsPane(Pane):
             self.panel.tell(joined((Span(question, "warn bold"), brief(record)), "  "))
 
     def do_confirm(self) -> None:
-        if self._armed and self.panel.deliberate():
+        if self._armed and self.panel.deliberate() and self.page.seen_to_end:
             (record, _since), self._armed = self._armed, None
             self._answers.give(record, "approve")
 
