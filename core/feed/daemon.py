@@ -56,7 +56,7 @@ class Daemon(NamedTuple):
 
 def state_word(state: str) -> str:
     words = {
-        "up": say("up"),
+        "up": say("running"),
         "degraded": say("degraded"),
         "stale": say("silent"),
         "stopped": say("stopped"),

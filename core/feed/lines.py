@@ -90,7 +90,7 @@ class Lines:
         return self.first
 
     def number(self, offset: int) -> int | None:
-        """The number, from 1, of the line at `offset`. None so far into a file that counting would be slow."""
+        """The number, from 1, of the line at `offset`. None where counting that far would be slow."""
         if offset > 8 * MB:
             return None
         before = self.read(0, offset)
