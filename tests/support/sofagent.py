@@ -11,7 +11,13 @@ from tests.support.world import PATIENCE
 class Sofagent:
     def __init__(self, world):
         self.world, self.program = world, tool("sofagent", "sofagent-audit")
-        self.env = {**world.env, "PATH": f"{os.path.dirname(self.program)}:{world.env['PATH']}"}
+        programs = os.path.dirname(self.program)
+        # Its commit-msg hook looks for the package as Node does, and its other hooks on the PATH.
+        self.env = {
+            **world.env,
+            "PATH": f"{programs}:{world.env['PATH']}",
+            "NODE_PATH": os.path.dirname(programs),
+        }
         self.data = world.home / ".sofagent" / "data"
         self.history = self.data / "audit" / "history.jsonl"
 
