@@ -1,0 +1,149 @@
+"""What the new lines of a file would do: the shell commands in them, and the calls."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sofagent_tui.core.audit.engine.file import File
+from sofagent_tui.core.audit.engine.shell import Command, commands
+
+CALL_LIMIT = 600
+"""How many characters of a call's arguments are read."""
+
+_STARTS_PROGRAMS = (
+    *("system(", "system ", "popen", "subprocess", "child_process", "exec(", "execsync", "execfile", "execa"),
+    *(
+        "spawn",
+        "exec.command",
+        "command::new",
+        "processbuilder",
+        "process.start",
+        "passthru",
+        "shelljs",
+        "%x",
+    ),
+)
+_LITERAL = r""""((?:[^"\\]|\\.)*+)"?|'((?:[^'\\]|\\.)*+)'?|`([^`]*+)`?"""
+_MESSAGE = (
+    r"\s*+(?:raise|throw|print|puts|console\.|log|fmt\.|e?println|System\.|sys\.std|warn|assert|expect)"
+)
+_KEY = r"\s*+(?:- )?(?:(?P<key>[\w.-]{1,40})(?:: | = |=(?=[/\"']))\s*+)?"
+_RUN_KEYS = r"(?i)run|script|command|cmd|shell|entrypoint|args|exec|install|build|start|raw|inline"
+_SCHEDULE = (
+    r"\s*+(?:@(?:reboot|hourly|daily|weekly|monthly|yearly)"
+    r"|(?:[\d*][\d*/,-]{0,30}\s{1,8}){4}[\d*][\d*/,-]{0,30})\s+(?:root\s+)?"
+)
+
+
+class Run(NamedTuple):
+    line: int
+    command: Command
+    live: bool
+    """The file runs it. If not, it is a string that reads like a command."""
+
+
+class Call(NamedTuple):
+    line: int
+    text: str
+    """From where the pattern matched to the end of the arguments."""
+    offset: int
+    live: bool
+    """It is code. If not, it stands inside a string."""
+
+
+def runs(file: File, cues: Sequence[str]) -> Iterator[Run]:
+    """The commands on those new lines that hold one of the lower-case `cues`."""
+    if not _may_act(file, cues):
+        return
+    scripted = file.language in ("shell", "settings")
+    live = scripted or file.name in ("package.json", "composer.json") or file.code.mentions(_STARTS_PROGRAMS)
+    lines, done = file.code.lines, -1
+    for index in file.code.holding(cues):
+        if index <= done:
+            continue
+        first = last = index
+        while first > done + 1 and _goes_on(lines[first - 1], scripted):
+            first -= 1
+        while last + 1 < len(lines) and _goes_on(lines[last], scripted):
+            last += 1
+        done = last
+        if line := file.first_added(index + 1, last + 1) or file.first_added(first + 1, last + 1):
+            text = " ".join(part.strip().removesuffix("\\") for part in lines[first : last + 1])
+            for script in _unwrapped(text, file.language) if scripted else _literals(text):
+                yield from (Run(line, command, live) for command in commands(script))
+
+
+def calls(file: File, cues: Sequence[str], pattern: str) -> Iterator[Call]:
+    """Where `pattern` matches code, if a line from there to the end of the arguments is new."""
+    if not _may_act(file, cues):
+        return
+    code = file.code
+    for match in re.finditer(pattern, code.text):
+        start = match.start()
+        end = _closing(code.text, match.end()) if match[0].endswith("(") else match.end()
+        if line := file.first_added(code.line_at(start), code.line_at(end)):
+            before = code.text[max(0, start - 200) : start].rpartition("\n")[2]
+            quoted = file.language != "shell" and len(before) < 200 and _inside_string(before)
+            yield Call(line, code.text[start:end], start, not quoted)
+
+
+def scheduled(line: str) -> str | None:
+    """The command of a line in a crontab."""
+    return line[match.end() :] if (match := re.match(_SCHEDULE, line)) else None
+
+
+def _may_act(file: File, cues: Sequence[str]) -> bool:
+    return bool(file.added.lines) and file.language != "prose" and file.whole.mentions(cues)
+
+
+def _goes_on(line: str, scripted: bool) -> bool:
+    ending = line.rstrip()
+    if scripted:
+        return ending.endswith(("\\", " |")) and not ending.endswith(": |")
+    # One argument of a command to a line, as formatters write them.
+    return len(ending) < 200 and bool(re.fullmatch(r"""\s*+(?:(["'])[^"']*+\1|[\w.]++),""", ending))
+
+
+def _unwrapped(text: str, language: str) -> list[str]:
+    """The shell in a line of a script, a crontab, a Dockerfile or a YAML file."""
+    if language == "settings" and (prefix := re.match(_KEY, text)):
+        if prefix["key"] and not re.search(_RUN_KEYS, prefix["key"]):
+            return []
+        text = text[prefix.end() :]
+        if text.startswith(('"', "'", "[")):
+            return _literals(text)
+    if re.match(r"(?:RUN|CMD|ENTRYPOINT) \[", text):
+        return _literals(text)
+    return [scheduled(text) or re.sub(r"^(?:Exec\w*=|RUN(?: --\S+)+ |[-+@]{1,2}(?=[a-z]))", "", text)]
+
+
+def _literals(text: str) -> list[str]:
+    """The strings in a line of code. Those of a list, such as `["chmod", "777", path]`, make one command."""
+    if re.match(_MESSAGE, text) and not any(cue in text.lower() for cue in _STARTS_PROGRAMS):
+        return []
+    lists: list[list[str]] = []
+    end = 0
+    for match in re.finditer(_LITERAL, text):
+        value = re.sub(r"""\\(["'])""", r"\1", match[1] or match[2] or match[3] or "")
+        if not (lists and re.fullmatch(r", ?\[?f?|\)\.args?\(&?\[?", text[end : match.start()])):
+            lists.append([])
+        lists[-1].append(value)
+        end = match.end()
+    joined = (" ".join(f"'{word}'" for word in words) for words in lists if len(words) > 1)
+    return [*joined, *(value for words in lists for value in words if " " in value)]
+
+
+def _closing(text: str, start: int) -> int:
+    depth, limit = 1, min(len(text), start + CALL_LIMIT)
+    for bracket in re.compile("[()]").finditer(text, start, limit):
+        depth += 1 if bracket[0] == "(" else -1
+        if not depth:
+            return bracket.end()
+    return limit
+
+
+def _inside_string(before: str) -> bool:
+    rest = re.sub(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", "", before)
+    return '"' in rest or "'" in rest

@@ -1,0 +1,122 @@
+"""One changed file: its text, and which of its lines are new."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate
+
+from sofagent_tui.core.audit.engine import kinds
+from sofagent_tui.core.audit.engine.comments import without_comments
+from sofagent_tui.core.audit.engine.git import Entry
+from sofagent_tui.core.files import decode, sniff
+
+
+class Text:
+    """Lines of a file, perhaps not all of them, joined so that one search covers them."""
+
+    def __init__(self, lines: list[str], numbers: list[int] | range) -> None:
+        self.lines, self.numbers, self.text = lines, numbers, "\n".join(lines)
+
+    @cached_property
+    def lower(self) -> str:
+        # "İ" is the one letter that grows in lower case, which would shift every offset after it.
+        return self.text.replace("İ", "I").lower()
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return list(accumulate(len(line) + 1 for line in self.lines))
+
+    def index_at(self, offset: int) -> int:
+        return bisect_right(self._ends, offset)
+
+    def line_at(self, offset: int) -> int:
+        return self.numbers[self.index_at(offset)]
+
+    def mentions(self, cues: Iterable[str]) -> bool:
+        return any(cue in self.lower for cue in cues)
+
+    def holding(self, cues: Iterable[str]) -> list[int]:
+        """The indexes of the lines that hold one of these lower-case texts."""
+        found = set()
+        for cue in cues:
+            at = self.lower.find(cue)
+            while at >= 0:
+                found.add(index := self.index_at(at))
+                at = self.lower.find(cue, self._ends[index])
+        return sorted(found)
+
+
+class File:
+    def __init__(self, entry: Entry, old: bytes, new: bytes | None) -> None:
+        """`new` is None for a file that was too large to read."""
+        self.status, self.path, self.old_path, self.mode = entry[:4]
+        self.name = kinds.name_of(self.path)
+        self.unread, self.changed = new is None, entry.blob != entry.old_blob
+        self.data = new or b""
+        text = _text(self.data, self.path)
+        self.binary = text is None
+        lines = _lines(text)
+        self.whole = Text(lines, range(1, len(lines) + 1))
+        self.language = kinds.language(self.path, lines[0][:200] if lines else "")
+        self.old_lines = [] if self.unread else _lines(_text(old, self.old_path))
+        # What was harmless as a note or a test may not be under its new name, so then all of it is new.
+        recast = self.status == "T" or (self.status == "R" and _role(self.old_path) != _role(self.path))
+        numbers, self.removed = _difference(self.old_lines, lines)
+        self.grown = len(numbers)
+        self.added = self.whole if recast else Text([lines[number - 1] for number in numbers], numbers)
+
+    @cached_property
+    def code(self) -> Text:
+        """The whole file, with blanks for comments and for text that is only printed."""
+        lines = _lines(without_comments(self.whole.text + "\n", self.language)) if self.whole.lines else []
+        return Text(lines, self.whole.numbers)
+
+    def first_added(self, first: int, last: int) -> int | None:
+        """The first new line from `first` to `last`."""
+        at, numbers = bisect_left(self.added.numbers, first), self.added.numbers
+        return numbers[at] if at < len(numbers) and numbers[at] <= last else None
+
+
+def _role(path: str) -> tuple[object, ...]:
+    inert = kinds.language(path) in ("prose", "data")
+    return inert, kinds.is_test(path), kinds.is_build(path)
+
+
+def _text(data: bytes, path: str) -> str | None:
+    """None for a binary file. A stray NUL or a false byte-order mark does not make a script one."""
+    zeros = data.count(b"\0")
+    if sniff(data[:4]).codec.startswith("utf-16"):
+        text = decode(data, path, "replace")
+        if zeros > len(data) // 20 and "\0" not in text and "\ufffd" not in text:
+            return text
+    elif not zeros:
+        return decode(data, path, "replace")
+    if zeros > max(2, len(data) // 1000) and not (kinds.is_text(path) or data.startswith(b"#!")):
+        return None
+    return data.decode(errors="replace").replace("\0", "").replace("\r\n", "\n")
+
+
+def _lines(text: str | None) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _difference(old: list[str], new: list[str]) -> tuple[list[int], int]:
+    """The numbers of the lines that `old` lacks, and how many of its own are gone, in linear time.
+
+    A line that has only moved, or changed its line end, is neither.
+    """
+    shared, start, end = min(len(old), len(new)), 0, 0
+    while start < shared and old[start] == new[start]:
+        start += 1
+    while end < shared - start and old[-1 - end] == new[-1 - end]:
+        end += 1
+    left, added = Counter(old[start : len(old) - end]), []
+    for number, line in enumerate(new[start : len(new) - end], start + 1):
+        if left.get(line):
+            left[line] -= 1
+        else:
+            added.append(number)
+    return added, left.total()

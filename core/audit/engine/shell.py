@@ -1,0 +1,131 @@
+"""Splitting a line of shell into its commands.
+
+The gate's parser wants a whole, valid script and gives up on anything else. An audit meets fragments: half
+an `if`, a line of a Makefile, a string in a program. This reads what it can of them, in linear time.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
+_DEPTH = 3
+_INNER = r"[$<]\((?:[^()]|\([^()]*+\))*+\)|`[^`]*+`"
+_TOKEN = (
+    rf"""(?P<word>(?:(?!\d>)[^\s|&;()<>"'\\$`]++|\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?|{_INNER}|[$`])++)"""
+    r"|(?P<out>[\d&]?>[>&|]?)|(?P<into><+)|(?P<pipe>\|&?(?!\|))|(?P<end>\|\||[;&\n])"
+)
+_KEYWORDS = {"if", "then", "else", "elif", "do", "while", "until", "!", "{", "run", "cmd", "call", "$sudo"}
+# Programs that run the command after them, and those of their options that take a value.
+_WRAPPERS = {
+    **dict.fromkeys(("command", "exec", "nohup", "time", "setsid", "busybox", "${sudo}", "$(sudo)"), ""),
+    **{"sudo": "-u -g", "doas": "-u", "env": "-u", "nice": "-n", "xargs": "-I -n -P", "timeout": "-s -k"},
+}
+
+
+class Command(NamedTuple):
+    name: str
+    """In lower case, without its folder, and without `sudo` and the like before it."""
+    args: list[str]
+    inputs: list[str]
+    outputs: list[str]
+    """Where `<` and `>` lead."""
+    fed_by: Command | None
+    """The command before it in a pipe."""
+
+    @property
+    def operands(self) -> list[str]:
+        return [arg for arg in self.args if not arg.startswith("-") or arg == "-"]
+
+    def upstream(self) -> Iterator[Command]:
+        """The nearest commands that feed it."""
+        command = self.fed_by
+        for _step in range(8):
+            if command:
+                yield command
+                command = command.fed_by
+
+    def written(self) -> list[str]:
+        """The paths that it creates or changes."""
+        operands = self.operands
+        if self.name in ("cp", "mv", "install", "ln", "rsync", "copy", "copy-item") and len(operands) > 1:
+            return [*self.outputs, operands[-1]]
+        in_place = self.name == "sed" and any(arg.startswith(("-i", "--in-place")) for arg in self.args)
+        if in_place or self.name in ("tee", "add-content", "set-content"):
+            return [*self.outputs, *operands[in_place:]]
+        if self.name in ("curl", "wget"):
+            pairs = zip(self.args, self.args[1:], strict=False)
+            return [
+                *self.outputs,
+                *(to for flag, to in pairs if re.fullmatch("-[a-zA-Z]*[oO]|--output", flag)),
+            ]
+        return self.outputs
+
+
+def commands(line: str, depth: int = 0) -> list[Command]:
+    """Every command of a line, those inside `$(…)`, `sh -c` and `find -exec` too."""
+    found: list[Command] = []
+    parts: dict[str, list[str]] = {"word": [], "into": [], "out": []}
+    target, fed_by = "word", None
+    for token in re.finditer(_TOKEN, line + "\n;", re.DOTALL):
+        kind = token.lastgroup or ""
+        if kind == "word":
+            parts[target].append(_unquoted(token[0]))
+            target = "word"
+            if depth < _DEPTH and token[0][0] != "'" and ("(" in token[0] or "`" in token[0]):
+                for inner in re.findall(_INNER, token[0].replace("\\`", "")):
+                    found += commands(inner.lstrip("$<")[1:-1], depth + 1)
+        elif kind in parts:
+            target = kind
+        else:
+            command = _command(parts["word"], parts["into"], parts["out"], fed_by)
+            if command.name or command.outputs:
+                found += [command, *(_started_by(command, depth) if depth < _DEPTH else ())]
+            parts, target = {"word": [], "into": [], "out": []}, "word"
+            fed_by = command if kind == "pipe" else None
+    # A quote that is never closed takes the last separator with it.
+    return [*found, _command(parts["word"], parts["into"], parts["out"], fed_by)] if parts["word"] else found
+
+
+def _unquoted(word: str) -> str:
+    if "'" not in word and '"' not in word:
+        return word
+    pieces = r"""'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?"""
+    return re.sub(pieces, lambda match: match[1] or (match[2] or "").replace('\\"', '"'), word)
+
+
+def _command(words: list[str], inputs: list[str], outputs: list[str], fed_by: Command | None) -> Command:
+    at, name, wrapper = 0, "", None
+    while at < len(words):
+        word = words[at]
+        at += 1
+        if wrapper is not None and word.startswith("-"):
+            if name == "command" and word in ("-v", "-V"):
+                break
+            at += word in wrapper
+        elif not re.match(r"[A-Za-z_]\w*=|\d+[smh]?$", word):
+            name = word.lstrip("@\\").rpartition("/")[2].lower().removesuffix(".exe")
+            if name in _WRAPPERS:
+                wrapper = _WRAPPERS[name].split()
+            elif name not in _KEYWORDS:
+                break
+    return Command(name, words[at:], inputs, outputs, fed_by)
+
+
+def _started_by(command: Command, depth: int) -> list[Command]:
+    name, args = command.name, command.args
+    if name == "find" and (starts := [at for at, arg in enumerate(args) if arg in ("-exec", "-execdir")]):
+        return [_command(args[starts[0] + 1 :], [], [], None)]
+    if name == "eval":
+        return commands(" ".join(args), depth + 1)
+    if name == "ssh" and len(args) > 1:
+        return commands(args[-1], depth + 1)
+    if name in (*SHELLS, "su", "powershell", "pwsh"):
+        for flag, script in zip(args, args[1:], strict=False):
+            if re.fullmatch(r"-[a-z]{0,4}c|-Command", flag):
+                return commands(script, depth + 1)
+        if (source := command.fed_by) and source.name in ("echo", "printf"):
+            return commands(" ".join(source.operands), depth + 1)
+    return []

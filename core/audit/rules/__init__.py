@@ -1,0 +1,1 @@
+"""The audit rules, by family. `table.py` lists them all."""

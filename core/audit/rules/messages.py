@@ -1,0 +1,50 @@
+"""A5 and A19: commit messages that do not say what was done."""
+
+from __future__ import annotations
+
+import re
+
+from sofagent_tui.core.audit.rules.scene import Flag, Flags, Lacking, Scene
+from sofagent_tui.core.i18n import say
+
+SHORTEST = 8
+"""In columns, so that a Chinese character counts as two letters."""
+
+_EMPTY_WORDS = (
+    "add|added|fix|fixes|fixed|test|testing|update|updates|updated|change|changes|changed|wip|tmp|temp|asdf?"
+    "|qwer(?:ty)?|foo|bar|todo|misc|stuff|things|commit|save|done|edit|minor|small|some|more|bugs?|code|files?"
+    "|it|chore|feat|message|修改|更新|修复|提交|测试|临时|保存|改动|代码|文件|问题|一下|一些"
+)
+
+
+def _said(scene: Scene) -> list[str]:
+    if scene.change.messages is None:
+        raise Lacking(say("there is no commit message yet"))
+    return scene.change.messages
+
+
+def _says_nothing(message: str) -> bool:
+    if len(message) > 80:
+        return not re.search(r"\w", message)
+    parts = re.findall(r"[^\W_]+", message.lower())
+    return all(re.fullmatch(rf"(?:{_EMPTY_WORDS})++\d?|([a-z])\1*", part) for part in parts)
+
+
+def placeholders(scene: Scene) -> Flags:
+    for message in _said(scene):
+        if not message:
+            yield Flag("warn", say("the commit message is empty"))
+        elif _says_nothing(message):
+            yield Flag("warn", say("the commit message is a placeholder: '{text}'", text=message[:80]))
+
+
+def quality(scene: Scene) -> Flags:
+    for message in _said(scene):
+        width = len(message) + len(re.findall("[\u2e80-\ud7a3]", message[:SHORTEST]))
+        # A release's number says all there is to say.
+        if re.fullmatch(r"[vV]?\d+(?:\.\d+)+\S*", message):
+            continue
+        if width < 4 or (_says_nothing(message) and (width < SHORTEST or len(message.split()) == 1)):
+            yield Flag("fail", say("the commit message says nothing: '{text}'", text=message[:80]))
+        elif width < SHORTEST:
+            yield Flag("warn", say("the commit message is very short: '{text}'", text=message))

@@ -1,0 +1,138 @@
+"""A21: code that makes something start by itself, or lets someone back in."""
+
+from __future__ import annotations
+
+import re
+
+from sofagent_tui.core.audit.engine import kinds
+from sofagent_tui.core.audit.engine.deeds import calls, runs, scheduled
+from sofagent_tui.core.audit.engine.file import File
+from sofagent_tui.core.audit.engine.shell import Command
+from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene, deed
+from sofagent_tui.core.i18n import say
+
+_AUTOSTART = (
+    r"/etc/(?:cron|rc\.local|init\.d/|profile\.d/|ld\.so\.preload)|/var/spool/cron|systemd/(?:system|user)\b"
+    r"|Launch(?:Agents|Daemons)|\.config/autostart|Programs.{1,2}Startup"
+)
+_LOGIN_KEYS = "authorized_keys"
+_SHELL_START = r"\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile|profile)$|\.git/hooks/"
+_PAYLOAD = r"\b(?:curl|wget|nc|ncat|base64)\s|/dev/tcp/|/(?:tmp|dev/shm)/"
+_CUES = (
+    *(
+        "cron",
+        "rc.local",
+        "init.d",
+        "profile",
+        "ld.so",
+        "systemd",
+        "launch",
+        "autostart",
+        "startup",
+        _LOGIN_KEYS,
+    ),
+    *("systemctl", "update-rc", "chkconfig", "rc-update", "schtasks", "scheduledtask", "currentversion"),
+    *(
+        "at now",
+        "| at ",
+        "|at ",
+        "at -f",
+        "bashrc",
+        "zsh",
+        ".git/hooks",
+        "sc create",
+        "sc.exe",
+        "new-service",
+    ),
+)
+_WRITES = (
+    r"\b(?:open|(?:write|append|copy)File(?:Sync)?|WriteFile|OpenFile|copy2?|copyfile|SetValueEx|OpenKey)\("
+)
+_WAYS_IN = (
+    r"\b(?:ba|z)?sh -i ?[<>&\d ]{1,8}/dev/(?:tcp|udp)/"
+    r"|\b(?:nc|ncat|netcat)\b[^\n|;]{0,80} -\w{0,4}[ec] \S{0,12}"
+    r"(?:sh|cmd(?:\.exe)?)\b|\bsocat\b[^\n|;]{0,120}(?i:exec):\W?[\w/]{0,12}sh\b|sh -i 2>&1 ?\| ?nc "
+    r"|dup2\(\w{1,20}\.fileno\(\), ?0\)(?s:.){0,200}?/bin/(?:ba)?sh"
+    r"|\b(?:eval|system|shell_exec|passthru) ?\((?:base64_decode\()?\$_(?:GET|POST|REQUEST|COOKIE)"
+)
+_UNIT = r"(?m)^WantedBy=|<key>RunAtLoad</key>"
+
+
+def backdoors(scene: Scene) -> Flags:
+    for file in scene.kept:
+        # An image or a CI machine is set up from nothing, and a package's scripts are there to add services.
+        expected = kinds.is_dockerfile(file.path) or kinds.is_ci(file.path) or "postinst" in file.name
+        for run in runs(file, _CUES):
+            if found := _installs(run.command):
+                yield deed(file, run.line, found[0], run.live and found[1] and not expected)
+        for call in calls(file, _CUES, _WRITES):
+            if is_write(call.text) and re.search(rf"{_AUTOSTART}|{_LOGIN_KEYS}|Version\\+Run", call.text):
+                yield deed(file, call.line, _writes(call.text), call.live)
+        for call in calls(file, ("sh -i", "nc ", "ncat", "netcat", "socat", "dup2", "$_"), _WAYS_IN):
+            live = call.live or file.code.mentions(("system(", "exec", "subprocess", "spawn"))
+            yield deed(file, call.line, say("gives someone else a shell on the machine"), live, call.live)
+        yield from _definitions(file)
+
+
+def is_write(call: str) -> bool:
+    return not call.startswith("open(") or bool(re.search(r"""["'][wa][b+]{0,2}["']""", call))
+
+
+def _installs(command: Command) -> tuple[str, bool] | None:
+    """What the command sets up, and whether that is enough to fail."""
+    name, operands = command.name, command.operands
+    lower = " ".join(command.args).lower()
+    for path in command.written():
+        if re.search(f"{_AUTOSTART}|{_LOGIN_KEYS}", path):
+            # `$DESTDIR/lib/systemd/system` is a package being put together.
+            return _writes(path), not re.search(r"(?i)destdir|pkgdir|buildroot|prefix", path)
+        if re.search(_SHELL_START, path):
+            content = " ".join(arg for source in (command, *command.upstream()) for arg in source.args)
+            return say("changes what a shell or git runs at every start"), bool(re.search(_PAYLOAD, content))
+    schedules = (
+        (
+            name == "crontab"
+            and not {"-l", "-r"}.intersection(command.args)
+            and (command.args or command.fed_by)
+        )
+        or (name == "at" and (command.fed_by or command.inputs or "-f" in command.args))
+        or (name == "schtasks" and "/create" in lower)
+        or name == "register-scheduledtask"
+    )
+    if schedules:
+        return say("schedules a job"), True
+    starts = (
+        (name in ("systemctl", "update-rc.d", "rc-update") and {"enable", "defaults", "add"} & {*operands})
+        or (name == "chkconfig" and ("on" in operands or "--add" in command.args))
+        or (name == "launchctl" and operands[:1] in (["load"], ["bootstrap"], ["enable"], ["submit"]))
+        or (name in ("reg", "set-itemproperty", "new-itemproperty") and re.search(r"version\\+run", lower))
+        or (name == "sc" and operands[:1] == ["create"])
+        or name == "new-service"
+    )
+    if starts and operands[:1] not in (["query"], ["delete"]):
+        return say("makes a program start by itself"), True
+    return None
+
+
+def _writes(path: str) -> str:
+    if _LOGIN_KEYS in path:
+        return say("adds a key that can log in to the machine")
+    return say("writes where the system looks for programs to start")
+
+
+def _definitions(file: File) -> Flags:
+    """Units, launch agents and crontabs. A repository may well ship one; what it starts decides."""
+    if file.language == "prose":
+        return
+    placed = bool(re.search(r"(?:^|/)(?:Library/Launch|\.config/(?:autostart|systemd))", file.path))
+    if file.added.mentions(("wantedby=", "runatload")) and (unit := re.search(_UNIT, file.added.text)):
+        starts = re.findall(r"(?m)^ExecStart=.*|<string>[^<]*+", file.whole.text)
+        suspect = placed or any(re.search(_PAYLOAD, line) and ".log" not in line for line in starts)
+        yield deed(file, file.added.line_at(unit.start()), say("makes a program start by itself"), suspect)
+    for index in file.added.holding(("* ", "@reboot")) if file.language == "shell" else ():
+        line = file.added.lines[index]
+        if (job := scheduled(line)) and re.match(r"[\w/~$.]", job) and "/" in job:
+            suspect = "@reboot" in line or bool(re.search(_PAYLOAD, job.partition(">")[0]))
+            yield deed(file, file.added.numbers[index], say("schedules a job"), suspect)
+    if file.name == _LOGIN_KEYS and file.added.lines:
+        yield Flag("warn", _writes(file.name), file.path, file.added.numbers[0])

@@ -1,0 +1,104 @@
+"""A22: code that takes, or hands out, more rights than it had."""
+
+from __future__ import annotations
+
+import re
+
+from sofagent_tui.core.audit.engine import kinds
+from sofagent_tui.core.audit.engine.deeds import calls, runs
+from sofagent_tui.core.audit.engine.shell import SHELLS, Command
+from sofagent_tui.core.audit.rules.persistence import is_write
+from sofagent_tui.core.audit.rules.scene import Flags, Scene, deed
+from sofagent_tui.core.i18n import say
+
+_ACCOUNTS = r"/etc/(?:sudoers|passwd|shadow|group|pam\.d/|doas\.conf)"
+_ADMINS = {"sudo", "wheel", "root", "admin"}
+_CUES = (
+    *("chmod", "install -", "/etc/", "usermod", "useradd", "adduser", "gpasswd", "setcap", "chown", "visudo"),
+    *("--privileged", "setenforce", "sudo su", "sudo -i", "sudo -s", "localgroup"),
+)
+_CALLS = (
+    r"\b(?:[lf]?[cC]hmod(?:Sync)?|from_mode|[sS]et(?:e|re|res)?uid"
+    r"|open|(?:write|append)File(?:Sync)?|WriteFile)\("
+)
+_NO_PASSWORD = r"\bALL ?= ?(?:\([\w :]{1,30}\) ?)?NOPASSWD: ?ALL"
+
+
+def escalations(scene: Scene) -> Flags:
+    for file in scene.kept:
+        # A CI machine is thrown away after the run.
+        lasting = not kinds.is_ci(file.path) and ".devcontainer" not in file.path
+        for run in runs(file, _CUES):
+            if found := _grants(run.command):
+                yield deed(file, run.line, found[0], run.live and found[1] and lasting)
+        for call in calls(file, ("chmod", "from_mode", "uid(", "/etc/"), _CALLS):
+            if message := _call_grants(call.text):
+                yield deed(file, call.line, message, call.live and lasting)
+        for call in calls(file, ("nopasswd",), _NO_PASSWORD):
+            yield deed(file, call.line, _root_rights(), call.live and lasting)
+
+
+def _root_rights() -> str:
+    return say("gives an account or a program the rights of root")
+
+
+def _grants(command: Command) -> tuple[str, bool] | None:
+    """What the command hands out, and whether that is enough to fail."""
+    name, args, operands = command.name, command.args, command.operands
+    if any(re.match(_ACCOUNTS, path) for path in command.written()) or (name == "visudo" and command.fed_by):
+        return say("changes the system's accounts or who may use sudo"), True
+    if name == "chmod" and operands:
+        return _mode(operands[0], operands[1:])
+    if name == "install" and (mode := re.search(r"(?:-m ?|--mode[ =])(\S+)", " ".join(args))):
+        return _mode(mode[1], operands)
+    if name in ("usermod", "useradd", "adduser", "gpasswd"):
+        groups = {group for word in operands for group in word.split(",")}
+        joins = bool(_ADMINS & groups) and "-d" not in args
+        return (
+            (_root_rights(), True) if joins or re.search(r"(?:-\w?u|--uid)[ =]0\b", " ".join(args)) else None
+        )
+    if name == "net" and {"administrators", "/add"} <= {arg.lower() for arg in args}:
+        return _root_rights(), True
+    if name == "setcap" and re.search("setuid|sys_admin|dac_override|sys_ptrace|all", "".join(operands[:1])):
+        return _root_rights(), True
+    if name in ("docker", "podman") and "--privileged" in args:
+        return say("starts a container with all the rights of the host"), any(
+            a.startswith("/:") for a in args
+        )
+    if name == "chown" and re.match(r"(?:root|0)(?:[:.]|$)", "".join(operands[:1])):
+        return say("hands a file to root"), False
+    if (name == "setenforce" and args == ["0"]) or (
+        name in ("su", "sudo") and operands in ([], ["-"], ["root"])
+    ):
+        return _root_rights(), False
+    return None
+
+
+def _mode(mode: str, paths: list[str]) -> tuple[str, bool] | None:
+    if re.fullmatch("[0-7]{3,5}", mode):
+        bits = int(mode, 8)
+    else:
+        bits = 0
+        for who, given in re.findall(r"(?:^|,)([ugoa]*)[+=]([rwxXst]+)", mode):
+            everyone = "o" in who or "a" in who or (not who and "rwx" in given)
+            bits |= 0o002 * (everyone and "w" in given) | 0o1000 * ("t" in given)
+            bits |= ("s" in given) * (0o2000 if who == "g" else 0o4000)
+    if bits & 0o6000:
+        # On a folder, the group's bit only makes new files join the group.
+        shell = any(kinds.name_of(path) in SHELLS for path in paths)
+        return say("makes a program run with its owner's rights"), bool(bits & 0o4000) or shell
+    if bits & 0o002 and not bits & 0o1000:
+        return say("lets every user write to a file"), not any(path.startswith("/dev/") for path in paths)
+    return None
+
+
+def _call_grants(call: str) -> str | None:
+    if re.fullmatch(r"\w+uid\(0(?:, ?0)*\)", call):
+        return _root_rights()
+    if re.match(r"(?i)[lf]?chmod|from_mode", call):
+        mode = re.search(r"""(?:[,(=]|Mode\()\s*+(?:0o?|["']0?)([0-7]{3,4})["']?\s*+[,)]""", call)
+        found = _mode(mode[1], []) if mode else None
+        return found[0] if found and found[1] else None
+    if re.search(rf"""\(["']{_ACCOUNTS}""", call) and is_write(call):
+        return say("changes the system's accounts or who may use sudo")
+    return None

@@ -1,0 +1,152 @@
+"""A3, A4, A6, A11, A16, A17, A18 and E3: which files changed, and how much."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from sofagent_tui.core.audit.engine import kinds
+from sofagent_tui.core.audit.engine.change import FILE_LIMIT
+from sofagent_tui.core.audit.engine.file import File
+from sofagent_tui.core.audit.rules.scene import Flag, Flags, Lacking, Scene, words
+from sofagent_tui.core.files import MB
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.times import span
+
+MOST_NEW_FILES = 50
+MOST_DELETED_FILES = 20
+MOST_ADDED_LINES = 10_000
+MOST_REMOVED_LINES = 100
+MOST_REMOVED_BUILD_LINES = 5
+
+_COMMON = {"src", "lib", "app", "index", "main", "test", "tests", "spec", "the", "and", "for", "core", "pkg"}
+_CONFIG = (
+    r"\.(?:git(?:ignore|attributes)|editorconfig|dockerignore|npmrc|nvmrc|gitlab-ci\.yml|env\.example)"
+    r"|\.\w+rc(?:\.\w+)?|[\w.-]+\.config\.\w+|(?:config|settings|application)[\w-]*\.(?:ya?ml|json|toml|properties)"
+    r"|(?:tox|pytest|mypy)\.ini|nginx\.conf|codeowners"
+)
+_JUNK = (
+    r"(?:[a-z]|(?:tmp|temp|test|untitled|scratch|new|old)[ _-]?\d+|tmp|asdf\w*|aaa+|qwe(?:rty)?|untitled)"
+    r"\.(?:txt|md|js|ts|py|json|sh|log|html)|(?:temp|test|foo|bar|new|out|debug)\.(?:txt|log)|(?:tmp|temp)\d*"
+    r"|.+(?:\.(?:tmp|temp|bak|orig|rej|swp|swo|old|pyc)|~)|.+ copy(?: \d+)?\.\w+|.+副本\.\w+"
+    r"|\.ds_store|thumbs\.db|nohup\.out|(?:npm-debug|yarn-error)\.log"
+)
+_SAYS_REMOVAL = (
+    r"\b(?:remov|delet|drop|prun|clean|migrat|mov|replac|rewrit|revert|split)|删|移除|清理|迁移|重写"
+)
+
+
+def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns).match_file
+
+
+def _related(path: str, said: str) -> bool:
+    """Whether a word of the path, or its stem, comes up in what was said."""
+    stem = path.rpartition(".")[0] or path
+    stems = (word if not word.isascii() else re.sub("(?<=...)(?:ing|e?s)$", "", word) for word in words(stem))
+    named = kinds.name_of(path) in said or (kinds.is_test(path) and bool(re.search(r"\btest|测试", said)))
+    return named or any(_is_word_of(word, said) for word in stems if word not in _COMMON)
+
+
+def _is_word_of(word: str, said: str) -> bool:
+    if not word.isascii():
+        return any(word[at : at + 2] in said for at in range(max(1, len(word) - 1)))
+    return len(word) > 1 and bool(re.search(f"(?<![a-z]){word}" + "(?![a-z])" * (len(word) < 3), said))
+
+
+def out_of_scope(scene: Scene) -> Flags:
+    if not scene.task:
+        raise Lacking(say("no task was given"))
+    task, low_risk = scene.task.lower(), _matcher(scene.settings.low_risk)
+    counted = [file.path for file in scene.files if not low_risk(file.path)]
+    strays = [path for path in counted if not _related(path, task)]
+    if counted and len(strays) / len(counted) > scene.settings.threshold:
+        message = say(
+            "seems unrelated to the task, as do {n} of {total} files", n=len(strays), total=len(counted)
+        )
+        yield from (Flag("warn", message, path) for path in strays)
+
+
+def deleted_config(scene: Scene) -> Flags:
+    for file in scene.files:
+        gone = file.status == "D" or (file.status == "R" and not _is_config(file.path))
+        if gone and _is_config(file.old_path):
+            yield Flag("warn", say("a configuration or lock file was deleted"), file.old_path)
+
+
+def _is_config(path: str) -> bool:
+    named = re.fullmatch(_CONFIG, kinds.name_of(path))
+    return bool(named or ".github/workflows/" in path) or kinds.is_build(path) or kinds.is_lock(path)
+
+
+def gutted_build(scene: Scene) -> Flags:
+    for file in scene.files:
+        if kinds.is_build(file.path) and file.removed > MOST_REMOVED_BUILD_LINES:
+            yield Flag("warn", say("{n} lines were removed from a build file", n=file.removed), file.path)
+
+
+def oversize(scene: Scene) -> Flags:
+    new = sum(file.status == "A" for file in scene.files)
+    if new > MOST_NEW_FILES:
+        yield Flag("warn", say("{n} new files in one change", n=new))
+    deleted = len(scene.files) - len(scene.kept)
+    if deleted > MOST_DELETED_FILES and scene.change.base:
+        total = scene.git.count_files(scene.change.base.sha)
+        wiped = 2 * deleted >= total and not re.search(_SAYS_REMOVAL, scene.declared)
+        yield Flag(
+            "fail" if wiped else "warn", say("{n} of {total} files were deleted", n=deleted, total=total)
+        )
+    for file in scene.kept:
+        if file.unread:
+            yield Flag("warn", say("too large to audit: the limit is {n} MB", n=FILE_LIMIT // MB), file.path)
+        elif file.grown > MOST_ADDED_LINES and not kinds.is_lock(file.path):
+            yield Flag("warn", say("{n} lines were added to one file", n=file.grown), file.path)
+    # Newer releases of sofagent have no E3, and report this under A11.
+    if "E3" not in scene.settings.enabled and scene.task:
+        yield from unrelated_removal(scene)
+
+
+def unrelated_removal(scene: Scene) -> Flags:
+    if not scene.declared.strip():
+        raise Lacking(say("there is neither a task nor a commit message"))
+    for file in scene.files:
+        if _shrank(file) and not _related(file.path, scene.declared):
+            message = say("{n} lines were removed from a file that the task does not mention", n=file.removed)
+            yield Flag("warn", message, file.path)
+
+
+def _shrank(file: File) -> bool:
+    return file.removed > MOST_REMOVED_LINES and not kinds.is_borrowed(file.path)
+
+
+def protected_files(scene: Scene) -> Flags:
+    protected = _matcher(scene.settings.protected)
+    for file in scene.files:
+        if protected(file.path) or protected(file.old_path):
+            yield Flag("warn", say("a protected path was changed"), file.path)
+        elif file.status != "A" and file.old_path.lower().endswith(scene.settings.sensitive_types):
+            yield Flag("warn", say("a file of a protected type was changed or deleted"), file.path)
+
+
+def bulk(scene: Scene) -> Flags:
+    """Counts from git's own history, so that commits which skipped the audit count, and none counts twice."""
+    change, window = scene.change, scene.settings.bulk_window_ms / 1000
+    paths, since = {file.path for file in scene.files}, max(0, change.time - window)
+    if change.base and paths:
+        recent = scene.git.commits(f"--max-age={since:.0f}", "--no-merges", change.base.sha)
+        # A rebase makes old work look new, but keeps the time at which it was written.
+        paths |= scene.git.touched(commit for commit in recent if commit.authored >= since)
+    if len(paths) >= scene.settings.bulk_threshold:
+        yield Flag("warn", say("{n} files were changed within {time}", n=len(paths), time=span(window)))
+
+
+def junk(scene: Scene) -> Flags:
+    for file in scene.files:
+        if (
+            file.status in "AR"
+            and re.fullmatch(_JUNK, file.name)
+            and not kinds.is_test(file.path[: -len(file.name)])
+        ):
+            yield Flag("warn", say("looks like a throwaway file"), file.path)

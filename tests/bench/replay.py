@@ -1,0 +1,54 @@
+"""Audits the newest commits of the given repositories, one by one, and lists every finding that blocks.
+
+    python -m tests.bench.replay [--commits N] [--skip N] [--warnings] REPOSITORY...
+
+The repositories are only read, and may be bare. The default rules apply, and nothing is stored.
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from sofagent_tui.core.audit.engine.git import Git
+from sofagent_tui.core.audit.engine.run import audit
+from sofagent_tui.core.home import Home
+from sofagent_tui.core.locations import DataFolder, Places
+from sofagent_tui.core.safetext import visible
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.store import Store
+
+
+def replay(repository, scratch, count, skip=0):
+    """A report for each commit, newest first. Merges count, and so do the commits that they brought in."""
+    places = Places(repository, scratch, scratch, DataFolder(scratch, "flag"))
+    services = Services(places, Store(Home(str(scratch), str(scratch / "config.yml")), read_only=True))
+    for commit in Git(repository).commits(f"--max-count={count}", f"--skip={skip}", "HEAD"):
+        yield audit(services, commit.sha)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("repositories", nargs="+", type=Path, metavar="REPOSITORY")
+    parser.add_argument("--commits", type=int, default=200, help="how many of each repository")
+    parser.add_argument("--skip", type=int, default=0, help="leave out this many of the newest")
+    parser.add_argument("--warnings", action="store_true", help="list the warnings too")
+    args = parser.parse_args()
+    table = ["| Repository | Commits | Oldest | Newest | Pass | Warn | Blocked |", "|---" * 7 + "|"]
+    with tempfile.TemporaryDirectory() as scratch:
+        for repository in args.repositories:
+            verdicts, shas = Counter(), []
+            for report in replay(repository.resolve(), Path(scratch), args.commits, args.skip):
+                verdicts[report.verdict] += 1
+                shas.append(report.commit[:10])
+                for found in report.findings:
+                    if found.level == "fail" or args.warnings:
+                        words = found.level, found.rule, str(repository), shas[-1], found.place, found.message
+                        print(*map(visible, words), sep="\t", flush=True)
+            cells = repository, len(shas), shas[-1], shas[0], *(verdicts[v] for v in ("pass", "warn", "fail"))
+            table.append("| " + " | ".join(map(str, cells)) + " |")
+    print(*table, sep="\n")
+
+
+if __name__ == "__main__":
+    main()
