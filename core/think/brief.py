@@ -22,7 +22,7 @@ def briefed(services: Services, memory: Memory) -> list[Lesson]:
     wordings = reviewed_texts(services.store)
     lasting = [lesson for lesson in memory.lessons if lesson.digest in wordings and lesson.state != "stale"]
     chosen, room = [], memory.budget - estimate_tokens(_HEADING + "\n")
-    for lesson in sorted(lasting[::-1], key=lambda lesson: -lesson.confidence):
+    for lesson in sorted(lasting, key=lambda lesson: (-lesson.confidence, -(lesson.last_seen or 0))):
         text = mask(wordings[lesson.digest])
         if (cost := estimate_tokens(f"- {text}\n")) <= room:
             chosen.append(lesson._replace(text=text))

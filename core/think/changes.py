@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.locations import DataFolder, Places
 from sofagent_tui.core.problems import EXPECTED, FileError, UserError
-from sofagent_tui.core.secrets import find_secrets, mask
+from sofagent_tui.core.secrets import MASK, find_secrets, mask
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.think import rewrite
 from sofagent_tui.core.think.confidence import Scale, read_scale
@@ -25,6 +25,7 @@ from sofagent_tui.core.think.lessons import (
     gather,
     read_think_file,
     think_folders,
+    without_secrets,
 )
 from sofagent_tui.core.think.splices import Splice, spliced
 from sofagent_tui.core.think.wording import as_clause, bare, checked_clause, digest_of
@@ -68,6 +69,10 @@ def confirm(services: Services, lesson_id: str) -> Change:
     with editing(services) as journal:
         lesson, files = _locked_lesson(services, journal, lesson_id)
         clause = as_clause(lesson.sightings[-1].clause.text)
+        if mask(clause).count(MASK) < lesson.text.count(MASK):
+            raise UserError(
+                say("confirming would copy a secret to where it cannot be masked; reword it first")
+            )
         return _append(services, journal, "confirmed", files[0].folder, clause, lesson.text)
 
 
@@ -104,7 +109,8 @@ def edit_entry(
         had = {clause.text for clause in found.clauses}
         clauses = [clause for each in parse_entries(new) for clause in each.clauses if clause.text not in had]
         plan = Plan(file.document, [Splice(found.start, old, new)])
-        return journal.make("edited", [(clause.digest, mask(clause.text)) for clause in clauses], [plan])
+        secrets = [new[secret.start : secret.end] for secret in find_secrets(new)]
+        return journal.make("edited", [(c.digest, without_secrets(c.text, secrets)) for c in clauses], [plan])
 
 
 def append_entry(services: Services, folder: DataFolder, typed: str, allow_secret: bool = False) -> Change:

@@ -104,12 +104,20 @@ def _entry(text: str, start: int, body: int, limit: int, title: str) -> Entry:
     if not title:
         start = body = lines[0].start()
     end = _end(text, lines[-1].end() if lines else body - 1, limit, not lines)
-    heading = unicodedata.normalize("NFKC", title)
-    moment = _MOMENT.search(heading)
     clauses = _clauses(text, start, end, title, lines) if lines else _whole(text, start, body, end, title)
     weight = _weight(text[start:end]) if text.find("权重", start, end) >= 0 else None
-    time = parse_time(moment[0]) if moment else None
-    return Entry(start, body, end, limit, title, time, weight, tuple(clauses), not lines)
+    return Entry(start, body, end, limit, title, _time(title), weight, tuple(clauses), not lines)
+
+
+def _time(title: str) -> float | None:
+    """A date in the middle of a heading's words, or in a task's name, is what the entry is about."""
+    heading = unicodedata.normalize("NFKC", title)
+    if not (moment := _MOMENT.search(heading)):
+        return None
+    before, after = heading[: moment.start()].rstrip(), heading[moment.end() :].strip()
+    if "任务:" in before or (before[-1:].isalnum() and after[:1].isalnum()):
+        return None
+    return parse_time(moment[0])
 
 
 def _end(text: str, last: int, limit: int, whole: bool) -> int:

@@ -49,13 +49,15 @@ class Sighting(NamedTuple):
     @property
     def text(self) -> str:
         """The lesson's words here, masked."""
-        words = self.clause.text
-        if not (secrets := self.file.secrets.get(self.entry.start)):
-            return words
-        # Taken out of its entry, a secret may no longer look like one.
-        for secret in secrets:
-            words = words.replace(" ".join(secret.split()), MASK)
-        return mask(words)
+        secrets = self.file.secrets.get(self.entry.start)
+        return without_secrets(self.clause.text, secrets) if secrets else self.clause.text
+
+
+def without_secrets(words: str, secrets: Iterable[str]) -> str:
+    """`secrets` are those of the entry: taken out of it, one may no longer look like a secret."""
+    for secret in secrets:
+        words = words.replace(" ".join(secret.split()), MASK)
+    return mask(words)
 
 
 class Lesson(NamedTuple):
@@ -153,19 +155,28 @@ def _lesson(digest: str, sightings: list[Sighting], scale: Scale, now: float, re
     tags = newest.clause.tags
     for _file, entry, clause in sightings:
         tags, weight = tags | clause.tags, weight if entry.weight is None else entry.weight
-    idle = None if newest.entry.time is None else max(0, int((now - newest.entry.time) // DAY))
+    idle = _idle_days(newest.entry.time, now)
     figure = figure_of(scale, len(sightings), weight, tags, idle)
     return Lesson(digest, newest.text, sightings, figure, idle, scale.state_at(idle), reviewed)
 
 
 def course(lesson: Lesson, scale: Scale, moments: Iterable[float]) -> list[float | None]:
-    """The confidence at each of `moments`, from the sightings up to then. None before the first."""
+    """The confidence at each of `moments`, in order, from the sightings up to then. None before the first."""
     values: list[float | None] = []
+    known, weight, last = 0, None, None
+    tags: frozenset[str] = frozenset()
     for moment in moments:
-        known = list(lesson.sightings[: bisect_right(lesson.sightings, moment, key=_age_order)])
-        dated = known and known[-1].entry.time is not None
-        values.append(_lesson("", known, scale, moment, False).confidence if dated else None)
+        while known < len(lesson.sightings) and _age_order(lesson.sightings[known]) <= moment:
+            _file, entry, clause = lesson.sightings[known]
+            known, last, tags = known + 1, entry.time, tags | clause.tags
+            weight = weight if entry.weight is None else entry.weight
+        idle = _idle_days(last, moment)
+        values.append(None if idle is None else figure_of(scale, known, weight, tags, idle).value)
     return values
+
+
+def _idle_days(last_seen: float | None, now: float) -> int | None:
+    return None if last_seen is None else max(0, int((now - last_seen) // DAY))
 
 
 def find_lesson(lessons: Iterable[Lesson], lesson_id: str) -> Lesson:

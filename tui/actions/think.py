@@ -31,5 +31,4 @@ ACTIONS = (
     Action("think.sort", ("s",), say("sort"), say("Sort the lessons another way"), footer=True),
     Action("think.cycle", ("f",), say("state"), say("Show one kind of lesson after another"), footer=True),
     Action("think.brief", ("b",), say("brief"), say("Show what agents are told at their start")),
-    Action("think.problems", ("p",), say("problems"), say("List what is wrong with think.md")),
 )

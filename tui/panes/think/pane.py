@@ -27,7 +27,6 @@ from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.panes.think import views
 from sofagent_tui.widgets.bar import Bar
 from sofagent_tui.widgets.blocks import Block, Indented, code
-from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import RecordList
 from sofagent_tui.widgets.text import Span, joined
@@ -57,7 +56,9 @@ _MOST_LISTED = 200
 
 class ThinkPane(Pane):
     scopes = ("think", "pane")
+    SCOPED_CSS = False
     DEFAULT_CSS = """
+    .-narrow ThinkPane .split > .main { height: 3fr; }
     .-wide ThinkPane .split > .main { width: 11fr; }
     .-wide ThinkPane .split > .detail { width: 10fr; }
     """
@@ -87,11 +88,14 @@ class ThinkPane(Pane):
     def on_mount(self) -> None:
         self.panel.live.share(memory_poll, self._show_memory)
 
+    @property
+    def problems(self) -> list[Problem]:
+        return self._problems
+
     def _show_memory(self, memory: Memory) -> None:
         self.memory, self._labelled = memory, len(memory.files) > 1
         self._problems = problems = [*memory.problems, *secret_problems(memory)]
-        places, key = self.services.places, self.panel.actions["think.problems"].key
-        self._summary.show(lambda width: views.summary(memory, problems, places, key, width))
+        self._summary.show(lambda width: views.summary(memory, problems, self.services.places, width))
         self.list.columns = views.columns(self._labelled)
         self.filter_changed()
         self._select_wanted()
@@ -101,8 +105,7 @@ class ThinkPane(Pane):
             return
         (order, key), (kind, wanted) = _ORDERS[self._order], _KINDS[self._kind]
         lessons = [lesson for lesson in self.memory.lessons[::-1] if wanted(lesson) and self._passes(lesson)]
-        self.list.empty = self._why_empty(self.memory)
-        self.list.retitle(joined([say("Lessons"), kind, order, self.filter and f"/{self.filter}"]))
+        self.caption(self.list, joined([say("Lessons"), kind, order]), self._why_empty(self.memory))
         self.list.show(sorted(lessons, key=key))
 
     def _passes(self, lesson: Lesson) -> bool:
@@ -152,8 +155,6 @@ class ThinkPane(Pane):
             return say("No lesson is stale.")
         if verb == "undo" and not memory.last_change:
             return say("There is nothing to undo.")
-        if verb == "problems" and not self._problems:
-            return say("Nothing is wrong with think.md.")
         return super().why_not(verb)
 
     # Looking
@@ -172,11 +173,6 @@ class ThinkPane(Pane):
     def do_cycle(self) -> None:
         self._kind = (self._kind + 1) % len(_KINDS)
         self.filter_changed()
-
-    def do_problems(self) -> None:
-        signs = {"fail": "bad", "warn": "warn"}
-        blocks = [Indented(each.text, [*marked(signs[each.level]), " "]) for each in self._problems]
-        self.panel.open(Show(say("Problems"), blocks))
 
     def do_brief(self) -> None:
         text = brief_text(briefed(self.services, self.memory or Memory()))

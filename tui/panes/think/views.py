@@ -20,10 +20,10 @@ from sofagent_tui.widgets.records import Column
 from sofagent_tui.widgets.text import Line, Span, fit, joined, width_of
 
 _TONES = {"fresh": "ok", "fading": "warn", "stale": "bad", "undated": "dim"}
-_MOST_ENTRIES = 50
+_MOST_ENTRIES = 30
 
 
-def summary(memory: Memory, problems: list[Problem], places: Places, key: str, width: int) -> list[Block]:
+def summary(memory: Memory, problems: list[Problem], places: Places, width: int) -> list[Block]:
     """A meter for each file, as an agent loads one file whole; then the counts."""
     margin = max((width_of(file.folder.label) for file in memory.files), default=0)
     rows: list[Block] = [Cut(_budget(file, memory.budget, places, margin, width)) for file in memory.files]
@@ -39,8 +39,7 @@ def summary(memory: Memory, problems: list[Problem], places: Places, key: str, w
         rows.append(Cut(joined(counts, Span(" · ", "dim"))))
     if problems:
         first = problems[0]._replace(file=places.short(problems[0].file))
-        more = say("{n:,} {n:problem|problems} ({key})", n=len(problems), key=key)
-        rows.append(Cut([*marked("bad" if first.level == "fail" else "warn", more), " ", first.text]))
+        rows.append(Cut([*marked("bad" if first.level == "fail" else "warn"), " ", first.text]))
     return rows
 
 
@@ -51,7 +50,7 @@ def _budget(file: ThinkFile, budget: int, places: Places, margin: int, width: in
         *meter(file.tokens / budget, 20 if width >= 100 else 10, "bad" if over else "accent"),
         " ",
         say("about {n:,} of {budget:,} tokens", n=file.tokens, budget=budget),
-        *([" ", *marked("warn", say("over budget"))] if over else []),
+        *([Span(" "), *marked("warn", say("over budget"))] if over else []),
         Span(f"  {places.short(file.path)}", "dim"),
     ]
 
@@ -84,7 +83,7 @@ def page(lesson: Lesson, scale: Scale, places: Places, now: float, width: int) -
         blocks.append(marked("warn", say("text that looks like a secret is masked here, but agents read it")))
     blocks += ["", *_sum(lesson, scale), "", *_course(lesson, scale, now, width)]
     for sighting in lesson.sightings[::-1][:_MOST_ENTRIES]:
-        text = for_editing(sighting.file.text_of(sighting.entry)).rstrip("\n")
+        text = "\n".join(filter(str.strip, for_editing(sighting.file.text_of(sighting.entry)).split("\n")))
         blocks += ["", Heading(Span(place_of(sighting, places), "dim")), *code(text)]
     if (older := len(lesson.sightings) - _MOST_ENTRIES) > 0:
         blocks += ["", Span(say("and {n:,} older {n:entry|entries}", n=older), "dim")]
