@@ -70,6 +70,10 @@ class Window:
     def index(self, key: tuple[str, int] | None) -> int | None:
         return next((index for index, entry in enumerate(self.entries) if entry.key == key), None)
 
+    def cursor(self, index: int) -> Cursor:
+        """Just above the entry at `index`."""
+        return self.high | {entry.source: entry.start for entry in reversed(self.entries[index:])}
+
     def grow_up(self, sources: Sequence[Source], count: int, tired: Callable[[], bool]) -> None:
         found: list[Entry] = []
         try:

@@ -1,0 +1,1 @@
+"""The Logs pane: one timeline of every source, or one source raw."""

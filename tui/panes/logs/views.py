@@ -1,0 +1,116 @@
+"""How the Logs pane draws a record, its detail, and the state of the whole."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from sofagent_tui.core.feed.entries import Entry
+from sofagent_tui.core.feed.sources import FORMER
+from sofagent_tui.core.feed.tasklog import money
+from sofagent_tui.core.feed.timeline import Sight
+from sofagent_tui.core.i18n import local, say
+from sofagent_tui.core.locations import Places
+from sofagent_tui.core.times import full_time, short_time
+from sofagent_tui.widgets.blocks import Block, Heading, code, fields, paragraphs
+from sofagent_tui.widgets.meters import marked
+from sofagent_tui.widgets.text import Line, Span, fit, joined, plain, width_of
+
+TONES = {"ok": "ok", "warn": "warn", "error": "bad"}
+_ORIGIN_WIDTH = 8
+
+
+def time_width(entries: Sequence[Entry], now: float) -> int:
+    """Room for the date too, unless all are of today."""
+    times = [entry.gist.time for entry in entries if entry.gist and entry.gist.time is not None] or [now]
+    return 8 if all(len(short_time(time, now)) == 8 for time in (min(times), max(times))) else 11
+
+
+def record_row(entry: Entry, width: int, now: float, room: int, words: Sequence[str], pan: int) -> Line:
+    """`room` is the width of the time. The title gives way to the notes, down to half of the row."""
+    gist = entry.gist
+    assert gist
+    time = "" if gist.time is None else short_time(gist.time, now)
+    lead = f"{time:>{room}} {plain(fit(gist.origin, _ORIGIN_WIDTH))} "
+    tone = TONES.get(gist.level, "")
+    sign = marked(tone)[0].text if tone else " "
+    left = width - width_of(lead) - 2
+    notes = plain(joined(gist.notes))
+    notes = notes and plain(fit(f"  {notes}", min(width_of(notes) + 2, left // 2)))
+    text = local(gist.title)[pan : pan + 2 * width].replace("\t", " ")
+    title = fit(highlighted(text, words, "bad" if tone == "bad" else ""), left - width_of(notes))[:-1]
+    if not tone:
+        return [Span(lead + "  ", "dim"), *title, Span(notes, "dim" if notes else "")]
+    return [Span(lead, "dim"), Span(sign + " ", tone), *title, Span(notes, "dim" if tone == "ok" else tone)]
+
+
+def raw_row(entry: Entry, width: int, words: Sequence[str], pan: int) -> Line:
+    tone = TONES.get(entry.gist.level, "") if entry.gist else ""
+    text = entry.text.expandtabs(4)[pan : pan + 2 * width]
+    sign = Span(marked(tone)[0].text + " ", tone) if tone else Span("  ")
+    return [sign, *highlighted(text, words, "" if tone == "ok" else tone)]
+
+
+def highlighted(text: str, words: Sequence[str], tone: str = "") -> list[Span]:
+    if not words:
+        return [Span(text, tone)]
+    pieces = re.split(f"({'|'.join(map(re.escape, words))})", text, flags=re.IGNORECASE)
+    return [Span(piece, "accent reverse" if n % 2 else tone) for n, piece in enumerate(pieces) if piece]
+
+
+def source_name(name: str, places: Places) -> str:
+    names = {"calls": say("the gate's calls"), "own": say("the panel's notices")}
+    if name.startswith(FORMER):
+        return say("{file}, as it was", file=places.short(name.removeprefix(FORMER)))
+    return names.get(name) or places.short(name)
+
+
+def kind_name(kind: str) -> str:
+    names = {
+        "tasks": say("task log"),
+        "notices": say("daemon notices"),
+        "log": say("daemon log"),
+        "progress": say("sub-agent progress"),
+        "former": say("no longer in the file"),
+    }
+    return names.get(kind, "")
+
+
+def detail(entry: Entry, places: Places, raw: bool) -> list[Block]:
+    gist = entry.gist
+    assert gist
+    task, tone = gist.task, TONES.get(gist.level)
+    levels = {"warn": say("warning"), "error": say("failure")}
+    pairs: list[tuple[str, Line | None]] = [
+        (say("Time"), full_time(gist.time)),
+        (say("From"), joined((gist.origin, source_name(entry.source, places)))),
+        (say("Level"), marked(tone, levels[gist.level]) if tone and gist.level in levels else None),
+        (say("Problem"), gist.trouble and Span(gist.trouble, "warn")),
+        *gist.fields,
+    ]
+    if task and task.kind in ("task", "checkpoint"):
+        unknown = Span(say("unknown"), "dim")
+        pairs += [
+            (say("Status"), task.status or unknown),
+            (say("Tokens"), unknown if task.tokens is None else f"{task.tokens:,}"),
+            (say("Cost"), unknown if task.cost is None else money(task.cost, task.currency)),
+        ]
+    blocks = [] if raw else [*paragraphs(gist.title, "bold"), ""]
+    blocks += fields(*pairs)
+    if entry.source != "own":
+        blocks += ["", Heading(say("Arguments") if entry.source == "calls" else say("As written"))]
+        blocks += code(entry.text)
+    if entry.cut:
+        blocks.append(Span(say("This is only the beginning: the rest is too long to show."), "warn"))
+    return blocks
+
+
+def state(sight: Sight, following: bool) -> Line:
+    if following:
+        parts: list[Line] = [marked("accent", say("following"))]
+    else:
+        new = say("▼ {n} new", n=f"{sight.new:,}{'+' * sight.counting}")
+        parts = [Span(say("‖ paused"), "warn"), Span(new, "warn bold") if sight.new else ""]
+    if sight.searched is not None:
+        parts.append(say("searching, {n}% read", n=int(100 * min(sight.searched, 0.99))))
+    return joined(parts, Span(" · ", "dim"))
