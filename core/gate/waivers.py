@@ -98,7 +98,9 @@ def in_force(store: Store, now: float) -> list[Waiver]:
         "SELECT * FROM waivers WHERE expires_at > ? AND expires_at <= ? AND revoked_at IS NULL ORDER BY rowid",
         (now, now + MAX_SECONDS + 60),
     )
-    return [Waiver(**{**row, "covers": json.loads(row["covers"]), "shell": bool(row["shell"])}) for row in rows]
+    return [
+        Waiver(**{**row, "covers": json.loads(row["covers"]), "shell": bool(row["shell"])}) for row in rows
+    ]
 
 
 def count_use(store: Store, ids: Iterable[str]) -> None:

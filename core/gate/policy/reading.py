@@ -19,7 +19,7 @@ def read_policy(settings: Section) -> Policy:
     usual = Policy()
     guards = settings.section("guards").only(("repeats", "budget", "period"))
     return Policy(
-        tuple(map(_rule, settings.sections("rules"))),
+        tuple(map(read_rule, settings.sections("rules"))),
         _count(guards, "repeats", usual.repeats),
         _count(guards, "budget", usual.budget),
         guards.duration("period", usual.period),
@@ -34,7 +34,7 @@ def _count(guards: Section, key: str, default: int) -> int:
     return int(number)
 
 
-def _rule(item: Section) -> Rule:
+def read_rule(item: Section) -> Rule:
     item.only(("action", *_CONDITIONS, "exact", "reason"))
     if not (action := item.choice("action", ACTIONS, "")):
         item.fail(None, say("a rule needs an 'action': pass, park or refuse"))

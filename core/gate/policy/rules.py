@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sofagent_tui.core.gate.call import Call
@@ -34,25 +34,26 @@ class Rule(NamedTuple):
             and (not self.workspaces or workspace in map(_real, self.workspaces))
         )
 
-    def leads(self, words: Sequence[str]) -> int:
-        """How many of a command's first words it spells out, or 0. This strict match is for passing."""
-        found = (c for c in self.commands if list(words if self.exact else words[: len(c)]) == c)
-        return len(next(found, ()))
+    def leads(self, words: Sequence[str]) -> bool:
+        """Whether a command starts with one of its own, word for word. This strict match is for passing."""
+        return any(list(words if self.exact else words[: len(each)]) == each for each in self.commands)
 
     def catches(self, words: Sequence[str]) -> bool:
         """Whether a command is one of its own, wherever the options stand. This is for stopping."""
         if self.exact:
-            return bool(self.leads([os.path.basename(words[0]), *words[1:]]) or self.leads(words))
+            return self.leads(words) or self.leads([os.path.basename(words[0]), *words[1:]])
         return any(_resembles(words, command) for command in self.commands)
 
-    def holds(self, path: str, workspace: str) -> bool:
-        for _written, base, regex in self.paths:
-            folder = (_real(base) if base else workspace).rstrip("/") + "/"
-            if (path + "/").startswith(folder):
-                below = path[len(folder) :] + "/" * os.path.isdir(path)
-                if re.search(regex, below, re.DOTALL):
-                    return True
-        return False
+    def matcher(self, workspace: str) -> Callable[[str], bool]:
+        """Tells whether a real path is one of its own. A folder's path ends with a slash."""
+        patterns = [
+            ((_real(base) if base else workspace).rstrip("/") + "/", re.compile(regex, re.DOTALL))
+            for _written, base, regex in self.paths
+        ]
+        return lambda path: any(
+            (path + "/").startswith(folder) and regex.search(path[len(folder) :])
+            for folder, regex in patterns
+        )
 
 
 def _real(folder: str) -> str:

@@ -1,0 +1,21 @@
+"""Knowledge pages that the active workflow keeps from all of its nodes."""
+
+from __future__ import annotations
+
+import os
+
+from sofagent_tui.core.gate.policy.parts import Touch
+
+
+def closed_pages(workspace: str, touches: list[Touch]) -> dict[str, str]:
+    """For each such page that is read, why it may not be."""
+    closed: dict[str, str] = {}
+    for touch in touches:
+        # A search in the workspace has been looked through, and each page that it finds is a touch.
+        read = touch.how in ("read", "find", "name") and not os.path.isdir(touch.path)
+        if read and "/knowledge/" in (touch.path + touch.spelt).lower():
+            from sofagent_tui.core.hub.active import why_unreadable
+
+            if reason := why_unreadable(touch.path, workspace):
+                closed[touch.path] = reason
+    return closed

@@ -1,0 +1,120 @@
+"""Making a waiver from a call: what can be offered for it, and what follows when one is given."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Callable
+
+from sofagent_tui.core.gate import queue, records
+from sofagent_tui.core.gate.agents import effects_of
+from sofagent_tui.core.gate.call import Verdict
+from sofagent_tui.core.gate.halt import halted_by
+from sofagent_tui.core.gate.policy import judge, load_policy
+from sofagent_tui.core.gate.policy.case import Case
+from sofagent_tui.core.gate.policy.judging import held_parts
+from sofagent_tui.core.gate.policy.parts import Part
+from sofagent_tui.core.gate.records import Record
+from sofagent_tui.core.gate.waivers import MAX_SECONDS, SCOPES, Waiver, count_use
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.secrets import MASK, mask
+from sofagent_tui.core.store import Store, ledger
+
+
+def require_waivable(store: Store, record: Record, now: float) -> None:
+    """Raises an error that says why no waiver can be made from this call."""
+    if record.state == "refused":
+        raise UserError(say("Refused, so it cannot be waived: {reason}", reason=record.reason))
+    if record.state not in ("parked", "expired", "abandoned"):
+        raise UserError(queue.too_late(record))
+    if halted_by(store):
+        raise UserError(say("The gate is halted: resume it first."))
+    if record.call.escalation:
+        raise UserError(say("Leaving the sandbox always needs a person: approve this call instead."))
+    if (policy := load_policy(store)).broken:
+        raise UserError(say("Nothing is waived while the settings are broken: {cause}", cause=policy.broken))
+    if (verdict := judge(record.call, effects_of(record.call), policy, store, now)).state == "refused":
+        raise UserError(say("Refused, so it cannot be waived: {reason}", reason=verdict.reason))
+
+
+def waiting_parts(store: Store, record: Record) -> tuple[Case, list[Part]]:
+    """The parts of a call that do not pass, whatever waivers are in force."""
+    effects = effects_of(record.call)
+    try:
+        case = Case(record.call, effects, load_policy(store), store.home)
+    except ValueError:
+        raise UserError(say("it names a path that cannot be resolved")) from None
+    return case, [part for part, _reason in held_parts(case, record.call, effects)] or case.parts
+
+
+def draft(store: Store, record: Record, scope: str, seconds: float, who: str, now: float) -> Waiver:
+    """The waiver that `grant` would store. Raises an error that says why a scope is not on offer."""
+    if scope not in SCOPES:
+        raise UserError(say("the scope must be call, command or tool"))
+    if not 0 < seconds <= MAX_SECONDS:
+        raise UserError(say("a waiver lasts 24 hours at most"))
+    call, shell = record.call, effects_of(record.call).kind == "shell"
+    if scope == "command" and not shell:
+        raise UserError(say("{tool} runs no command: waive this call or the whole tool", tool=call.tool))
+    covers = (
+        commands_of(store, record) if scope == "command" else record.fingerprint if scope == "call" else None
+    )
+    identity = (os.urandom(4).hex(), call.tool, scope, call.vendor, record.workspace)
+    return Waiver(*identity, covers, record.summary, shell, record.id, who, now, now + seconds)
+
+
+def grant(store: Store, call_id: str, scope: str, seconds: float, who: str, now: float) -> Waiver:
+    with store.writing() as db:
+        record = records.get(store, call_id)
+        require_waivable(store, record, now)
+        waiver = draft(store, record, scope, seconds, who, now)
+        row = waiver._replace(covers=json.dumps(waiver.covers))
+        db.execute(
+            f"INSERT INTO waivers ({', '.join(row._fields)}) VALUES ({', '.join('?' * len(row))})", row
+        )
+        body = {key: getattr(waiver, key) for key in ("vendor", "tool", "scope", "workspace", "covers")}
+        ledger.append(
+            store, now, "waiver.granted", waiver.id, who, {**body, "call": call_id, "seconds": seconds}
+        )
+        note = say("Waiver {id}", id=waiver.id)
+        # If the agent has stopped waiting meanwhile, the waiver is there for its retry.
+        with contextlib.suppress(queue.TooLate):
+            queue.settle(store, call_id, "waived", who, now, note)
+        uses = clear(store, record, lambda verdict: waiver.id in verdict.waivers, "waived", who, now, note)
+        return waiver._replace(uses=uses)
+
+
+def commands_of(store: Store, record: Record) -> list[list[str]]:
+    _case, parts = waiting_parts(store, record)
+    for part in parts:
+        if part.words and not part.name:
+            raise UserError(
+                say(
+                    "with any arguments, {program} could run anything: waive this call or the whole tool",
+                    program=mask(" ".join(part.words[: 2 if len(" ".join(part.words[:2])) < 30 else 1])),
+                )
+            )
+    names = [list(name) for name in dict.fromkeys(part.name for part in parts) if name]
+    if not names:
+        raise UserError(say("no command of this line is what parks it: waive this call or the whole tool"))
+    if any(MASK in mask(word) for name in names for word in name):
+        raise UserError(say("the command starts with a secret: waive this call or the whole tool"))
+    return names
+
+
+def clear(store: Store, like: Record, covered: Callable[[Verdict], bool], state: str, who: str, now: float, note: str) -> int:
+    """Lets those parked calls go whose verdict is now `covered`, and returns their number."""
+    # A call that waits has had its turn with the guards.
+    policy, cleared = load_policy(store)._replace(repeats=0, budget=0), 0
+    for other in queue.parked(store, now):
+        call = other.call
+        if (call.vendor, call.tool, other.workspace) != (like.call.vendor, like.call.tool, like.workspace):
+            continue
+        if "guard" not in other.traits and covered(verdict := judge(call, effects_of(call), policy, store, now)):
+            with contextlib.suppress(queue.TooLate):
+                queue.settle(store, other.id, state, who, now, note)
+                count_use(store, verdict.waivers)
+                cleared += 1
+    return cleared

@@ -1,0 +1,75 @@
+"""`waive`, `waivers` and `revoke`."""
+
+from __future__ import annotations
+
+import argparse
+
+from sofagent_tui.core.gate import waivers
+from sofagent_tui.core.home import operator
+from sofagent_tui.core.i18n import _, say
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.times import full_time, parse_duration, span
+from sofagent_tui.tui.commands.output import print_json, print_table, tell
+from sofagent_tui.tui.commands.parser import Parser
+
+
+def add_waive(parser: Parser) -> None:
+    parser.add_argument("id", metavar="ID", help=_("a call that is parked, or that expired"))
+    parser.add_argument(
+        "--for",
+        dest="duration",
+        metavar="TIME",
+        help=_("how long, such as 90s or 2h; 15m by default, 24h at most"),
+    )
+    parser.add_argument(
+        "--scope",
+        choices=waivers.SCOPES,
+        default="call",
+        help=_("this exact call (the default), its program and subcommand, or the whole tool"),
+    )
+    parser.set_defaults(run=_waive)
+
+
+def add_waivers(parser: Parser) -> None:
+    parser.set_defaults(run=_list)
+
+
+def add_revoke(parser: Parser) -> None:
+    parser.add_argument("id", metavar="ID", help=_("the waiver, as 'waivers' lists it"))
+    parser.set_defaults(run=_revoke)
+
+
+def _waive(services: Services, args: argparse.Namespace) -> int:
+    seconds = waivers.DEFAULT_SECONDS if args.duration is None else parse_duration(args.duration)
+    waiver = waivers.waive(services.store, args.id, args.scope, seconds, operator(), services.clock())
+    if args.json:
+        print_json(waiver.as_json())
+        return 0
+    tell(say("Waiver {id} holds until {time}.", id=waiver.id, time=full_time(waiver.expires_at)))
+    tell(waiver.sentence)
+    if waiver.uses:
+        tell(say("It cleared {n} more parked {n:call|calls}.", n=waiver.uses))
+    return 0
+
+
+def _list(services: Services, args: argparse.Namespace) -> int:
+    now = services.clock()
+    found = waivers.in_force(services.store, now)
+    if args.json:
+        print_json([waiver.as_json() for waiver in found])
+        return 0
+    print_table(
+        ("ID", say("Vendor"), say("Tool"), say("Time left"), say("Uses"), say("Workspace"), say("Covers")),
+        [(w.id, w.vendor, w.tool, span(w.expires_at - now), w.uses, w.workspace, w.label) for w in found],
+        say("No waiver is in force. 'sofagent-tui waive ID' makes one from a parked call."),
+    )
+    return 0
+
+
+def _revoke(services: Services, args: argparse.Namespace) -> int:
+    waiver = waivers.revoke(services.store, args.id, operator(), services.clock())
+    if args.json:
+        print_json(waiver.as_json())
+    else:
+        tell(say("Waiver {id} is revoked.", id=waiver.id))
+    return 0
