@@ -28,6 +28,7 @@ _WARNING = re.compile(
     _TAGS + r"(?:⚠|\[(?i:warn|warning)\]|WARN(?:ING)?\b|(?i:warn|warning|degrade)[:：]|警告[:：]"
     r"|SkillOpt[:：].{0,200}未安装|巡检层 .{0,40}告警 [1-9])"
 )
+_NONE = re.compile(r"[:：]\s*(?:0|none|null|无)\s*(?:$|[,，;；个项条])")
 ERROR_SIGNS = (
     "❌",
     "error",
@@ -46,7 +47,10 @@ WARNING_SIGNS = ("⚠", "warn", "degrade", "警告", "未安装", "告警")
 
 
 def level_of(message: str) -> str:
-    return "error" if _ERROR.match(message) else "warn" if _WARNING.match(message) else "info"
+    for level, form in ("error", _ERROR), ("warn", _WARNING):
+        if match := form.match(message):
+            return "info" if _NONE.match(message, match.end() - 1) else level
+    return "info"
 
 
 def stamped(line: str) -> tuple[float | None, str]:

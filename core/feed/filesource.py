@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from sofagent_tui.core.feed import tasklog
 from sofagent_tui.core.feed.entries import LINE_SHOWN, Entry, Format, Gist, Query
@@ -16,6 +16,7 @@ from sofagent_tui.core.secrets import MASK, mask
 
 REACH = 16384
 """A head owns no line that starts further than this below it."""
+WHOLE_LINE = 2 * MB
 _FIRST_STEP, _LARGEST_STEP = 1024, 65536
 _SIFTED = MB // 2
 _MOST_TROUBLES = 1000
@@ -57,10 +58,17 @@ class FileSource:
         """A place from which every record that text at `offset` could change is read again."""
         return self._anchor(offset)
 
-    def whole(self, start: int) -> str:
-        """The record at `start`, with up to 1 MB of each line."""
-        group = next(self._forward(start), [])
-        return _masked([self.lines.text(line, MB + 4096) for line in group])
+    def whole(self, entry: Entry) -> Entry:
+        """The same, with much more of its long lines."""
+        group = next(self._forward(entry.start), [])
+        return entry._replace(text=self._shown(group, WHOLE_LINE), cut=_too_long(group, WHOLE_LINE))
+
+    def _shown(self, group: Group, most: int) -> str:
+        # Half of a secret would not be recognised, so a line that is cut loses its last word too.
+        texts = (self.lines.text(line, most) for line in group)
+        pairs = zip(group, texts, strict=True)
+        whole = "\n".join(_without_last_word(text) if len(line.data) > most else text for line, text in pairs)
+        return _KEY_BODY.sub(MASK, mask(whole))
 
     def _entries(self, groups: Iterator[Group], query: Query) -> Iterator[Entry]:
         order: float | None = None
@@ -73,12 +81,12 @@ class FileSource:
             if gist and gist.trouble and group[-1].finished and len(self.troubles) < _MOST_TROUBLES:
                 self.troubles[start] = gist.trouble
             if gist and (not query or query.wants(gist, lambda: self._searched(group, gist))):  # noqa: B023
-                yield Entry(self.name, start, order, gist, text, any(len(x.data) > LINE_SHOWN for x in group))
+                yield Entry(self.name, start, order, gist, text, _too_long(group, LINE_SHOWN))
             else:
                 yield Entry(self.name, start, order, None)
 
     def _read(self, group: Group) -> tuple[Gist | None, str]:
-        text = _masked([self.lines.text(line, LINE_SHOWN) for line in group])
+        text = self._shown(group, LINE_SHOWN)
         # JSON is masked value by value: it must be whole and unchanged to be parsed.
         gist = self.format.read([self.lines.text(group[0])] if self.format.json else text.split("\n"))
         if gist and gist.trouble and self.format.json and not group[0].finished:
@@ -94,9 +102,11 @@ class FileSource:
         return "\n".join((text, *decoded)) if "\\" in text else text
 
     def _time_near(self, line: RawLine) -> float:
-        """Where a record with no time is put: with the last one above that has one, or else as the newest."""
-        above = islice(self._backward(line.start), 30 if line.end < self.end else 0)
-        times = (gist.time for group in above if (gist := self._read(group)[0]))
+        """Where a record with no time is put: with a neighbour, or at the file's last change."""
+        if line.end >= self.end:
+            return self.modified
+        near = chain(islice(self._backward(line.start), 30), islice(self._forward(line.end), 30))
+        times = (gist.time for group in near if (gist := self._read(group)[0]))
         return next((time for time in times if time is not None), self.modified)
 
     # From lines to records
@@ -176,5 +186,9 @@ class FileSource:
                 yield group
 
 
-def _masked(lines: list[str]) -> str:
-    return _KEY_BODY.sub(MASK, mask("\n".join(lines)))
+def _too_long(group: Group, most: int) -> bool:
+    return any(len(line.data) > most for line in group)
+
+
+def _without_last_word(text: str) -> str:
+    return text[:-300] + re.sub(r"[!-~]+$", "", text[-300:]) + "…"

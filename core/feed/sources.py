@@ -38,6 +38,8 @@ class Former:
 
     name: str
     entries: list[Entry]
+    latest: list[int]
+    """Where those that the last overwrite added used to start."""
     kind: str = "former"
 
     @property
@@ -195,7 +197,8 @@ class Sources:
             if again[entry.text] < 0:
                 kept.append(entry)
         if kept[::-1] != before:
-            self._formers[name] = Former(name, kept[::-1])
+            added = set(map(id, lost))
+            self._formers[name] = Former(name, kept[::-1], [e.start for e in kept if id(e) in added])
             changes.restarted.add(name)
 
 

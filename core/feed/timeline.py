@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from sofagent_tui.core.feed.entries import Entry, Query, Source
 from sofagent_tui.core.feed.filesource import FileSource
-from sofagent_tui.core.feed.sources import FORMER, Changes, Sources
+from sofagent_tui.core.feed.sources import FORMER, Changes, Former, Sources
 from sofagent_tui.core.feed.window import Cursor, Window, cursor_at, ends, merged
 from sofagent_tui.core.problems import Problem
 from sofagent_tui.core.services import Services
@@ -137,7 +137,7 @@ class Timeline:
         def step() -> None:
             for source in self._sources:
                 if source.name == entry.source and isinstance(source, FileSource):
-                    self._once = self._once._replace(whole=entry._replace(text=source.whole(entry.start)))
+                    self._once = self._once._replace(whole=source.whole(entry))
 
         self._ask(step, waits=True)
 
@@ -185,14 +185,19 @@ class Timeline:
             ]
 
     def _take(self, changes: Changes) -> None:
+        before = ends(self._sources)
         self._choose_sources()
         window, here = self._window, self._here
         restarted = {name for name in changes.restarted if self._alone in (None, name)}
         if restarted and self._limit is not None:
             self._search = None
-            # All that the file now holds is new, and what it held before is not.
-            shown = {s.name: s.end for s in self._sources if s.kind == "former" or self._alone}
-            self._stop_at(self._limit | dict.fromkeys(restarted, 0) | shown)
+            # All that a file now holds is new. Of what it held before, what was new stays so.
+            limit = self._limit | dict.fromkeys(restarted, 0)
+            for former in (s for s in self._sources if isinstance(s, Former) and s.name in restarted):
+                new = before.get(former.name, 0) - self._limit.get(former.name, 0)
+                seen = self._limit.get(former.name.removeprefix(FORMER), 0)
+                limit[former.name] = max(0, former.end - new - sum(start >= seen for start in former.latest))
+            self._stop_at(ends(self._sources) if self._alone else limit)
             if here and here.source in restarted:
                 source = here.source if self._alone else FORMER + here.source.removeprefix(FORMER)
                 here = here._replace(source=source, start=-1)

@@ -9,7 +9,6 @@ from textual.widget import Widget
 
 from sofagent_tui.core.feed.entries import RANKS, Entry, Query, words_of
 from sofagent_tui.core.feed.timeline import MARGIN, Sight, Timeline
-from sofagent_tui.core.files import MB
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import Problem
 from sofagent_tui.core.services import Services
@@ -116,8 +115,8 @@ class LogsPane(Pane):
             self._whole = entry
             self.timeline.read_whole(entry)
             self._follower.wake()
-        elif entry and entry.cut and self._whole and self._whole.text != entry.text:
-            entry = entry._replace(text=self._whole.text, cut=len(self._whole.text.encode()) > MB + 4000)
+        elif entry and entry.cut:
+            entry = self._whole
         self.page.retitle(say("Line") if self._raw else say("Record"))
         self.page.show(
             views.detail(entry, self.services.places, self._raw) if entry else [], entry and entry.key
