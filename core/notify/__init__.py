@@ -1,0 +1,4 @@
+"""Word to the operator, through a webhook."""
+
+URL_VARIABLE = "SOFAGENT_TUI_WEBHOOK_URL"
+SECRET_VARIABLE = "SOFAGENT_TUI_WEBHOOK_SECRET"

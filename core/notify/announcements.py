@@ -1,0 +1,102 @@
+"""What is to be announced. The store decides who takes it, so any number of processes announce it once."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from sofagent_tui.core.gate import waiting
+from sofagent_tui.core.secrets import mask
+from sofagent_tui.core.store import Store, storable
+
+Event = dict[str, Any]
+"""As the plain JSON format has it: `kind` and a few names, with `time` in seconds. Never an argument."""
+
+GATHER_SECONDS = 2.0
+"""How long an event waits for others to share its message."""
+MAX_PAUSE = 3600.0
+MAX_TRIES = 3
+_STALE, _KEPT = 2 * MAX_PAUSE, 30 * 86400
+
+
+def name_of(folder: object) -> str:
+    return mask(os.path.basename(str(folder)))
+
+
+def add(store: Store, key: str, event: Event, now: float) -> None:
+    """Does nothing for a key that has been seen."""
+    with store.writing(durable=False) as db:
+        values = storable(key), now, json.dumps(event)
+        db.execute(
+            "INSERT OR IGNORE INTO announcements (key, at, event, state) VALUES (?, ?, ?, 'due')", values
+        )
+
+
+def unannounced(store: Store, now: float) -> dict[str, Event]:
+    """By key: the events that are due, and the calls that are still waited for, however briefly so far."""
+    calls = store.rows(
+        "SELECT id, vendor, tool, workspace, asked_at, deadline FROM calls WHERE state = 'parked'"
+        " AND NOT EXISTS (SELECT 1 FROM announcements WHERE key = 'call:' || id AND state != 'due')"
+        " AND deadline > ? ORDER BY seq",
+        (now,),
+    )
+    # Failures come first, as a long message is cut at its end.
+    rows = store.rows(
+        "SELECT key, event FROM announcements WHERE state = 'due' AND at > ?"
+        " AND key NOT LIKE 'call:%' ORDER BY at",
+        (now - _STALE,),
+    )
+    found = {row["key"]: json.loads(row["event"]) for row in rows}
+    for call in calls:
+        if waiting.listening(store.home, waiting.CALLS, call["id"]):
+            found[f"call:{call['id']}"] = {
+                "kind": "call_parked",
+                "time": call["asked_at"],
+                "workspace": name_of(call["workspace"]),
+                "id": call["id"],
+                "vendor": call["vendor"],
+                "tool": mask(call["tool"][:1000])[:200],
+                "expires_at": call["deadline"],
+            }
+    return found
+
+
+def ripe(events: dict[str, Event], after: float, now: float, gather: float = GATHER_SECONDS) -> bool:
+    """Whether any has waited long enough. The others then go along, which makes a burst one message."""
+    return any(
+        now - event["time"] >= after if event["kind"] == "call_parked" else abs(now - event["time"]) >= gather
+        for event in events.values()
+    )
+
+
+def paused(store: Store, now: float) -> bool:
+    until = float(store.value("SELECT value FROM facts WHERE name = 'webhook_paused_until'") or 0)
+    # A clock that was set back must not stretch the pause.
+    return now < until <= now + MAX_PAUSE
+
+
+def take(store: Store, after: float, now: float) -> dict[str, Event]:
+    """What to post now, if anything. It is marked first: a poster that dies must not cause a repeat."""
+    with store.writing() as db:
+        if paused(store, now) or not ripe(events := unannounced(store, now), after, now):
+            return {}
+        db.execute("DELETE FROM announcements WHERE at < ?", (now - _KEPT,))
+        for key, event in events.items():
+            add(store, key, event, now)
+            db.execute("UPDATE announcements SET state = 'posting', tries = tries + 1 WHERE key = ?", (key,))
+    return events
+
+
+def finish(store: Store, state: str, pause: float, now: float) -> int:
+    """Settles what is being posted as `sent`, `failed` or `due` again, and says how many got that state."""
+    with store.writing() as db:
+        if state == "due":
+            db.execute(
+                "UPDATE announcements SET state = 'failed' WHERE state = 'posting' AND tries >= ?",
+                (MAX_TRIES,),
+            )
+        if pause:
+            until = str(now + min(pause, MAX_PAUSE))
+            db.execute("INSERT OR REPLACE INTO facts VALUES ('webhook_paused_until', ?)", (until,))
+        return db.execute("UPDATE announcements SET state = ? WHERE state = 'posting'", (state,)).rowcount

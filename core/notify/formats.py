@@ -1,0 +1,105 @@
+"""Each service's request, and what its reply means."""
+
+from __future__ import annotations
+
+import base64
+import hmac
+import json
+import re
+from typing import NamedTuple
+from urllib.parse import urlencode, urlsplit
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.jsonfile import parse_object
+from sofagent_tui.core.notify.announcements import Event
+from sofagent_tui.core.notify.target import Target
+from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.times import iso
+
+RETRY_SECONDS = 60.0
+_THROTTLED = {
+    "feishu": {11232: RETRY_SECONDS},
+    # A robot that sends over 20 messages in a minute is shut out for ten.
+    "dingtalk": {130101: 600.0, 410100: 600.0},
+    "wecom": {45009: RETRY_SECONDS},
+}
+
+
+class Failure(NamedTuple):
+    cause: str
+    retry_in: float | None = None
+    """Set only where the message surely did not arrive, and may on another try."""
+
+
+def request(target: Target, text: str, events: list[Event], host: str, now: float) -> tuple[str, bytes]:
+    url = target.url
+    body: dict[str, object]
+    if target.format == "feishu":
+        body = {"msg_type": "text", "content": {"text": text}}
+        if target.secret:
+            # Feishu takes the time and the secret as the key, and signs nothing with it.
+            body |= {"timestamp": str(int(now)), "sign": _sign(f"{int(now)}\n{target.secret}", "")}
+    elif target.format in ("dingtalk", "wecom"):
+        body = {"msgtype": "text", "text": {"content": text}}
+        if target.secret and target.format == "dingtalk":
+            parts, moment = urlsplit(url), int(now * 1000)
+            signed = urlencode(
+                {"timestamp": moment, "sign": _sign(target.secret, f"{moment}\n{target.secret}")}
+            )
+            url = parts._replace(query="&".join(filter(None, (parts.query, signed)))).geturl()
+    elif target.format == "slack":
+        body = {"text": text, "mrkdwn": False}
+    else:
+        dated = [
+            event | {key: iso(event[key]) for key in ("time", "expires_at") if key in event}
+            for event in events
+        ]
+        body = {"version": 1, "host": host, "text": text, "events": dated}
+    return url, json.dumps(body, ensure_ascii=False).encode(errors="backslashreplace")
+
+
+def _sign(key: str, text: str) -> str:
+    key_bytes, text_bytes = (part.encode(errors="surrogateescape") for part in (key, text))
+    return base64.b64encode(hmac.digest(key_bytes, text_bytes, "sha256")).decode()
+
+
+def failure_in(target: Target, status: int, retry_after: float | None, body: str) -> Failure | None:
+    """None if the service took the message. Three of them report errors under HTTP 200."""
+    code, said = _verdict(target, body)
+    if code:
+        throttled = _THROTTLED[target.format].get(code, RETRY_SECONDS if status in (429, 503) else None)
+        cause = say("error {code}: {message}", code=code, message=_scrubbed(said, target))
+        return Failure(cause, throttled and (retry_after or throttled))
+    if not 200 <= status < 300:
+        word = _scrubbed(body, target) if re.fullmatch(r"[a-z_]{1,40}", body) else ""
+        return Failure(
+            f"HTTP {status} {word}".strip(), (retry_after or RETRY_SECONDS) if status in (429, 503) else None
+        )
+    if (target.format in _THROTTLED and code is None) or (target.format == "slack" and body.strip() != "ok"):
+        return Failure(say("the reply is not one that {service} gives", service=target.format))
+    return None
+
+
+def _verdict(target: Target, body: str) -> tuple[int | None, str]:
+    try:
+        reply = parse_object(body, "") if target.format in _THROTTLED else {}
+    except UserError:
+        return None, ""
+    feishu = ("code", "msg"), ("StatusCode", "StatusMessage")
+    for number, words in feishu if target.format == "feishu" else (("errcode", "errmsg"),):
+        if re.fullmatch(r"-?[0-9]{1,12}", code := str(reply.get(number))):
+            return int(code), str(reply.get(words, ""))
+    return None, ""
+
+
+def _scrubbed(text: str, target: Target) -> str:
+    """A service may quote the request back, so each word that holds a part of the URL or the secret goes."""
+    parts = [part for part in re.findall(r"[A-Za-z0-9]+", f"{target.url} {target.secret}") if len(part) > 3]
+    parts = [
+        part for part in parts if part not in ("access", "token", "send", "robot", "hook", "webhook", "open")
+    ]
+    text = text.replace(target.secret, "…") if target.secret else text
+    words = text[:2000].split()
+    return " ".join("…" if "=" in word or any(part in word for part in parts) else word for word in words)[
+        :200
+    ]

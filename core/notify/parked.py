@@ -1,0 +1,36 @@
+"""Lets a waiting process announce its call, so that no panel need be open."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+
+from sofagent_tui.core.gate.records import Record
+from sofagent_tui.core.store import Store
+
+_LOOK_EVERY = 1.0
+_looking = threading.Lock()
+_looked_at = 0.0
+
+
+def remind(store: Store, record: Record, now: float) -> None:
+    """Never blocks or raises: even the imports happen on another thread, which exit does not wait for."""
+    global _looked_at
+    if min(now - record.asked_at, abs(now - _looked_at)) < _LOOK_EVERY or not _looking.acquire(
+        blocking=False
+    ):
+        return
+    _looked_at = now
+    try:
+        threading.Thread(target=_look, args=(store, now), daemon=True).start()
+    except RuntimeError:
+        _looking.release()
+
+
+def _look(store: Store, now: float) -> None:
+    # What can be noted, `dispatch` notes. The hook's stderr belongs to the agent.
+    with contextlib.suppress(Exception), contextlib.closing(store):
+        from sofagent_tui.core.notify.dispatch import dispatch
+
+        dispatch(store, now)
+    _looking.release()

@@ -1,0 +1,52 @@
+"""The text of a message: a line for each event, where no outside name is a mention, a link or markup."""
+
+from __future__ import annotations
+
+import re
+
+from sofagent_tui.core.i18n import _
+from sofagent_tui.core.notify.announcements import Event
+from sofagent_tui.core.safetext import visible
+from sofagent_tui.core.times import span
+
+MAX_BYTES = 2048
+"""WeCom's limit, which is the lowest."""
+_LONGEST_NAME = 64
+
+
+def text_of(events: list[Event], host: str, now: float) -> str:
+    calls = sum(event["kind"] == "call_parked" for event in events)
+    # A robot that is secured by a keyword can rely on our name being there.
+    lines = [f"sofagent-tui · {_plain(host)}"]
+    if calls:
+        lines[0] += " · " + _("{n} {n:call waits|calls wait} for an answer", n=calls)
+    for shown, event in enumerate(events):
+        line = _line(event, now)
+        if len("\n".join((*lines, line)).encode()) > MAX_BYTES - 64:
+            lines.append(_("… and {n} more", n=len(events) - shown))
+            break
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _line(event: Event, now: float) -> str:
+    workspace = _plain(event["workspace"]) if event["workspace"] else _("an unknown workspace")
+    if event["kind"] == "daemon_died":
+        return _("sofagent's daemon has died (seen by the panel in {workspace})", workspace=workspace)
+    if event["kind"] == "audit_failed":
+        rules = " ".join(map(_plain, event["rules"][:8])) or "-"
+        return _("An audit failed in {workspace} (rules: {rules})", workspace=workspace, rules=rules)
+    return _(
+        "{vendor} wants {tool} in {workspace} (call {id}, expires in {left})",
+        vendor=_plain(event["vendor"]),
+        tool=_plain(event["tool"]),
+        workspace=workspace,
+        id=event["id"],
+        left=span(event["expires_at"] - now),
+    )
+
+
+def _plain(name: str) -> str:
+    """Each service has its own markup, so only letters, digits, `_`, `-` and spaces go through."""
+    plain = re.sub(r"[^\w -]", "·", visible(name[:_LONGEST_NAME]))
+    return plain[:_LONGEST_NAME] + "…" * (max(len(name), len(plain)) > _LONGEST_NAME)
