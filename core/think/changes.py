@@ -81,10 +81,13 @@ def reword(services: Services, lesson_id: str, text: str, allow_secret: bool = F
     with editing(services) as journal:
         lesson, files = _locked_lesson(services, journal, lesson_id)
         _refuse_new_secret(lesson.sightings[-1].clause.text, clause, allow_secret)
-        plans = [
-            Plan(f.document, rewrite.reworded(f.document, f.entries, lesson.digest, clause)) for f in files
-        ]
-        return journal.make("reworded", [(digest_of(bare(clause)), mask(bare(clause)))], plans)
+        digest, plans = digest_of(bare(clause)), []
+        for file in files:
+            splices = rewrite.reworded(file.document, file.entries, lesson.digest, clause)
+            if any(sighting.entry.whole for sighting in lesson.sightings):
+                _require_rest_unchanged(file, splices, {lesson.digest, digest})
+            plans.append(Plan(file.document, splices))
+        return journal.make("reworded", [(digest, mask(bare(clause)))], plans, lesson.digest)
 
 
 def edit_entry(
@@ -198,17 +201,21 @@ def _retire(journal: Journal, files: Sequence[ThinkFile], lessons: Sequence[Less
         splices, moved = rewrite.retired(file.document, file.entries, digests)
         if not splices:
             continue
-        left = _tally(parse_entries(spliced(file.document.text, splices)))
-        if left != {digest: n for digest, n in _tally(file.entries).items() if digest not in digests}:
-            message = say("retiring this would change how other entries are read; edit the entry instead")
-            raise FileError(file.path, message, file.document.line_at(splices[0].at))
+        _require_rest_unchanged(file, splices, digests)
         archive = open_document(file.folder.path / ARCHIVE)
         plans += [Plan(archive, [Splice(len(archive.text), "", moved)]), Plan(file.document, splices)]
     return journal.make("retired", [(lesson.digest, lesson.text) for lesson in lessons], plans)
 
 
-def _tally(entries: Iterable[Entry]) -> dict[str, int]:
-    return dict(Counter(clause.digest for entry in entries for clause in entry.clauses))
+def _require_rest_unchanged(file: ThinkFile, splices: Sequence[Splice], changing: set[str]) -> None:
+    """A heading also ends the zone or the entry above it, so changing one can reach other lessons."""
+
+    def others(entries: Iterable[Entry]) -> Counter[str]:
+        return Counter(c.digest for entry in entries for c in entry.clauses if c.digest not in changing)
+
+    if others(parse_entries(spliced(file.document.text, splices))) != others(file.entries):
+        message = say("this would change how other entries are read; edit the entry instead")
+        raise FileError(file.path, message, file.document.line_at(splices[0].at))
 
 
 def _refuse_new_secret(old: str, new: str, allowed: bool) -> None:

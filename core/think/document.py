@@ -59,14 +59,15 @@ class Document(NamedTuple):
 
 
 def read_document(path: AnyPath, data: bytes) -> Document:
-    encoding = sniff(data)
+    encoding = _encoding_of(data)
     body = data[len(encoding.bom) :]
     wide = encoding.codec.startswith("utf-16")
     mixed = _APPENDED.search(body) if wide else encoding.codec != "utf-8" and _LESSON_IN_UTF8 in body
     line = None
     try:
         text = body.decode(encoding.codec)
-        if not mixed and text.encode(encoding.codec) == body:
+        # Zeros are what UTF-16 looks like when it was not recognised.
+        if not mixed and "\0" not in text and text.encode(encoding.codec) == body:
             return Document(str(path), data, text, encoding)
     except UnicodeDecodeError as error:
         line = body[: error.start].decode(encoding.codec, "replace").count("\n") + 1
@@ -77,6 +78,16 @@ def read_document(path: AnyPath, data: bytes) -> Document:
         text = "".join(map(_best_reading, re.split(rb"(?=\n(?:#|---))", body)))
     message = say("not valid UTF-8: it is shown as well as can be, and not changed until it is repaired")
     return Document(str(path), data, text, encoding, Problem(str(path), message, line, "fail"))
+
+
+def _encoding_of(data: bytes) -> Encoding:
+    """UTF-16 with no BOM that starts with Chinese shows itself only by its line ends."""
+    encoding = sniff(data)
+    if not encoding.bom and not encoding.codec.startswith("utf-16"):
+        for codec in "utf-16-le", "utf-16-be":
+            if (at := data.find("\n#".encode(codec))) >= 0 and at % 2 == 0:
+                return Encoding(codec)
+    return encoding
 
 
 def _best_reading(section: bytes) -> str:

@@ -5,12 +5,15 @@ Every position is an index into the file's text, so that a change can touch the 
 
 from __future__ import annotations
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Iterator
+from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
-from sofagent_tui.core.think.wording import SEPARATOR, SUPERSEDED, TAG, bare, digest_of, tags_in
+from sofagent_tui.core.think.wording import NO_TAGS, SEPARATOR, SUPERSEDED, TAG, bare, digest_of, tags_in
 from sofagent_tui.core.times import MOMENT, parse_time
 
 _LANDMARK = re.compile(
@@ -25,9 +28,13 @@ _LESSON_LINE = re.compile(
     r"^[ \t\u3000]*(?:[-*+•－][ \t\u3000]*)?\**[#＃]教训\**(?:[ \t]*[:：](?:\*\*(?= ))?|(?=\s))(.*)", re.M
 )
 _MOMENT = re.compile(f"YYYY-MM-DD(?: HH:MM)?|{MOMENT}(?!摘要)")
+_GENERATED = re.compile(r"20\d\d-\d\d-\d\d \d\d:\d\d 任务")
 _WEIGHT = re.compile(r"(?:\||^[-* #]*) ?权重 ?[:=]? ?(\d*\.?\d+)(?![\d.%])", re.M)
 _SUBHEADING = re.compile(r" {0,3}#{3,6}\s")
-_ASIDE = re.compile(r"\s*(?:$|>|←|<!--.*-->\s*$|[-*_]{3,}\s*$|[-* #]*(?:权重(?:构成)?|影响链)\s?[:：\d])")
+_ASIDE = re.compile(
+    r"\s*+(?:$|>|←|<!--.*-->\s*$|[-*_]{3,}+\s*$"
+    r"|[-* #]*+(?:(?:权重(?:构成)?|影响链)\s?[:：\d]|(?<=#)教训[:：]?\s*$))"
+)
 _BELONGS = re.compile(r"\s*(?:[-*+•－]\s*[#＃]|←|权重)")
 _PLAIN_TITLE = re.compile(r"日摘要|任务\s?[:：]\s*(?:[(（](?:手动记录|未指定)[)）])?")
 
@@ -69,7 +76,7 @@ def parse_entries(text: str) -> list[Entry]:
     entries = []
     for (start, body, title), (limit, _body, _title) in zip(marks, marks[1:], strict=False):
         # Text under no heading is an entry only if it calls itself a lesson.
-        if title is not None and (title or _LESSON_LINE.search(text, body, limit)):
+        if title is not None and (title or _lesson_lines(text, body, limit)):
             entries.append(_entry(text, start, min(body, limit), limit, title))
     return entries
 
@@ -99,8 +106,17 @@ def _sections(text: str) -> Iterator[tuple[int, int, str | None]]:
             yield start, body, None if archived or "已归档" in title[-6:] else title
 
 
+def _lesson_lines(text: str, start: int, limit: int) -> list[re.Match[str]]:
+    lines = []
+    while (word := text.find("教训", start, limit)) >= 0:
+        if (line := _LESSON_LINE.match(text, text.rfind("\n", 0, word) + 1, limit)) and line[1].strip():
+            lines.append(line)
+        start = text.find("\n", word, limit) + 1 or limit
+    return lines
+
+
 def _entry(text: str, start: int, body: int, limit: int, title: str) -> Entry:
-    lines = list(_LESSON_LINE.finditer(text, body, limit))
+    lines = _lesson_lines(text, body, limit)
     if not title:
         start = body = lines[0].start()
     end = _end(text, lines[-1].end() if lines else body - 1, limit, not lines)
@@ -111,6 +127,9 @@ def _entry(text: str, start: int, body: int, limit: int, title: str) -> Entry:
 
 def _time(title: str) -> float | None:
     """A date in the middle of a heading's words, or in a task's name, is what the entry is about."""
+    if _GENERATED.match(title):  # Nearly every heading, at a fifth of the cost.
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(title[:16]).timestamp()
     heading = unicodedata.normalize("NFKC", title)
     if not (moment := _MOMENT.search(heading)):
         return None
@@ -143,16 +162,22 @@ def _weight(entry: str) -> float | None:
 
 def _clauses(text: str, start: int, end: int, title: str, lines: list[re.Match[str]]) -> Iterator[Clause]:
     tagged = TAG.search(text, start, end)
-    shared = _shared_tags(text[start:end], title) if tagged else tags_in("")
+    shared = _shared_tags(text[start:end], title) if tagged else NO_TAGS
     for line in lines:
         position, parts = line.start(1), line[1].split(SEPARATOR)
         of_line = shared.union(*(tags_in(part) for part in parts if not bare(part))) if tagged else shared
         for part in parts:
-            words, tags = bare(part), of_line | tags_in(part) if tagged else shared
-            if SUPERSEDED not in tags and (digest := digest_of(words)):
-                first = position + len(part) - len(part.lstrip())
-                yield Clause(first, position + len(part.rstrip()), words, digest, tags)
+            first, last, words, digest, tags = _clause(part)
+            if digest and SUPERSEDED not in (tags := tags | of_line if tagged else tags):
+                yield Clause(position + first, position + last, words, digest, tags)
             position += len(part) + 1
+
+
+@lru_cache(maxsize=1 << 15)
+def _clause(part: str) -> Clause:
+    """Lessons repeat within a file, and all of them do when it is read again after an append."""
+    words = bare(part)
+    return Clause(len(part) - len(part.lstrip()), len(part.rstrip()), words, digest_of(words), tags_in(part))
 
 
 def _shared_tags(entry: str, title: str) -> frozenset[str]:

@@ -23,6 +23,14 @@ class Change(NamedTuple):
     kind: str
     lessons: Sequence[tuple[str, str]]
     """The digest and the masked text of each lesson that it wrote, or retired."""
+    replaces: str | None
+
+    @property
+    def reviews(self) -> list[tuple[str, str | None]]:
+        """What it removed is no longer reviewed, should an agent write it again."""
+        if self.kind == "retired":
+            return [(digest, None) for digest, _text in self.lessons]
+        return [(self.replaces, None), *self.lessons] if self.replaces else list(self.lessons)
 
     @property
     def summary(self) -> str:
@@ -52,7 +60,10 @@ class Step(NamedTuple):
 
 def changes_where(store: Store, condition: str, *values: object) -> list[Change]:
     rows = store.rows(f"SELECT * FROM think_changes WHERE {condition}", values)
-    return [Change._make((*row[:4], [tuple(pair) for pair in json.loads(row["lessons"])])) for row in rows]
+    return [
+        Change(number, at, state, kind, [tuple(pair) for pair in json.loads(lessons)], replaces)
+        for number, at, state, kind, lessons, replaces in rows
+    ]
 
 
 def steps_of(store: Store, change: Change) -> list[Step]:
@@ -75,4 +86,5 @@ def last_change(services: Services) -> Change | None:
 
 def reviewed_texts(store: Store) -> dict[str, str]:
     """The operator's latest wording of each lesson that they stand behind, by its digest."""
-    return {row[0]: row[1] for row in store.rows("SELECT digest, text FROM think_reviews ORDER BY change")}
+    latest = {row[0]: row[1] for row in store.rows("SELECT digest, text FROM think_reviews ORDER BY change")}
+    return {digest: text for digest, text in latest.items() if text is not None}

@@ -86,13 +86,19 @@ class Journal:
         """The archive is covered by the lock of its think.md."""
         self._locks.take(os.path.join(os.path.dirname(file), NAME))
 
-    def make(self, kind: str, lessons: Sequence[tuple[str, str]], plans: Sequence[Plan]) -> Change:
+    def make(
+        self,
+        kind: str,
+        lessons: Sequence[tuple[str, str]],
+        plans: Sequence[Plan],
+        replaces: str | None = None,
+    ) -> Change:
         """`lessons` are the digests and masked texts that the change is about."""
         contents = [plan.document.changed(plan.splices) for plan in plans]
         with self._store.writing() as db:
-            values = self._services.clock(), kind, json.dumps(lessons)
+            values = self._services.clock(), kind, json.dumps(lessons), replaces
             number = db.execute(
-                "INSERT INTO think_changes VALUES (NULL, ?, 'making', ?, ?)", values
+                "INSERT INTO think_changes VALUES (NULL, ?, 'making', ?, ?, ?)", values
             ).lastrowid
             for document, splices in plans:
                 anchored = json.dumps(with_context(document.text, splices))
@@ -208,9 +214,8 @@ class Journal:
     def _made(self, change: Change) -> None:
         with self._store.writing() as db:
             self._set_state(change, "made")
-            if change.kind != "retired":
-                reviews = [(change.id, *lesson) for lesson in change.lessons]
-                db.executemany("INSERT OR REPLACE INTO think_reviews VALUES (?, ?, ?)", reviews)
+            reviews = [(change.id, *review) for review in change.reviews]
+            db.executemany("INSERT OR REPLACE INTO think_reviews VALUES (?, ?, ?)", reviews)
             self._enter_in_ledger(change, change.kind)
             newest = f"SELECT id FROM think_changes ORDER BY id DESC LIMIT {UNDO_DEPTH}"
             db.execute(f"DELETE FROM think_changes WHERE state = 'made' AND id NOT IN ({newest})")

@@ -17,7 +17,7 @@ from sofagent_tui.core.think.confidence import Figure, Scale, figure_of
 from sofagent_tui.core.think.disk import read_whole
 from sofagent_tui.core.think.document import Document, read_document
 from sofagent_tui.core.think.entries import Clause, Entry, parse_entries
-from sofagent_tui.core.think.wording import estimate_tokens, id_of
+from sofagent_tui.core.think.wording import NO_TAGS, estimate_tokens, id_of
 from sofagent_tui.core.times import DAY
 
 NAME, ARCHIVE = "think.md", "think.archive.md"
@@ -164,7 +164,7 @@ def course(lesson: Lesson, scale: Scale, moments: Iterable[float]) -> list[float
     """The confidence at each of `moments`, in order, from the sightings up to then. None before the first."""
     values: list[float | None] = []
     known, weight, last = 0, None, None
-    tags: frozenset[str] = frozenset()
+    tags = NO_TAGS
     for moment in moments:
         while known < len(lesson.sightings) and _age_order(lesson.sightings[known]) <= moment:
             _file, entry, clause = lesson.sightings[known]

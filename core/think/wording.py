@@ -22,12 +22,12 @@ TAG = re.compile(
 _FAILURE_TAG = re.compile(r"(?<![A-Za-z0-9])#(?:[\u4e00-\u9fff]{1,8}(?![\u4e00-\u9fff])|bad\b)")
 _END_PUNCTUATION = ".,;:!?。、"
 _CLEAN_RUN = "本次改动符合规范,无异常"
-_NO_TAGS: frozenset[str] = frozenset()
+NO_TAGS: frozenset[str] = frozenset()
 
 
 def tags_in(text: str) -> frozenset[str]:
     names = TAG.findall(text)
-    return frozenset(SELF_ASSESSED if "自评" in name else name for name in names) if names else _NO_TAGS
+    return frozenset(SELF_ASSESSED if "自评" in name else name for name in names) if names else NO_TAGS
 
 
 def bare(text: str) -> str:

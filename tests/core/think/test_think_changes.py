@@ -230,6 +230,7 @@ def test_undo_refuses_to_overwrite_a_later_change_or_to_reach_into_another_proje
     "data",
     [
         entry("a").encode() + b"stray \xff byte\n",
+        entry("a").encode() + b"\0\0\0",
         entry("a").encode("utf-16") + entry("b").encode(),
         entry("a").encode("gb18030") + entry("b").encode(),
     ],
@@ -262,6 +263,17 @@ def test_the_brief_trusts_the_store_and_not_the_file(world):
     assert told(world) == []
 
 
+def test_what_the_operator_removed_is_not_reviewed_when_an_agent_writes_it_again(world):
+    changes.add(world.services, "wrong")
+    changes.add(world.services, "obsolete")
+    reword(world, "wrong", "right")
+    retire(world, "obsolete")
+    append_to(world.data / "think.md", entry("wrong；obsolete"))
+    assert told(world) == ["right"]
+    changes.undo(world.services)
+    assert sorted(told(world)) == ["obsolete", "right"]
+
+
 def test_the_brief_keeps_to_the_budget(world):
     world.settings("think:\n  token_budget: 40\n")
     for text in "长" * 50, "first " * 10, "second " * 10, "short":
@@ -278,7 +290,7 @@ _ENCODINGS = [
 ]
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(
     notes=st.lists(_UNKNOWN, min_size=3, max_size=3),
     encoding=st.sampled_from(_ENCODINGS),

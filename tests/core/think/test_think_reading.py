@@ -33,6 +33,8 @@ def figures(world):
         (entry("gone", task="x [已失效]"), []),
         (entry("gone") + "[已失效]\n", []),
         (entry(""), []),
+        ("## 2026-01-02 x\n- #教训:\n  below\n", ["x — below"]),
+        ("## 2026-01-02 x\n" + " " * 200_000 + "y", ["x — y"]),
         ("## 2026-01-02 10:00 任务：x\n* ＃教训： wide", ["wide"]),
         ("## 2026-01-02 eval 失败: t1\n- #期望: 1\n- #实际: 2\n- #教训: check it\n", ["check it"]),
         ("--- 2026-01-02 · sofagent-audit v1.4.8 · 数据变更回溯 ---\n任务: x\n变更: 1 项\n", []),
@@ -49,6 +51,7 @@ def figures(world):
         ("## 2026-01-02 x\n```sh\n# comment\n```\nend\n", ["x — ```sh # comment ``` end"]),
         (entry("a") + "```\nnever closed\n" + entry("b"), ["a", "b"]),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_what_is_a_lesson(text, expected):
     assert texts(text) == expected
@@ -159,6 +162,12 @@ def test_any_encoding_gives_the_same_lessons(world, codec, line_end):
     write_think(world, lived_in().replace("\n", line_end).encode(codec))
     assert figures(world) == expected and len(expected) == 8
     assert len(load_memory(world.services).problems) == (codec != "utf-8-sig")
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+def test_utf16_with_no_bom_may_start_with_chinese(world, codec):
+    write_think(world, ("反思" + entry("先备份")).encode(codec))
+    assert list(lessons(world)) == ["先备份"]
 
 
 @pytest.mark.parametrize("codec", ["utf-16", "gb18030"])

@@ -4,7 +4,8 @@ CREATE TABLE think_changes (
     at REAL NOT NULL,
     state TEXT NOT NULL, -- making, made or undoing
     kind TEXT NOT NULL, -- added, reworded, edited, confirmed or retired
-    lessons TEXT NOT NULL -- JSON: [[digest, masked text], …]
+    lessons TEXT NOT NULL, -- JSON: [[digest, masked text], …]
+    replaces TEXT -- the digest of the wording that a rewording removed
 );
 
 -- One file's part in a change. Steps are made in the order of their ids, and undone in reverse.
@@ -22,7 +23,7 @@ CREATE INDEX think_steps_by_change ON think_steps (change);
 CREATE TABLE think_reviews (
     change INTEGER NOT NULL,
     digest TEXT NOT NULL,
-    text TEXT NOT NULL,
+    text TEXT, -- masked; NULL once the operator has retired or reworded it
     PRIMARY KEY (change, digest)
 );
 
