@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.i18n import Phrase, say
 from sofagent_tui.core.times import iso
 
 OURS, SOFAGENT = "sofagent-tui", "sofagent"
@@ -83,7 +83,10 @@ class Report(NamedTuple):
     @property
     def title(self) -> str:
         """One line that says what was audited."""
-        return (self.task or self.message or "").strip().partition("\n")[0] or self.range or ""
+        if isinstance(self.task, Phrase):
+            return self.task
+        words = (self.task or self.message or "").strip().partition("\n")[0]
+        return words or self.range or self.repository or ""
 
     @property
     def standing(self) -> tuple[Finding, ...]:

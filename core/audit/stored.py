@@ -15,6 +15,7 @@ from sofagent_tui.core.secrets import mask
 from sofagent_tui.core.store import Store, ledger, storable
 
 SAVED = "report.saved"
+COLUMNS = "id", "at", "repository", "body"
 MOST_PATHS = 1000
 
 
@@ -28,8 +29,8 @@ def save_report(store: Store, report: Report, who: str) -> Report:
     return _report(report_id, body)
 
 
-def digest(report_id: str, at: float, repository: str, body: str) -> str:
-    return hashlib.sha256(json.dumps([report_id, at, repository, body], default=repr).encode()).hexdigest()
+def digest(*fields: object) -> str:
+    return hashlib.sha256(json.dumps(fields, default=repr).encode()).hexdigest()
 
 
 def reports_since(store: Store, moment: float, repository: str) -> list[Report]:
@@ -86,9 +87,9 @@ def _report(report_id: str, body: str) -> Report:
     fields = json.loads(body)
     findings = (
         Finding(
-            *(found[name] for name in ("rule", "level", "file", "line")),
-            unpack(found["message"]),
-            found["waived"] and Waived(**found["waived"]),
+            **{name: found[name] for name in ("rule", "level", "file", "line")},
+            message=unpack(found["message"]),
+            waived=found["waived"] and Waived(**found["waived"]),
         )
         for found in fields["findings"]
     )

@@ -1,0 +1,29 @@
+"""The actions of the Audit pane."""
+
+from __future__ import annotations
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.tui.actions.action import Action
+
+ACTIONS = (
+    Action("audit.next", ("n",), say("next finding"), say("Show the next finding in the diff"), footer=True),
+    Action(
+        "audit.run", ("r",), say("audit"), say("Audit a commit, a range or the staged changes"), footer=True
+    ),
+    Action("audit.waive", ("w",), say("waive"), say("Waive a finding for a while"), footer=True, writes=True),
+    Action("audit.verdict", ("f",), say("verdict"), say("Show only one verdict, in turn"), footer=True),
+    Action(
+        "audit.chains", ("c",), say("chains"), say("Show what the check of the chains found"), footer=True
+    ),
+    Action(
+        "audit.unaudited",
+        ("v",),
+        say("unaudited"),
+        say("Switch between the reports and the commits that no audit saw"),
+        footer=True,
+    ),
+    Action("audit.rule", ("F",), say("rule"), say("Show only the reports in which one rule fired")),
+    Action("audit.trend", ("t",), say("trend"), say("Show the trend by day, and the rules that fire most")),
+    Action("audit.lesson", ("L",), say("lesson"), say("Add a lesson from a finding"), writes=True),
+    Action("audit.accept", ("A",), say("accept config"), say("Accept a changed config.yml"), writes=True),
+)

@@ -1,0 +1,129 @@
+"""What the pane works out away from the keys: the list, its filtered view, and the unaudited commits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from sofagent_tui.core.audit import coverage
+from sofagent_tui.core.audit.catalog import rule_name
+from sofagent_tui.core.audit.commits import Commit
+from sofagent_tui.core.audit.latest import Listing, Loader, reports_stamp
+from sofagent_tui.core.audit.report import Report, trigger_word, verdict_word
+from sofagent_tui.core.audit.trend import Day, Rate, by_day, top_rules
+from sofagent_tui.core.i18n import language, local
+from sofagent_tui.core.problems import EXPECTED, cause
+from sofagent_tui.core.services import Services
+
+UNAUDITED = "unaudited"
+"""The trigger of a row that stands for a commit without a report."""
+_TREND_DAYS = 120
+
+
+class Wish(NamedTuple):
+    text: str = ""
+    verdict: str | None = None
+    rule: str | None = None
+
+
+class Sifted(NamedTuple):
+    wish: Wish
+    reports: list[Report]
+    days: list[Day]
+    rates: list[Rate]
+    """The trend and the rates are of all reports, whatever the filter."""
+
+
+class Missed(NamedTuple):
+    rows: list[Report]
+    looked: int
+    trouble: str | None = None
+    head: str | None = None
+
+
+class Feeds:
+    """Three polls, each for a thread of its own. They hand on whole values, and so need no lock."""
+
+    def __init__(self, services: Services) -> None:
+        self._services, self._loader = services, Loader(services)
+        self.wish = Wish()
+        self._loaded: tuple[object, Listing | None] = None, None
+        self._sifted: tuple[Listing, date, Sifted] | None = None
+        self._covered: object = None
+
+    def load(self) -> Listing | None:
+        stamp, listing = reports_stamp(self._services), self._loader()
+        self._loaded = stamp, listing or self._loaded[1]
+        return listing
+
+    def sift(self) -> Sifted | None:
+        listing, wish, now = self._loaded[1], self.wish, self._services.clock()
+        today = date.fromtimestamp(now)
+        if listing is None:
+            return None
+        if self._sifted and self._sifted[0] is listing and self._sifted[1] == today:
+            if (sifted := self._sifted[2]).wish == wish:
+                return None
+            days, rates = sifted.days, sifted.rates
+        else:
+            days, rates = by_day(listing.reports, now, _TREND_DAYS), top_rules(listing.reports)
+        self._sifted = listing, today, Sifted(wish, matching(listing.reports, wish), days, rates)
+        return self._sifted[2]
+
+    def cover(self) -> Missed | None:
+        stamp, listing = self._loaded
+        if listing is None or listing.progress is not None:
+            return None
+        if (basis := (stamp, head := coverage.head_of(self._services))) == self._covered:
+            return None
+        try:
+            found = coverage.unaudited(self._services, listing.reports)
+        except EXPECTED as error:
+            missed = Missed([], 0, cause(error))
+        else:
+            missed = Missed([_row(commit) for commit in found.commits], found.looked, None, head)
+        # A commit comes just after its report. Seen before it, it would be a false alarm.
+        if reports_stamp(self._services) != stamp:
+            return None
+        self._covered = basis
+        return missed
+
+
+def _row(commit: Commit) -> Report:
+    return Report(
+        commit.time,
+        None,
+        trigger=UNAUDITED,
+        base=commit.parent,
+        commit=commit.sha,
+        message=commit.message,
+        files=len(commit.paths),
+        paths=commit.paths,
+        actor=commit.author,
+        id=commit.sha,
+    )
+
+
+def matching(reports: Iterable[Report], wish: Wish) -> list[Report]:
+    if wish.verdict:
+        reports = (report for report in reports if report.verdict == wish.verdict)
+    if wish.rule:
+        reports = (report for report in reports if any(f.rule == wish.rule for f in report.findings))
+    if words := wish.text.casefold().split():
+        reports = (report for report in reports if all(map(_searched(report).__contains__, words)))
+    return list(reports)
+
+
+@cache
+def _kind(verdict: str | None, trigger: str, _language: str) -> str:
+    return f"{verdict or ''} {trigger} {local(verdict_word(verdict))} {local(trigger_word(trigger))}"
+
+
+def _searched(r: Report) -> str:
+    parts = [r.task and local(r.task), r.message, _kind(r.verdict, r.trigger, language()), r.source, r.actor]
+    parts += (r.range, r.repository, r.commit, r.base, r.head, r.id, *r.paths)
+    for finding in r.findings:
+        parts += finding.rule, local(rule_name(finding.rule)), finding.file, local(finding.message)
+    return "\n".join(filter(None, parts)).casefold()

@@ -1,0 +1,333 @@
+"""The Audit pane."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from sofagent_tui.core.audit.catalog import CATALOG, rule_name
+from sofagent_tui.core.audit.chain import TAMPERED, Flaw
+from sofagent_tui.core.audit.diffs import Shown, diff_of
+from sofagent_tui.core.audit.latest import Listing
+from sofagent_tui.core.audit.report import OURS, Finding, Report, trigger_word, verdict_word
+from sofagent_tui.core.audit.verify import Verification, verify_poll
+from sofagent_tui.core.feed.watch import when_changed
+from sofagent_tui.core.i18n import _, local, say
+from sofagent_tui.core.problems import Problem
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.times import short_time
+from sofagent_tui.tui.actions.action import Action
+from sofagent_tui.tui.panes.audit import summary
+from sofagent_tui.tui.panes.audit.detail import report_detail, verdict_mark
+from sofagent_tui.tui.panes.audit.feeds import Feeds, Missed, Sifted, Wish, matching
+from sofagent_tui.tui.panes.base import Pane
+from sofagent_tui.widgets.bar import Bar
+from sofagent_tui.widgets.blocks import Block
+from sofagent_tui.widgets.page import Page
+from sofagent_tui.widgets.records import Column, RecordList
+from sofagent_tui.widgets.text import Line, Span, joined
+
+_NEXT_VERDICT = {None: "fail", "fail": "warn", "warn": "pass", "pass": None}
+_ROWS_FOR_TREND, _TALL = 28, 40
+
+
+class AuditPane(Pane):
+    scopes = ("audit", "pane")
+    DEFAULT_CSS = """
+    AuditPane #trend { height: auto; }
+    .-narrow AuditPane #trend { display: none !important; }
+    """
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self.feeds = Feeds(services)
+        self.listing: Listing | None = None
+        self.sifted = Sifted(Wish(), [], [], [])
+        self.missed: Missed | None = None
+        self.checked: Verification | None = None
+        self.bar, self.page, self.trend = Bar(), Page("", classes="detail"), Page(say("Trend"), id="trend")
+        self.trend.can_focus = self.trend.display = False
+        columns = [Column(most=11), Column(most=11), Column(), Column(most=12, right=True)]
+        self.list = RecordList[Report]("", columns, self._cells, lambda r: r.id, on_select=self._moved)
+        self._flaws: dict[str | None, list[Flaw]] = {}
+        self._selected: Report | None = None
+        self._diff: tuple[Report, Shown] | None = None
+        self._drawn: object = None
+        self._blocks: list[Block] = []
+        self._places: list[int] = []
+        self._place = -1
+        self._opening = self._on_commits = False
+        self._wanted: Hashable = None
+
+    def compose(self) -> ComposeResult:
+        yield self.bar
+        yield Widget(Widget(self.list, self.trend, classes="main"), self.page, classes="split")
+
+    def on_mount(self) -> None:
+        live = self.panel.live
+        self._sifter = live.follow(self.feeds.sift, self._sifted)
+        self._coverer = live.follow(self.feeds.cover, self._covered, gap=1)
+        diffs = when_changed(lambda: (self._selected, self.missed and self.missed.head), self._read_diff)
+        self._differ = live.follow(diffs, self._diff_read)
+        self._loader = live.follow(self.feeds.load, self._loaded)
+        self._show_list()
+
+    def on_resize(self) -> None:
+        self._show_summary()
+
+    # What comes in
+
+    def _loaded(self, listing: Listing) -> None:
+        first, self.listing = self.listing is None, listing
+        self._sifter.wake()
+        (self._coverer if listing.progress is None else self._loader).wake()
+        if first:
+            # Only now, so that the newest reports need not wait for it.
+            self.panel.live.share(verify_poll, self._verified)
+
+    def _sifted(self, sifted: Sifted) -> None:
+        self.sifted = sifted
+        self._show_list()
+
+    def _covered(self, missed: Missed) -> None:
+        self.missed = missed
+        self._differ.wake()
+        self._show_list()
+
+    def _verified(self, checked: Verification) -> None:
+        self.checked, self._flaws = checked, {}
+        for flaw in (flaw for chain in checked.chains for flaw in chain.problems):
+            self._flaws.setdefault(flaw.report, []).append(flaw)
+        self._show_list()
+
+    def _read_diff(self) -> tuple[Report, Shown] | None:
+        report = self._selected
+        return (report, diff_of(self.services.places.repo, report)) if report else None
+
+    def _diff_read(self, diff: tuple[Report, Shown] | None) -> None:
+        self._diff = diff
+        self._show_detail()
+
+    # Showing
+
+    @property
+    def problems(self) -> Sequence[Problem]:
+        return self.listing.problems if self.listing else ()
+
+    def _cells(self, report: Report) -> Sequence[Line]:
+        title: list[Line] = [Span(report.title, "dim" if report.trigger == "event" else "")]
+        if any(flaw.status == TAMPERED for flaw in self._flaws.get(report.id, ())):
+            title.insert(0, Span(say("tampered"), "bad reverse"))
+        note = report.id[:7] if self._on_commits else " ".join(report.fired)
+        time = Span(short_time(report.time, self.services.clock()), "dim")
+        return time, verdict_mark(report), joined(title, " "), Span(note, "dim")
+
+    def _show_list(self) -> None:
+        wish = self.sifted.wish
+        if self._on_commits:
+            rows = matching(self.missed.rows, Wish(self.filter)) if self.missed else []
+            self.caption(self.list, say("Commits that no audit saw"), self._no_commits())
+        else:
+            rows = self.sifted.reports
+            name = joined(
+                (say("Reports"), wish.verdict and verdict_word(wish.verdict) or "", wish.rule or "")
+            )
+            self.caption(self.list, name, self._no_reports())
+        self.list.show(rows)
+        if self._wanted and self.list.select(self._wanted):
+            self._wanted = None
+        self._show_summary()
+
+    def _no_reports(self) -> str:
+        if self.listing is None or (self.listing.reports and self.sifted.wish == Wish()):
+            return say("Reading the history…")
+        if self.listing.reports:
+            return say("Nothing matches the filter.")
+        return say(
+            "No audit yet. {key} audits a commit now. To audit every commit: sofagent-tui connect git",
+            key=self.panel.actions["audit.run"].key,
+        )
+
+    def _no_commits(self) -> str:
+        if self.missed is None or self.missed.trouble:
+            return (self.missed and self.missed.trouble) or say("Reading the history…")
+        if self.missed.looked:
+            return say("No commit since the first audit here has gone unaudited.")
+        return say("No audit is about a recent commit here. To audit every commit: sofagent-tui connect git")
+
+    def _show_summary(self) -> None:
+        self.bar.show(summary.status_row(self.checked, self.missed, self.listing and self.listing.progress))
+        sifted, tall = self.sifted, self.size.height >= _TALL
+        self.trend.display = (
+            bool(self.listing and self.listing.reports) and self.size.height >= _ROWS_FOR_TREND
+        )
+        self.trend.show(lambda width: summary.trend_page(sifted, width, 5 if tall else 3, 5 if tall else 3))
+
+    def _moved(self, report: Report | None) -> None:
+        if report != self._selected:
+            self._selected, self._place, self._opening = report, -1, False
+            self._differ.wake()
+        self._show_detail()
+
+    def _show_detail(self) -> None:
+        report = self._selected
+        shown = self._diff[1] if self._diff and self._diff[0] == report else None
+        flaws = self._flaws.get(report.id, []) if report else []
+        if (report, shown, flaws) == self._drawn:
+            return
+        self._drawn = report, shown, flaws
+        self._blocks, self._places = report_detail(report, shown, flaws) if report else ([], [])
+        origin = report and report.verdict and joined((report.source, trigger_word(report.trigger)), " ")
+        self.page.retitle(joined((verdict_mark(report), origin or "")) if report else "")
+        self.page.show(self._blocks, report and report.id)
+        if self._opening and shown:
+            self._opening = False
+            self.do_next()
+
+    def _wish(self, wish: Wish) -> None:
+        self.feeds.wish, self.filter = wish, wish.text
+        self._sifter.wake()
+        self._show_list()
+
+    def filter_changed(self) -> None:
+        self._wish(self.feeds.wish._replace(text=self.filter))
+
+    def reveal(self, key: Hashable) -> None:
+        self._wanted, self._on_commits = key, False
+        self._wish(Wish())
+
+    # What is on offer
+
+    def offers(self, verb: str) -> bool:
+        findings = self._selected.standing if self._selected else ()
+        return {
+            **dict.fromkeys(("verdict", "rule"), not self._on_commits),
+            **dict.fromkeys(("waive", "lesson"), bool(findings)),
+            "next": bool(self._places),
+        }.get(verb, super().offers(verb))
+
+    def why_not(self, verb: str) -> str | None:
+        if verb == "waive" and (report := self._selected):
+            if report.source != OURS:
+                key = self.panel.actions["audit.run"].key
+                return say("sofagent has no waivers. {key} audits the commit with our engine.", key=key)
+            if report.repository not in (None, str(self.services.places.repo)):
+                return say("To waive this, open the panel in {place}.", place=report.repository)
+        if verb == "rule" and not self.sifted.rates:
+            return say("No rule has fired yet.")
+        if verb == "chains" and self.checked is None:
+            return say("checking the chains…")
+        return super().why_not(verb)
+
+    def label(self, action: Action) -> str:
+        return say("reports") if action.verb == "unaudited" and self._on_commits else action.label
+
+    def before_input(self, action: Action | None) -> None:
+        self._wanted, self._opening = None, False
+
+    # Actions
+
+    def do_open(self) -> None:
+        super().do_open()
+        self._opening = not (self._diff and self._diff[0] == self._selected)
+        self._place = -1
+        self.do_next()
+
+    def do_next(self) -> None:
+        if self._places and self._selected:
+            self._place = (self._place + 1) % len(self._places)
+            self.page.show(self._blocks, self._selected.id, self._places[self._place])
+
+    def do_back(self) -> None:
+        if self.app.focused is self.page:
+            self.page.move("first")
+            super().do_back()
+        elif self.feeds.wish != Wish():
+            self._wish(Wish())
+        elif self._on_commits:
+            self.do_unaudited()
+
+    def do_verdict(self) -> None:
+        self._wish(self.feeds.wish._replace(verdict=_NEXT_VERDICT[self.feeds.wish.verdict]))
+
+    def do_rule(self) -> None:
+        from sofagent_tui.tui.dialogs.common import Choose, Option
+
+        options = [Option[str | None](None, say("Any rule"))]
+        for rule, fired, of in self.sifted.rates:
+            count = say("{n:,} of {total:,}", n=fired, total=of)
+            options.append(Option(rule, joined((Span(rule, "bold"), rule_name(rule)), " "), count))
+
+        def chosen(rule: str | None) -> None:
+            self._wish(self.feeds.wish._replace(rule=rule))
+
+        self.panel.open(Choose(say("Filter by rule"), (), say("filter"), options, chosen))
+
+    def do_unaudited(self) -> None:
+        self._on_commits = not self._on_commits
+        self.give_focus(self.list)
+        self._show_list()
+        self.list.move("first")
+
+    def do_chains(self) -> None:
+        from sofagent_tui.tui.dialogs.common import Show
+
+        if self.checked:
+            blocks = list(summary.chain_blocks(self.checked, self.services.places))
+            self.panel.open(Show(say("Chains of evidence"), blocks))
+
+    def do_trend(self) -> None:
+        from sofagent_tui.tui.dialogs.common import Show
+
+        self.panel.open(Show(say("Trend"), lambda width: summary.trend_page(self.sifted, width, 5, None)))
+
+    def do_run(self) -> None:
+        from sofagent_tui.tui.dialogs.audit_run import run_dialog
+
+        report, diff = self._selected, self._diff
+        commit = diff[1].commit if diff and diff[0] == report else None
+        self.panel.open(run_dialog(self.panel, self._audited, (commit or "")[:12]))
+
+    def _audited(self, report: Report) -> None:
+        if report.id:
+            return self.reveal(report.id)
+        from sofagent_tui.tui.dialogs.common import Show
+
+        # Read-only mode stores nothing, so the report cannot join the list.
+        blocks = report_detail(
+            report, Shown(note=say("Read-only mode: the report was not stored.")), ()
+        ).blocks
+        self.panel.open(Show(verdict_mark(report), blocks, large=True))
+
+    def do_waive(self) -> None:
+        from sofagent_tui.tui.dialogs.audit_waive import waive_dialog
+
+        self._with_finding(lambda finding: self.panel.open(waive_dialog(self.panel, finding)))
+
+    def do_lesson(self) -> None:
+        from sofagent_tui.tui.dialogs.lesson import lesson_dialog
+
+        self._with_finding(lambda finding: self.panel.open(lesson_dialog(self.panel, _lesson(finding))))
+
+    def _with_finding(self, step: Callable[[Finding], None]) -> None:
+        """Asks which one, if the report has findings of several rules or files."""
+        from sofagent_tui.tui.dialogs.common import Choose, Option
+
+        findings = {(f.rule, f.file): f for f in (self._selected.standing if self._selected else ())}
+        if len(findings) == 1:
+            return step(*findings.values())
+        options = [Option(f, joined((f.rule, f.file or ""), " "), f.message) for f in findings.values()]
+        self.panel.open(Choose(say("Which finding?"), (), say("choose"), options, step))
+
+    def do_accept(self) -> None:
+        from sofagent_tui.tui.dialogs.audit_config import accept_dialog
+
+        self.panel.open(accept_dialog(self.panel))
+
+
+def _lesson(finding: Finding) -> str:
+    about = CATALOG.get(finding.rule)
+    what = " ".join(filter(None, (finding.rule, about and local(about.name), finding.file)))
+    return _("{place}: {message}", place=what, message=about.fix if about else finding.message)

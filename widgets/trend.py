@@ -1,0 +1,86 @@
+"""Audits by day on a true time axis, and how often each rule fires."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.widgets.blocks import Block, Cut
+from sofagent_tui.widgets.meters import meter
+from sofagent_tui.widgets.text import Line, Span, fit, joined, width_of
+
+Day = tuple[date, int, int, int]
+"""A date, and its passes, warnings and failures."""
+# Each verdict has a texture of its own, so that the chart reads without colour.
+_PASS, _WARN, _FAIL = Span("░", "ok"), Span("▒", "warn"), Span("█", "bad")
+_LABEL = len("12-25")
+_FEWEST_DAYS = 14
+
+
+def trend_blocks(days: Sequence[Day], width: int, height: int = 4) -> list[Block]:
+    """Columns of `height` rows, an axis and a legend. Of `days`, which has no gaps, the newest that fit."""
+    margin = len(f"{max((sum(day[1:]) for day in days), default=0):,}") + 1
+    room = max(1, width - margin)
+    first = next((n for n, day in enumerate(days) if any(day[1:])), len(days))
+    cells = max(1, min(4, room // max(_FEWEST_DAYS, len(days) - first)))
+    days = days[-(room // cells) :]
+    totals = [sum(counts) for counts in zip(*(day[1:] for day in days), strict=True)]
+    if not (most := max((sum(day[1:]) for day in days), default=0)):
+        return [Span(say("No audit in the last {n} days.", n=len(days)), "dim")]
+    columns = [_column(day, most, height) for day in days]
+    thick = max(1, cells - 1)
+    rows: list[Block] = []
+    for level in reversed(range(height)):
+        row = fit(Span(f"{most:,} " if level == height - 1 else "", "dim"), margin, right=True)
+        for column in columns:
+            mark = column[level] if level < len(column) else None
+            drawn = Span(mark.text * thick, mark.tone) if mark else Span(" " if level else "·", "frame")
+            row += fit(drawn, cells)
+        rows.append(Cut(row))
+    words = say("{n:,} pass", n=totals[0]), say("{n:,} warn", n=totals[1]), say("{n:,} fail", n=totals[2])
+    legend: list[Line] = [[mark, " ", word] for mark, word in zip((_PASS, _WARN, _FAIL), words, strict=True)]
+    whole = Span(say("of {n:,} in {days} days", n=sum(totals), days=len(days)), "dim")
+    return [*rows, Cut([" " * margin, Span(_axis(days, cells), "dim")]), joined([*legend, whole], "  ")]
+
+
+def _column(day: Day, most: int, height: int) -> list[Span]:
+    """From the bottom. However few the failures and warnings, they show while there is a cell for them."""
+    total = sum(day[1:])
+    tall = total and max(1, round(total / most * height))
+    failed = day[3] and max(1, round(day[3] / total * tall))
+    warned = day[2] and max(1, round(day[2] / total * tall))
+    rest = _PASS if day[1] else _WARN if day[2] else _FAIL
+    return ([_FAIL] * failed + [_WARN] * warned + [rest] * tall)[:tall]
+
+
+def _axis(days: Sequence[Day], cells: int) -> str:
+    """Dates at even steps back from the newest, each ending under its column."""
+    step = 7 if cells < 3 else 3
+    axis = [" "] * (len(days) * cells)
+    for position in range(len(days) - 1, -1, -step):
+        end = position * cells + max(1, cells - 1)
+        if end >= _LABEL:
+            axis[end - _LABEL : end] = f"{days[position][0]:%m-%d}"
+    return "".join(axis)
+
+
+def rate_blocks(rates: Sequence[tuple[str, int, int]], width: int, names: Sequence[str] = ()) -> list[Block]:
+    """A row for each rule: how often it fired, and in how many audits it ran. `names` go with `rates`."""
+    counts = [say("{n:,} of {total:,}", n=fired, total=of) for _rule, fired, of in rates]
+    count_width = max(map(width_of, counts), default=0)
+    rule_width = min(12, max((width_of(rate[0]) for rate in rates), default=0))
+    bar = 10 if width >= 50 else 5
+    name_width = max(0, min(max(map(width_of, names), default=0), width - rule_width - bar - count_width - 4))
+    return [
+        Cut(
+            [
+                *fit(Span(rule, "bold"), rule_width + 1),
+                *fit(names[n] if names else "", name_width),
+                " ",
+                *meter(fired / of, bar, "warn"),
+                *fit(counts[n], count_width + 2, right=True),
+            ]
+        )
+        for n, (rule, fired, of) in enumerate(rates)
+    ]
