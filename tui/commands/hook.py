@@ -1,4 +1,4 @@
-"""`hook VENDOR`: a payload in, one reply out. Whatever goes wrong, a call is denied in the vendor's own form."""
+"""`hook VENDOR`: a payload in, a reply out. Whatever goes wrong, a call is denied in the vendor's form."""
 
 from __future__ import annotations
 
@@ -6,17 +6,17 @@ import os
 import signal
 import sys
 import time
+from typing import Any
 
-from sofagent_tui.core.gate.agents import VENDORS, adapter
-from sofagent_tui.core.gate.call import Answer, Event, Reply
-from sofagent_tui.core.home import find_home
+from sofagent_tui.core.gate.agents import GRACE, PROBE, VENDORS, adapter, effects_of, probe_answer, sender
+from sofagent_tui.core.gate.call import Answer, Call, Event, Reply
+from sofagent_tui.core.home import Home, find_home, git_root
 from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError, cause
+from sofagent_tui.core.problems import FileError, UserError, cause
 from sofagent_tui.core.store import Store
 
 MAX_PAYLOAD = 64 << 20
-_GRACE = 20
-"""Seconds beyond the wait after which the hook denies whatever it is stuck on. The vendor's limit is later."""
+_BRIEF_SECONDS = 8
 _FLAGS = ("--wait", "--store", "--settings", "--repo", "--data", "--lang")
 
 
@@ -29,7 +29,7 @@ def main(words: list[str]) -> int:
         names = ", ".join(VENDORS)
         reply = Reply(code=2, stderr=f"sofagent-tui: hook needs the name of a vendor: one of {names}")
     else:
-        reply = _Hook(vendor, out).reply([word for word in words if word != vendor])
+        reply = _Hook(vendor, out).reply(words[: words.index(vendor)] + words[words.index(vendor) + 1 :])
     try:
         with open(out, "w", encoding="ascii") as stdout:
             stdout.write(reply.stdout and reply.stdout + "\n")
@@ -45,7 +45,6 @@ class _Hook:
         self.route = self.vendor = vendor
         self.out = out
         self.name: str | None = None
-        self.event: Event | None = None
 
     def reply(self, words: list[str]) -> Reply:
         stops = signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGALRM
@@ -56,32 +55,42 @@ class _Hook:
             signal.pthread_sigmask(signal.SIG_BLOCK, stops)
         except BaseException as error:
             signal.pthread_sigmask(signal.SIG_BLOCK, stops)
-            if self.event and self.event.kind != "call":
+            if not self._is_call():
                 # To block the end of a turn would keep the agent running.
                 return Reply(code=1, stderr=f"sofagent-tui: {cause(error)}")
             reason = f"Denied because the sofagent-tui gate failed: {cause(error)}"
             return adapter(self.vendor).reply(self.name, Answer("deny", reason))
         return reply
 
+    def _is_call(self) -> bool:
+        """Whatever is not known to be something else."""
+        return adapter(self.vendor).KINDS.get(self.name or "", "call") == "call"
+
     def _serve(self, words: list[str]) -> Reply:
         from sofagent_tui.core.gate import flow, journal
         from sofagent_tui.core.gate.parent import Parent
 
         parent = Parent(self.out, behind_shells=True)
-        signal.alarm(_GRACE)
-        event = self.event = self._read_event()
-        flags = _flags(words)
+        signal.alarm(GRACE)
+        payload = self._read_payload()
+        vendor = adapter(self.vendor)
+        event = vendor.parse(payload)
+        self.name, flags = event.name, _flags([word for word in words if word != "--brief"])
         wait = seconds(flags["--wait"]) if "--wait" in flags else flow.DEFAULT_WAIT
-        signal.alarm(int(wait) + _GRACE)
-        store = Store(find_home(flags.get("--store"), flags.get("--settings")))
+        home = find_home(flags.get("--store"), flags.get("--settings"))
         if event.call is None:
             if event.kind != "other":
-                journal.note_event(store, event, parent.pid, time.time())
-            return Reply()
+                journal.note_event(Store(home), event, parent.pid, time.time())
+            lessons = _brief(home, event, flags) if event.kind == "start" and "--brief" in words else ""
+            return vendor.briefing(lessons) if lessons else Reply()
+        if PROBE in payload:
+            _rehearse(home, event.call)
+            return vendor.reply(event.name, probe_answer(payload[PROBE]))
+        signal.alarm(int(wait) + GRACE)
         caller = flow.Caller(wait, parent.pid, self.route, parent.gone)
-        return adapter(self.vendor).reply(event.name, flow.ask(store, event.call, caller).answer)
+        return vendor.reply(event.name, flow.ask(Store(home), event.call, caller).answer)
 
-    def _read_event(self) -> Event:
+    def _read_payload(self) -> dict[str, Any]:
         from sofagent_tui.core.files import decode
         from sofagent_tui.core.jsonfile import parse_object
 
@@ -89,9 +98,36 @@ class _Hook:
         if len(data) > MAX_PAYLOAD:
             raise UserError(say("the payload is larger than the limit of {size} MB", size=MAX_PAYLOAD >> 20))
         payload = parse_object(decode(data, "stdin"), "stdin")
+        self.vendor = sender(payload, self.route)
         if isinstance(name := payload.get("hook_event_name"), str):
             self.name = name
-        return adapter(self.vendor).parse(payload)
+        return payload
+
+
+def _brief(home: Home, event: Event, flags: dict[str, str]) -> str:
+    """For the agent's folder, which need not be the one that the hook runs in."""
+    signal.alarm(_BRIEF_SECONDS)
+    from sofagent_tui.core.locations import find_places
+    from sofagent_tui.core.services import Services
+    from sofagent_tui.core.think.brief import brief
+
+    places = find_places(flags.get("--repo") or git_root(event.cwd) or event.cwd, flags.get("--data"))
+    return brief(Services(places, Store(home, read_only=True)))
+
+
+def _rehearse(home: Home, call: Call) -> None:
+    """Does all that a real call needs, short of writing."""
+    from sofagent_tui.core.gate.policy import judge, load_policy
+
+    store = Store(home, read_only=True)
+    store.value("SELECT 1 FROM calls LIMIT 1")
+    judge(call, effects_of(call), load_policy(store), store, time.time())
+    nearest = home.folder
+    while not os.path.lexists(nearest):
+        nearest = os.path.dirname(nearest)
+    writable = os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)
+    if not writable or os.path.exists(store.path) and not os.access(store.path, os.W_OK):
+        raise FileError(store.path, say("cannot be written"))
 
 
 def seconds(text: str) -> float:

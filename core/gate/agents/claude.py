@@ -5,83 +5,75 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from sofagent_tui.core.gate.agents.payload import required_object, required_text, text
-from sofagent_tui.core.gate.call import Answer, Call, Change, Effects, Event, Outcome, Reply
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.gate.agents import tools
+from sofagent_tui.core.gate.agents.payload import kind_of, required_object, required_text, subagent, text
+from sofagent_tui.core.gate.call import Answer, Call, Effects, Event, Outcome, Reply
 
-_KINDS = {
+KINDS = {
     **{"PreToolUse": "call", "PermissionRequest": "call"},
     **{"PostToolUse": "outcome", "PostToolUseFailure": "outcome"},
     **{"SessionStart": "start", "Stop": "stop", "SessionEnd": "end"},
 }
+_QUESTIONS = ("AskUserQuestion", "ExitPlanMode")
+"""Claude's prompt for these is the question itself, which only its own screen can put."""
 _INERT = (
     *("TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput", "BashOutput"),
-    *("AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "Task", "Agent", "ToolSearch"),
+    *("EnterPlanMode", "ToolSearch", "ListAgents", "CronList", "ReportFindings", "ListMcpResourcesTool"),
+    *_QUESTIONS,
 )
 _PROMPTING_MODES = ("default", "manual", "acceptEdits", "plan")
 
 
 def parse(payload: dict[str, Any]) -> Event:
     name = required_text(payload, "hook_event_name")
-    event = Event(
-        _KINDS.get(name, "other"), name, "claude", text(payload, "session_id"), text(payload, "cwd") or ""
-    )
-    if event.kind == "other" and "tool_name" in payload:
-        raise UserError(say("unknown event '{name}'", name=name))
-    if event.kind not in ("call", "outcome"):
+    kind, prompt = kind_of(name, KINDS, payload), name == "PermissionRequest"
+    if prompt and payload.get("tool_name") in _QUESTIONS:
+        kind = "other"
+    event = Event(kind, name, "claude", text(payload, "session_id"), text(payload, "cwd") or "")
+    if kind not in ("call", "outcome"):
         return event
-    prompt = name == "PermissionRequest"
+    arguments = required_object(payload, "tool_input")
     call = Call(
         "claude",
         required_text(payload, "tool_name"),
-        required_object(payload, "tool_input"),
+        arguments,
         required_text(payload, "cwd"),
         event.session,
-        subagent=" ".join(filter(None, (text(payload, "agent_type"), text(payload, "agent_id")))) or None,
-        vendor_id=text(payload, "tool_use_id"),
+        subagent(payload),
+        text(payload, "tool_use_id"),
         prompt=prompt,
+        # The first event already shows it, so that answer serves the prompt too.
+        escalation=bool(arguments.get("dangerouslyDisableSandbox")) and not prompt,
         vendor_asks=prompt or payload.get("permission_mode") in _PROMPTING_MODES,
         editable=True,
     )
-    if event.kind == "call":
+    if kind == "call":
         return event._replace(call=call)
-    return event._replace(outcome=Outcome(call, name == "PostToolUse", text(payload, "error") or ""))
+    # A command in the background has only started.
+    ok = False if name == "PostToolUseFailure" else None if arguments.get("run_in_background") else True
+    return event._replace(outcome=Outcome(call, ok, text(payload, "error") or ""))
 
 
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:
     purpose, path = text(arguments, "description") or "", text(arguments, "file_path")
-    if tool == "Bash" and (command := text(arguments, "command")):
+    if tool in ("Bash", "Monitor") and (command := text(arguments, "command")) and "ws" not in arguments:
         return Effects("shell", command, purpose=purpose, remarks=("description",))
     if tool == "Read" and path:
-        return Effects("files", reads=(path,))
-    if tool in ("Write", "Edit", "MultiEdit") and path:
-        contents = ("content", "old_string", "new_string", "edits")
-        return Effects("files", writes=(path,), changes=_changes(tool, path, arguments), contents=contents)
+        return tools.read_file(path)
+    if tool == "Write" and path:
+        return tools.write_file(path, arguments)
+    if tool in ("Edit", "MultiEdit") and path:
+        return tools.edit_file(path, [arguments] if tool == "Edit" else arguments.get("edits"))
     if tool == "NotebookEdit" and (notebook := text(arguments, "notebook_path")):
-        return Effects("files", writes=(notebook,), contents=("new_source",))
-    if tool in ("Grep", "Glob", "LS") and isinstance(arguments.get("path") or "", str):
-        folder = (text(arguments, "path") or ".",)
-        globs = tuple(filter(None, [text(arguments, "glob" if tool == "Grep" else "pattern")]))
-        return (
-            Effects("files", searches=folder, globs=globs)
-            if tool == "Grep"
-            else Effects("files", lists=folder, globs=globs)
-        )
-    return Effects("inert" if tool in _INERT else "other", purpose=purpose if tool in _INERT else "")
-
-
-def _changes(tool: str, path: str, arguments: dict[str, Any]) -> tuple[Change, ...]:
-    """Nothing unless all of the edit fits, so that a diff never stands for only a part of it."""
-    if tool == "Write":
-        content = arguments.get("content")
-        return (Change(path, None, content),) if isinstance(content, str) else ()
-    edits = arguments.get("edits") if tool == "MultiEdit" else [arguments]
-    if not isinstance(edits, list) or not all(isinstance(edit, dict) for edit in edits):
-        return ()
-    pairs = [(edit.get("old_string"), edit.get("new_string")) for edit in edits]
-    whole = all(isinstance(side, str) for pair in pairs for side in pair)
-    return tuple(Change(path, old, new) for old, new in pairs) if whole else ()
+        return Effects("files", writes=tools.readings(notebook), contents=("new_source",))
+    if tool == "Grep":
+        return tools.look_in(arguments.get("path"), [arguments.get("glob")], content=True)
+    if tool in ("Glob", "LS"):
+        return tools.look_in(arguments.get("path"), [arguments.get("pattern")])
+    # A subagent's own calls come through the gate, unless it runs on another machine.
+    if tool in _INERT or tool in ("Agent", "Task") and arguments.get("isolation") != "remote":
+        return Effects("inert", purpose=purpose)
+    return tools.unknown_tool(tool, arguments)
 
 
 def reply(event: str | None, answer: Answer) -> Reply:
@@ -89,11 +81,25 @@ def reply(event: str | None, answer: Answer) -> Reply:
     if answer.decision == "pass" or (event == "PermissionRequest" and answer.decision == "ask"):
         return Reply()
     edit = {} if answer.input is None else {"updatedInput": answer.input}
-    output: dict[str, Any]
     if event == "PermissionRequest":
         more = edit if answer.decision == "allow" else {"message": answer.reason}
-        output = {"hookEventName": event, "decision": {"behavior": answer.decision, **more}}
-    else:
-        decision = {"permissionDecision": answer.decision, "permissionDecisionReason": answer.reason}
-        output = {"hookEventName": "PreToolUse", **decision, **edit}
-    return Reply(json.dumps({"hookSpecificOutput": output}))
+        return _output(event, {"decision": {"behavior": answer.decision, **more}})
+    decision = {"permissionDecision": answer.decision, "permissionDecisionReason": answer.reason}
+    return _output("PreToolUse", {**decision, **edit})
+
+
+def briefing(text: str) -> Reply:
+    return _output("SessionStart", {"additionalContext": text})
+
+
+def shell_call(command: str, cwd: str) -> dict[str, Any]:
+    return {
+        "hook_event_name": "PreToolUse",
+        "cwd": cwd,
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
+
+
+def _output(event: str, fields: dict[str, Any]) -> Reply:
+    return Reply(json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}}))

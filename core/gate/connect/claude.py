@@ -1,0 +1,41 @@
+"""Claude Code's `settings.json`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from sofagent_tui.core.gate.connect.document import Document
+from sofagent_tui.core.gate.connect.hookfile import WAITING, HookFile
+from sofagent_tui.core.gate.connect.target import Fault, read_others, switched_off
+from sofagent_tui.core.home import Home
+from sofagent_tui.core.i18n import say
+
+
+class Claude(HookFile):
+    vendor, title, programs, file_name = "claude", "Claude Code", ("claude",), "settings.json"
+    tolerates = ("utf-8-bom", "utf-16-le-bom", "stray bytes", "duplicate")
+    fail_closed = {"onFailure": "block"}
+
+    def find_folder(self) -> Path:
+        return self.moved("CLAUDE_CONFIG_DIR") or self.places.user_home / ".claude"
+
+    def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
+        status = {"statusMessage": WAITING} if kind == "call" else {}
+        return {"type": "command", "command": command, "timeout": seconds, **status}
+
+    def faults(self, document: Document, home: Home) -> Iterator[Fault]:
+        yield from super().faults(document, home)
+        project = self.places.repo / ".claude"
+        for each in document, *read_others(project / "settings.json", project / "settings.local.json"):
+            if isinstance(each, Fault):
+                yield each
+            elif each.get("disableAllHooks") is True:
+                yield switched_off(each.path, "disableAllHooks")
+
+    def gaps(self) -> list[str]:
+        return [
+            say("Claude Code runs no hook under --bare or --safe-mode, or for a file mentioned with @."),
+            say("One setting of the wrong type can make it ignore the whole file, hooks and all."),
+            say("Settings that an administrator manages can switch hooks off, and are not checked."),
+        ]

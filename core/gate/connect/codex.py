@@ -1,0 +1,121 @@
+"""Codex's `hooks.json`, and the trust that it keeps in `config.toml`."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sofagent_tui.core.gate.agents.payload import inner
+from sofagent_tui.core.gate.connect.document import Document
+from sofagent_tui.core.gate.connect.hookfile import WAITING, Entry, HookFile
+from sofagent_tui.core.gate.connect.target import Fault, switched_off, unreadable
+from sofagent_tui.core.gate.connect.tomlfile import read_toml
+from sofagent_tui.core.home import Home
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import EXPECTED, FileError
+
+_LONGEST_END = 3
+"""Codex allows a session's last hook no more seconds than this, and warns of a longer limit."""
+
+
+class Codex(HookFile):
+    vendor, title, programs, file_name = "codex", "Codex", ("codex",), "hooks.json"
+    fail_closed = {"onFailure": "block"}
+
+    def find_folder(self) -> Path:
+        return self.moved("CODEX_HOME") or self.places.user_home / ".codex"
+
+    def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
+        status = {"statusMessage": WAITING} if kind == "call" else {}
+        return {
+            "type": "command",
+            "command": command,
+            "timeout": _LONGEST_END if kind == "end" else seconds,
+            **status,
+        }
+
+    def require_readable(self, document: Document) -> None:
+        super().require_readable(document)
+        for key in sorted(document.get().keys() - {"hooks", "description"}):
+            mend = say("remove the key '{key}'", key=key)
+            raise FileError(
+                self.file, say("{agent} cannot read this file: {mend}", agent=self.title, mend=mend)
+            )
+
+    def faults(self, document: Document, home: Home) -> Iterator[Fault]:
+        yield from super().faults(document, home)
+        own = self.folder / "config.toml"
+        for file in dict.fromkeys((own, self.places.repo / ".codex" / "config.toml")):
+            try:
+                config = read_toml(file)
+            except EXPECTED as error:
+                yield unreadable(file, error, "fail" if file == own else "warn")
+                continue
+            for name in "hooks", "codex_hooks":
+                if inner(config, "features").get(name) is False:
+                    yield switched_off(file, f"features.{name}")
+            if file == own:
+                yield from self._trust_faults(
+                    self.entries(document), inner(inner(config, "hooks"), "state"), file
+                )
+
+    def _trust_faults(self, entries: list[Entry], states: dict[str, Any], file: Path) -> Iterator[Fault]:
+        skipped: dict[str, list[str]] = {"disabled": [], "untrusted": []}
+        for entry in entries:
+            place = ":".join((_label(entry.event), *map(str, entry.trail[2::2])))
+            keys = (
+                f"{folder}/{self.file_name}:{place}"
+                for folder in (self.folder, os.path.realpath(self.folder))
+            )
+            state = next(filter(None, (inner(states, key) for key in keys)), {})
+            if state.get("enabled") is False:
+                skipped["disabled"].append(entry.event)
+            elif state.get("trusted_hash") != _identity(entry):
+                skipped["untrusted"].append(entry.event)
+        for kind, events in skipped.items():
+            if not events:
+                continue
+            names = ", ".join(events)
+            if kind == "disabled":
+                message = say("Codex skips our hooks for {events}, as they are switched off", events=names)
+            else:
+                message = say(
+                    "Codex silently skips our hooks for {events} until you trust them", events=names
+                )
+            fix = say("Start Codex, type /hooks, and trust and enable each sofagent-tui hook.")
+            yield Fault(kind, "fail" if "PreToolUse" in events else "warn", str(file), message, fix)
+
+    def parting(self, document: Document) -> list[str]:
+        places = (entry.extent for entry in self.entries(document))
+        if any(document.get(*place[:-1], int(place[-1]) + 1) for place in places):
+            return [
+                say("Your own hooks have moved up, so Codex skips them until you trust them again in /hooks.")
+            ]
+        return []
+
+    def gaps(self) -> list[str]:
+        return [
+            say("Codex runs no hook for web search, or for input to a command that is already running."),
+            say(
+                "In code mode it stops waiting after about 30 s. If its turn then ends, the call is abandoned."
+            ),
+            say("Settings that an administrator manages can switch hooks off, and are not checked."),
+        ]
+
+
+def _label(event: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+
+
+def _identity(entry: Entry) -> str:
+    """The hash by which Codex knows that a hook is still the one that the user trusted."""
+    import hashlib
+
+    handler = {"async": False, "timeout": 600, **entry.handler}
+    identity = {**entry.group, "event_name": _label(entry.event), "hooks": [handler]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()

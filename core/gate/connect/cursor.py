@@ -1,0 +1,48 @@
+"""Cursor's `hooks.json`, as its documentation describes it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from sofagent_tui.core.gate.connect.command import Hook
+from sofagent_tui.core.gate.connect.document import Document
+from sofagent_tui.core.gate.connect.hookfile import HookFile
+from sofagent_tui.core.i18n import say
+
+
+class Cursor(HookFile):
+    vendor, title, programs, file_name = "cursor", "Cursor", ("cursor", "cursor-agent"), "hooks.json"
+    # What it tolerates is not documented, and we cannot try. Nor is its default time-out.
+    tolerates, default_limit = ("stray bytes", "duplicate"), 0
+    fail_closed = {"failClosed": True}
+
+    def find_folder(self) -> Path:
+        return self.places.user_home / ".cursor"
+
+    def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
+        return {"command": command, "timeout": seconds}
+
+    def group(self, kind: str, handler: dict[str, object]) -> dict[str, object]:
+        return handler
+
+    def install(self, document: Document, hook: Hook) -> None:
+        if "version" not in document.get():
+            document.put(("version",), 1)
+        super().install(document, hook)
+
+    def remove(self, document: Document) -> None:
+        needed = document.get("hooks")
+        super().remove(document)
+        # Hooks that the user has added since need the version too.
+        if (
+            needed
+            and document.added("version")
+            and (not document.get("hooks") or not document.added("hooks"))
+        ):
+            document.drop(("version",))
+
+    def gaps(self) -> list[str]:
+        return [
+            say("The gate follows Cursor's documentation, and has not been tested with Cursor itself."),
+            say("Whether Cursor still shows its own prompt for a call that the gate lets go is not known."),
+        ]

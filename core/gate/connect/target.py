@@ -1,0 +1,145 @@
+"""What we must know of a vendor to install our hook, and to tell whether it is in force."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from sofagent_tui.core.gate.connect.command import Hook
+from sofagent_tui.core.gate.connect.document import Document
+from sofagent_tui.core.home import Home
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.locations import Places
+from sofagent_tui.core.problems import EXPECTED, FileError, problem_of
+
+MARGIN = 60
+"""Seconds by which the vendor's limit exceeds our wait."""
+
+
+class Fault(NamedTuple):
+    kind: str
+    """`settings`, `command`, `store`, `events`, `fail-closed`, `timeout`, `disabled` or `untrusted`."""
+    level: str
+    """`fail` if calls may go ungated or cannot run at all, else `warn`."""
+    file: str
+    message: str
+    fix: str
+    fixable: bool = False
+    """Connecting again mends it."""
+    line: int | None = None
+
+
+class Target(ABC):
+    vendor: str
+    title: str
+    programs: tuple[str, ...]
+    file_name: str
+    tolerates: tuple[str, ...] = ()
+    """What it accepts in that file beyond plain JSON in UTF-8: see `require_readable`."""
+    longest_wait: float = 7 * 86400
+
+    def __init__(self, places: Places) -> None:
+        self.places = places
+        self.folder = self.find_folder()
+        self.file = self.folder / self.file_name
+
+    @abstractmethod
+    def find_folder(self) -> Path: ...
+
+    @abstractmethod
+    def install(self, document: Document, hook: Hook) -> None:
+        """Leaves alone whatever is right already."""
+
+    @abstractmethod
+    def remove(self, document: Document) -> None: ...
+
+    @abstractmethod
+    def commands(self, document: Document) -> dict[str, str]:
+        """Our command lines in the file, by the kind of event that each is for."""
+
+    @abstractmethod
+    def faults(self, document: Document, home: Home) -> Iterator[Fault]:
+        """Of a file that holds something of ours."""
+
+    @abstractmethod
+    def gaps(self) -> list[str]:
+        """What still gets past the gate, or cannot be checked, when all is well."""
+
+    def own_files(self) -> dict[Path, bytes]:
+        """Files that are ours alone, and their content."""
+        return {}
+
+    def advice(self) -> list[str]:
+        """What the user must still do after connecting, apart from mending faults."""
+        return []
+
+    def parting(self, document: Document) -> list[str]:
+        """What the user must do once our hook has left this file."""
+        return []
+
+    def moved(self, variable: str) -> Path | None:
+        """The place that one of the vendor's own variables names."""
+        value = os.environ.get(variable, "").strip()
+        return Path(os.path.abspath(os.path.expanduser(value))) if value else None
+
+    def require_readable(self, document: Document) -> None:
+        """An agent skips a file that it cannot read, hooks and all, and mostly says nothing."""
+        found: dict[str, int | None] = {**document.liberties}
+        if document.encoding != ("utf-8", b""):
+            found = {document.encoding.codec + "-bom" * bool(document.encoding.bom): None, **found}
+        elif "stray bytes" not in self.tolerates and any(
+            "\udc80" <= char <= "\udcff" for char in document.text
+        ):
+            found["encoding"] = None
+        faults = {
+            "comment": say("remove the comments"),
+            "comma": say("remove the comma before the closing bracket"),
+            "duplicate": say("remove the repeated key"),
+            "json5": say("write it as plain JSON"),
+        }
+        for liberty, line in found.items():
+            if liberty not in self.tolerates:
+                mend = faults.get(liberty) or say("save it as UTF-8 without a byte order mark")
+                message = say("{agent} cannot read this file: {mend}", agent=self.title, mend=mend)
+                raise FileError(self.file, message, line)
+
+    def repairable(self, kind: str, level: str, message: str, file: Path | None = None) -> Fault:
+        fix = say("Run 'sofagent-tui connect {vendor}'.", vendor=self.vendor)
+        return Fault(kind, level, str(file or self.file), message, fix, fixable=True)
+
+    def command_faults(self, hook: Hook, home: Home) -> Iterator[Fault]:
+        program = os.path.expandvars(os.path.expanduser(hook.program[0]))
+        if "=" not in program and not shutil.which(program):
+            yield self.repairable(
+                "command", "fail", say("the hook runs {program}, which is missing", program=program)
+            )
+        for flag, ours in ("--store", home.folder), ("--settings", home.settings):
+            if (theirs := hook.flag(flag)) and os.path.realpath(theirs) != os.path.realpath(ours):
+                message = say("the hook uses {theirs}, not this panel's {ours}", theirs=theirs, ours=ours)
+                yield self.repairable("store", "warn", message)
+                return
+
+
+def unreadable(file: Path, error: BaseException, level: str = "fail") -> Fault:
+    problem = problem_of(file, error)
+    return Fault("settings", level, problem.file, problem.message, say("Mend the file."), line=problem.line)
+
+
+def switched_off(file: Path, setting: str) -> Fault:
+    message = say("'{setting}' switches the hook off", setting=setting)
+    return Fault("disabled", "fail", str(file), message, say("Remove that setting."))
+
+
+def read_others(*files: Path) -> Iterator[Document | Fault]:
+    """Further settings files that may switch hooks off. What one that cannot be read does is not known."""
+    for file in dict.fromkeys(files):
+        try:
+            yield Document(file)
+        except NotADirectoryError:
+            continue
+        except EXPECTED as error:
+            yield unreadable(file, error, "warn")
