@@ -27,7 +27,7 @@ def visible(text: str) -> str:
 def runs(text: str) -> Iterator[tuple[str, bool]]:
     """`visible(text)` in pieces, each with whether it is made of escapes."""
     for plain, run in groupby(_EMOJI_STYLE.sub("", text), _plain):
-        yield "".join(run if plain else map(_escape, run)), not plain
+        yield "".join(map(str if plain else _escape, run)), not plain
 
 
 def disguised(text: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import os
 import threading
 from collections.abc import Awaitable, Callable, Hashable
 from importlib import import_module
@@ -50,7 +51,8 @@ class Panel(App[None], inherit_bindings=False):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
 
     def __init__(self, services: Services, pane: str | None = None, theme: str | None = None) -> None:
-        super().__init__()
+        # Without its own colours, Textual would turn the terminal's default ones into black on black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.services = services
         self.live = Live(services, self._post)
         self.actions = {action.id: action for action in ACTIONS}
@@ -255,12 +257,18 @@ class Panel(App[None], inherit_bindings=False):
             return True
         action = next((action for action in self._offered() if key in action.keys), None)
         if focused and hasattr(focused, "document"):
-            if action is None or action.scope == "move" or event.is_printable:
+            bound = self.active_bindings.get(event.key)
+            own = bound.binding.action if bound and bound.node is focused else None
+            ours = action is not None and action.scope != "move" and not event.is_printable
+            if not (own or ours):
                 return False
-            # A text box takes its keys through its own queue: let it finish those that came before.
+            # A text box takes letters through its own queue: let it finish those that came before.
             drained = asyncio.Event()
             if focused.call_later(drained.set):
                 await drained.wait()
+            if own and not ours:
+                await self.run_action(own, focused)
+                return True
         self.host.before_input(action)
         if action:
             self.perform(action)

@@ -20,7 +20,7 @@ class Host(Widget):
     _last_focus: Widget | None = None
 
     def __init_subclass__(cls) -> None:
-        # Scoped rules could not start with the screen's `.-narrow` or `.-wide`, and the flag is not inherited.
+        # A scoped rule could not start with the screen's `.-narrow`, and this flag is not inherited.
         cls.SCOPED_CSS = False
         super().__init_subclass__()
 

@@ -71,7 +71,7 @@ def read_inbox(services: Services, theirs: Theirs | None = None) -> Inbox:
         *queue.parked(services.store, services.clock()),
         *(r for r in theirs.records if r.state == "parked"),
     ]
-    return Inbox(sorted(parked, key=lambda record: record.asked_at), theirs, halted_by(services.store))
+    return Inbox(sorted(parked, key=lambda r: (r.asked_at, r.seq, r.id)), theirs, halted_by(services.store))
 
 
 def follow_inbox(services: Services) -> Poll[Inbox]:

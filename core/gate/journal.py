@@ -134,6 +134,15 @@ def note_event(store: Store, event: Event, pid: int | None, now: float) -> None:
         )
 
 
+def note_unsent(store: Store, call_id: str, why: str, now: float) -> None:
+    """A call that was free to run never reached its tool."""
+    with store.writing(durable=False) as db:
+        db.execute(
+            "UPDATE calls SET outcome = 'unsent', outcome_detail = ?, ended_at = ? WHERE id = ?",
+            (storable(str(why)), now, call_id),
+        )
+
+
 def prune(store: Store, keep_days: float, now: float) -> None:
     """Forgets old calls that needed nobody: at most hourly, and in batches, as an agent waits."""
     if abs(now - float(store.value("SELECT value FROM facts WHERE name = 'pruned'") or 0)) < _HOUR:

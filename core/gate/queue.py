@@ -64,7 +64,9 @@ def settle(
                 _judge_again(store, record, edited, now)
             _close(store, record, state, who, now, note)
             done = records.get(store, call_id)
+            [stored] = store.rows("SELECT input, edited, cwd, session FROM calls WHERE id = ?", (call_id,))
             body = {
+                "digest": ledger.digest(*stored),
                 "vendor": done.call.vendor,
                 "tool": done.call.tool,
                 "fingerprint": done.fingerprint,

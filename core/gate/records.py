@@ -50,7 +50,7 @@ class Record(NamedTuple):
     decided_at: float | None
     decided_by: str | None
     outcome: str | None
-    """`ok`, `failed`, or `ran` with no word on how it went. None is unknown."""
+    """`ok`, `failed`, `ran` with no word on how it went, or `unsent`. None is unknown."""
     outcome_detail: str | None
     ended_at: float | None
 
@@ -108,9 +108,8 @@ def state_word(state: str) -> str:
 
 def outcome_word(record: Record) -> str:
     words = {"ok": say("ran and succeeded"), "failed": say("ran and failed"), "ran": say("ran")}
-    if record.outcome:
-        return words[record.outcome]
-    return say("unknown") if record.state in MAY_RUN else say("did not run")
+    unknown = record.state in MAY_RUN and record.outcome is None
+    return words.get(record.outcome or "") or (say("unknown") if unknown else say("did not run"))
 
 
 def select(store: Store, where: str = "1", values: Sequence[object] = (), limit: int = -1) -> list[Record]:

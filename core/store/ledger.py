@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import hmac
 import json
 import os
@@ -29,6 +30,9 @@ def append(store: Store, at: float, kind: str, subject: str, who: str, body: Map
         if (key := read_key(store)) is None:
             key = os.urandom(32).hex().encode()
             write_atomic(store.home.path(KEY_FILE), key + b"\n", 0o600)
+            if read_head(store) or store.value("SELECT MAX(seq) FROM ledger"):
+                # What came before can no longer be checked, which is not the same as being forged.
+                append(store, at, "ledger.rekeyed", "ledger", who, {})
         last = db.execute("SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1").fetchone()
         seq, previous = (last["seq"], last["mac"]) if last else (0, GENESIS)
         # After a cut tail, numbering goes on from the head: the gap keeps the evidence.
@@ -42,6 +46,11 @@ def append(store: Store, at: float, kind: str, subject: str, who: str, body: Map
 
 def sign(key: bytes, previous: str, *fields: object) -> str:
     return hmac.new(key, json.dumps([previous, *fields]).encode(), "sha256").hexdigest()
+
+
+def digest(*fields: object) -> str:
+    """Stands in an entry's body for stored text that is too long, or too private, to be repeated there."""
+    return hashlib.sha256(json.dumps(fields, default=repr).encode()).hexdigest()
 
 
 def read_key(store: Store) -> bytes | None:

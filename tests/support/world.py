@@ -18,7 +18,7 @@ from tests.support.needs import sample, system_path
 NOW = datetime.fromisoformat("2026-12-25T14:00:00+08:00").timestamp()
 COMMAND = str(Path(sys.executable).with_name("sofagent-tui"))
 PATH = system_path()
-PATIENCE = 60
+PATIENCE = 40
 """How long a test waits for what must happen. It is no speed target."""
 
 

@@ -15,6 +15,7 @@ from sofagent_tui.core.gate.inbox import Inbox, follow_inbox
 from sofagent_tui.core.gate.policy import load_policy
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.services import Services
+from sofagent_tui.core.times import HOUR
 from sofagent_tui.widgets.text import Line, Span
 
 if TYPE_CHECKING:
@@ -54,12 +55,23 @@ def start(panel: Panel) -> None:
 
 
 def _follow_setup(services: Services) -> Poll[Span]:
+    """The gate is on only if something comes through it: a connected agent, or lately a script or a proxy."""
+    from sofagent_tui.core.gate import connect
+
+    files = [services.home.settings, *connect.watched(services.places)]
+
+    def in_use() -> bool:
+        sql = "SELECT 1 FROM sessions WHERE last_seen > ? LIMIT 1"
+        return bool(services.store.value(sql, (services.clock() - HOUR,)))
+
     def status() -> Span:
         if load_policy(services.store).broken:
             return Span(say("settings broken: all calls park"), "bad")
-        return Span(say("gate on"), "ok")
+        if in_use() or connect.connected(services.places):
+            return Span(say("gate on"), "ok")
+        return Span(say("no agent connected"), "dim")
 
-    return when_changed(lambda: stamp(services.home.settings), status)
+    return when_changed(lambda: ([stamp(file) for file in files], in_use()), status)
 
 
 def _be_present(panel: Panel) -> Poll[Line]:

@@ -52,7 +52,7 @@ class QueueList(RecordList[Record]):
             self.departed, self._yields_at = self._fate(found, selected), None if queue else now + GRACE
         elif queue and self._grace_is_over:
             self.departed = None
-        listed = sorted([*queue, *filter(None, [self.departed])], key=lambda record: record.asked_at)
+        listed = sorted([*queue, *filter(None, [self.departed])], key=lambda r: (r.asked_at, r.seq, r.id))
         self.show([record for record in listed if wanted(record)])
 
     @property
