@@ -13,6 +13,8 @@ _PATH_KEY = re.compile(
     r"(path|file|filename|dir|directory|directorie|folder|cwd|source|src|destination|dest)s?$"
 )
 _LONGEST_PATH = 4096
+_BULKY = 1 << 16
+"""A longer text counts as a file's content."""
 _READING = re.compile(r"(read|get|list|search|find|stat|view|directory_tree)(?![a-z])")
 
 
@@ -20,8 +22,9 @@ def effects(tool: str, arguments: dict[str, Any]) -> Effects:
     """Only the server knows what it does with a path. One counts as written unless the tool is named as
     a reader, and the kind stays `other`, so a misleading name never lets a call pass."""
     paths = tuple(dict.fromkeys(_paths(arguments, "")))
-    reads_only = _READING.match(tool.split("__", 2)[-1])
-    return Effects("other", reads=paths) if reads_only else Effects("other", writes=paths)
+    reads, writes = (paths, ()) if _READING.match(tool.split("__", 2)[-1]) else ((), paths)
+    bulky = tuple(key for key, value in arguments.items() if isinstance(value, str) and len(value) > _BULKY)
+    return Effects("other", reads=reads, writes=writes, contents=bulky)
 
 
 def _paths(value: object, key: str) -> Iterator[str]:

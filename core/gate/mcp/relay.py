@@ -10,13 +10,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sofagent_tui.core.gate import flow, journal
+from sofagent_tui.core.gate import flow, journal, waiting
 from sofagent_tui.core.gate.call import Answer, Call, Event, Outcome
 from sofagent_tui.core.gate.halt import halt_reason, halted_by
 from sofagent_tui.core.gate.mcp import messages
 from sofagent_tui.core.gate.mcp.lane import Lane
 from sofagent_tui.core.gate.mcp.messages import Id, Message, encode, id_of, part
 from sofagent_tui.core.gate.mcp.pipes import MAX_LINE, Outbox
+from sofagent_tui.core.gate.records import Record
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import UserError, cause
 from sofagent_tui.core.secrets import mask, mask_json
@@ -122,6 +123,8 @@ class Relay:
         with self._lock:
             if method == messages.CANCELLED and (target := id_of(params, "requestId")) in self._open:
                 cancelled = self._open.pop(target)
+                if cancelled.parked:
+                    waiting.listening(self._store.home, waiting.CALLS, cancelled.record_id, wake=True)
                 if cancelled.call and not cancelled.sent:
                     return
             elif request_id in self._open:
@@ -192,8 +195,8 @@ class Relay:
         if request.continues:
             return Answer("deny", halt_reason()) if halted_by(self._store) else Answer("allow", "continues")
 
-        def while_parked(_record: object) -> None:
-            request.parked = True
+        def while_parked(record: Record) -> None:
+            request.parked, request.record_id = True, record.id
             self.lane.step_aside()
             self._beat(request)
 
@@ -217,15 +220,10 @@ class Relay:
                 request.sent = True
                 return True
             if not request.continues:
-                self.lane.put(lambda: self._note_unsent(request, why))
+                now = self._setup.clock()
+                self.lane.put(lambda: journal.note_unsent(self._store, request.record_id, why, now))
             self._deny(request, f"The call did not run: {why}.")
             return False
-
-    def _note_unsent(self, request: _Request, why: str) -> None:
-        """The call has no outcome, as each of those says that it ran."""
-        with self._store.writing(durable=False) as db:
-            values = f"Never sent to the server: {why}", self._setup.clock(), request.record_id
-            db.execute("UPDATE calls SET outcome_detail = ?, ended_at = ? WHERE id = ?", values)
 
     def _beat(self, request: _Request) -> None:
         with self._lock:

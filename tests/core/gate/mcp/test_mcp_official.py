@@ -63,7 +63,7 @@ async def test_a_conversation(world, mode):
         assert "drop_table" in [tool.name for tool in (await db.list_tools()).tools]
         large = "订单 12\n" * (1 << 20)
         assert (await db.call_tool("echo", {"text": large})).content[0].text == large
-        assert not task.done()
+        assert not task.done() and records.select(world.store)[-1].call.input == {}
 
         assert world.run("deny", record.id, "--reason", "take a backup first").returncode == 0
         denial = await task

@@ -115,10 +115,7 @@ def test_a_cancellation_beats_an_approval_until_the_call_is_written(world):
     assert (wire.server.got(), wire.client.got()) == ([filler], [])
     wire.rest()
     record = records.get(world.store, record.id)
-    assert (record.outcome, record.outcome_detail) == (
-        None,
-        "Never sent to the server: the client cancelled it",
-    )
+    assert (records.outcome_word(record), record.outcome_detail) == ("did not run", "the client cancelled it")
 
 
 def test_the_cancellation_of_a_forwarded_call_is_relayed(world, wire):
