@@ -17,7 +17,7 @@ from sofagent_tui.core.think.wording import NO_TAGS, SEPARATOR, SUPERSEDED, TAG,
 from sofagent_tui.core.times import MOMENT, parse_time
 
 _LANDMARK = re.compile(
-    r"\n {0,3}(?:(?P<level>#{1,6})(?:[ \t\u3000]+|(?<=##)(?=[\d\[]))(?P<title>.*)"
+    r"\n {0,3}(?:(?P<level>#{1,6})(?:[ \t]+|(?<=##)(?=[\d\[]))(?P<title>.*)"
     r"|(?P<fence>```|~~~)[^`\n]*(?![^\n])|(?P<data>---.*数据变更回溯))"
 )
 _ZONE = re.compile(r"\W{0,4}(反思区|归档区)")
@@ -25,7 +25,7 @@ _ZONED_TITLE = re.compile(
     r"[\[【]?(?:\d{4}\s?[-/.年]|YYYY)|[日周月年]摘要|会话交接|当前项目|最优拆法|用户偏好"
 )
 _LESSON_LINE = re.compile(
-    r"^[ \t\u3000]*(?:[-*+•－][ \t\u3000]*)?\**[#＃]教训\**(?:[ \t]*[:：](?:\*\*(?= ))?|(?=\s))(.*)", re.M
+    r"^[ \t]*(?:[-*+•－][ \t]*)?\**[#＃]教训\**(?:[ \t]*[:：](?:\*\*(?= ))?|(?=\s))(.*)", re.M
 )
 _MOMENT = re.compile(f"YYYY-MM-DD(?: HH:MM)?|{MOMENT}(?!摘要)")
 _GENERATED = re.compile(r"20\d\d-\d\d-\d\d \d\d:\d\d 任务")
@@ -65,8 +65,8 @@ class Entry(NamedTuple):
 
 
 def plain_lines(text: str) -> str:
-    """`text` with `\\n` for every line end, and every character still at its index."""
-    return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
+    """`text` with plain line ends and spaces, and every character still at its index."""
+    return text.replace("\r\n", " \n").replace("\r", "\n").replace("\xa0", " ").replace("\u3000", " ")
 
 
 def parse_entries(text: str) -> list[Entry]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+import gc
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sofagent_tui.core.feed.watch import Poll, when_changed
@@ -37,6 +39,19 @@ class Memory:
         return [lesson for lesson in self.lessons if lesson.state == state]
 
 
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large file makes many records and no cycles. Searching those would take a fifth of the time."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+@_collector_paused()
 def load_memory(services: Services) -> Memory:
     """What cannot be read becomes a problem, and the rest is still there."""
     problems: list[Problem] = []

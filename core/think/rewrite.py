@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from sofagent_tui.core.secrets import mask
 from sofagent_tui.core.think.document import Document
-from sofagent_tui.core.think.entries import Clause, Entry, is_aside, topic_of
+from sofagent_tui.core.think.entries import Clause, Entry, is_aside, plain_lines, topic_of
 from sofagent_tui.core.think.splices import Splice, spliced
 from sofagent_tui.core.think.wording import CONFIRMED, SEPARATOR, TAG, tags_in
 
@@ -60,8 +60,9 @@ def _whole_reworded(old: str, entry: Entry, clause: str) -> str:
     heading, *lines = _LINE.findall(old)
     said = [index for index, line in enumerate(lines) if not is_aside(line)]
     if not said:
-        topic = topic_of(entry.title)
-        return old.replace(topic if topic in heading else entry.title, clause, 1)
+        topic, line = topic_of(entry.title), plain_lines(heading)
+        words = topic if topic in line else entry.title
+        return spliced(old, [Splice(line.index(words), words, clause)])
     tags = _tags_missing("".join(lines[index] for index in said), clause)
     last = lines[said[-1]]
     lesson = f"- #教训: {clause}{tags}" + last[len(last.rstrip("\r\n")) :]

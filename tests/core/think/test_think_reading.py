@@ -33,6 +33,7 @@ def figures(world):
         (entry("gone", task="x [已失效]"), []),
         (entry("gone") + "[已失效]\n", []),
         (entry(""), []),
+        (entry("pasted from a page").replace(" ", "\xa0"), ["pasted from a page"]),
         ("## 2026-01-02 x\n- #教训:\n  below\n", ["x — below"]),
         ("## 2026-01-02 x\n" + " " * 200_000 + "y", ["x — y"]),
         ("## 2026-01-02 10:00 任务：x\n* ＃教训： wide", ["wide"]),
