@@ -1,0 +1,2 @@
+# An invoice from anyone else is held for the controller.
+suppliers: "{{ suppliers }}"

@@ -1,0 +1,131 @@
+"""A folder's contents as one value: read within limits, written aside, and put in place in one step."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import os
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from sofagent_tui.core.files import MB, read_bytes
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import FileError
+
+FILE, PROGRAM, FOLDER = stat.S_IFREG | 0o644, stat.S_IFREG | 0o755, stat.S_IFDIR | 0o755
+
+
+class Entry(NamedTuple):
+    mode: int
+    data: bytes = b""
+    """A file's bytes, or what a link points to."""
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+
+Tree = dict[str, Entry]
+"""By path from the folder, with `/` between names. The folder itself is `.`."""
+
+
+class Limits(NamedTuple):
+    entries: int
+    size: int
+
+
+def files_of(tree: Mapping[str, Entry] | None) -> Tree:
+    return {path: entry for path, entry in (tree or {}).items() if not stat.S_ISDIR(entry.mode)}
+
+
+def alike(one: Entry | None, other: Entry | None) -> bool:
+    """The same content, of the same kind. Permissions are the operator's own affair."""
+    if one is None or other is None:
+        return one is other
+    return one.data == other.data and stat.S_IFMT(one.mode) == stat.S_IFMT(other.mode)
+
+
+def differing(one: Mapping[str, Entry] | None, other: Mapping[str, Entry] | None) -> list[str]:
+    old, new = files_of(one), files_of(other)
+    return [path for path in sorted({*old, *new}) if not alike(old.get(path), new.get(path))]
+
+
+def read_tree(folder: Path, limits: Limits, skip: tuple[str, ...] = ()) -> Tree:
+    """Follows no link. Sizes are added up before anything is read."""
+    modes, size, waiting = {".": os.stat(folder).st_mode}, 0, [""]
+    while waiting:
+        with os.scandir(folder / (prefix := waiting.pop())) as items:
+            for item in (item for item in items if item.name not in skip):
+                status = item.stat(follow_symlinks=False)
+                modes[prefix + item.name] = status.st_mode
+                if stat.S_ISDIR(status.st_mode):
+                    waiting.append(f"{prefix}{item.name}/")
+                else:
+                    size += status.st_size
+                if len(modes) - 1 > limits.entries or size > limits.size:
+                    raise too_large(folder, limits)
+    return {path: Entry(mode, _content(folder / path, mode, limits)) for path, mode in sorted(modes.items())}
+
+
+def too_large(folder: object, limits: Limits) -> FileError:
+    message = say(
+        "larger than the limit of {size} MB or {n:,} files and folders",
+        size=limits.size // MB,
+        n=limits.entries,
+    )
+    return FileError(folder, message)
+
+
+def _content(path: Path, mode: int, limits: Limits) -> bytes:
+    if stat.S_ISDIR(mode):
+        return b""
+    return os.fsencode(os.readlink(path)) if stat.S_ISLNK(mode) else read_bytes(path, limits.size)
+
+
+def write_tree(folder: Path, tree: Mapping[str, Entry]) -> None:
+    """Makes `folder`, which must not exist, and has it on disk before it returns."""
+    folder.mkdir()
+    # Links come last, so that nothing can be written through one.
+    for path, entry in sorted(tree.items(), key=lambda item: stat.S_ISLNK(item[1].mode)):
+        target = folder / path
+        (target if stat.S_ISDIR(entry.mode) else target.parent).mkdir(parents=True, exist_ok=True)
+        if stat.S_ISLNK(entry.mode):
+            os.symlink(entry.data, target)
+        elif stat.S_ISREG(entry.mode):
+            with open(target, "xb") as file:
+                os.fchmod(file.fileno(), stat.S_IMODE(entry.mode))
+                file.write(entry.data)
+                file.flush()
+                os.fsync(file.fileno())
+    for path, entry in sorted(tree.items(), reverse=True):
+        if stat.S_ISDIR(entry.mode):
+            os.chmod(folder / path, stat.S_IMODE(entry.mode))
+
+
+def remove_tree(folder: Path) -> None:
+    """Removes a folder of our own making if it is there, even with read-only folders in it."""
+    if folder.is_symlink() or not folder.is_dir():
+        return folder.unlink(missing_ok=True)
+    folder.chmod(0o700)
+    for path in list(folder.iterdir()):
+        remove_tree(path)
+    folder.rmdir()
+
+
+def exchange(one: Path, other: Path) -> bool:
+    """Swaps two folders in one step. False if the system or the file system cannot, as NFS cannot."""
+    import ctypes
+
+    libc, paths = ctypes.CDLL(None, use_errno=True), (os.fsencode(one), os.fsencode(other))
+    swap, working_folder = 2, -100
+    if hasattr(libc, "renameat2"):
+        failed = libc.renameat2(working_folder, paths[0], working_folder, paths[1], swap)
+    elif hasattr(libc, "renamex_np"):
+        failed = libc.renamex_np(*paths, swap)
+    else:
+        return False
+    if failed and (code := ctypes.get_errno()) not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
+        raise OSError(code, os.strerror(code), str(other))
+    return not failed
