@@ -48,7 +48,7 @@ class LogView(View, Generic[T], can_focus=True):
     def show(self, items: Sequence[T], focus: T | None = None) -> int:
         """The selected line keeps its place on screen. Returns about how many bytes the repaint takes."""
         wanted, shown = focus or self.selected, {self._key(item) for item in self.in_view}
-        first = self._key(self.items[self._top]) if self.items else None
+        first = next(map(self._key, self.in_view), None)
         places = {self._key(item): index for index, item in enumerate(items)}
         self.items = items
         if self.following:
@@ -72,6 +72,8 @@ class LogView(View, Generic[T], can_focus=True):
     def repaint(self) -> int:
         (width, height), before = self.size, self._rows
         self.index = max(0, min(self.index, len(self.items) - 1))
+        if not height:
+            return 0
         self._top = max(0, self.index - height + 1, min(self._top, self.index, len(self.items) - height))
         self._drawn = {id(item): self._drawn_row(item, width - 2) for item in self.in_view}
         self._rows = [self._row(y, width) for y in range(height)]

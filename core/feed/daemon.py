@@ -87,9 +87,10 @@ def _node(folder: DataFolder, now: float) -> Daemon | None:
         health = read_object(file, MB)
     except EXPECTED as error:
         return _unreadable("node", folder, problem_of(file, error))
-    pid, status = _pid(health.get("pid")), health.get("status")
+    pid, status = _pid(health.get("pid")), _words(health.get("status")).strip().lower()
     started, heartbeat = parse_time(health.get("startTime")), parse_time(health.get("lastHeartbeat"))
     last_error = _words(health.get("lastError"))
+    reason: str
     if status == "stopped":
         why, code = _words(health.get("stoppedReason")), health.get("lastExitCode")
         crashed = why in ("uncaught-exception", "startup-failure")
@@ -98,12 +99,12 @@ def _node(folder: DataFolder, now: float) -> Daemon | None:
             state, reason = "dead", say("it crashed ({cause})", cause=cause)
         else:
             state, reason = "stopped", say("it was ended ({cause})", cause=why or say("unknown"))
-    else:
+    elif status in ("running", "degraded"):
         state, reason = _vital_signs(pid, heartbeat, now)
         if state == "up" and status == "degraded":
             state, reason = "degraded", say("its last error is {error}", error=last_error or say("unknown"))
-        elif state == "up" and status != "running":
-            state, reason = "unknown", say("its status is not running, degraded or stopped")
+    else:
+        state, reason = "unknown", say("its status is not running, degraded or stopped")
     return Daemon("node", folder, file, state, reason, pid, started, heartbeat)
 
 

@@ -95,10 +95,13 @@ def words_of(text: str) -> tuple[str, ...]:
 class Source(Protocol):
     """Records in a fixed order, read from any place in either direction."""
 
-    name: str
-    """A file's path, or a word."""
-    kind: str
-    """`tasks`, `notices`, `log`, `progress`, `calls`, `own`, or `former` for what a file no longer holds."""
+    @property
+    def name(self) -> str:
+        """A file's path, or a word."""
+
+    @property
+    def kind(self) -> str:
+        """`tasks`, `notices`, `log`, `progress`, `calls`, `own`, or `former` for what a file has lost."""
 
     @property
     def end(self) -> int: ...

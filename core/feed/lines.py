@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,7 +11,6 @@ from sofagent_tui.core.files import MB, Encoding, sniff
 
 LINE_LIMIT = 16 * MB
 _FIRST_BLOCK, _LARGEST_BLOCK = 4096, MB // 4
-_CHINESE = re.compile("[\u3000-\u9fff]")
 
 
 class RawLine(NamedTuple):
@@ -37,10 +35,11 @@ class Lines:
     encoding: Encoding = Encoding("utf-8")
     first: int = 0
     """Where the first line starts: after the BOM."""
+    line_end: str = "\n"
 
     @property
     def newline(self) -> bytes:
-        return "\n".encode(self.encoding.codec)
+        return self.line_end.encode(self.encoding.codec)
 
     def forward(self, start: int = 0) -> Iterator[RawLine]:
         """From `start`, which is the start of a line, to the end."""
@@ -93,11 +92,8 @@ class Lines:
         """The number, from 1, of the line at `offset`. None where counting that far would be slow."""
         if offset > 8 * MB:
             return None
-        before = self.read(0, offset)
-        wide = len(self.newline) > 1
-        return 1 + (
-            before.decode(self.encoding.codec, "replace").count("\n") if wide else before.count(b"\n")
-        )
+        codec = self.encoding.codec if len(self.newline) > 1 else "latin-1"
+        return 1 + self.read(0, offset).decode(codec, "replace").count(self.line_end)
 
     def text(self, line: RawLine, most: int = LINE_LIMIT) -> str:
         """The first `most` bytes of a line as text. Half a character at the end of them is left out.
@@ -115,7 +111,7 @@ class Lines:
                 codec = "gb18030" if "gb18030" in (codec, sniff(data + b"\n").codec) else "utf-8"
             else:
                 # Some short words in GB18030, 状态 among them, are also valid UTF-8.
-                if codec == "utf-8" or _CHINESE.search(text):
+                if codec == "utf-8" or any("\u3000" <= char <= "\u9fff" for char in text[:2000]):
                     return text.removeprefix("\ufeff")
         return codecs.getincrementaldecoder(codec)("replace").decode(data, whole)
 

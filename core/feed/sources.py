@@ -203,7 +203,7 @@ class Sources:
 
 
 def _last_records(source: FileSource, start: int = 0) -> list[Entry]:
-    found = []
+    found: list[Entry] = []
     for entry in islice(source.before(source.end, Query()), 4 * FORMER_KEPT):
         if entry.start < start or len(found) == FORMER_KEPT:
             break

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from sofagent_tui.core.feed.entries import LINE_SHOWN, Entry, Gist, Query, cut
 from sofagent_tui.core.gate import records
 from sofagent_tui.core.i18n import local, say, unpack
-from sofagent_tui.core.secrets import mask_json
+from sofagent_tui.core.secrets import mask, mask_json
 from sofagent_tui.core.store import Store
 
 _PAGE = 40
@@ -111,7 +111,7 @@ def _gist(record: records.Record) -> Gist:
         (say("Output"), cut(record.outcome_detail or "", LINE_SHOWN)),
     )
     notes = (state, records.outcome_word(record)) if record.outcome else (state,)
-    present = tuple((label, value) for label, value in fields if value)
+    present = tuple((label, mask(value)) for label, value in fields if value)
     return Gist(record.asked_at, level, call.vendor, f"{call.tool}  {record.summary}", notes, present)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import zlib
+from dataclasses import replace
 from typing import NamedTuple
 
 from sofagent_tui.core.feed.lines import Lines
@@ -79,8 +80,7 @@ class Tail:
         old, existed = self.lines, self.modified is not None
         status = None if self._descriptor is None else os.fstat(self._descriptor)
         size = status.st_size if status else 0
-        encoding = sniff(self._read(0, min(size, _SAMPLE)))
-        new = Lines(self._read, size, encoding, len(encoding.bom)) if status else _NOTHING
+        new = self._lines(size) if status else _NOTHING
         # Taken before the comparison, so that an overwrite between the two shows at the next look.
         digest, last = self._digest_of(size), _ending(new) if self.hold else _NOTHING
         # The samples of a large file could miss an edit that leaves its size as it was.
@@ -95,14 +95,20 @@ class Tail:
         self._digest, self._last, self._unfinished = digest, last, new.line_start(size)
         return growth
 
+    def _lines(self, size: int) -> Lines:
+        head = self._read(0, min(size, _SAMPLE))
+        encoding, both_ends = sniff(head), head + self._read(max(0, size - _SAMPLE), min(size, _SAMPLE))
+        # A carriage return ends lines only in a file that has nothing else to end them.
+        only_cr = b"\n" not in both_ends and b"\r" in head.rstrip(b"\r\0")
+        return Lines(self._read, size, encoding, len(encoding.bom), "\r" if only_cr else "\n")
+
     def _former(self, previous: int | None, status: os.stat_result | None) -> Lines:
         if previous is None:
             return self._last
         moved = os.fstat(previous)
         if (status and os.path.samestat(status, moved)) or moved.st_size <= self.lines.size:
             return self._last
-        old = self.lines
-        return _ending(Lines(lambda at, n: os.pread(previous, n, at), moved.st_size, old.encoding, old.first))
+        return _ending(replace(self.lines, read=lambda at, n: os.pread(previous, n, at), size=moved.st_size))
 
     def _digest_of(self, size: int) -> int:
         if size <= _SAMPLE * _SAMPLES:
@@ -131,7 +137,5 @@ def _ending(lines: Lines) -> Lines:
     def read(start: int, length: int) -> bytes:
         return data[start - base : start - base + length] if start >= base else b""
 
-    copy = Lines(read, base + len(data), lines.encoding, base)
-    if base == lines.first or not data:
-        return copy
-    return Lines(read, copy.size, lines.encoding, next(copy.forward()).end)
+    copy = replace(lines, read=read, size=base + len(data), first=base)
+    return copy if base == lines.first or not data else replace(copy, first=next(copy.forward()).end)

@@ -9,21 +9,20 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from sofagent_tui.core.feed.entries import Entry, Query, Source
 from sofagent_tui.core.feed.filesource import FileSource
+from sofagent_tui.core.feed.scans import Search, Tally
 from sofagent_tui.core.feed.sources import FORMER, Changes, Former, Sources
-from sofagent_tui.core.feed.window import Cursor, Window, cursor_at, ends, merged
+from sofagent_tui.core.feed.window import Cursor, Tired, Window, cursor_at, ends
 from sofagent_tui.core.problems import Problem
 from sofagent_tui.core.services import Services
 
 MARGIN = 150
 """So many records are kept ready on each side of the selected one, and at most twice as many."""
 _SLICE = 0.1
-
-Tired = Callable[[], bool]
 
 
 class Sight(NamedTuple):
@@ -51,15 +50,6 @@ class Sight(NamedTuple):
     """Once, an entry with its long lines in full."""
 
 
-@dataclass
-class _Search:
-    probe: Window
-    back: bool
-    missed: str
-    turn_at: Cursor | None
-    """Where to try the other direction from, if this one has nothing."""
-
-
 class Timeline:
     def __init__(self, services: Services) -> None:
         self.selected: Entry | None = None
@@ -72,11 +62,10 @@ class Timeline:
         self._window = Window({}, Query())
         self._limit: Cursor | None = None
         """While paused, where the sources ended."""
-        self._counted: Cursor = {}
-        self._new = 0
+        self._new: Tally | None = None
         self._landing: Entry | None = None
         """The window was opened here, and nothing in it is selected yet."""
-        self._search: _Search | None = None
+        self._search: Search | None = None
         self._once = Sight()
         self._last: Sight | None = None
         self._sources: list[Source] = []
@@ -99,7 +88,7 @@ class Timeline:
     def narrow(self, query: Query) -> None:
         def step() -> None:
             self._window.query = query
-            self._count_from(self._limit or {})
+            self._stop_at(self._limit)
             self._open(self._here)
 
         self._ask(step)
@@ -126,7 +115,7 @@ class Timeline:
                 index = len(window.entries)
             both = Query((*window.query.words, *query.words), max(window.query.rank, query.rank))
             cursor = window.cursor(index + (back == anywhere))
-            self._search = _Search(Window(cursor, both), back, missed, cursor if anywhere else None)
+            self._search = Search(cursor, both, back, anywhere, missed)
 
         self._ask(step, waits=True)
 
@@ -163,6 +152,9 @@ class Timeline:
         until = max(time.monotonic() + _SLICE, self._rest_until)
 
         def tired() -> bool:
+            # With no filter the end is reached at once, and half a screen of it would only flicker.
+            if self._limit is None and not self._window.query:
+                return time.monotonic() > until + 1
             return time.monotonic() > until or self._asked.is_set()
 
         busy = self._work(tired)
@@ -199,8 +191,8 @@ class Timeline:
                 limit[former.name] = max(0, former.end - new - sum(start >= seen for start in former.latest))
             self._stop_at(ends(self._sources) if self._alone else limit)
             if here and here.source in restarted:
-                source = here.source if self._alone else FORMER + here.source.removeprefix(FORMER)
-                here = here._replace(source=source, start=-1)
+                name = here.source if self._alone else FORMER + here.source.removeprefix(FORMER)
+                here = here._replace(source=name, start=-1)
         appeared = any(source.name not in window.high for source in self._sources)
         if restarted or (appeared and self._limit is None):
             return self._open(here)
@@ -209,10 +201,10 @@ class Timeline:
                 window.reread(source, changes.grown[source.name])
 
     def _follow(self) -> None:
-        self._limit = None
-        if self._landing or not self._window.reaches(self._counted):
+        away = self._landing or not self._window.reaches(self._limit or {})
+        self._stop_at(None)
+        if away:
             self._open(None)
-        self._count_from({})
 
     def _pause(self, limit: Cursor) -> None:
         self._stop_at(limit)
@@ -220,12 +212,8 @@ class Timeline:
         if self.selected and self._window.index(self.selected.key) is None:
             self._open(self.selected)
 
-    def _stop_at(self, limit: Cursor) -> None:
-        self._limit = limit
-        self._count_from(limit)
-
-    def _count_from(self, cursor: Cursor) -> None:
-        self._counted, self._new = dict(cursor), 0
+    def _stop_at(self, limit: Cursor | None) -> None:
+        self._limit, self._new = limit, None if limit is None else Tally(limit, self._window.query)
 
     def _open(self, entry: Entry | None, cursor: Cursor | None = None) -> None:
         """Starts the window anew: at the end while following, else at an entry."""
@@ -240,7 +228,8 @@ class Timeline:
         """Does the next piece of work. False if there was none."""
         if not all(waits for _step, waits in list(self._requests)):
             self._requests.popleft()[0]()
-            self._search = None
+            # The pane may have dropped the last sight as out of date, so the next is sent in any case.
+            self._search = self._last = None
         elif self._search:
             self._search_on(self._search, tired)
         elif self._requests and not self._landing:
@@ -297,57 +286,38 @@ class Timeline:
     def _select(self, entry: Entry | None) -> None:
         self.selected, self._once = entry, self._once._replace(focus=entry)
 
-    def _search_on(self, search: _Search, tired: Tired) -> None:
-        probe, limit = search.probe, ends(self._sources)
-        if search.back:
-            probe.grow_up(self._sources, 1, tired)
-        else:
-            probe.grow_down(self._sources, limit, 1, tired)
-        if probe.entries:
-            found, self._search = probe.entries[0], None
+    def _search_on(self, search: Search, tired: Tired) -> None:
+        found = search.go_on(self._sources, tired)
+        if search.over:
+            self._search, self._once = None, self._once._replace(missed="" if found else search.missed)
+        if found:
             if self._limit is None or found.start >= self._limit.get(found.source, 0):
-                self._stop_at(limit)
+                self._stop_at(ends(self._sources))
             if self._window.index(found.key) is None:
                 self._open(found)
             else:
                 self._select(found)
-        elif probe.at_start if search.back else probe.reaches(limit):
-            self._search = None
-            if search.turn_at is None:
-                self._once = self._once._replace(missed=search.missed)
-            else:
-                self._search = _Search(
-                    Window(search.turn_at, probe.query), not search.back, search.missed, None
-                )
 
     def _count_new(self, tired: Tired) -> bool:
-        if not self._uncounted:
-            return False
-        for entry in merged(self._sources, self._counted, self._window.query, back=False):
-            self._counted[entry.source] = entry.start + 1
-            self._new += bool(entry.gist)
-            if tired():
-                return True
-        self._counted = ends(self._sources)
-        return True
-
-    @property
-    def _uncounted(self) -> bool:
-        return self._limit is not None and any(self._counted.get(s.name, 0) < s.end for s in self._sources)
+        if self._new and self._new.behind(self._sources):
+            self._new.go_on(self._sources, tired)
+            return True
+        return False
 
     def _sight(self, busy: bool) -> Sight:
         window, limit = self._window, self._limit
-        sifting = busy and window.query and len(window.entries) < MARGIN and not self._uncounted
-        reading = self._search.probe if self._search else window if sifting else None
+        counting = bool(self._new and self._new.behind(self._sources))
+        sifting = busy and window.query and len(window.entries) < MARGIN and not counting
+        reading = self._search.read if self._search else window if sifting else None
         total = sum(source.end for source in self._sources) or 1
         return self._once._replace(
             entries=tuple(window.entries),
             following=limit is None,
             ends=dict(window.high if limit is None else limit),
             at_end=window.reaches(ends(self._sources) if limit is None else limit),
-            new=self._new,
-            counting=self._uncounted,
-            searched=reading and (sum(reading.high.values()) - sum(reading.low.values())) / total,
+            new=self._new.count if self._new else 0,
+            counting=counting,
+            searched=reading.size / total if reading else None,
             sources=tuple((s.name, s.kind) for s in self._all.current if s.end or s.name in self._all.files),
             problems=tuple(self._all.problems()),
             busy=busy,

@@ -10,6 +10,8 @@ from sofagent_tui.core.feed.entries import Entry, Query, Source
 
 Cursor = dict[str, int]
 """A place in each source."""
+Tired = Callable[[], bool]
+"""Whether long work should stop for now."""
 
 
 def merged(sources: Sequence[Source], cursor: Mapping[str, int], query: Query, back: bool) -> Iterator[Entry]:
@@ -64,6 +66,11 @@ class Window:
     def at_start(self) -> bool:
         return not any(self.low.values())
 
+    @property
+    def size(self) -> int:
+        """How much of the sources it spans."""
+        return sum(self.high.values()) - sum(self.low.values())
+
     def reaches(self, limit: Mapping[str, int]) -> bool:
         return all(self.high.get(name, 0) >= end for name, end in limit.items())
 
@@ -74,7 +81,7 @@ class Window:
         """Just above the entry at `index`."""
         return self.high | {entry.source: entry.start for entry in reversed(self.entries[index:])}
 
-    def grow_up(self, sources: Sequence[Source], count: int, tired: Callable[[], bool]) -> None:
+    def grow_up(self, sources: Sequence[Source], count: int, tired: Tired) -> None:
         found: list[Entry] = []
         try:
             for entry in merged(sources, self.low, self.query, back=True):
@@ -87,9 +94,7 @@ class Window:
         finally:
             self.entries[:0] = reversed(found)
 
-    def grow_down(
-        self, sources: Sequence[Source], limit: Cursor, count: int, tired: Callable[[], bool]
-    ) -> None:
+    def grow_down(self, sources: Sequence[Source], limit: Cursor, count: int, tired: Tired) -> None:
         runs = [self._between(s, self.high.get(s.name, 0), limit.get(s.name, 0)) for s in sources]
         for entry in heapq.merge(*runs, key=lambda entry: entry.order):
             self.high[entry.source] = entry.start + 1

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing
+from itertools import product
 from pathlib import Path
 
 from tests.bench.harness import (
@@ -122,9 +123,10 @@ def appends(world, log, subjects):
         yield Result(
             f"Logs pane at rest: sent in {IDLE_SECONDS} s", len(panel.output) - sent, "bytes", limit=0
         )
-        for number in range(APPENDS):
-            for name, terminal in terminals.items():
-                time.sleep(gaps.uniform(0.05, 0.25))
+        # In runs of ten, as the gaps that a subject sees must not grow by the turns of the others.
+        for first, (name, terminal) in product(range(0, APPENDS, 10), terminals.items()):
+            for number in range(first, first + 10):
+                time.sleep(gaps.uniform(0.05, 0.35))
                 began = time.perf_counter()
                 append(logs[name], line(f"MARK-{number:03}"))
                 times[name].append(until_seen_ms(terminal, f"MARK-{number:03}", began))

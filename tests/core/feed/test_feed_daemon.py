@@ -39,6 +39,8 @@ def notices(world):
         ({"status": "degraded"}, "degraded"),
         ({"lastHeartbeat": iso(NOW - 601)}, "stale"),
         ({"pid": GONE}, "dead"),
+        ({"pid": GONE, "status": " Stopped"}, "stopped"),
+        ({"pid": GONE, "status": None}, "unknown"),
         ({"status": "stopped", "stoppedReason": "sigterm", "lastExitCode": 0}, "stopped"),
         ({"status": "stopped", "stoppedReason": "uncaught-exception"}, "dead"),
         ({"status": "stopped", "stoppedReason": "unknown", "lastExitCode": 78}, "dead"),

@@ -45,6 +45,7 @@ SAVED = {
     "as written": str.encode,
     "bom": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "gb18030": lambda text: text.encode("gb18030"),
     "no final newline": lambda text: text.rstrip("\n").encode(),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 
 from textual.app import ComposeResult
@@ -15,13 +16,13 @@ from sofagent_tui.core.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.panes.logs import views
+from sofagent_tui.tui.panes.logs.pace import Pace
 from sofagent_tui.widgets.bar import Bar, apart
 from sofagent_tui.widgets.logview import LogView
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.text import Line, Span, joined
 
-BYTES_A_SECOND = 90_000
-"""The most that new lines may send to the terminal, so that a flood leaves room for keys on a slow link."""
+_UNSEEN_REST = 0.2
 _PAN, _FAR = 20, 1 << 30
 
 
@@ -38,6 +39,7 @@ class LogsPane(Pane):
         self._sought = ""
         self._rank = self._pan = self._time_width = 0
         self._whole: Entry | None = None
+        self._pace = Pace()
 
     def compose(self) -> ComposeResult:
         yield Widget(self.log_view, self.page, classes="split")
@@ -65,11 +67,8 @@ class LogsPane(Pane):
         if (width := views.time_width(sight.entries, self.services.clock())) != self._time_width:
             self._time_width = width
             view.forget_rows()
-        if cost := view.show(sight.entries, sight.focus):
-            # A whole number of repaints fits into any one second.
-            self.timeline.rest(
-                1 / (BYTES_A_SECOND // cost) if cost < BYTES_A_SECOND else cost / BYTES_A_SECOND
-            )
+        rest = self._pace.rest_after(view.show(sight.entries, sight.focus), time.monotonic())
+        self.timeline.rest(rest if self.display else _UNSEEN_REST)
         self._selection_moved()
         if sight.missed:
             self.panel.tell(sight.missed, "warn")
