@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from sofagent_tui.core.i18n import say
@@ -71,6 +72,7 @@ class Figure(NamedTuple):
         return self.undecayed * self.decay
 
 
+@lru_cache(maxsize=4096)
 def figure_of(
     scale: Scale, sightings: int, weight: float | None, tags: frozenset[str], idle_days: int | None
 ) -> Figure:

@@ -5,7 +5,6 @@ Every position is an index into the file's text, so that a change can touch the 
 
 from __future__ import annotations
 
-import contextlib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -51,11 +50,10 @@ class Clause(NamedTuple):
 
 class Entry(NamedTuple):
     start: int
-    body: int
-    """Where the line after the heading starts."""
     end: int
     """After its last line. What lies between here and `limit` is blank, or text that we do not know."""
     limit: int
+    line: int
     title: str
     time: float | None
     weight: float | None
@@ -73,11 +71,21 @@ def parse_entries(text: str) -> list[Entry]:
     """The entries outside the archive zone, those without a lesson too."""
     text = plain_lines(text)
     marks = [*_sections(text), (len(text), len(text), None)]
-    entries = []
+    entries, line, counted = [], 1, 0
     for (start, body, title), (limit, _body, _title) in zip(marks, marks[1:], strict=False):
-        # Text under no heading is an entry only if it calls itself a lesson.
-        if title is not None and (title or _lesson_lines(text, body, limit)):
-            entries.append(_entry(text, start, min(body, limit), limit, title))
+        if title is None:
+            continue
+        lines = _lesson_lines(text, body, limit)
+        if not title:
+            # Text under no heading is an entry only if it calls itself a lesson.
+            if not lines:
+                continue
+            start = body = lines[0].start()
+        line, counted = line + text.count("\n", counted, start), start
+        end = _end(text, lines[-1].end() if lines else body - 1, limit, not lines)
+        clauses = _clauses(text, start, end, title, lines) if lines else _whole(text, start, body, end, title)
+        weight = _weight(text[start:end]) if text.find("权重", start, end) >= 0 else None
+        entries.append(Entry(start, end, limit, line, title, _time(title), weight, tuple(clauses), not lines))
     return entries
 
 
@@ -86,16 +94,16 @@ def _sections(text: str) -> Iterator[tuple[int, int, str | None]]:
     yield 0, 0, ""
     archived, depth, fence = False, 0, ""
     for mark in _LANDMARK.finditer("\n" + text):
-        level, title = len(mark["level"] or ""), (mark["title"] or "").strip()
-        start, body = mark.start(), min(mark.end(), len(text))
-        if mark["fence"]:
-            fence = "" if fence == mark["fence"] else fence or mark["fence"]
+        hashes, title, ticks, data_change = mark.groups("")
+        level, title, (start, body) = len(hashes), title.strip(), mark.span()
+        if ticks:
+            fence = "" if fence == ticks else fence or ticks
             continue
         # A fence that is never closed must not swallow all that agents append after it.
         if fence and not (level == 2 and _ZONED_TITLE.match(title)):
             continue
         fence = ""
-        if mark["data"]:
+        if data_change:
             depth = 0
             yield start, body, None
         elif level <= 2 and ((zone := _ZONE.match(title)) or level == 1 and not _ZONED_TITLE.match(title)):
@@ -115,21 +123,13 @@ def _lesson_lines(text: str, start: int, limit: int) -> list[re.Match[str]]:
     return lines
 
 
-def _entry(text: str, start: int, body: int, limit: int, title: str) -> Entry:
-    lines = _lesson_lines(text, body, limit)
-    if not title:
-        start = body = lines[0].start()
-    end = _end(text, lines[-1].end() if lines else body - 1, limit, not lines)
-    clauses = _clauses(text, start, end, title, lines) if lines else _whole(text, start, body, end, title)
-    weight = _weight(text[start:end]) if text.find("权重", start, end) >= 0 else None
-    return Entry(start, body, end, limit, title, _time(title), weight, tuple(clauses), not lines)
-
-
 def _time(title: str) -> float | None:
     """A date in the middle of a heading's words, or in a task's name, is what the entry is about."""
     if _GENERATED.match(title):  # Nearly every heading, at a fifth of the cost.
-        with contextlib.suppress(ValueError):
+        try:
             return datetime.fromisoformat(title[:16]).timestamp()
+        except ValueError:
+            return None
     heading = unicodedata.normalize("NFKC", title)
     if not (moment := _MOMENT.search(heading)):
         return None

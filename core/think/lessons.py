@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.locations import DataFolder, Places
 from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.secrets import MASK, find_secrets, mask
+from sofagent_tui.core.secrets import MASK, Secret, find_secrets, mask
 from sofagent_tui.core.think.confidence import Figure, Scale, figure_of
 from sofagent_tui.core.think.disk import read_whole
 from sofagent_tui.core.think.document import Document, read_document
@@ -70,6 +70,8 @@ class Lesson(NamedTuple):
     idle_days: int | None
     state: str
     reviewed: bool
+    has_secret: bool
+    """Anywhere in one of its entries."""
 
     @property
     def id(self) -> str:
@@ -82,10 +84,6 @@ class Lesson(NamedTuple):
     @property
     def last_seen(self) -> float | None:
         return self.sightings[-1].entry.time
-
-    @property
-    def has_secret(self) -> bool:
-        return any(sighting.entry.start in sighting.file.secrets for sighting in self.sightings)
 
     @property
     def files(self) -> list[ThinkFile]:
@@ -112,9 +110,9 @@ def read_think_file(folder: DataFolder) -> ThinkFile:
     document = read_document(folder.path / NAME, data)
     entries = parse_entries(document.text)
     secrets: dict[int, list[str]] = {}
-    lines, line, done = [], 1, 0
-    for secret in find_secrets(document.text):
-        line, done = line + document.text.count("\n", done, secret.start), secret.start
+    lines, line, done, newline = [], 1, 0, document.line_end[-1]
+    for secret in _secrets_in(document.text):
+        line, done = line + document.text.count(newline, done, secret.start), secret.start
         lines.append(line)
         if index := bisect_right(entries, secret.start, key=lambda entry: entry.start):
             entry = entries[index - 1]
@@ -125,6 +123,12 @@ def read_think_file(folder: DataFolder) -> ThinkFile:
         folder, document, entries, tokens, tuple(dict.fromkeys(lines)), secrets
     )
     return file
+
+
+def _secrets_in(text: str) -> list[Secret]:
+    """Most lines of a large file are repeats, and most files hold no secret: so look at each line once."""
+    distinct = "\n".join(dict.fromkeys(text.split("\n")))
+    return find_secrets(text) if "PRIVATE KEY" in text or find_secrets(distinct) else []
 
 
 def gather(
@@ -150,14 +154,16 @@ def _age_order(sighting: Sighting) -> float:
 
 
 def _lesson(digest: str, sightings: list[Sighting], scale: Scale, now: float, reviewed: bool) -> Lesson:
-    sightings.sort(key=_age_order)
-    newest, weight = sightings[-1], None
-    tags = newest.clause.tags
-    for _file, entry, clause in sightings:
-        tags, weight = tags | clause.tags, weight if entry.weight is None else entry.weight
+    if len(sightings) > 1:
+        sightings.sort(key=_age_order)
+    newest, weight, tags, secret = sightings[-1], None, NO_TAGS, False
+    for file, entry, clause in sightings:
+        tags = tags | clause.tags if clause.tags else tags
+        weight = weight if entry.weight is None else entry.weight
+        secret = secret or entry.start in file.secrets
     idle = _idle_days(newest.entry.time, now)
     figure = figure_of(scale, len(sightings), weight, tags, idle)
-    return Lesson(digest, newest.text, sightings, figure, idle, scale.state_at(idle), reviewed)
+    return Lesson(digest, newest.text, sightings, figure, idle, scale.state_at(idle), reviewed, secret)
 
 
 def course(lesson: Lesson, scale: Scale, moments: Iterable[float]) -> list[float | None]:

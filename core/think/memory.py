@@ -83,7 +83,7 @@ def _from_the_future(file: ThinkFile, now: float) -> list[Problem]:
     if not early:
         return []
     message = say("{n:,} {n:entry is|entries are} dated in the future, and will not decay yet", n=len(early))
-    return [Problem(str(file.path), message, file.document.line_at(early[0].start))]
+    return [Problem(str(file.path), message, early[0].line)]
 
 
 def secret_problems(memory: Memory) -> list[Problem]:

@@ -32,7 +32,7 @@ class EditEntry(Edit):
         self._theirs = Page(say("In the file now (+), against what you started from (-)"))
         self._theirs.display = False
         place = panel.services.places.short(self._file.path)
-        title = f"{place}:{self._file.document.line_at(self._entry.start)}"
+        title = f"{place}:{self._entry.line}"
         masked = say("A secret is masked. It stays in the file unless you change its line.")
         above = [marked("warn", masked)] if self._entry.start in self._file.secrets else []
         text = for_editing(self._file.text_of(self._entry))

@@ -66,7 +66,7 @@ def columns(labelled: bool) -> list[Column]:
 
 
 def cells(lesson: Lesson, labelled: bool) -> list[Line]:
-    tone, files = _TONES[lesson.state], lesson.files
+    tone, files = _TONES[lesson.state], lesson.files if labelled else []
     flag = marked("warn") if lesson.has_secret else marked("ok") if lesson.reviewed else [Span(" ")]
     return [
         [*meter(lesson.confidence, 5, tone), f" {lesson.confidence:.2f}"],
@@ -91,8 +91,7 @@ def page(lesson: Lesson, scale: Scale, places: Places, now: float, width: int) -
 
 
 def place_of(sighting: Sighting, places: Places) -> str:
-    file = sighting.file
-    return f"{places.short(file.path)}:{file.document.line_at(sighting.entry.start)}"
+    return f"{places.short(sighting.file.path)}:{sighting.entry.line}"
 
 
 def _sum(lesson: Lesson, scale: Scale) -> list[Block]:
