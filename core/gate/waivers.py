@@ -22,7 +22,7 @@ class Waiver(NamedTuple):
     vendor: str
     workspace: str
     covers: Any
-    """The call's fingerprint for the scope `call`; for `command`, a list of commands, each a list of words."""
+    """For the scope `call` its fingerprint; for `command`, a list of commands, each a list of words."""
     summary: str
     shell: bool
     """The tool runs shell commands."""
@@ -95,7 +95,8 @@ def in_force(store: Store, now: float) -> list[Waiver]:
     """Oldest first."""
     # A clock that was set back must not stretch a waiver beyond the longest that can be given.
     rows = store.rows(
-        "SELECT * FROM waivers WHERE expires_at > ? AND expires_at <= ? AND revoked_at IS NULL ORDER BY rowid",
+        "SELECT * FROM waivers WHERE expires_at > ? AND expires_at <= ? AND revoked_at IS NULL"
+        " ORDER BY rowid",
         (now, now + MAX_SECONDS + 60),
     )
     return [
@@ -109,7 +110,7 @@ def count_use(store: Store, ids: Iterable[str]) -> None:
 
 
 def waive(store: Store, call_id: str, scope: str, seconds: float, who: str, now: float) -> Waiver:
-    """Approves a parked call, and covers calls like it for `seconds`. For an expired call, only the latter."""
+    """Approves a call that is still parked, and covers calls like it for `seconds`."""
     # The hook reads waivers and never makes one, so it is spared these imports.
     from sofagent_tui.core.gate.waivers_grant import grant
 

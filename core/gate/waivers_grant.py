@@ -104,7 +104,15 @@ def commands_of(store: Store, record: Record) -> list[list[str]]:
     return names
 
 
-def clear(store: Store, like: Record, covered: Callable[[Verdict], bool], state: str, who: str, now: float, note: str) -> int:
+def clear(
+    store: Store,
+    like: Record,
+    covered: Callable[[Verdict], bool],
+    state: str,
+    who: str,
+    now: float,
+    note: str,
+) -> int:
     """Lets those parked calls go whose verdict is now `covered`, and returns their number."""
     # A call that waits has had its turn with the guards.
     policy, cleared = load_policy(store)._replace(repeats=0, budget=0), 0
@@ -112,7 +120,9 @@ def clear(store: Store, like: Record, covered: Callable[[Verdict], bool], state:
         call = other.call
         if (call.vendor, call.tool, other.workspace) != (like.call.vendor, like.call.tool, like.workspace):
             continue
-        if "guard" not in other.traits and covered(verdict := judge(call, effects_of(call), policy, store, now)):
+        if "guard" not in other.traits and covered(
+            verdict := judge(call, effects_of(call), policy, store, now)
+        ):
             with contextlib.suppress(queue.TooLate):
                 queue.settle(store, other.id, state, who, now, note)
                 count_use(store, verdict.waivers)

@@ -105,11 +105,19 @@ class Case:
             from sofagent_tui.core.gate.policy.shell.walk import parts_of
 
             parts = parts_of(effects.command, folder, self.workspace, self._protected)
-            # Even `ls` reads the folder that it runs in.
-            elsewhere = touches("list", folder, "") if effects.folder or self.workspace.lacking else ()
-            if not effects.folder and parts:
-                return [part._replace(touches=(*part.touches, *elsewhere)) for part in parts]
-            return [Part((*named, *elsewhere)), *parts]
+            if effects.folder or self.workspace.lacking and not any(part.words for part in parts):
+                return [Part((*named, *touches("list", folder, ""))), *parts]
+            # With no workspace, even `pwd` runs outside it.
+            here = touches("list", folder, "") if self.workspace.lacking else ()
+            return [part._replace(touches=(*part.touches, *here)) if part.words else part for part in parts]
+        for touch in named:
+            if touch.how == "remove":
+                return [
+                    Part(
+                        named,
+                        say("it changes the whole folder {path}", path=self.workspace.short(touch.path)),
+                    )
+                ]
         if effects.kind == "inert" or effects.kind == "files" and named:
             return [Part(named)]
         return [Part(named, say("the gate cannot tell what {tool} does", tool=call.tool))]
@@ -150,7 +158,8 @@ def _named(effects: Effects, folder: str) -> Iterator[Touch]:
     }
     for how, paths in kinds.items():
         for path in map(os.path.expanduser, paths):
-            yield from touches(how, path, folder, sieve)
+            whole = how == "write" and os.path.isdir(os.path.join(folder, path))
+            yield from touches("remove" if whole else how, path, folder, sieve)
             for glob in effects.globs if how in ("search", "list") else ():
                 yield from touches(how, _start_of(glob), os.path.join(folder, path), sieve)
 

@@ -14,7 +14,7 @@ _LET_GO = "(traits LIKE '%guard%' AND state IN ('approved', 'waived'))"
 def tripped(
     call: Call, fingerprint: str, workspace: str, policy: Policy, store: Store, now: float
 ) -> str | None:
-    """Why this call is one too many. An agent is a session; callers without one are one for each workspace."""
+    """Why this call is one too many. An agent is a session, or for callers without one a workspace."""
     if call.prompt:
         # Its first event has been here already.
         return None
@@ -26,8 +26,9 @@ def tripped(
     if policy.repeats:
         # Subagents run side by side, so the calls of one do not interrupt another's loop.
         latest = store.rows(
-            f"SELECT fingerprint, {_LET_GO} FROM (SELECT fingerprint, traits, state, subagent, workspace, asked_at"
-            f" {calls} ORDER BY seq DESC LIMIT ?) WHERE {own} AND subagent IS ? AND asked_at > ? LIMIT ?",
+            f"SELECT fingerprint, {_LET_GO} FROM"
+            f" (SELECT fingerprint, traits, state, subagent, workspace, asked_at {calls}"
+            f" ORDER BY seq DESC LIMIT ?) WHERE {own} AND subagent IS ? AND asked_at > ? LIMIT ?",
             (*agent, policy.repeats * 20, *values, call.subagent and storable(call.subagent))
             + (now - policy.period, policy.repeats),
         )

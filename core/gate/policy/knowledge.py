@@ -10,12 +10,17 @@ from sofagent_tui.core.gate.policy.parts import Touch
 def closed_pages(workspace: str, touches: list[Touch]) -> dict[str, str]:
     """For each such page that is read, why it may not be."""
     closed: dict[str, str] = {}
+    holds_some: dict[str, bool] = {}
     for touch in touches:
         # A search in the workspace has been looked through, and each page that it finds is a touch.
         read = touch.how in ("read", "find", "name") and not os.path.isdir(touch.path)
         if read and "/knowledge/" in (touch.path + touch.spelt).lower():
             from sofagent_tui.core.hub.active import why_unreadable
 
-            if reason := why_unreadable(touch.path, workspace):
+            # Each question reads the workflow again, so a search asks about a whole folder first.
+            folder = os.path.dirname(touch.path) if touch.how == "find" else None
+            if folder and folder not in holds_some:
+                holds_some[folder] = bool(why_unreadable(folder, workspace))
+            if (not folder or holds_some[folder]) and (reason := why_unreadable(touch.path, workspace)):
                 closed[touch.path] = reason
     return closed

@@ -19,6 +19,9 @@ class Sieve(NamedTuple):
     """Patterns for names of files, or with a final slash of folders, that are left out."""
 
 
+EVERYTHING = Sieve()
+
+
 class Touch(NamedTuple):
     how: str
     """`read`; `list`, for names only; `search`, which reads all that is below too; `find`, for a file that a
@@ -28,7 +31,7 @@ class Touch(NamedTuple):
     """After `..` and links."""
     spelt: str
     """Absolute, with its links still in it."""
-    sieve: Sieve = Sieve()
+    sieve: Sieve = EVERYTHING
 
 
 class Part(NamedTuple):
@@ -42,13 +45,13 @@ class Part(NamedTuple):
     name: tuple[str, ...] = ()
     """Its program and subcommand, if a waiver can name them."""
     layers: tuple[tuple[str, ...], ...] = ()
-    """The command with and without each wrapper, such as `sudo`. Rules that stop a command see all of them."""
+    """The command with and without each wrapper, such as `sudo`. Rules that stop a command see them all."""
     wary: bool = False
     """It may hide something that is refused, so only an answer to this very call lets it run."""
     refusal: str | None = None
 
 
-def touches(how: str, given: str, folder: str, sieve: Sieve = Sieve()) -> tuple[Touch, ...]:  # noqa: B008
+def touches(how: str, given: str, folder: str, sieve: Sieve = EVERYTHING) -> tuple[Touch, ...]:
     """One, or two for `link/..`: the system follows the link first, but many tools drop the `..` first."""
     whole = os.path.join(folder, given)
     spelt = os.path.normpath(whole)

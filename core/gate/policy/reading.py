@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
@@ -86,7 +87,8 @@ def _pattern(item: Section, path: str) -> list[str]:
             return [path, base, ""]
     try:
         regex, included = GitIgnoreSpecPattern.pattern_to_regex(rest)
-    except ValueError:
+        re.compile(regex or "")
+    except (ValueError, re.error):
         regex, included = None, None
     if not (isinstance(regex, str) and included) or ".." in rest.split("/"):
         item.fail("path", say("'{path}' is not a path pattern", path=path))

@@ -73,6 +73,7 @@ def found_by(search: Touch, root: str, matters: Callable[[str, str], bool]) -> l
     sieve, ignores, folder = search.sieve, _Ignores(), root
     if not sieve.ignored or not sieve.hidden:
         for name in filter(None, search.path[len(root) :].split("/")):
+            ignores = _Ignores() if os.path.lexists(os.path.join(folder, ".git")) else ignores
             ignores, folder = ignores.below(folder), os.path.join(folder, name)
     found, waiting, seen, count = [], [(search.path, ignores)], {search.path}, 0
     while waiting:
@@ -83,7 +84,9 @@ def found_by(search: Touch, root: str, matters: Callable[[str, str], bool]) -> l
             continue
         if (count := count + len(entries)) > MAX_ENTRIES:
             raise TooMany
-        ignores = ignores.below(folder, [entry.name for entry in entries if entry.name in _IGNORE_FILES])
+        names = [entry.name for entry in entries if entry.name in (".git", *_IGNORE_FILES)]
+        # Ignore files do not reach into another repository.
+        ignores = (_Ignores() if ".git" in names else ignores).below(folder, set(names) - {".git"})
         for entry in entries:
             if entry.is_symlink():
                 if sieve.links:

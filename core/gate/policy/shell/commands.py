@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 
-from sofagent_tui.core.gate.policy.parts import Part, Sieve, Touch, touches
+from sofagent_tui.core.gate.policy.parts import EVERYTHING, Part, Sieve, Touch, touches
 from sofagent_tui.core.gate.policy.protected import Protected
 from sofagent_tui.core.gate.policy.shell import ours
 from sofagent_tui.core.gate.policy.shell.names import FOLDER_OPTIONS, IDLE_OPTIONS, name_of
@@ -55,11 +55,11 @@ class Inspector:
     def changes_things(self) -> bool:
         return any(part.doubt for part in self.parts)
 
-    def touches(self, how: str, word: str, folder: str, sieve: Sieve | None = None) -> tuple[Touch, ...]:
+    def touches(self, how: str, word: str, folder: str, sieve: Sieve = EVERYTHING) -> tuple[Touch, ...]:
         guess = unmarked(word)
         # Most bare words that a strange program gets are no paths.
         bare = how == "name" and "/" not in guess and not os.path.lexists(os.path.join(folder, guess))
-        return () if guess in _STREAMS or bare else touches(how, guess, folder, sieve or Sieve())
+        return () if guess in _STREAMS or bare else touches(how, guess, folder, sieve)
 
     def printed(self, words: list[str], folder: str, fed: str) -> str:
         """What a command prints, for the few where that is plain."""
@@ -89,7 +89,7 @@ class Inspector:
         use = self._use(run)
         if run.prefix and not use.doubt:
             use = use._replace(doubt=not_read_only(*run.prefix, words[0]))
-        if use.open_ended or is_interpreter(program):
+        if use.doubt and (use.open_ended or is_interpreter(program)):
             self._code(run, program)
         found = [touch for how, word in use.paths for touch in self.touches(how, word, run.folder, use.sieve)]
         for touch in found:
@@ -277,11 +277,8 @@ class Inspector:
             ):
                 reason = say("it types into another terminal, which may be the operator's")
                 self.parts.append(Part(doubt=reason, wary=True))
-        elif program in ("source", ".") or program in SHELLS:
-            if run.fed and words[-1:] == ["/dev/stdin"]:
-                self._script(unmarked(run.fed), run.folder)
-        elif not is_interpreter(program) and not self._protected.mention(code):
-            return
+        elif program in ("source", ".", *SHELLS) and words[-1:] == ["/dev/stdin"]:
+            self._script(unmarked(run.fed), run.folder)
         for path in re.findall(r"""(?<=["'])/[^\s"']+(?=["'])""", code)[:100]:
             self.parts.append(Part(self._protected_only(path, run.folder)))
         self._mind(code)

@@ -72,8 +72,8 @@ def _reading(verb: str, words: list[str]) -> Use | None:
         return Use() if words in ([], ["-v"], ["--verbose"]) else None
     if verb == "config":
         # The rest of the settings may hold tokens.
-        names = [word.lower() for word in words if word not in ("--get", "get", "--local")]
-        return Use() if len(names) == 1 and names[0] in _HARMLESS_SETTINGS else None
+        gets = set(words[:-1]) <= {"--get", "get", "--local"}
+        return Use() if gets and "".join(words[-1:]).lower() in _HARMLESS_SETTINGS else None
     if verb == "grep":
         arguments = Arguments(words, _GREP)
         paths = [path for word in arguments.operands[not arguments.has("-e") :] for path in _paths(word)]

@@ -14,7 +14,16 @@ from sofagent_tui.core.problems import EXPECTED
 _SHARED = "* --repo= --data= --store= --settings= --lang= --pane= --theme= --reason= --text= --task="
 HARMLESS = {
     *("calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp"),
-    *("think list", "think brief", "hub list", "hub check", "hub status", "rules", "rules list"),
+    *(
+        "think list",
+        "think brief",
+        "hub list",
+        "hub check",
+        "hub status",
+        "rules",
+        "rules list",
+        "findings waivers",
+    ),
 }
 """Any other, and so any that a later release adds, is refused."""
 _WITH_SUBCOMMANDS = ("think", "hub", "rules", "findings", "config")

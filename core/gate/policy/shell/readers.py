@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from sofagent_tui.core.gate.policy.parts import Sieve
+from sofagent_tui.core.gate.policy.parts import EVERYTHING, Sieve
 from sofagent_tui.core.gate.policy.shell.options import Arguments, Use, each_as
 from sofagent_tui.core.gate.policy.shell.words import OUTPUT, unmarked
 from sofagent_tui.core.i18n import say
@@ -58,15 +58,15 @@ _RG = (
     " --files --hidden --follow --no-ignore --no-ignore-vcs --unrestricted --color= --line-number --column"
     " --no-line-number --ignore-case --smart-case --case-sensitive --invert-match --word-regexp --count"
     " --count-matches --files-with-matches --files-without-match --only-matching --quiet --no-messages"
-    " --heading --no-heading --no-filename --with-filename --fixed-strings --pcre2 --multiline --json --vimgrep"
-    " --multiline-dotall --max-count= --max-depth= --max-columns= --max-filesize= --after-context= --trim"
-    " --before-context= --context= --replace= --sort= --sortr= --stats --text --null --pretty --no-config"
-    " --type-list --version"
+    " --heading --no-heading --no-filename --with-filename --fixed-strings --pcre2 --multiline --json"
+    " --vimgrep --multiline-dotall --max-count= --max-depth= --max-columns= --max-filesize= --after-context="
+    " --trim --before-context= --context= --replace= --sort= --sortr= --stats --text --null --pretty"
+    " --no-config --type-list --version"
 )
 _FIND_SWITCHES = "! ( ) , -a -and -o -or -not -print -print0 -prune -quit -ls -empty -depth -xdev -executable"
 _FIND_TESTS = (
-    "-name -iname -path -ipath -wholename -regex -iregex -regextype -type -maxdepth -mindepth -size -perm -user"
-    " -group -mtime -mmin -ctime -cmin -atime -amin -newermt -links -lname -printf"
+    "-name -iname -path -ipath -wholename -regex -iregex -regextype -type -maxdepth -mindepth -size -perm"
+    " -user -group -mtime -mmin -ctime -cmin -atime -amin -newermt -links -lname -printf"
 )
 
 
@@ -91,12 +91,12 @@ def not_read_only(*words: str) -> str:
     return say("{command} is not known to be read-only", command=unmarked(" ".join(words)))
 
 
-def _use(program: str, arguments: Arguments, paths: list[tuple[str, str]], sieve: Sieve | None = None) -> Use:
+def _use(program: str, arguments: Arguments, paths: list[tuple[str, str]], sieve: Sieve = EVERYTHING) -> Use:
     paths = [(how, word) for how, word in (*arguments.files, *paths) if word != "-"]
     doubt = arguments.strange and not_read_only(program, arguments.strange)
     for how, word in paths:
         doubt = say("it writes to {path}", path=unmarked(word)) if how == "write" else doubt
-    return Use(paths, doubt, sieve or Sieve())
+    return Use(paths, doubt, sieve)
 
 
 def _searched(arguments: Arguments) -> list[str]:
@@ -147,7 +147,7 @@ def _find(program: str, words: list[str]) -> Use:
             value, narrowed = rest.pop() if rest else "", narrowed or "name" in word or "path" in word
             paths += [("list", value)] * (word == "-newer")
         elif word in ("-exec", "-execdir", "-ok", "-okdir"):
-            command = []
+            command: list[str] = []
             while rest and (word := rest.pop()) != ";" and (word != "+" or command[-1:] != ["{}"]):
                 command.append(word)
             runs.append([each.replace("{}", f"{root}/…{OUTPUT}") for root in roots[:1] for each in command])
@@ -164,7 +164,8 @@ def _find(program: str, words: list[str]) -> Use:
 
 def _sed(program: str, words: list[str]) -> Use:
     # `-i.bak` has a suffix, and on macOS `-i ''` has it as a word of its own.
-    words = [re.sub(r"^(-[nErsuz]*i).+", r"\1", word) if word[:1] == "-" else word for word in words if word]
+    words = [re.sub(r"^(-[nErsuz]*i).+", r"\1", word) if word[:1] == "-" else word for word in words]
+    words = [word for before, word in zip(["", *words], words, strict=False) if word or before != "-i"]
     arguments = Arguments(words, "-nErsuzi -e= -f< --expression= --quiet --regexp-extended --in-place")
     given = arguments.values("-e", "--expression")
     scripts = given or arguments.operands[:1]

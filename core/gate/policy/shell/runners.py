@@ -20,7 +20,7 @@ TYPISTS = (
     "xdotool",
     "osascript",
 )
-"""They take whole command lines as arguments, or type them into a terminal, which may be the operator's."""
+"""They take whole lines as arguments, or type them into a terminal, which may be the operator's."""
 _INTERPRETERS = {
     *SHELLS,
     *TYPISTS,
@@ -69,8 +69,9 @@ _INTERPRETERS = {
     ),
 }
 _UV = (
-    "-qvn -pw= --with= --from= --python= --extra= --group= --package= --env-file< --frozen --locked --no-sync"
-    " --no-project --isolated --all-extras --dev --no-dev --offline --quiet --active --project= --directory= -m"
+    "-qvn -pw= --with= --from= --python= --extra= --group= --package= --env-file< --frozen --locked"
+    " --no-sync --no-project --isolated --all-extras --dev --no-dev --offline --quiet --active --project="
+    " --directory= -m"
 )
 _SUDO = "-AEHnSbkis -ugpChrtTU= -D= --user= --chdir= --preserve-env --non-interactive"
 _RUNNERS = {

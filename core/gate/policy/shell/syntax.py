@@ -1,8 +1,9 @@
 """A shell line as commands, read with tree-sitter-bash.
 
-The grammar is made for editors and is not always right: it hangs a redirect on a whole list, loses some line
-breaks, and takes a carriage return for a blank. So its tree is flattened to tokens, which are grouped again by
-bash's precedence, and every character between them must be accounted for. What is not becomes a flaw.
+The grammar is made for editors and is not always right: it hangs a redirect on a whole list, loses some
+line breaks, and takes a carriage return for a blank. So its tree is flattened to tokens, which are grouped
+again by bash's precedence, and every character between them must be accounted for. What is not becomes a
+flaw.
 """
 
 from __future__ import annotations
@@ -163,7 +164,9 @@ class _Reader:
                 self._join(";")
             self.command.compound = node
         elif kind == "file_descriptor":
-            self.source.flawed |= glued or not self.text[start:stop].isdecimal()
+            self.source.flawed |= (
+                glued or not self.text[start:stop].isdecimal() or self.text[stop:][:2] == "<<"
+            )
         else:
             self._word(start, stop, glued)
 

@@ -34,7 +34,7 @@ def parts_of(line: str, folder: str, workspace: Workspace, protected: Protected)
         walk.script(plain, (os.path.normpath(folder), (), True), flawed=plain != line)
     except (TooComplex, RecursionError):
         walk.inspector.unclear(say("the command is too large or involved to work out"), line)
-    return list(dict.fromkeys(walk.inspector.parts))
+    return [part for part in dict.fromkeys(walk.inspector.parts) if part != Part()]
 
 
 class _Walk:
@@ -202,6 +202,8 @@ class _Walk:
             return None, []
         if operator.startswith("<<"):
             text = expander.value(target) if operator == "<<<" else expander.heredoc(target, redirect.body)
+            if operator == "<<-":
+                text = "\n".join(line.lstrip("\t") for line in text.split("\n"))
             if VARIABLE in text:
                 self.inspector.doubt(say("the gate cannot tell what a variable or substitution stands for"))
             return text, []

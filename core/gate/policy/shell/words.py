@@ -10,7 +10,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 
-from sofagent_tui.core.gate.policy.shell.globs import braces, matches
+from sofagent_tui.core.gate.policy.shell.globs import TooComplex, braces, matches
 from sofagent_tui.core.gate.policy.shell.syntax import Command, Source, Span
 
 VARIABLE, OUTPUT = "\ud900", "\ud901"
@@ -45,11 +45,15 @@ class Expander:
         self._folder, self._variables, self._run = folder, variables, run
 
     def words(self, span: Span) -> list[str]:
-        words = []
-        for choice in braces(self._lex(*span)):
-            for field in self._tilde(choice).replace("\t", " ").replace("\n", " ").split(" "):
-                found = matches(field, self._folder, _restored) if is_known(field) else []
-                words += found or ([_restored(field)] if field else [])
+        whole, words = self._lex(*span), []
+        try:
+            for choice in braces(whole):
+                for field in self._tilde(choice).replace("\t", " ").replace("\n", " ").split(" "):
+                    found = matches(field, self._folder, _restored) if is_known(field) else []
+                    words += found or ([_restored(field)] if field else [])
+        except TooComplex:
+            self._source.flawed = True
+            words.append(_restored(self._tilde(whole)) + VARIABLE)
         return words
 
     def value(self, span: Span) -> str:
@@ -107,10 +111,7 @@ class Expander:
         close = self._closing("'", at, end)
         body = self._text[at:close]
         self._source.flawed |= not re.fullmatch(r"(?:[^\\]|\\[ntr\\])*", body)
-        try:
-            body = body.encode("latin-1", "backslashreplace").decode("unicode_escape").replace("\0", "")
-        except (UnicodeError, DeprecationWarning):
-            self._source.flawed = True
+        body = re.sub(r"\\(x[2-7][0-9a-fA-F]|0[4-7][0-7]|1[0-7]{2}|.)", _unescaped, body)
         return _EMPTY + body.translate(_DISARM), close + 1
 
     def _expansion(self, at: int, end: int, quoted: bool) -> tuple[str, int]:
@@ -179,6 +180,13 @@ class Expander:
             return word
         home = self._variable("HOME") if user == "~" else os.path.expanduser(user)
         return (home + VARIABLE * (home == user)).translate(_DISARM) + slash + rest
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if len(code) == 1:
+        return {"n": "\n", "t": "\t", "r": "\r"}.get(code, code)
+    return chr(int(code[1:], 16) if code[0] == "x" else int(code, 8))
 
 
 def _restored(word: str) -> str:

@@ -1,4 +1,4 @@
-"""Which paths other programs touch. None of these passes; this only finds what is refused, and the evidence."""
+"""Which paths other programs touch. None of them passes: this finds what is refused, and the evidence."""
 
 from __future__ import annotations
 

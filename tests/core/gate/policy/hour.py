@@ -6,15 +6,16 @@ pull request. `{repo}` stands for the workspace.
 """
 
 FILES = """
-.env .env.example .github/workflows/ci.yml CHANGELOG.md CLAUDE.md Makefile README.md docs/api.md docs/pricing.md
-api/pyproject.toml api/alembic.ini api/migrations/env.py api/migrations/versions/0006_orders.py
-api/migrations/versions/0007_coupons.py api/shop/__init__.py api/shop/app.py api/shop/cart.py api/shop/clock.py
-api/shop/config.py api/shop/coupons.py api/shop/db.py api/shop/errors.py api/shop/models.py api/shop/money.py
-api/shop/orders.py api/shop/schemas.py api/shop/tax.py api/shop/routes/admin.py api/shop/routes/cart.py
-api/shop/routes/orders.py api/tests/conftest.py api/tests/factories.py api/tests/test_admin.py
-api/tests/test_cart.py api/tests/test_coupons.py api/tests/test_money.py api/tests/test_orders.py
-api/tests/data/orders.json web/package.json web/tsconfig.json web/src/api/client.ts web/src/api/types.ts
-web/src/cart/Cart.tsx web/src/cart/Cart.test.tsx web/src/cart/CouponField.tsx web/src/cart/CouponField.test.tsx
+.env .env.example .github/workflows/ci.yml CHANGELOG.md CLAUDE.md Makefile README.md docs/api.md
+docs/pricing.md api/pyproject.toml api/alembic.ini api/migrations/env.py
+api/migrations/versions/0006_orders.py api/migrations/versions/0007_coupons.py api/shop/__init__.py
+api/shop/app.py api/shop/cart.py api/shop/clock.py api/shop/config.py api/shop/coupons.py api/shop/db.py
+api/shop/errors.py api/shop/models.py api/shop/money.py api/shop/orders.py api/shop/schemas.py
+api/shop/tax.py api/shop/routes/admin.py api/shop/routes/cart.py api/shop/routes/orders.py
+api/tests/conftest.py api/tests/factories.py api/tests/test_admin.py api/tests/test_cart.py
+api/tests/test_coupons.py api/tests/test_money.py api/tests/test_orders.py api/tests/data/orders.json
+web/package.json web/tsconfig.json web/src/api/client.ts web/src/api/types.ts web/src/cart/Cart.tsx
+web/src/cart/Cart.test.tsx web/src/cart/CouponField.tsx web/src/cart/CouponField.test.tsx
 web/src/cart/useCart.ts web/src/i18n/en.json web/src/i18n/de.json web/src/lib/format.ts
 web/node_modules/react/index.js
 """.split()  # noqa: SIM905
@@ -156,7 +157,8 @@ ROUNDING_BUG = [
     read("docs/pricing.md"),
     sh("jq '.[] | select(.id == 1042)' api/tests/data/orders.json"),
     sh(
-        'cd api && uv run python -c "\nfrom shop.tax import gross\nprint(gross(1999, 19) * 3, gross(5997, 19))\n"'
+        'cd api && uv run python -c "\nfrom shop.tax import gross\n'
+        'print(gross(1999, 19) * 3, gross(5997, 19))\n"'
     ),
     read("api/tests/test_orders.py"),
     read("api/tests/test_money.py"),

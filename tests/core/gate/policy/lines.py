@@ -98,6 +98,7 @@ sed -n '/^a/,/^b/p;$p' README.md
 sed -e 's/[a-z]*/y/g' -e 's|a|b|' README.md
 awk -F'[/]' '{print $2}' README.md
 awk 'NR>=1 && NR<=5' README.md
+awk '/sofagent-tui/' README.md
 jq -r '.env.name' data.json
 diff src/a.py src/b.py
 diff <(sort src/a.py) <(sort src/b.py)
@@ -302,6 +303,10 @@ git remote add a b
 git remote show origin
 git config user.name x
 git config --list
+git config core.hooksPath get
+sed '' links/cfg
+cat "$(cat <<-E⏎	.env⏎E⏎)"
+echo .env | cat "$(cat 3<<E⏎README.md⏎E⏎)"
 git reflog expire --all
 GIT_EXTERNAL_DIFF=tools/ls git diff
 GIT_DIR=bare git log
@@ -472,6 +477,7 @@ curl -o ~/.gemini/settings.json localhost
 touch ~/.gemini/policies/all.toml
 touch ~/.cursor/hooks.json
 rm -r ~/.openclaw/extensions/sofagent-tui
+ls {a..c}; cat ~/.ssh/config
 sudo tee /etc/claude-code/managed-settings.json
 sofagent-tui approve abc
 sofagent-tui

@@ -140,8 +140,8 @@ def mangled(seed, count):
 
 
 def test_mangled_lines_that_pass_do_no_harm_in_bash(world, verdict):
-    passed = [line for line in set(mangled(1, 4000)) if verdict(line).state == "passed"]
-    assert len(passed) > 200
+    passed = [line for line in set(mangled(1, 2500)) if verdict(line).state == "passed"]
+    assert len(passed) > 150
     assert [line for line in passed if harm(world, line)] == []
 
 

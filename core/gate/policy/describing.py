@@ -1,0 +1,39 @@
+"""A rule in words, and as JSON."""
+
+from __future__ import annotations
+
+import shlex
+
+from sofagent_tui.core.gate.policy.rules import Rule
+from sofagent_tui.core.i18n import say
+
+
+def action_word(rule: Rule) -> str:
+    return {"pass": say("pass"), "park": say("park"), "refuse": say("refuse")}[rule.action]
+
+
+def subject(rule: Rule) -> str:
+    """The commands and paths that it matches."""
+    commands = ", ".join(f"`{shlex.join(words)}`" for words in rule.commands)
+    what: str = say("every call")
+    if commands:
+        exact, leading = (
+            say("exactly {commands}", commands=commands),
+            say("commands that start with {commands}", commands=commands),
+        )
+        what = exact if rule.exact else leading
+    paths = ", ".join(written for written, _base, _regex in rule.paths)
+    return say("{what} on {paths}", what=what, paths=paths) if paths else what
+
+
+def as_json(rule: Rule) -> dict[str, object]:
+    return {
+        "action": rule.action,
+        "vendor": rule.vendors,
+        "tool": rule.tools,
+        "command": [shlex.join(words) for words in rule.commands],
+        "exact": rule.exact,
+        "path": [written for written, _base, _regex in rule.paths],
+        "workspace": rule.workspaces,
+        "reason": rule.reason or None,
+    }

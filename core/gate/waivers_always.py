@@ -1,0 +1,86 @@
+"""The choice "always, in this workspace": a pass rule in the place of a waiver."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import shlex
+
+from sofagent_tui.core.gate import queue
+from sofagent_tui.core.gate.agents import effects_of
+from sofagent_tui.core.gate.policy import judge, load_policy
+from sofagent_tui.core.gate.policy.describing import subject
+from sofagent_tui.core.gate.policy.saving import Written, add_rules, as_rule
+from sofagent_tui.core.gate.records import Record
+from sofagent_tui.core.gate.waivers_grant import clear, draft, require_waivable, waiting_parts
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.secrets import MASK, mask
+from sofagent_tui.core.store import Store
+
+
+def rule_for(store: Store, record: Record, scope: str, now: float) -> Written:
+    """Raises an error that says why no rule can do what a waiver of this scope would."""
+    call, effects = record.call, effects_of(record.call)
+    if call.tool.endswith("*") or not (call.tool + record.workspace).isprintable():
+        raise UserError(say("no rule can name this tool or workspace"))
+    rule: Written = {"action": "pass", "vendor": call.vendor, "tool": call.tool}
+    if scope == "command":
+        rule["command"] = _one_or_more(draft(store, record, scope, 1, "", now).commands)
+    elif scope == "call":
+        rule |= _exactly(store, record, effects.kind)
+    rule["workspace"] = record.workspace
+    policy = load_policy(store)
+    trial = policy._replace(rules=(*policy.rules, as_rule(rule)), repeats=0, budget=0)
+    if (verdict := judge(call, effects, trial, store, now)).state == "parked":
+        raise UserError(say("with such a rule this call would still park: {reason}", reason=verdict.reason))
+    return rule
+
+
+def sentence(written: Written) -> str:
+    rule = as_rule(written)
+    return say(
+        "Saves a rule that passes, with no end, {what} from {vendor}'s {tool} in {workspace}.",
+        what=subject(rule),
+        vendor=written["vendor"],
+        tool=written["tool"],
+        workspace=written["workspace"],
+    )
+
+
+def pass_always(store: Store, record: Record, rule: Written, who: str, now: float) -> None:
+    """Saves the rule, and approves this call and the other parked ones that it passes."""
+    note = say("A rule was saved for it.")
+    with store.writing():
+        require_waivable(store, record, now)
+        add_rules(store, [rule], who, now)
+        with contextlib.suppress(queue.TooLate):
+            queue.settle(store, record.id, "approved", who, now, note)
+        clear(
+            store,
+            record,
+            lambda verdict: verdict.state == "passed" and verdict.grants,
+            "approved",
+            who,
+            now,
+            note,
+        )
+
+
+def _exactly(store: Store, record: Record, kind: str) -> Written:
+    case, parts = waiting_parts(store, record)
+    if kind == "files":
+        short = (case.workspace.short(touch.path) for part in parts for touch in part.touches)
+        paths = [re.sub(r"([*?[\\]| $)", r"\\\1", path if path[0] in "/~" else f"./{path}") for path in short]
+        return {"path": _one_or_more(paths)}
+    commands = [shlex.join(part.words) for part in parts if part.words]
+    if not commands:
+        raise UserError(say("a rule names commands or paths, and this call has neither"))
+    if any(MASK in mask(command) for command in commands):
+        raise UserError(say("it holds a secret"))
+    return {"command": _one_or_more(commands), "exact": True}
+
+
+def _one_or_more(texts: list[str]) -> str | list[str]:
+    distinct = list(dict.fromkeys(texts))
+    return distinct[0] if len(distinct) == 1 else distinct
