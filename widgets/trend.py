@@ -45,13 +45,17 @@ def trend_blocks(days: Sequence[Day], width: int, height: int = 4) -> list[Block
 
 
 def _column(day: Day, most: int, height: int) -> list[Span]:
-    """From the bottom. However few the failures and warnings, they show while there is a cell for them."""
-    total = sum(day[1:])
-    tall = total and max(1, round(total / most * height))
-    failed = day[3] and max(1, round(day[3] / total * tall))
-    warned = day[2] and max(1, round(day[2] / total * tall))
-    rest = _PASS if day[1] else _WARN if day[2] else _FAIL
-    return ([_FAIL] * failed + [_WARN] * warned + [rest] * tall)[:tall]
+    """From the bottom. Each verdict gets a cell while there is one, the failures first."""
+    counts = {
+        mark: count
+        for mark, count in zip((_FAIL, _WARN, _PASS), (day[3], day[2], day[1]), strict=True)
+        if count
+    }
+    tall = max(1, round(sum(counts.values()) / most * height)) if counts else 0
+    cells = dict.fromkeys(list(counts)[:tall], 1)
+    while sum(cells.values()) < tall:
+        cells[max(cells, key=lambda mark: counts[mark] / (cells[mark] + 0.5))] += 1
+    return [mark for mark, count in cells.items() for _cell in range(count)]
 
 
 def _axis(days: Sequence[Day], cells: int) -> str:

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
-from sofagent_tui.core.audit import stored
+from sofagent_tui.core.audit import stored, vouched
 from sofagent_tui.core.audit.chain import DOUBTFUL, TAMPERED, Chain, Flaw, in_order
-from sofagent_tui.core.gate.records import GATE, VENDOR
-from sofagent_tui.core.i18n import say, unpack
+from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import EXPECTED, problem_of
 from sofagent_tui.core.store import Store, ledger
 
 _FIELDS = "seq", "at", "kind", "subject", "who", "body"
-_ANSWERS = "'call.approved', 'call.denied', 'call.waived'"
-_PAGE = 500
 
 
 def check_ledger(store: Store) -> Chain:
@@ -28,8 +23,9 @@ def check_ledger(store: Store) -> Chain:
         entries = store.rows("SELECT * FROM ledger ORDER BY seq")
         flaws = [*_signatures(entries, ledger.read_key(store)), *_head(store, head, entries)]
         named = {flaw.at for flaw in flaws if flaw.status == TAMPERED}
-        flaws += (flaw for flaw in _vouched(store, entries) if flaw.at not in named)
-        flaws += _unvouched(store)
+        for index, kind, message in vouched.mismatches(store, entries):
+            flaws += [] if index in named else [_flaw(index, entries[index], kind, message)]
+        flaws += vouched.strays(store)
     except EXPECTED as error:
         cause = problem_of(store.path, error).text
         return Chain(store.path, name, 0, [Flaw(None, "unreadable", DOUBTFUL, cause)])
@@ -81,65 +77,3 @@ def _head(store: Store, head: tuple[int, str] | None, entries: list[sqlite3.Row]
     for index, entry in enumerate(entries):
         if head and entry["seq"] == head[0] and entry["mac"] != head[1]:
             yield _flaw(index, entry, "anchor", say("it was edited: it does not match the anchor"))
-
-
-def _vouched(store: Store, entries: list[sqlite3.Row]) -> Iterator[Flaw]:
-    """Each entry against the row that it describes."""
-    checks: dict[str, tuple[str, Callable[[sqlite3.Row, dict[str, Any], sqlite3.Row], bool]]] = {
-        "calls": (_ANSWERS, _same_call),
-        "reports": (f"'{stored.SAVED}'", _same_report),
-    }
-    for table, (kinds, same) in checks.items():
-        mine = [(index, entry) for index, entry in enumerate(entries) if f"'{entry['kind']}'" in kinds]
-        for start in range(0, len(mine), _PAGE):
-            page = mine[start : start + _PAGE]
-            ids = [entry["subject"] for _index, entry in page]
-            sql = f"SELECT * FROM {table} WHERE id IN ({', '.join('?' * len(ids))})"
-            rows = {row["id"]: row for row in store.rows(sql, ids)}
-            for index, entry in page:
-                if (row := rows.get(entry["subject"])) is None:
-                    yield _flaw(
-                        index, entry, "row-removed", say("what it vouches for is gone from the store")
-                    )
-                    continue
-                try:
-                    matches = same(entry, json.loads(entry["body"]), row)
-                except (ValueError, TypeError, LookupError, AttributeError):
-                    matches = False
-                if not matches:
-                    yield _flaw(
-                        index, entry, "row-edited", say("what it vouches for was edited in the store")
-                    )
-
-
-def _same_call(entry: sqlite3.Row, body: dict[str, Any], call: sqlite3.Row) -> bool:
-    found = {
-        **{name: call[name] for name in ("vendor", "tool", "fingerprint", "summary")},
-        "note": call["note"] and unpack(call["note"]),
-        "edited": call["edited"] is not None,
-        "digest": stored.digest(call["input"], call["edited"], call["cwd"], call["session"]),
-    }
-    decision = f"call.{call['state']}", call["decided_by"], call["decided_at"]
-    same = all(body[name] == value for name, value in found.items() if name in body)
-    return same and decision == (entry["kind"], entry["who"], entry["at"])
-
-
-def _same_report(_entry: sqlite3.Row, body: dict[str, Any], report: sqlite3.Row) -> bool:
-    return bool(body["digest"] == stored.digest(*(report[name] for name in stored.COLUMNS)))
-
-
-def _unvouched(store: Store) -> Iterator[Flaw]:
-    """Rows that claim what only an entry can bear out."""
-    calls = store.rows(
-        "SELECT id FROM calls WHERE state IN ('approved', 'denied', 'waived')"
-        " AND (COALESCE(decided_by, '') NOT IN (?, ?) OR (state = 'approved' AND decided_by != ?))"
-        f" AND NOT EXISTS (SELECT 1 FROM ledger WHERE kind IN ({_ANSWERS}) AND subject = calls.id)",
-        (GATE, VENDOR, VENDOR),
-    )
-    for call in calls:
-        message = say("the call {id} is marked as decided by a person, but no entry says so", id=call["id"])
-        yield Flaw(None, "unvouched", TAMPERED, message)
-    sql = "SELECT id FROM reports WHERE id NOT IN (SELECT subject FROM ledger WHERE kind = ?)"
-    for report in store.rows(sql, (stored.SAVED,)):
-        message = say("the report {id} is in the store, but no entry vouches for it", id=report["id"])
-        yield Flaw(None, "unvouched", TAMPERED, message, report=report["id"])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import sqlite3
@@ -25,12 +24,8 @@ def save_report(store: Store, report: Report, who: str) -> Report:
     row = report_id, float(report.time or 0), storable(report.repository or ""), body
     with store.writing() as db:
         db.execute("INSERT INTO reports (id, at, repository, body) VALUES (?, ?, ?, ?)", row)
-        ledger.append(store, row[1], SAVED, report_id, who, {"digest": digest(*row)})
+        ledger.append(store, row[1], SAVED, report_id, who, {"digest": ledger.digest(*row)})
     return _report(report_id, body)
-
-
-def digest(*fields: object) -> str:
-    return hashlib.sha256(json.dumps(fields, default=repr).encode()).hexdigest()
 
 
 def reports_since(store: Store, moment: float, repository: str) -> list[Report]:

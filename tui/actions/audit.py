@@ -23,7 +23,13 @@ ACTIONS = (
         footer=True,
     ),
     Action("audit.rule", ("F",), say("rule"), say("Show only the reports in which one rule fired")),
-    Action("audit.trend", ("t",), say("trend"), say("Show the trend by day, and the rules that fire most")),
+    Action(
+        "audit.trend",
+        ("t",),
+        say("trend"),
+        say("Show the trend by day, and the rules that fire most"),
+        footer=True,
+    ),
     Action("audit.lesson", ("L",), say("lesson"), say("Add a lesson from a finding"), writes=True),
     Action("audit.accept", ("A",), say("accept config"), say("Accept a changed config.yml"), writes=True),
 )

@@ -36,14 +36,14 @@ def verdict_mark(report: Report) -> Line:
     return marked(TONES.get(report.verdict or "", "dim"), verdict_word(report.verdict))
 
 
-def report_detail(report: Report, shown: Shown | None, flaws: Sequence[Flaw]) -> Detail:
-    """`shown` is None until the diff has been read."""
+def report_detail(report: Report, shown: Shown | None, here: str, flaws: Sequence[Flaw] = ()) -> Detail:
+    """`shown` is None until the diff is read. The panel's repository, `here`, goes without saying."""
     blocks: list[Block] = [Span(report.title, "bold")] if report.title else []
     for flaw in flaws:
         tone = "bad" if flaw.status == TAMPERED else "warn"
         warning = say("The chain does not vouch for this record: {why}", why=flaw.message)
         blocks.append(Indented(Span(warning, tone), [*marked(tone), " "]))
-    blocks += [*_findings(report), *_unchecked(report), "", *_facts(report, shown)]
+    blocks += [*_findings(report), *_unchecked(report), "", *_facts(report, shown, here)]
     if report.trigger == "event":
         return Detail(blocks, [])
     blocks.append("")
@@ -108,7 +108,7 @@ def _unchecked(report: Report) -> Iterator[Block]:
         yield Indented([" ".join(entry.rule for entry in alike), "  ", Span(why, "dim")], "  ")
 
 
-def _facts(report: Report, shown: Shown | None) -> list[Block]:
+def _facts(report: Report, shown: Shown | None, here: str) -> list[Block]:
     commit, audited = (shown and shown.commit) or report.commit, report.trigger != UNAUDITED
     message = (report.message or "").strip()
     lines = message.split("\n")
@@ -116,7 +116,7 @@ def _facts(report: Report, shown: Shown | None) -> list[Block]:
     return fields(
         (say("Time"), full_time(report.time)),
         (say("Source"), joined((report.source, trigger_word(report.trigger))) if audited else None),
-        (say("Repository"), report.repository),
+        (say("Repository"), None if report.repository == here else report.repository),
         (say("Range"), say("the staged changes") if report.range == STAGED else report.range),
         (say("Commit"), commit and commit[:12]),
         (say("Parent"), report.base[:12] if report.base and report.range == STAGED and not commit else None),

@@ -11,7 +11,7 @@ from sofagent_tui.core.audit.catalog import CATALOG, rule_name
 from sofagent_tui.core.audit.chain import TAMPERED, Flaw
 from sofagent_tui.core.audit.diffs import Shown, diff_of
 from sofagent_tui.core.audit.latest import Listing
-from sofagent_tui.core.audit.report import OURS, Finding, Report, trigger_word, verdict_word
+from sofagent_tui.core.audit.report import OURS, Finding, Report, verdict_word
 from sofagent_tui.core.audit.verify import Verification, verify_poll
 from sofagent_tui.core.feed.watch import when_changed
 from sofagent_tui.core.i18n import _, local, say
@@ -42,7 +42,7 @@ class AuditPane(Pane):
 
     def __init__(self, services: Services) -> None:
         super().__init__(services)
-        self.feeds = Feeds(services)
+        self.feeds, self._here = Feeds(services), str(services.places.repo)
         self.listing: Listing | None = None
         self.sifted = Sifted(Wish(), [], [], [])
         self.missed: Missed | None = None
@@ -178,9 +178,8 @@ class AuditPane(Pane):
         if (report, shown, flaws) == self._drawn:
             return
         self._drawn = report, shown, flaws
-        self._blocks, self._places = report_detail(report, shown, flaws) if report else ([], [])
-        origin = report and report.verdict and joined((report.source, trigger_word(report.trigger)), " ")
-        self.page.retitle(joined((verdict_mark(report), origin or "")) if report else "")
+        self._blocks, self._places = report_detail(report, shown, self._here, flaws) if report else ([], [])
+        self.page.retitle(verdict_mark(report) if report else "")
         self.page.show(self._blocks, report and report.id)
         if self._opening and shown:
             self._opening = False
@@ -213,7 +212,7 @@ class AuditPane(Pane):
             if report.source != OURS:
                 key = self.panel.actions["audit.run"].key
                 return say("sofagent has no waivers. {key} audits the commit with our engine.", key=key)
-            if report.repository not in (None, str(self.services.places.repo)):
+            if report.repository not in (None, self._here):
                 return say("To waive this, open the panel in {place}.", place=report.repository)
         if verb == "rule" and not self.sifted.rates:
             return say("No rule has fired yet.")
@@ -297,7 +296,7 @@ class AuditPane(Pane):
 
         # Read-only mode stores nothing, so the report cannot join the list.
         blocks = report_detail(
-            report, Shown(note=say("Read-only mode: the report was not stored.")), ()
+            report, Shown(note=say("Read-only mode: the report was not stored.")), self._here
         ).blocks
         self.panel.open(Show(verdict_mark(report), blocks, large=True))
 
