@@ -6,7 +6,8 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from sofagent_tui.core.feed.watch import Follower, Poll, Watcher
+from sofagent_tui.core.feed.wakeups import Watcher
+from sofagent_tui.core.feed.watch import Follower, Poll
 from sofagent_tui.core.problems import cause
 from sofagent_tui.core.services import Services
 

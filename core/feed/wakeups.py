@@ -1,0 +1,69 @@
+"""File events, as wake-ups for the followers of `watch`."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+
+
+class Watcher:
+    """Calls `stir` when anything changes below some folders, which may come and go."""
+
+    def __init__(self, folders: Callable[[], Iterable[str | os.PathLike[str]]], stir: Callable[[], None]):
+        self._folders, self._stir = folders, stir
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self.trouble: Exception | None = None
+        """Why there are no events just now. The followers' timers still find every change."""
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        # A thread that is still inside the watcher's native code would abort the interpreter's exit.
+        if self._thread.is_alive():
+            self._thread.join(5)
+
+    def _present(self) -> dict[str, tuple[int, int]]:
+        """A folder that was deleted and made again is another folder, and must be watched anew."""
+        found = {}
+        for folder in self._folders():
+            try:
+                status = os.stat(folder)
+            except OSError:
+                continue
+            found[os.path.realpath(folder)] = status.st_dev, status.st_ino
+        return found
+
+    def _run(self) -> None:
+        import watchfiles
+
+        while not self._stop.is_set():
+            if not (roots := self._present()):
+                self._stop.wait(0.5)
+                continue
+            self._stir()
+            try:
+                for changes in watchfiles.watch(
+                    *roots,
+                    watch_filter=None,
+                    step=20,
+                    debounce=40,
+                    rust_timeout=1000,
+                    yield_on_timeout=True,
+                    stop_event=self._stop,
+                    ignore_permission_denied=True,
+                    force_polling=False,
+                ):
+                    self.trouble = None
+                    if changes:
+                        self._stir()
+                    # A new folder may get the inode of the one that was deleted.
+                    deleted = any((watchfiles.Change.deleted, root) in changes for root in roots)
+                    if deleted or self._present() != roots:
+                        break
+            except (OSError, RuntimeError, UnicodeError) as error:
+                self.trouble = error
+                self._stop.wait(5)
