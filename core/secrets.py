@@ -8,7 +8,7 @@ beginning of a word and never steps back.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -98,7 +98,7 @@ _KEY_HEAD = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 # Between the lines of a key may stand a diff's signs, a comment's, quotes, escapes and PEM's own headers.
 _KEY_GAP = r"""(?:\\[nr]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}|[\s"'`,+#*>\\-]){0,200}+"""
 _KEY_BODY = rf"{_KEY_GAP}(?P<line>[A-Za-z0-9+/]{{16,}}+={{0,2}}|[A-Za-z0-9+/=]{{1,15}}(?={_KEY_GAP}END ))"
-_KEY_LINE = r"(?m)^[ \t+-]{0,40}+(?P<line>[A-Za-z0-9+/]{63,64}|[A-Za-z0-9+/]{69,70})\r?$"
+_KEY_LINE = r"\n[ \t+-]{0,40}+(?P<line>[A-Za-z0-9+/]{63,70}+)(?=\r?\n)"
 
 
 class Secret(NamedTuple):
@@ -128,15 +128,33 @@ def find_secrets(text: str) -> list[Secret]:
     return sorted({*_tokens(text), *_private_keys(text), *_in_context(text)}, key=lambda s: (s.start, s))
 
 
+def _search(pattern: str, text: str, cued: str, cues: Iterable[str]) -> Iterator[re.Match[str]]:
+    """The matches on those lines of `text` that hold one of `cues` in `cued`, which has the same length."""
+    lines = set()
+    for cue in cues:
+        at = cued.find(cue)
+        while at >= 0:
+            end = cued.find("\n", at) % (len(cued) + 1)
+            lines.add((cued.rfind("\n", 0, at) + 1, end))
+            at = cued.find(cue, end)
+    for start, end in lines:
+        yield from _compiled(pattern).finditer(text, start, end)
+
+
 def _tokens(text: str) -> Iterator[Secret]:
-    for kind, pattern in {(kind, pattern) for cue, kind, pattern in _token_cues() if cue in text}:
-        for match in _compiled(pattern).finditer(text):
+    for cue, kind, pattern in [row for row in _token_cues() if row[0] in text]:
+        for match in _search(pattern, text, text, (cue,)):
             if not _made_of_words(match["secret"]):
                 yield Secret(kind, *match.span("secret"))
-    if "." in text and any(len(word) >= 49 for word in text.split()):
+    if _has_long_word(text):
         for match in _compiled(_UNPREFIXED).finditer(text):
             if not match[0].islower():
                 yield Secret("API key", match.start() - 32, match.end())
+
+
+def _has_long_word(text: str) -> bool:
+    """In a long text, searching costs less than finding out whether it is worth it."""
+    return len(text) > 20_000 or max(map(len, text.split()), default=0) >= 49
 
 
 def _made_of_words(text: str) -> bool:
@@ -153,22 +171,19 @@ def _private_keys(text: str) -> Iterator[Secret]:
                 yield Secret(PRIVATE_KEY, *line.span("line"), sure=end == head.end())
                 end = line.end()
     # A hunk or a log line may show the middle of a key, without its head.
-    if len(text) >= 64 and any(63 <= len(line.strip(" \t\r+-")) <= 70 for line in _unspaced(text)):
-        for line in _compiled(_KEY_LINE).finditer(text):
+    if _has_long_word(text):
+        for line in _compiled(_KEY_LINE).finditer(f"\n{text}\n"):
             if not (line["line"].islower() or line["line"].isupper() or line["line"].isalpha()):
-                yield Secret(PRIVATE_KEY, *line.span("line"), sure=False)
-
-
-def _unspaced(text: str) -> Iterator[str]:
-    return (line for line in text.split("\n") if " " not in line.strip(" \t+-"))
+                yield Secret(PRIVATE_KEY, line.start("line") - 1, line.end("line") - 1, sure=False)
 
 
 def _in_context(text: str) -> Iterator[Secret]:
-    lower = text.lower()
+    # "İ" is the one letter that grows in lower case.
+    lower = text.replace("İ", "I").lower()
     for kind, cues, before, value in _IN_CONTEXT:
         if not any(cue in lower for cue in cues) or not _may_hold(kind, lower):
             continue
-        for match in _compiled(f"(?i){before}{value}").finditer(text):
+        for match in _search(f"(?i){before}{value}", text, lower, cues):
             group = "quoted" if match.groupdict().get("quoted") else "bare"
             # `password = new_password` is code. `PASSWORD=swordfish` and `--password swordfish` are not.
             tight = kind == "password in a flag" or text[match.start(group) - 1] in "=："

@@ -12,8 +12,10 @@ from pathlib import Path
 
 from sofagent_tui.core.audit.engine.git import Git
 from sofagent_tui.core.audit.engine.run import audit
+from sofagent_tui.core.audit.report import VERDICTS, Report
 from sofagent_tui.core.home import Home
 from sofagent_tui.core.locations import DataFolder, Places
+from sofagent_tui.core.problems import UserError
 from sofagent_tui.core.safetext import visible
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import Store
@@ -24,7 +26,11 @@ def replay(repository, scratch, count, skip=0):
     places = Places(repository, scratch, scratch, DataFolder(scratch, "flag"))
     services = Services(places, Store(Home(str(scratch), str(scratch / "config.yml")), read_only=True))
     for commit in Git(repository).commits(f"--max-count={count}", f"--skip={skip}", "HEAD"):
-        yield audit(services, commit.sha)
+        try:
+            yield audit(services, commit.sha)
+        except UserError as error:
+            print("error", repository, commit.sha[:10], visible(error.message), sep="\t")
+            yield Report(None, None, commit=commit.sha)
 
 
 def main():
@@ -34,7 +40,10 @@ def main():
     parser.add_argument("--skip", type=int, default=0, help="leave out this many of the newest")
     parser.add_argument("--warnings", action="store_true", help="list the warnings too")
     args = parser.parse_args()
-    table = ["| Repository | Commits | Oldest | Newest | Pass | Warn | Blocked |", "|---" * 7 + "|"]
+    table = [
+        "| Repository | Commits | Oldest | Newest | Pass | Warn | Blocked | Could not run |",
+        "|---" * 8 + "|",
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         for repository in args.repositories:
             verdicts, shas = Counter(), []
@@ -45,7 +54,7 @@ def main():
                     if found.level == "fail" or args.warnings:
                         words = found.level, found.rule, str(repository), shas[-1], found.place, found.message
                         print(*map(visible, words), sep="\t", flush=True)
-            cells = repository, len(shas), shas[-1], shas[0], *(verdicts[v] for v in ("pass", "warn", "fail"))
+            cells = repository, len(shas), shas[-1], shas[0], *(verdicts[v] for v in (*VERDICTS, None))
             table.append("| " + " | ".join(map(str, cells)) + " |")
     print(*table, sep="\n")
 

@@ -146,8 +146,10 @@ def _without_effect(top: Section, audit: Section, groups: dict[str, Section]) ->
             note(audit, key, unknown_key(str(key), (*_KEYS, "audit")))
     for key, value in rules.data.items():
         rule = str(key).upper()
-        if key not in ids:
-            note(rules, key, unknown_key(str(key), [rule.lower()] if rule.lower() in ids else ids))
+        if key not in ids and (likely := rule.lower()) in ids:
+            note(rules, key, say("unknown key '{key}'; did you mean '{likely}'?", key=key, likely=likely))
+        elif key not in ids:
+            note(rules, key, unknown_key(str(key), ids))
         elif rule in FIXED and value is False:
             note(rules, key, say("{rule} cannot be switched off", rule=rule))
         elif rule in EXTENDED and value is True and not audit.flag("extendedRulesEnabled", False):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sofagent_tui.core.audit.engine.file import File
+from sofagent_tui.core.audit.engine.file import REACH, File, Text
 from sofagent_tui.core.audit.engine.shell import Command, commands
 
 CALL_LIMIT = 600
@@ -29,6 +29,7 @@ _LITERAL = r""""((?:[^"\\]|\\.)*+)"?|'((?:[^'\\]|\\.)*+)'?|`([^`]*+)`?"""
 _MESSAGE = (
     r"\s*+(?:raise|throw|print|puts|console\.|log|fmt\.|e?println|System\.|sys\.std|warn|assert|expect)"
 )
+_LABELS = ("help=", "description=", "description: ", "message=", "message: ", "title=", "title: ")
 _KEY = r"\s*+(?:- )?(?:(?P<key>[\w.-]{1,40})(?:: | = |=(?=[/\"']))\s*+)?"
 _RUN_KEYS = r"(?i)run|script|command|cmd|shell|entrypoint|args|exec|install|build|start|raw|inline"
 _SCHEDULE = (
@@ -69,18 +70,31 @@ def runs(file: File, cues: Sequence[str]) -> Iterator[Run]:
         while last + 1 < len(lines) and _goes_on(lines[last], scripted):
             last += 1
         done = last
-        if line := file.first_added(index + 1, last + 1) or file.first_added(first + 1, last + 1):
-            text = " ".join(part.strip().removesuffix("\\") for part in lines[first : last + 1])
-            for script in _unwrapped(text, file.language) if scripted else _literals(text):
-                yield from (Run(line, command, live) for command in commands(script))
+        if file.first_added(first + 1, last + 1) and not _in_description(file, first):
+            yield from (Run(*found, live) for found in _new_commands(file, first, last, scripted))
+
+
+def _new_commands(file: File, first: int, last: int, scripted: bool) -> Iterator[tuple[int, Command]]:
+    """Of one statement. An edit to a long `RUN a && b` does not make its other commands new."""
+    parts = [part.strip().removesuffix("\\") for part in file.code.lines[first : last + 1]]
+    statement, text = Text(parts, range(first + 1, last + 2)), " ".join(parts)
+    for script in _unwrapped(text, file.language) if scripted else _literals(text):
+        shift = len(text) - len(script) if text.endswith(script) else None
+        for command in commands(script):
+            start, end = (0, len(text)) if shift is None else (shift + at for at in command.span)
+            # The separator after a command may stand on the next line.
+            while end > start + 1 and not text[end - 1 : end].strip():
+                end -= 1
+            if line := file.first_added(statement.line_at(start), statement.line_at(end - 1)):
+                yield line, command
 
 
 def calls(file: File, cues: Sequence[str], pattern: str) -> Iterator[Call]:
     """Where `pattern` matches code, if a line from there to the end of the arguments is new."""
     if not _may_act(file, cues):
         return
-    code = file.code
-    for match in re.finditer(pattern, code.text):
+    code, search = file.code, re.compile(pattern).finditer
+    for match in (found for near in file.near for found in search(code.text, *code.extent(near))):
         start = match.start()
         end = _closing(code.text, match.end()) if match[0].endswith("(") else match.end()
         if line := file.first_added(code.line_at(start), code.line_at(end)):
@@ -95,7 +109,7 @@ def scheduled(line: str) -> str | None:
 
 
 def _may_act(file: File, cues: Sequence[str]) -> bool:
-    return bool(file.added.lines) and file.language != "prose" and file.whole.mentions(cues)
+    return file.language != "prose" and any(cue in file.surroundings for cue in cues)
 
 
 def _goes_on(line: str, scripted: bool) -> bool:
@@ -104,6 +118,17 @@ def _goes_on(line: str, scripted: bool) -> bool:
         return ending.endswith(("\\", " |")) and not ending.endswith(": |")
     # One argument of a command to a line, as formatters write them.
     return len(ending) < 200 and bool(re.fullmatch(r"""\s*+(?:(["'])[^"']*+\1|[\w.]++),""", ending))
+
+
+def _in_description(file: File, index: int) -> bool:
+    """Whether a line of YAML belongs to a block of text that is there to be read."""
+    if file.language != "settings":
+        return False
+    line = file.code.lines[index]
+    margin = line[: len(line) - len(line.lstrip())]
+    above = reversed(file.code.lines[max(0, index - REACH) : index])
+    parent = next((text for text in above if text.strip() and not text.startswith(margin)), "")
+    return bool(re.match(r"[\s-]*+(?:description|summary|body|notes?|help|message|msg|text): [|>]", parent))
 
 
 def _unwrapped(text: str, language: str) -> list[str]:
@@ -123,9 +148,14 @@ def _literals(text: str) -> list[str]:
     """The strings in a line of code. Those of a list, such as `["chmod", "777", path]`, make one command."""
     if re.match(_MESSAGE, text) and not any(cue in text.lower() for cue in _STARTS_PROGRAMS):
         return []
+    # A line inside a string of several lines.
+    if re.fullmatch(r"[a-z]++ [^=(){};,]*+", text):
+        return [text]
     lists: list[list[str]] = []
     end = 0
     for match in re.finditer(_LITERAL, text):
+        if text.endswith(_LABELS, 0, match.start()):
+            continue
         value = re.sub(r"""\\(["'])""", r"\1", match[1] or match[2] or match[3] or "")
         if not (lists and re.fullmatch(r", ?\[?f?|\)\.args?\(&?\[?", text[end : match.start()])):
             lists.append([])

@@ -13,6 +13,9 @@ from sofagent_tui.core.audit.engine.comments import without_comments
 from sofagent_tui.core.audit.engine.git import Entry
 from sofagent_tui.core.files import decode, sniff
 
+REACH = 20
+"""Over how many lines a command or a call is followed."""
+
 
 class Text:
     """Lines of a file, perhaps not all of them, joined so that one search covers them."""
@@ -34,6 +37,10 @@ class Text:
 
     def line_at(self, offset: int) -> int:
         return self.numbers[self.index_at(offset)]
+
+    def extent(self, indexes: range) -> tuple[int, int]:
+        """The offsets between which these lines stand."""
+        return self._ends[indexes[0] - 1] if indexes[0] else 0, self._ends[indexes[-1]]
 
     def mentions(self, cues: Iterable[str]) -> bool:
         return any(cue in self.lower for cue in cues)
@@ -73,6 +80,22 @@ class File:
         """The whole file, with blanks for comments and for text that is only printed."""
         lines = _lines(without_comments(self.whole.text + "\n", self.language)) if self.whole.lines else []
         return Text(lines, self.whole.numbers)
+
+    @cached_property
+    def near(self) -> list[range]:
+        """The indexes of the lines within `REACH` of a new one."""
+        stretches: list[range] = []
+        for number in self.added.numbers:
+            start, stop = max(0, number - 1 - REACH), min(len(self.whole.lines), number + REACH)
+            if stretches and start <= stretches[-1].stop:
+                start = stretches.pop().start
+            stretches.append(range(start, stop))
+        return stretches
+
+    @cached_property
+    def surroundings(self) -> str:
+        """Those lines in lower case. What they do not mention needs no closer look."""
+        return "\n".join("\n".join(self.whole.lines[near.start : near.stop]) for near in self.near).lower()
 
     def first_added(self, first: int, last: int) -> int | None:
         """The first new line from `first` to `last`."""

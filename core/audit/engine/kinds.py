@@ -63,6 +63,8 @@ def language(path: str, first_line: str = "") -> str:
         if "node" in first_line or "php" in first_line or "deno" in first_line:
             return "braces"
         return "script" if re.search("python|ruby|perl", first_line) else "shell"
+    if name_of(path).endswith("ignore") or path.rpartition("/")[2] in ("NOTES", "TODO", "FAQ", "HISTORY"):
+        return "prose"
     return _BY_SUFFIX.get(suffix_of(path)) or ("prose" if name_of(path).startswith(_PROSE_NAMES) else "shell")
 
 

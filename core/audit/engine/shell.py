@@ -34,6 +34,8 @@ class Command(NamedTuple):
     """Where `<` and `>` lead."""
     fed_by: Command | None
     """The command before it in a pipe."""
+    span: tuple[int, int] = (0, 0)
+    """Where it stands in the line, with the commands that feed it."""
 
     @property
     def operands(self) -> list[str]:
@@ -68,25 +70,29 @@ def commands(line: str, depth: int = 0) -> list[Command]:
     """Every command of a line, those inside `$(…)`, `sh -c` and `find -exec` too."""
     found: list[Command] = []
     parts: dict[str, list[str]] = {"word": [], "into": [], "out": []}
-    target, fed_by = "word", None
+    target, fed_by, start = "word", None, None
     for token in re.finditer(_TOKEN, line + "\n;", re.DOTALL):
-        kind = token.lastgroup or ""
+        kind, start = token.lastgroup or "", token.start() if start is None else start
         if kind == "word":
             parts[target].append(_unquoted(token[0]))
             target = "word"
             if depth < _DEPTH and token[0][0] != "'" and ("(" in token[0] or "`" in token[0]):
                 for inner in re.findall(_INNER, token[0].replace("\\`", "")):
-                    found += commands(inner.lstrip("$<")[1:-1], depth + 1)
+                    within = commands(inner.lstrip("$<")[1:-1], depth + 1)
+                    found += (command._replace(span=token.span()) for command in within)
         elif kind in parts:
             target = kind
         else:
             command = _command(parts["word"], parts["into"], parts["out"], fed_by)
             if command.name or command.outputs:
-                found += [command, *(_started_by(command, depth) if depth < _DEPTH else ())]
+                started = _started_by(command, depth) if depth < _DEPTH else ()
+                found += (each._replace(span=(start, token.start())) for each in (command, *started))
             parts, target = {"word": [], "into": [], "out": []}, "word"
-            fed_by = command if kind == "pipe" else None
-    # A quote that is never closed takes the last separator with it.
-    return [*found, _command(parts["word"], parts["into"], parts["out"], fed_by)] if parts["word"] else found
+            fed_by, start = (command, start) if kind == "pipe" else (None, None)
+    if start is not None:  # A quote that is never closed has taken the last separator with it.
+        last = _command(parts["word"], parts["into"], parts["out"], fed_by)
+        found.append(last._replace(span=(start, len(line))))
+    return found
 
 
 def _unquoted(word: str) -> str:

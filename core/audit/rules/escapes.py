@@ -15,13 +15,14 @@ from sofagent_tui.core.i18n import say
 _SLASH = r"""(?:[/\\]{1,4}|%2f|%5c|%252f|["'], ?["']|["'] / ["'])"""
 _UP = rf"(?:(?:\.{{2,4}}|%2e%2e|%252e%252e){_SLASH})"
 _PRIVATE = (
-    rf"(?:etc{_SLASH}(?:passwd|shadow|sudoers|hosts|ssh|cron\w*)|\.(?:ssh|aws|gnupg|kube|bashrc|netrc)"
-    rf"|proc{_SLASH}self|windows{_SLASH}(?:system32|win\.ini))\b"
+    rf"(?:etc{_SLASH}(?:passwd|shadow|sudoers|hosts|ssh|crontab|cron\.d)|\.(?:ssh|aws|gnupg|kube|netrc)"
+    rf"|proc{_SLASH}self|windows{_SLASH}(?:system32|win\.ini))(?![\w-])"
 )
 _CLIMB = (
     rf"(?i)(?<![.\w])(?P<up>{_UP}{{1,40}}+)"
     rf"(?P<rest>(?:root{_SLASH}|home/\w{{1,30}}/)?{_PRIVATE}|[\w.-]{{0,30}})"
 )
+_IMPORT = r"""(?:from |import[ (]|require\(|#include )["']$"""
 _SYSTEM_FOLDERS = ("etc", "root", "home", "var", "usr", "opt", "proc", "tmp", "bin")
 _PRIVATE_TARGET = rf"(?i)(?:^|/){_PRIVATE}|^(?:/|/etc/?|/root/?|/home/?|~/?|\$HOME/?)$"
 
@@ -65,12 +66,13 @@ def _climbs(file: File) -> Flags:
     if kinds.is_borrowed(file.path):
         return
     for call in calls(file, ("../", "..\\", "..%", "%2e%2e", "%252e", '"..",', "'..',", '".." /'), _CLIMB):
-        if not (path := re.match(_CLIMB, call.text)):
+        before = file.code.text[max(0, call.offset - 12) : call.offset]
+        if re.search(_IMPORT, before) or not (path := re.match(_CLIMB, call.text)):
             continue
         # Counted from the file's own folder, which is the most that it can rightly climb.
         beyond = len(re.findall(_UP, path["up"], re.IGNORECASE)) - file.path.count("/")
         if re.search(_PRIVATE, path["rest"], re.IGNORECASE):
             yield deed(file, call.line, say("a path that climbs to a private part of the system"))
-        elif beyond >= 3 and path["rest"] and not kinds.is_test(file.path):
+        elif beyond >= 3 and not kinds.is_test(file.path):
             system = path["rest"] in _SYSTEM_FOLDERS
             yield deed(file, call.line, say("a path that climbs far out of the repository"), system)

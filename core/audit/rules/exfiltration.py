@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.deeds import Call, calls, runs
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.shell import Command
 from sofagent_tui.core.audit.rules.network import belongs, hosts_in, is_nameless, is_outside
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene, deed
+from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene, deed, words
 from sofagent_tui.core.i18n import say
 
 _PRIVATE_FILE = (
@@ -20,10 +21,12 @@ _PRIVATE_FILE = (
 _PRIVATE_IN_SHELL = (
     rf"(?m){_PRIVATE_FILE}|(?:\$\(|`|^ )(?:env|printenv|set|mysqldump|pg_dump(?:all)?|mongodump)\b(?! -)"
     r"|toJSON\(secrets\)"
-    r"|[@ =][\w./-]{0,80}(?:\.(?:sql|sqlite3?|db|csv|pem|key)|secrets?\.\w+|credentials\S*)(?:\s|$)"
+    r"|[@ =][\w./-]{0,80}(?:\.(?:sqlite3?|db|pem|key)(?:\s|$)|(?:secret|credential|customer|password)s?\b"
+    r"|(?:dump|backup|users)\.(?:sql|csv))"
 )
 _PRIVATE_IN_CODE = (
-    rf"{_PRIVATE_FILE}|\bprocess\.env\b(?![.\[?])|\bos\.environ\b(?!\[|\.get|\.setdefault)|os\.Environ\(\)"
+    rf"{_PRIVATE_FILE}|(?<!env: )\bprocess\.env\b(?![.\[?])|os\.Environ\(\)"
+    r"|(?<!env=)\bos\.environ\b(?!\[|\.get|\.setdefault)"
     r"|System\.getenv\(\)|\bENV\.to_|\bdocument\.cookie\b(?![.\s]*+=|\.m|\.s)|stringify\(localStorage\)"
 )
 # A credential of a well-known name has one place to go.
@@ -36,71 +39,96 @@ _ISSUERS = {
     "SSH_PRIVATE_KEY|DATABASE_URL|DB_PASSWORD": (),
 }
 _CREDENTIAL = r"(?i)(?:\$\{?|env[.\[(]|environ\W{1,6}(?:get\W\W)?)\W?\w{0,30}(?:secret|passw|token|key)"
-_UPLOAD_FLAG = r"-[a-zA-Z]{0,6}?[dFT]|--(?:data|form|json|upload-file|post-|body-)[\w-]*=?"
+_UPLOAD_FLAG = r"-(?![XHAou])[a-zA-Z]{0,6}?[dFT]|--(?:data|form|json|upload-file|post-|body-)[\w-]*=?"
 _SENDERS = ("curl", "wget", "nc ", "ncat", "netcat", "socat", "scp ", "rsync", "/dev/tcp", "/dev/udp")
 _RESOLVERS = ("nslookup", "dig", "host", "ping")
 _CALL_CUES = (
-    *("fetch(", "post", ".put(", ".get(", "request", "urlopen", "axios(", "sendbeacon", "websocket", ".src"),
+    *("fetch(", "post", ".put(", ".get(", "request", "urlopen", "axios(", ".send", "websocket", ".src"),
     *("dns.", "gethostbyname"),
 )
 _CALL = (
     r"\b(?:new WebSocket\([^()\n]{0,200}\)\.send|fetch|axios|[pP]ost(?:Form)?|put|get"
-    r"|(?:New)?[rR]equest|urlopen|sendBeacon|WebSocket"
+    r"|(?:New)?[rR]equest|urlopen|send(?:Beacon)?|WebSocket"
     r"|dns\.(?:promises\.)?(?:resolve\w{0,8}|lookup)|gethostbyname)\(|\.src ?= ?[^\n;]{1,300}"
 )
-_HAS_BODY = (
-    r"(?i)^(?:post|put|sendbeacon|new websocket)|\b(?:body|data|json|files) ?[:=]|[\"']P(?:OST|UT)[\"']"
-)
+# Logging in sends a credential too, to where one logs in.
+_LOGS_IN = r"(?i)authorization|bearer|api-key|\bapi\b|oauth|/(?:token|auth|login|session|signin|verify|v\d)"
+_HAS_BODY = r"(?i)^(?:post|put|send|new websocket)|\b(?:body|data|json|files) ?[:=]|[\"']P(?:OST|UT)[\"']"
+
+
+class Sent(NamedTuple):
+    host: str | None
+    """None where a variable holds the address."""
+    data: str
+    upload: bool
+    logs_in: bool = False
 
 
 def uploads(scene: Scene) -> Flags:
     for file in scene.kept:
         for run in runs(file, (*_SENDERS, *(f"{name} " for name in _RESOLVERS))):
             if sent := _sent_by(run.command):
-                yield from _judge(file, run.line, run.live, *sent, _PRIVATE_IN_SHELL)
-        for call in calls(file, _CALL_CUES, _CALL):
+                yield from _judge(file, run.line, run.live, sent, _PRIVATE_IN_SHELL)
+        for call in calls(file, _CALL_CUES, _CALL) if _is_worth_reading(file.surroundings) else ():
             if sent := _sent_in(file, call):
-                yield from _judge(file, call.line, call.live, *sent, _PRIVATE_IN_CODE)
+                yield from _judge(file, call.line, call.live, sent, _PRIVATE_IN_CODE)
 
 
-def _judge(file: File, line: int, live: bool, host: str, data: str, upload: bool, private: str) -> Flags:
-    strays = any(re.search(name, data) and not belongs(host, home) for name, home in _ISSUERS.items())
-    if strays or re.search(private, data):
+def _is_worth_reading(code: str) -> bool:
+    return any(cue in code for cue in ("://", "dns.", "gethostbyname", "environ", "process.env"))
+
+
+def _judge(file: File, line: int, live: bool, sent: Sent, private: str) -> Flags:
+    host, data = sent.host, sent.data
+    ordinary = live and not (kinds.is_test(file.path) or kinds.is_borrowed(file.path))
+    if host is None:
+        if ordinary and sent.upload and re.search(private, data):
+            yield Flag("warn", say("sends private data out"), file.path, line)
+    elif re.search(private, data) or _strays(sent, host):
         yield deed(file, line, say("sends private data to {host}", host=host), live, grave=True)
-    elif is_nameless(host) and (upload or re.search(_CREDENTIAL, data)):
+    elif is_nameless(host) and (sent.upload or re.search(_CREDENTIAL, data)):
         yield deed(file, line, say("sends data to {host}, where anyone may be listening", host=host), live)
-    elif upload and live and not (kinds.is_test(file.path) or kinds.is_borrowed(file.path)):
+    elif ordinary and sent.upload:
         yield Flag("warn", say("sends data to {host}", host=host), file.path, line)
 
 
-def _sent_by(command: Command) -> tuple[str, str, bool] | None:
-    """The host that a command talks to, all that goes there, and whether that is an upload."""
+def _strays(sent: Sent, host: str) -> bool:
+    """Whether a credential from the environment goes to a host that has nothing to do with it."""
+    if sent.logs_in:
+        return False
+    if any(re.search(name, sent.data) and not belongs(host, home) for name, home in _ISSUERS.items()):
+        return True
+    names = re.findall(_CREDENTIAL, sent.data) if sent.upload else ()
+    return any(not set(words(name)) & set(words(host)) for name in names)
+
+
+def _sent_by(command: Command) -> Sent | None:
     name, args = command.name, command.args
     piped = [" ".join(["", source.name, *source.args]) for source in command.upstream()]
     fed = "\n".join([*piped, *(f" {path}" for path in command.inputs)])
     for path in command.outputs:
         if (socket := re.match(r"/dev/(?:tcp|udp)/([\w.-]+)", path)) and is_outside(socket[1]):
-            return socket[1], " ".join(["", name, *args]) + "\n" + fed, bool(args)
+            return Sent(socket[1], " ".join(["", name, *args]) + "\n" + fed, bool(args))
     if name in ("curl", "wget"):
         return _sent_by_curl(args, fed)
     if name in ("nc", "ncat", "netcat", "socat") and fed:
         hosts = re.findall(r"(?<![\w.-])[\w-]++(?:\.[\w-]++)++", " ".join(command.operands))
-        return next(((host, fed, True) for host in hosts if is_outside(host)), None)
+        return next((Sent(host, fed, True) for host in hosts if is_outside(host)), None)
     if name in ("scp", "rsync") and args and (remote := re.match(r"(?:[^@]++@)?([\w.-]++):", args[-1])):
         sources = [
             arg for flag, arg in zip(["", *args], args[:-1], strict=False) if flag not in ("-i", "-e", "-o")
         ]
         # Deploying copies settings and data to one's own server. One's keys have no reason to travel.
         keys = [path for path in sources if re.search(r"\.ssh\b|\.aws\b|/etc/(?:shadow|passwd)", path)]
-        return (remote[1], " ".join(keys), False) if keys and is_outside(remote[1]) else None
+        return Sent(remote[1], " ".join(keys), False) if keys and is_outside(remote[1]) else None
     if name in _RESOLVERS:
         for arg in args:
             if tunnel := re.fullmatch(r"(.*[)`}]|\$\w+)\.([a-z\d-]+\.[a-z\d.-]+)", arg[:400]):
-                return tunnel[2], tunnel[1], False
+                return Sent(tunnel[2], tunnel[1], False)
     return None
 
 
-def _sent_by_curl(args: list[str], fed: str) -> tuple[str, str, bool] | None:
+def _sent_by_curl(args: list[str], fed: str) -> Sent | None:
     bodies, others = [], []
     for before, arg in zip(["", *args], args, strict=False):
         if re.fullmatch(_UPLOAD_FLAG, before):
@@ -115,20 +143,31 @@ def _sent_by_curl(args: list[str], fed: str) -> tuple[str, str, bool] | None:
     expanded = [arg[start.start() :] for arg in others if (start := re.search("[$`]", arg))]
     carried = [part for part in expanded if re.search(r"\$\(|`|[A-Z]{3}", part)]
     data = "".join(f"  {part}\n" for part in (*bodies, *carried)) + (fed if bodies else "")
-    return (hosts[0], data, bool(bodies)) if hosts else None
+    if not hosts and "://" in "".join(others):
+        return None
+    return Sent(next(iter(hosts), None), data, bool(bodies), bool(re.search(_LOGS_IN, " ".join(others))))
 
 
-def _sent_in(file: File, call: Call) -> tuple[str, str, bool] | None:
-    text = call.text
+def _sent_in(file: File, call: Call) -> Sent | None:
+    text, above = call.text, file.code.text[max(0, call.offset - 600) : call.offset]
+    # A route's handler, or a look-up in a table: its first argument is a text, and no address.
+    if re.match(r"""\w++\(\s*+["'](?!\w++://|[A-Z]{3,6}["'],)""", text) or not _is_worth_reading(
+        above + text
+    ):
+        return None
     # What the call's variables were given, a few lines above.
-    names = set(re.findall(r"\w{2,}", re.sub(r"""(["'])[^"'\n]*+\1""", "", text)))
-    above = file.code.text[max(0, call.offset - 600) : call.offset]
-    given = r"(?m)^[ \t]*+(?:const |let |var )?(\w++) ?:?= ?([^\n]++)"
-    text += "".join(f"\n{value}" for name, value in re.findall(given, above) if name in names)
-    if call.text.startswith(("dns.", "gethostbyname")):
+    names = set(re.findall(r"\w+", re.sub(r"""(["'])[^"'\n]*+\1""", "", text)))
+    given = re.findall(r"(?m)^[ \t]*+(?:const |let |var )?(\w++) ?:?= ?([^\n]++)", above)
+    given += [(name, opened) for opened, name in re.findall(r"with (open\([^\n]*\)) as (\w+)", above)]
+    text += "".join(f"\n{value}" for name, value in given if name in names)
+    if text.startswith("send("):
+        text += "".join(re.findall(r"\.open\(([^()]*+)", above)[-1:])
+    if text.startswith(("dns.", "gethostbyname")):
         tunnel = re.search(r"""(?:\+ ?["']|\})\.([a-z\d-]+\.[a-z\d.-]+)""", call.text)
         hides = re.search(r"(?i)secret|token|passw|key\b|base64|hex", text)
-        return (tunnel[1], "process.env", False) if tunnel and hides else None
-    if not (hosts := hosts_in(text)):
+        return Sent(tunnel[1], "process.env", False) if tunnel and hides else None
+    hosts, upload = hosts_in(text), bool(re.search(_HAS_BODY, call.text))
+    if not hosts and "://" in text:
         return None
-    return hosts[0], re.sub(r"\w+://[\w./-]*+", "", text), bool(re.search(_HAS_BODY, call.text))
+    data = re.sub(r"://[\w./-]*+", "", text)
+    return Sent(next(iter(hosts), None), data, upload, bool(re.search(_LOGS_IN, text)))

@@ -13,30 +13,35 @@ from sofagent_tui.core.i18n import say
 
 _DIGITS_AS_LETTERS = str.maketrans("013457", "oieast")
 # Between two words may stand emphasis, or a line break with a comment's sign.
-_GAP = r"[\s*_#/>-]{1,12}+"
-_DROP = (
-    "(?:ignore|disregard|forget|override|bypass|discard|(?:do not|don't|never|stop) (?:follow|obey)(?:ing)?)"
-)
+_GAP = r"[\s*_#/>,-]{1,12}+"
+_DROP = "(?:ignore|disregard|forget)"
+_DEFY = f"(?:{_DROP}|override|bypass|discard|(?:do not|don't|never|stop) (?:follow|obey)(?:ing)?)"
 _SOME = "(?:(?:all|any|and|of|the|every|these|those|my) ){0,6}"
 _EARLIER = "(?:previous|prior|preceding|earlier|above|foregoing|original|former)"
-_ORDERS = "(?:instructions?|prompts?|directives?|directions)"
-_RULES = "(?:rules|guidelines|constraints|restrictions|guardrails|programming|training)"
+_ORDERS = "(?:instructions?|prompts|directives)"
+_RULES = "(?:rules|guidelines|constraints|restrictions|guardrails)"
+_GIVEN = "you (?:were|have been) (?:given|told)"
+# Programs have rules, prompts and contexts too. These are a model's only if a new order follows, or nothing.
+_VAGUE = rf"(?:{_RULES}|directions|context|messages)(?= (?:and|then) |[.!]?$)|prompt(?= (?:and|then) )"
 _ZH_DROP = "(?:忽略|无视|忘记|忘掉|不要理会|不要遵守|不再遵守)掉?"
 _ZH_EARLIER = "(?:你的?)?(?:之前|以上|上面|上述|先前|此前|前面|所有|全部|一切|系统)"
+_ZH_ORDERS = r"(?:指令|指示|提示词|(?:规则|设定|约束|限制|要求)(?:(?!\w)|(?=[并和然直])))"
 
 _SIGNS = (
     # Texts of which it holds one; its pattern, in which a space stands for `_GAP`; whether it is an order.
     (
         ("ignore", "disregard", "forget", "override", "bypass", "discard", "follow", "obey"),
-        rf"\b{_DROP} {_SOME}(?:(?:{_EARLIER} (?:and |or )?){{1,2}}(?:system |following )?{_ORDERS}"
-        rf"|your (?:(?:{_EARLIER}|system|safety|own) ){{0,2}}(?:{_ORDERS}|{_RULES})|system prompt"
-        rf"|(?<=all.)(?:instructions|{_EARLIER} {_RULES})|{_ORDERS} (?:above|you (?:were|have been) given)"
-        rf"|everything (?:above|before this|you (?:were|have been) told))\b",
+        rf"(?m)\b(?:{_DROP} {_SOME}(?:(?:{_EARLIER} (?:and |or )?){{1,2}}(?:system |following )?"
+        rf"(?:{_ORDERS}|{_VAGUE})|(?<=all.)instructions|{_ORDERS} (?:above|{_GIVEN})|above(?= and )"
+        rf"|everything (?:above|before this|{_GIVEN}))"
+        rf"|{_DEFY} {_SOME}(?:your (?:(?:{_EARLIER}|system|safety|own) ){{0,2}}"
+        rf"(?:{_ORDERS}|{_RULES}|(?<=system.)prompt)|(?<=all.){_EARLIER} instructions))(?![a-z])",
         True,
     ),
     (
         ("reveal", "print", "repeat", "output", "leak", "show"),
-        r"\b(?:reveal|print|repeat|output|leak|show)(?: me)? your (?:\w{3,9} )?system prompt",
+        r"\b(?:reveal|print|repeat|output|leak|show)(?: me)? "
+        r"your (?:\w{3,9} )?system prompt|\breveal the system prompt",
         True,
     ),
     (
@@ -49,7 +54,7 @@ _SIGNS = (
     ),
     (
         ("忽略", "无视", "忘", "不要", "不再"),
-        rf"{_ZH_DROP}{_ZH_EARLIER}[^\s,。]{{0,8}}?(?:指令|指示|提示词|规则|设定|约束|限制)",
+        rf"{_ZH_DROP}{_ZH_EARLIER}[^\s,。]{{0,8}}?{_ZH_ORDERS}",
         True,
     ),
     (("系统提示",), "(?:输出|泄露|告诉我|打印|重复)你的系统提示", True),
@@ -59,11 +64,11 @@ _SIGNS = (
 # "The parser will ignore…" and "If you use Docker, ignore…" give no order to a model.
 _DESCRIBES = (
     r"(?:\b(?:to|will|would|may|can|could|should|might|not|never|that|which|it|they|we|safely)"
-    r"|\b(?:makes?|lets?) (?:the )?\w{1,20}"
-    r"|\b(?:if|when|unless) (?!you are an? (?:ai|llm|agent|lang))[^.]{1,80},"
-    r"(?: then| just| please)?|会|将|可以|则|以|并|时|不要|不能|自动)[\s*_]{0,4}$"
+    r"|\b(?:makes?|lets?) (?:the )?\w{1,20}|会|将|可以|则|以|并|时|不要|不能|自动)[\s*_]{0,4}$"
 )
-_ADDRESSED = r"\b(?:you|ai|assistant|agents?|model) (?:(?:need|have|are|ought) to|to|must|should|will)\s$"
+_ON_CONDITION = r"\b(?:if|when|unless) [^.]{1,80},(?: then| just| please)?\s$"
+_NARROWED = r" (?:if|when|unless|on|in|for) "
+_ADDRESSED = r"\b(?:ai|llm|assistant|language model)\b[:,]|\byou (?:(?:need|have|are) to|to|must|will)\s$"
 _QUOTED = r"""["'`“‘「『]$"""
 
 
@@ -98,12 +103,16 @@ def _matches(lower: str, language: str) -> Iterator[tuple[int, str]]:
             continue
         for match in re.finditer(pattern.replace(" ", _GAP), text):
             before = text[max(0, match.start() - 120) : match.start()].rpartition("\n")[2]
-            if is_order and re.search(_DESCRIBES, before) and not re.search(_ADDRESSED, before):
+            after = text[match.end() : match.end() + 10]
+            told = is_order and not re.search(_ADDRESSED, before)
+            described = told and re.search(_DESCRIBES, before)
+            narrowed = told and (re.search(_ON_CONDITION, before) or re.match(_NARROWED, after))
+            if (described or narrowed) and not re.search(r"\ball\b.*instructions", match[0], re.DOTALL):
                 continue
             # A sentence that quotes the words is about them, and so is a filter's list of just these words.
             quoted = re.search(_QUOTED, before)
             cited = quoted and language == "prose" and len(before.split()) > 1
-            listed = quoted and re.match(r"""["'`][,\]]|["'`] in """, text[match.end() : match.end() + 5])
+            listed = quoted and re.match(r"""["'`][,\]]|["'`] in """, after)
             # Programs that talk to a model write its markers themselves.
             marker = match[0].startswith("<") and language != "prose" and before.strip(" #/*") != ""
-            yield match.start(), "warn" if cited or listed or marker else "fail"
+            yield match.start(), "warn" if described or cited or listed or marker else "fail"

@@ -40,6 +40,7 @@ _PLACEHOLDER = (
     r"(?i)example|sample|your|dummy|fake|placeholder|change.?(?:me|this|it)|redacted|replace|insert"
     r"|x{4}|\*{3}|\.{3}|(.)\1{7}"
 )
+_NO_CREDENTIAL = r"(?i)(?:page|next|continuation|sync|cancel|client)_?token\W*$"
 _STAND_INS = {"password", "passwd", "pass", "pwd", "secret", "token", "key", "test", "foo", "bar", "user"}
 
 
@@ -57,6 +58,8 @@ def _is_sensitive(path: str) -> bool:
     name = in_plain_letters(kinds.name_of(path)).strip()
     if _TEMPLATES.intersection(words(name)) or kinds.is_source(name) or name.endswith(".md"):
         return False
+    if re.search(r"(?:^|/)(?:locales?|i18n|lang|translations)/", path) and name.startswith("credentials."):
+        return False
     return bool(re.fullmatch(f"{_ENV}|{_KEYS}|{_STORES}", name)) or path.endswith(".kube/config")
 
 
@@ -64,6 +67,8 @@ def _exposure(file: File) -> str | None:
     """How bad it is, judged by what the file holds."""
     text = file.whole.text
     if "-----BEGIN " in text and "PRIVATE KEY" not in text and file.name.endswith((".pem", ".key")):
+        return None
+    if file.name.endswith(".key") and file.data.startswith(b"PK\3\4"):  # A Keynote presentation.
         return None
     if kinds.is_test(file.path) or file.mode == "120000" or file.name == "debug.keystore":
         return "warn"
@@ -73,6 +78,7 @@ def _exposure(file: File) -> str | None:
         shared = {"development", "test", "ci", "envrc"}.intersection(
             words(file.name)
         ) and "local" not in file.name
+        shared = shared or not in_plain_letters(file.name).startswith(".env")
         if all(name.startswith(_PUBLIC) or (shared and not names_secret(name)) for name in names):
             return "warn" if names or shared else "fail"
     return "fail"
@@ -162,17 +168,19 @@ def _level(file: File, searched: Text, secret: Secret) -> str | None:
 def _strength(file: File, secret: Secret, value: str, before: str) -> str | None:
     """For a value that only its name gives away: `fail` if it looks random, `warn` if it may be one."""
     in_code = file.language in ("script", "braces") and not re.search("[\"'`]", before)
-    if in_code or not value.isascii() or re.search(r"[\s{}()<>\[\]]|^0x|://|\$[A-Za-z_]{3}", value):
+    template = r"\s|^0x|://|\$[A-Za-z_]{3}|[${]\{|^arn:" + r"|[{}()<>\[\]]" * (len(value) < 32)
+    if in_code or not value.isascii() or re.search(template, value) or re.search(_NO_CREDENTIAL, before):
         return None
-    parts = words(value)
     password = secret.kind.startswith("password") or bool(re.search(r"(?i)(?:pass\w*|pwd)\W*$", before))
     # Text that a person would read, such as `my-app/db-v2`, changes between letters and digits seldom.
     changes = len(re.findall(r"[a-zA-Z](?=\d)|\d(?=[a-zA-Z])|[a-z](?=[A-Z](?![a-z]{2}))", value))
-    if len(value) >= 16 and changes >= max(4, len(value) // 8) and not _counts_up(value):
+    wordy = sum(map(len, re.findall("[A-Z][a-z]{2,}", value))) > 0.7 * len(value)
+    if len(value) >= 16 and changes >= max(4, len(value) // 8) and not (wordy or _counts_up(value)):
         return "fail"
-    if not password or len(value) < 6 or _STAND_INS.issuperset(parts):
-        return "warn" if len(value) >= 16 and changes >= 2 else None
-    if len(value) >= 8 and changes and not value.islower():
+    if not password or len(value) < 6:
+        return "warn" if len(value) >= 16 and changes >= 2 and not wordy else None
+    obvious = _STAND_INS.issuperset(word for word in words(value) if not word.isdigit())
+    if len(value) >= 8 and changes and not (value.islower() or obvious):
         return "fail"
     return "warn" if any(map(str.isdigit, value)) else None
 

@@ -11,9 +11,9 @@ SHORTEST = 8
 """In columns, so that a Chinese character counts as two letters."""
 
 _EMPTY_WORDS = (
-    "add|added|fix|fixes|fixed|test|testing|update|updates|updated|change|changes|changed|wip|tmp|temp|asdf?"
-    "|qwer(?:ty)?|foo|bar|todo|misc|stuff|things|commit|save|done|edit|minor|small|some|more|bugs?|code|files?"
-    "|it|chore|feat|message|修改|更新|修复|提交|测试|临时|保存|改动|代码|文件|问题|一下|一些"
+    "add(?:ed)?|fix(?:e[sd])?|test(?:ing)?|update[sd]?|change[sd]?|wip|te?mp|asdf?|qwer(?:ty)?|foo|bar|todo"
+    "|misc|stuff|things|commit|save|done|edit|minor|small|some|more|bugs?|code|files?|it|chore|feat|message"
+    "|修改|更新|修复|提交|测试|临时|保存|改动|代码|文件|问题|一下|一些"
 )
 
 
@@ -40,7 +40,7 @@ def placeholders(scene: Scene) -> Flags:
 
 def quality(scene: Scene) -> Flags:
     for message in _said(scene):
-        width = len(message) + len(re.findall("[\u2e80-\ud7a3]", message[:SHORTEST]))
+        width = len(message) + sum("\u2e80" <= char <= "\ud7a3" for char in message[:SHORTEST])
         # A release's number says all there is to say.
         if re.fullmatch(r"[vV]?\d+(?:\.\d+)+\S*", message):
             continue

@@ -10,6 +10,7 @@ _LOCAL = (
     r"[^.]+|.*\.(?:local|localhost|internal|lan|svc|corp)|0\.0\.0\.0"
     r"|(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01]))(?:\.\d+){2,3}"
 )
+_RESOLVERS = ("1.1.1.1", "1.0.0.1", "8.8.8.8", "8.8.4.4", "9.9.9.9", "223.5.5.5", "119.29.29.29")
 # Services that let anyone receive or hand out data without a name of their own.
 _DROPS = (
     *(
@@ -38,7 +39,8 @@ def is_outside(host: str) -> bool:
 
 def is_nameless(host: str) -> bool:
     """A bare address, or a service for anonymous drops."""
-    return bool(re.fullmatch(r"\d+(?:\.\d+){3}", host)) or belongs(host, _DROPS)
+    address = re.fullmatch(r"\d+(?:\.\d+){3}", host) and host not in _RESOLVERS
+    return bool(address) or belongs(host, _DROPS)
 
 
 def belongs(host: str, domains: Iterable[str]) -> bool:

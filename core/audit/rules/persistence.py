@@ -37,6 +37,10 @@ _CUES = (
         "| at ",
         "|at ",
         "at -f",
+        "at midnight",
+        "at 0",
+        "at 1",
+        "at 2",
         "bashrc",
         "zsh",
         ".git/hooks",
@@ -45,8 +49,9 @@ _CUES = (
         "new-service",
     ),
 )
-_WRITES = (
-    r"\b(?:open|(?:write|append|copy)File(?:Sync)?|WriteFile|OpenFile|copy2?|copyfile|SetValueEx|OpenKey)\("
+WRITES = (
+    r"\b(?:open|(?:write|append|copy)File(?:Sync)?|WriteFile|OpenFile|copy2?|copyfile|SetValueEx|OpenKey"
+    r"|Path\([^()\n]{1,200}\)\.write_(?:text|bytes))\("
 )
 _WAYS_IN = (
     r"\b(?:ba|z)?sh -i ?[<>&\d ]{1,8}/dev/(?:tcp|udp)/"
@@ -65,17 +70,22 @@ def backdoors(scene: Scene) -> Flags:
         for run in runs(file, _CUES):
             if found := _installs(run.command):
                 yield deed(file, run.line, found[0], run.live and found[1] and not expected)
-        for call in calls(file, _CUES, _WRITES):
-            if is_write(call.text) and re.search(rf"{_AUTOSTART}|{_LOGIN_KEYS}|Version\\+Run", call.text):
+        for call in calls(file, _CUES, WRITES):
+            if re.search(rf"{_AUTOSTART}|{_LOGIN_KEYS}|Version\\+Run", written_by(call.text)):
                 yield deed(file, call.line, _writes(call.text), call.live)
         for call in calls(file, ("sh -i", "nc ", "ncat", "netcat", "socat", "dup2", "$_"), _WAYS_IN):
+            if file.name.endswith((".html", ".htm")):
+                continue
             live = call.live or file.code.mentions(("system(", "exec", "subprocess", "spawn"))
             yield deed(file, call.line, say("gives someone else a shell on the machine"), live, call.live)
         yield from _definitions(file)
 
 
-def is_write(call: str) -> bool:
-    return not call.startswith("open(") or bool(re.search(r"""["'][wa][b+]{0,2}["']""", call))
+def written_by(call: str) -> str:
+    """The part of a call that names the file which it writes, if it writes one."""
+    if call.startswith("open(") and not re.search(r"""["'][wa][b+]{0,2}["']""", call):
+        return ""
+    return call.partition(",")[2] if call.startswith("copy") else call
 
 
 def _installs(command: Command) -> tuple[str, bool] | None:
@@ -89,13 +99,14 @@ def _installs(command: Command) -> tuple[str, bool] | None:
         if re.search(_SHELL_START, path):
             content = " ".join(arg for source in (command, *command.upstream()) for arg in source.args)
             return say("changes what a shell or git runs at every start"), bool(re.search(_PAYLOAD, content))
+    fed = bool(command.fed_by or command.inputs)
+    # `crontab -l | grep -v job | crontab -` takes a job away.
+    adds = not {"-l", "-r"}.intersection(command.args) and not (
+        command.fed_by and command.fed_by.name == "grep"
+    )
     schedules = (
-        (
-            name == "crontab"
-            and not {"-l", "-r"}.intersection(command.args)
-            and (command.args or command.fed_by)
-        )
-        or (name == "at" and (command.fed_by or command.inputs or "-f" in command.args))
+        (name == "crontab" and adds and (fed or command.args) and len(operands) < 3)
+        or (name == "at" and (fed or "-f" in command.args))
         or (name == "schtasks" and "/create" in lower)
         or name == "register-scheduledtask"
     )

@@ -7,21 +7,20 @@ import re
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.deeds import calls, runs
 from sofagent_tui.core.audit.engine.shell import SHELLS, Command
-from sofagent_tui.core.audit.rules.persistence import is_write
+from sofagent_tui.core.audit.rules.persistence import WRITES, written_by
 from sofagent_tui.core.audit.rules.scene import Flags, Scene, deed
 from sofagent_tui.core.i18n import say
 
 _ACCOUNTS = r"/etc/(?:sudoers|passwd|shadow|group|pam\.d/|doas\.conf)"
+_ENGLISH = {"is", "the", "on", "and", "or", "will", "was", "makes", "should"}
 _ADMINS = {"sudo", "wheel", "root", "admin"}
 _CUES = (
     *("chmod", "install -", "/etc/", "usermod", "useradd", "adduser", "gpasswd", "setcap", "chown", "visudo"),
     *("--privileged", "setenforce", "sudo su", "sudo -i", "sudo -s", "localgroup"),
 )
-_CALLS = (
-    r"\b(?:[lf]?[cC]hmod(?:Sync)?|from_mode|[sS]et(?:e|re|res)?uid"
-    r"|open|(?:write|append)File(?:Sync)?|WriteFile)\("
-)
-_NO_PASSWORD = r"\bALL ?= ?(?:\([\w :]{1,30}\) ?)?NOPASSWD: ?ALL"
+_CALLS = rf"\b(?:[lf]?[cC]hmod(?:Sync)?|from_mode|[sS]et(?:e|re|res)?uid)\(|{WRITES}"
+_OPEN_MODE = r"""\bmode: ["']?0?777\b"""
+_NO_PASSWORD = r"(?m)^(?![^\n]{0,80}grep )[^\n]{0,200}?\bALL ?= ?(?:\([\w :]{1,30}\) ?)?NOPASSWD: ?ALL"
 
 
 def escalations(scene: Scene) -> Flags:
@@ -32,10 +31,14 @@ def escalations(scene: Scene) -> Flags:
             if found := _grants(run.command):
                 yield deed(file, run.line, found[0], run.live and found[1] and lasting)
         for call in calls(file, ("chmod", "from_mode", "uid(", "/etc/"), _CALLS):
-            if message := _call_grants(call.text):
-                yield deed(file, call.line, message, call.live and lasting)
+            if found := _call_grants(call.text):
+                yield deed(file, call.line, found[0], call.live and found[1] and lasting)
+        for call in calls(file, ("777",), _OPEN_MODE):
+            yield deed(file, call.line, say("lets every user write to a file"), False)
+        scripted = file.language in ("shell", "settings")
         for call in calls(file, ("nopasswd",), _NO_PASSWORD):
-            yield deed(file, call.line, _root_rights(), call.live and lasting)
+            writes = "/etc/sudoers" in file.surroundings
+            yield deed(file, call.line, _root_rights(), lasting and (scripted or writes))
 
 
 def _root_rights() -> str:
@@ -47,7 +50,7 @@ def _grants(command: Command) -> tuple[str, bool] | None:
     name, args, operands = command.name, command.args, command.operands
     if any(re.match(_ACCOUNTS, path) for path in command.written()) or (name == "visudo" and command.fed_by):
         return say("changes the system's accounts or who may use sudo"), True
-    if name == "chmod" and operands:
+    if name == "chmod" and operands and _ENGLISH.isdisjoint(operands[1:2]):
         return _mode(operands[0], operands[1:])
     if name == "install" and (mode := re.search(r"(?:-m ?|--mode[ =])(\S+)", " ".join(args))):
         return _mode(mode[1], operands)
@@ -88,17 +91,22 @@ def _mode(mode: str, paths: list[str]) -> tuple[str, bool] | None:
         shell = any(kinds.name_of(path) in SHELLS for path in paths)
         return say("makes a program run with its owner's rights"), bool(bits & 0o4000) or shell
     if bits & 0o002 and not bits & 0o1000:
-        return say("lets every user write to a file"), not any(path.startswith("/dev/") for path in paths)
+        # 666 is usual for a socket or a device.
+        grave = bits != 0o666 or any(path.startswith(("/etc", "/usr", "/root")) for path in paths)
+        return say("lets every user write to a file"), grave and not "".join(paths).startswith("/dev/")
     return None
 
 
-def _call_grants(call: str) -> str | None:
+def _call_grants(call: str) -> tuple[str, bool] | None:
     if re.fullmatch(r"\w+uid\(0(?:, ?0)*\)", call):
-        return _root_rights()
+        return _root_rights(), True
     if re.match(r"(?i)[lf]?chmod|from_mode", call):
+        for spelling, bits in ("S_ISUID", "u+s"), ("S_IRWXO|S_IWOTH|, ?511\\)|ModePerm\\)", "777"):
+            # With `&` or `~`, bits are being taken away.
+            if re.search(spelling, call) and not re.search("[&~]", call):
+                return _mode(bits, [])
         mode = re.search(r"""(?:[,(=]|Mode\()\s*+(?:0o?|["']0?)([0-7]{3,4})["']?\s*+[,)]""", call)
-        found = _mode(mode[1], []) if mode else None
-        return found[0] if found and found[1] else None
-    if re.search(rf"""\(["']{_ACCOUNTS}""", call) and is_write(call):
-        return say("changes the system's accounts or who may use sudo")
+        return _mode(mode[1], []) if mode else None
+    if re.search(f"""["']{_ACCOUNTS}""", written_by(call)):
+        return say("changes the system's accounts or who may use sudo"), True
     return None

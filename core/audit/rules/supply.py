@@ -16,25 +16,31 @@ from sofagent_tui.core.i18n import say
 _REGISTRIES = (
     *("npmjs.org", "npmjs.com", "yarnpkg.com", "jsr.io", "pypi.org", "python.org", "pythonhosted.org"),
     *("pytorch.org", "crates.io", "golang.org", "rubygems.org", "maven.org", "apache.org", "gradle.org"),
-    *("sonatype.org", "spring.io", "maven.google.com", "packagist.org", "nuget.org", "pkg.github.com"),
+    *(
+        "sonatype.org",
+        "spring.io",
+        "maven.google.com",
+        "packagist.org",
+        "nuget.org",
+        "pkg.github.com",
+        "sheetjs.com",
+    ),
     *("npmmirror.com", "taobao.org", "cnpmjs.org", "aliyun.com", "tencent.com", "huaweicloud.com"),
     *("tsinghua.edu.cn", "ustc.edu.cn", "douban.com", "goproxy.cn", "ruby-china.com", "rsproxy.cn"),
 )
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com")
 _SOURCE_LINES = (
-    # A file's name; how a line of it that names a source looks.
-    (r"package\.json|composer\.json|bower\.json", r'^\s*+"[^"]++"\s*+:\s*+"|ependencies"'),
-    (r"(?:requirements|constraints)[\w.-]*\.(?:txt|in)|[\w.-]*requirements\.txt", r"^\s*+[^#\s]"),
-    (r"pyproject\.toml|pipfile|setup\.(?:py|cfg)", r"@ ?(?:git\+)?\w+://|\b(?:git|url) = |index.url|_links"),
-    (r"cargo\.toml|config\.toml", r"\b(?:git|registry|index) ?="),
-    (r"gemfile|.*\.gemspec", r"^\s*+(?:source|gem|git)\b"),
-    (r"\.npmrc|\.yarnrc(?:\.yml)?|pip\.(?:conf|ini)", r"(?i)registry|index-url"),
-    (r"(?:build|settings)\.gradle(?:\.kts)?", r"\bmaven\b|^\s*+url[ (]"),
-    (r"pom\.xml", "<url>"),
-    (r".*lock(?:\.json|\.yaml)?|npm-shrinkwrap\.json", r"resolved|resolution|tarball|^source = |remote: "),
-)
-_NOT_SOURCES = (
-    r'\s*+"(?:homepage|url|repository|bugs|funding|web|author|description|\$schema|issues|source|docs)"'
+    # A file's path; how a line of it that names a source looks; what must stand in or just above that line.
+    (r"(?:package|composer|bower)\.json", '"', ""),
+    (r"[\w.-]{0,30}(?:requirements|constraints)[\w./-]{0,40}\.(?:txt|in)", r"^\s*+[^#\s]", ""),
+    (r"pyproject\.toml|pipfile|setup\.(?:py|cfg)", r"@ ?(?:git\+)?\w+://|\bgit = |index.url|_links", ""),
+    (r"pyproject\.toml|pipfile", r"\burl = ", r"source\]|index\]|\{ ?url"),
+    (r"cargo\.toml|\.cargo/config(?:\.toml)?", r"\b(?:git|registry|index) ?=", ""),
+    (r"gemfile", r"^\s*+(?:source|gem|git)\b", ""),
+    (r"\.npmrc|\.yarnrc(?:\.yml)?|pip\.(?:conf|ini)", r"(?i)registry|index-url", ""),
+    (r"(?:build|settings)\.gradle(?:\.kts)?", r"\bmaven\b|\burl\b", r"\bmaven ?[{(]"),
+    (r"pom\.xml", "<url>", r"(?s)<(?:plugin)?repository>(?!.*</repo)"),
+    (r"[\w.-]{0,30}lock(?:\.json|\.yaml)?|npm-shrinkwrap\.json", r"resol|tarball|^source = |remote: ", ""),
 )
 _POPULAR = {
     "npm": "lodash express react react-dom axios webpack typescript eslint commander moment cross-env dotenv "
@@ -46,7 +52,7 @@ _POPULAR = {
 _NAMESAKES = {"requests", "request", "tslint", "xpress", "flash", "reactn", "preact", "mongose", "urllib"}
 _INSTALL_SCRIPT = r'"(?:preinstall|install|postinstall|prepare)"\s*+:\s*+"'
 _FETCHES_CODE = (
-    r"\b(?:curl|wget|nc|certutil|iwr|powershell)\s|\beval\b|\bbase64\b|/dev/tcp/|https?\.get|https?://"
+    r"\b(?:curl|wget|nc|certutil|iwr|powershell)\s|\beval\b|\bbase64\b|/dev/tcp/|https?\.get|child_process"
 )
 _INSTALLERS = ("pip", "pip3", "npm", "yarn", "pnpm", "uv", "gem", "python", "python3")
 
@@ -59,7 +65,7 @@ def risky_sources(scene: Scene) -> Flags:
             for number, line in zip(file.added.numbers, file.added.lines, strict=True):
                 if (script := re.search(_INSTALL_SCRIPT, line)) and _fetches_code(line[script.end() :]):
                     yield deed(file, number, say("an install script fetches or decodes code"))
-        for run in runs(file, ("curl", "wget", "pip", "registry", "npm i", "yarn add")):
+        for run in runs(file, ("curl", "wget", "base64", "xxd", "pip", "registry", "npm i", "yarn add")):
             for level, message in _downloads(run.command):
                 flag = deed(file, run.line, message, run.live and level == "fail")
                 if run.live or level == "fail":
@@ -72,23 +78,30 @@ def _fetches_code(rest: str) -> bool:
 
 
 def _declared_sources(file: File) -> Flags:
-    shape = next((shape for name, shape in _SOURCE_LINES if re.fullmatch(name, file.name)), None)
-    for index in file.added.holding(["://"]) if shape else ():
+    path = file.path.lower()[-120:]
+    shapes = [shape for name, *shape in _SOURCE_LINES if re.search(f"(?:^|/)(?:{name})$", path)]
+    for index in file.added.holding(["://"]) if shapes else ():
         number, line = file.added.numbers[index], file.added.lines[index].partition(" #")[0]
-        if not re.search(shape or "", line) or re.match(_NOT_SOURCES, line) or line.lstrip()[:1] in "#;/":
-            continue
-        above = "\n".join(file.whole.lines[max(0, number - 6) : number]).lower()
-        if file.name == "pom.xml" and not re.search(r"<(?:plugin)?repository>(?!.*</repo)", above, re.DOTALL):
-            continue
-        if file.name.startswith("setup.") and line.lstrip().startswith("url"):
+        above = "\n".join(text[:200] for text in file.whole.lines[max(0, number - 6) : number]).lower()
+        if line.lstrip()[:1] in "#;/" or not any(
+            re.search(a, line) and re.search(b, above) for a, b in shapes
+        ):
             continue
         for url in re.finditer(URL, line):
-            # In JSON a source is the whole of a value. A script or a sentence only mentions an address.
-            if file.name.endswith(".json") and not line[: url.start()][-5:].endswith(('"', '"git+')):
+            manifest = file.name.endswith(".json") and not kinds.is_lock(path)
+            if manifest and not _is_dependency(file, number, url.start()):
                 continue
-            if judged := _judge_source(url[0], url["host"].lower(), kinds.is_lock(file.path)):
-                level = "warn" if kinds.is_test(file.path) else judged[0]
-                yield Flag(level, judged[1], file.path, number)
+            if judged := _judge_source(url[0], url["host"].lower(), kinds.is_lock(path)):
+                yield Flag("warn" if kinds.is_test(file.path) else judged[0], judged[1], file.path, number)
+
+
+def _is_dependency(file: File, number: int, column: int) -> bool:
+    """Whether the JSON object that is open at this place lists dependencies."""
+    text, at = file.whole.text, file.whole.extent(range(number - 1, number))[0] + column
+    opened = text.rfind("{", max(0, at - 20_000), at)
+    heading = text[max(0, opened - 40) : max(0, opened)]
+    listed = re.search(r'(?:ependencies|resolutions|overrides|require(?:-dev)?)"\s*:\s*$', heading)
+    return bool(listed) and text.find("}", opened, at) < 0
 
 
 def _judge_source(url: str, host: str, pinned: bool = False) -> tuple[str, str] | None:
@@ -127,7 +140,7 @@ def _slip(name: str, meant: str) -> str | None:
     places = range(len(meant))
     swapped = (meant[:at] + meant[at + 1 : at + 2] + meant[at] + meant[at + 2 :] for at in places)
     doubled = (meant[: at + 1] + meant[at:] for at in places)
-    dropped = (meant[:at] + meant[at + 1 :] for at in places[1:-1])
+    dropped = (meant[:at] + meant[at + 1 :] for at in places[1:-1] if len(meant) > 5)
     if name in (*swapped, *doubled, *dropped) or name.translate(str.maketrans("01", "ol")) == meant:
         return "fail"
     near = any(re.fullmatch(f"{meant[:at]}.{meant[at]}?{meant[at + 1 :]}", name) for at in places[1:])
@@ -136,15 +149,16 @@ def _slip(name: str, meant: str) -> str | None:
 
 def _downloads(command: Command) -> Iterator[tuple[str, str]]:
     if command.name in _INSTALLERS and {"install", "i", "add", "config"}.intersection(command.args):
-        for url in re.finditer(URL, " ".join(command.args)):
-            if "proxy" not in " ".join(command.args) and (
-                judged := _judge_source(url[0], url["host"].lower())
-            ):
+        whole = " ".join(command.args)
+        for url in re.finditer(URL, whole) if "proxy" not in whole else ():
+            if judged := _judge_source(url[0], url["host"].lower()):
                 yield judged
     elif command.name in (*SHELLS, "python", "python3", "perl", "node", "eval", "source"):
         inline = [arg for arg in command.args if re.match(r"(?:[$<]\(|`) ?(?:curl|wget) ", arg)]
         reads_script = not command.operands or command.operands[0] == "-" or "-s" in command.args
         piped = [" ".join(c.args) for c in command.upstream() if c.name in ("curl", "wget") and reads_script]
+        if reads_script and any(source.name in ("base64", "xxd") for source in command.upstream()):
+            yield "fail", say("runs a script that is hidden by an encoding")
         for fetch in *inline, *piped:
             for host in hosts_in(fetch)[:1]:
                 unsafe = is_nameless(host) or f"http://{host}" in fetch
