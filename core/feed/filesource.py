@@ -157,13 +157,13 @@ class FileSource:
     def _group_at(self, offset: int) -> Group | None:
         return next((group for group in self._groups(self._anchor(offset)) if group[-1].end > offset), None)
 
-    # Searching. The record on the edge of a block is always read: it may match across the edge.
+    # Searching. The records on the edges of a block are always read: they may match across an edge.
 
     def _sift_forward(self, place: int, sieve: Sieve) -> Iterator[Group]:
         done = place
         while (start := done) < self.end:
             end = min(start + _SIFTED, self.end)
-            for offset in (*sieve.places(start, end), end - 1):
+            for offset in (start, *sieve.places(start, end), end - 1):
                 if offset < done:
                     continue
                 if not (group := self._group_at(offset)):
@@ -176,8 +176,7 @@ class FileSource:
         done = place
         while (end := done) > self.lines.first:
             start = max(end - _SIFTED, self.lines.first)
-            edge = [end - 1] if end == place else []
-            for offset in (*edge, *reversed(sieve.places(start, end)), start):
+            for offset in (end - 1, *reversed(sieve.places(start, end)), start):
                 if offset >= done:
                     continue
                 if not (group := self._group_at(offset)):

@@ -42,12 +42,19 @@ def latest_notices(
     services: Services, limit: int | None = 200, since: float | None = None
 ) -> tuple[list[Notice], list[Problem]]:
     found, problems = _latest(Sources(services, ("notices", "log", "own")), Query(), limit, since)
-    return [
-        Notice(
-            gist.time, gist.level, gist.title, gist.origin, None if entry.source == "own" else entry.source
-        )
-        for entry, gist in found
-    ], problems
+    return [_notice(entry, gist) for entry, gist in found], problems
+
+
+def latest_promotions(services: Services, limit: int = 1) -> list[Notice]:
+    """The newest A/B promotions, however many other notices have come since."""
+    found, _problems = _latest(Sources(services, ("notices",)), Query(("a/b", "promote")), None, None)
+    return [_notice(entry, gist) for entry, gist in found if gist.origin == "ab"][-limit:]
+
+
+def _notice(entry: Entry, gist: Gist) -> Notice:
+    return Notice(
+        gist.time, gist.level, gist.title, gist.origin, None if entry.source == "own" else entry.source
+    )
 
 
 def feed_stamp(services: Services) -> object:

@@ -23,7 +23,7 @@ class Sieve:
             warnings = (*daemonlog.WARNING_SIGNS, *tasklog.WARNING_SIGNS) if query.rank == 1 else ()
             groups.append((*daemonlog.ERROR_SIGNS, *tasklog.ERROR_SIGNS, *warnings))
         elif query.tasks:
-            groups.append(tasklog.TASK_SIGNS)
+            groups.append(tuple(lines.line_end + start for start in tasklog.TASK_STARTS))
         codecs = (lines.encoding.codec,) if len(lines.newline) > 1 else ("utf-8", "gb18030")
         self._lines = lines
         self._groups: list[Signs] = [
@@ -43,7 +43,7 @@ class Sieve:
             if not present:
                 return []
             counts.append((sum(map(block.count, present)) if len(self._groups) > 1 else 0, present))
-        return sorted(start + at for sign in min(counts)[1] for at in _all(block, sign))
+        return sorted(start + at + len(sign) - 1 for sign in min(counts)[1] for at in _all(block, sign))
 
 
 def _all(block: bytes, sign: bytes) -> Iterator[int]:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from sofagent_tui.core.feed import daemonlog, jsonlog, tasklog
-from sofagent_tui.core.feed.entries import Entry, Format, Query, Source
+from sofagent_tui.core.feed.entries import Format, Source
 from sofagent_tui.core.feed.filesource import FileSource
+from sofagent_tui.core.feed.former import FORMER, Former
 from sofagent_tui.core.feed.storesources import Calls, OwnNotices
 from sofagent_tui.core.feed.tail import Tail
 from sofagent_tui.core.i18n import say
@@ -20,8 +20,6 @@ from sofagent_tui.core.problems import EXPECTED, Problem, problem_of
 from sofagent_tui.core.services import Services
 
 KINDS = ("tasks", "notices", "log", "progress", "calls", "own")
-FORMER = "former:"
-FORMER_KEPT = 1000
 _HELD = 32
 
 
@@ -30,33 +28,6 @@ class Changes(NamedTuple):
     """For each source, the place from which it must be read again."""
     restarted: set[str]
     """Sources whose places no longer mean what they did."""
-
-
-@dataclass(frozen=True)
-class Former:
-    """The last records of a file that has since been overwritten, cut or deleted."""
-
-    name: str
-    entries: list[Entry]
-    latest: list[int]
-    """Where those that the last overwrite added used to start."""
-    kind: str = "former"
-
-    @property
-    def end(self) -> int:
-        return len(self.entries)
-
-    def after(self, place: int, query: Query) -> Iterator[Entry]:
-        return self._wanted(range(place, self.end), query)
-
-    def before(self, place: int, query: Query) -> Iterator[Entry]:
-        return self._wanted(range(min(place, self.end) - 1, -1, -1), query)
-
-    def _wanted(self, places: range, query: Query) -> Iterator[Entry]:
-        for place in places:
-            entry = self.entries[place]
-            if entry.gist and query.wants(entry.gist, entry.text.lower):
-                yield entry._replace(source=self.name, start=place)
 
 
 def find_files(places: Places) -> tuple[dict[str, str], list[Problem]]:
@@ -125,9 +96,9 @@ class Sources:
                 self._look_at(tail, wanted.get(path, ""), changes)
             except EXPECTED as error:
                 failures.append(problem_of(path, error))
-                self.drop(path, changes)
+                self._drop(path, changes)
             if path not in wanted:
-                self.drop(path, changes)
+                self._drop(path, changes)
         try:
             if self._tables and (stamp := self._services.store.stamp()) != self._store_stamp:
                 for table in self._tables:
@@ -145,7 +116,7 @@ class Sources:
         self._failures = failures
         return changes
 
-    def drop(self, path: str, changes: Changes) -> None:
+    def _drop(self, path: str, changes: Changes) -> None:
         if tail := self._tails.pop(path, None):
             tail.close()
         if self.files.pop(path, None):
@@ -180,36 +151,12 @@ class Sources:
             changes.grown[path] = place = new.record_start(growth.start - 1) if old else 0
             for start in [start for start in new.troubles if start >= place]:
                 del new.troubles[start]
-        lost = _last_records(replace(old, lines=growth.former)) if old and growth.restarted else []
-        self._keep(FORMER + path, lost, new, growth.start, changes)
-
-    def _keep(
-        self, name: str, lost: list[Entry], file: FileSource | None, start: int, changes: Changes
-    ) -> None:
-        """What is written again after an overwrite, at once or a moment later, must not show twice."""
-        before = self._formers[name].entries if name in self._formers else []
-        if not (entries := [*before, *lost][-FORMER_KEPT:]):
-            return
-        again = Counter(entry.text for entry in _last_records(file, start)) if file else Counter()
-        kept = []
-        for entry in reversed(entries):
-            again[entry.text] -= 1
-            if again[entry.text] < 0:
-                kept.append(entry)
-        if kept[::-1] != before:
-            added = set(map(id, lost))
-            self._formers[name] = Former(name, kept[::-1], [e.start for e in kept if id(e) in added])
-            changes.restarted.add(name)
-
-
-def _last_records(source: FileSource, start: int = 0) -> list[Entry]:
-    found: list[Entry] = []
-    for entry in islice(source.before(source.end, Query()), 4 * FORMER_KEPT):
-        if entry.start < start or len(found) == FORMER_KEPT:
-            break
-        if entry.gist and entry.text:
-            found.append(entry)
-    return found[::-1]
+        name, lost = FORMER + path, replace(old, lines=growth.former) if old and growth.restarted else None
+        before = self._formers.get(name) or Former(name)
+        if (after := before.brought_up_to_date(lost, new, growth.start)) is not before:
+            self._formers[name] = after
+            if after.entries != before.entries:
+                changes.restarted.add(name)
 
 
 def _line_number(source: FileSource, offset: int) -> int | None:

@@ -11,7 +11,7 @@ from sofagent_tui.core.feed.entries import Format, Gist, Task
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.times import DATE, MOMENT, TIME, parse_time
 
-_HEAD = re.compile(r"\s{0,3}(?:##(?!#)|Loop (?:checkpoint|failure|closure)\s*[|｜])")
+_HEAD = re.compile(r" {0,3}##(?!#)|Loop (?:checkpoint|failure|closure)\s*[|｜]")
 _WHEN = re.compile(rf"\s*[\[【]?(?:(?P<moment>{MOMENT})|(?P<time>{TIME}))?[\]】]?\s*(?:[—–|]+|-+(?!\S))?\s*")
 _NAMES = {
     **dict.fromkeys(("状态", "检查点", "status"), "status"),
@@ -33,7 +33,7 @@ _OUTCOMES = (
 )
 ERROR_SIGNS = ("未成功", "不成功")
 WARNING_SIGNS = ("部分", "未完成", "partial", "#bad")
-TASK_SIGNS = ("##", "loop ")
+TASK_STARTS = ("##", " ##", "  ##", "   ##", "loop ", "\ufeff")
 
 _NUMBER = r"(?<![\d.,-])((?:[1-9]\d{0,2}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,12})?)(?![.,~-]?\d)"
 _SCALES = {"": 1, "k": 1000, "千": 1000, "万": 10_000, "m": 1_000_000}

@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from sofagent_tui.core.feed.entries import Entry, Query, Source
 from sofagent_tui.core.feed.filesource import FileSource
+from sofagent_tui.core.feed.former import FORMER, Former
 from sofagent_tui.core.feed.scans import Search, Tally
-from sofagent_tui.core.feed.sources import FORMER, Changes, Former, Sources
+from sofagent_tui.core.feed.sources import Changes, Sources
 from sofagent_tui.core.feed.window import Cursor, Tired, Window, cursor_at, ends
 from sofagent_tui.core.problems import Problem
 from sofagent_tui.core.services import Services

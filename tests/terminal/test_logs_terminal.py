@@ -27,6 +27,9 @@ def test_keys_answer_during_a_flood(terminal, log):
     # The count ends in a plus while it is still at work.
     wait_for(lambda: re.search(r"\d\+ new", panel.screen), lambda: panel.screen)
     panel.press("q")
+    wait_for(lambda: panel.tmux("display", "-p", "#{pane_dead}").strip() == "1", "the panel to quit")
+    # tmux can miss the end of its child until another one ends.
+    panel.tmux("run-shell", "true")
     assert panel.exit_code() == 0
 
 
@@ -34,7 +37,7 @@ def test_keys_answer_during_a_flood(terminal, log):
 def test_a_flood_sends_at_most_100_kb_a_second(world, terminal, log, size):
     """A slower machine only sends less."""
     panel = terminal("--pane", "logs", size=size, env={**world.env, "COLORTERM": "truecolor"})
-    panel.see("line 000099", "gate on")
+    panel.see("line 000099")
     rate = flood_rate(panel, log, 3)
     append(log, stamped("the last word"))
     panel.see("the last word")
@@ -45,7 +48,7 @@ def test_without_colour_it_is_readable_and_at_rest_it_is_silent(world, terminal,
     """Log rows 9 and 10 of the field reports."""
     world.write(DAY_FILE, task("23:00:00", "broke", "失败"))
     panel = terminal("--pane", "logs", env={**world.env, "NO_COLOR": "1"})
-    panel.see("✗ broke", "gate on")
+    panel.see("✗ broke")
     panel.press("[", "Enter")
     panel.see("As written", "▌")
     assert not re.search(rb"\x1b\[[\d;]*[34]8;[25];", panel.output)

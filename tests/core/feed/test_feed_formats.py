@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sofagent_tui.core.feed import filesource
 from sofagent_tui.core.feed.daemonlog import level_of
 from sofagent_tui.core.feed.entries import Query
-from sofagent_tui.core.feed.latest import feed_stamp, latest_notices, latest_tasks
+from sofagent_tui.core.feed.latest import feed_stamp, latest_notices, latest_promotions, latest_tasks
 from sofagent_tui.core.feed.notices import add_notice
 from sofagent_tui.core.feed.sources import Sources
 from sofagent_tui.core.feed.tasklog import cost_in, tokens_in
@@ -167,6 +167,8 @@ def test_promotions_and_our_own_notices_have_sources_of_their_own(world):
         ("ab", "info", "A/B Promote · 候选 Skill: b · 连续胜出次数: 3"),
         ("webhook", "warn", "it crashed (password=***)"),
     ]
+    world.write(NOTICE_FILE, stamped("no A/B promote today") * 500)
+    assert [notice.time for notice in latest_promotions(world.services)] == [world.now - 5 * 3600]
 
 
 def test_what_cannot_be_read_is_named_and_the_rest_still_shows(world):

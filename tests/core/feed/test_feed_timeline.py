@@ -81,6 +81,15 @@ def test_what_is_written_again_does_not_show_twice(world, log):
     assert watch.look() == ["a", "b", "c", "d"]
 
 
+def test_a_line_that_merely_comes_again_later_is_a_new_line(world, log):
+    append(log, "tick\n")
+    watch = Watch(world.services)
+    log.write_text("restarted\n")
+    watch.look()
+    append(log, "tick\n")
+    assert watch.look() == ["tick", "restarted", "tick"]
+
+
 def test_a_data_folder_and_a_new_month_may_come_later(world):
     watch = Watch(world.services)
     world.write(DAY_FILE, task("23:59:59", "december"))

@@ -47,6 +47,7 @@ class LogsPane(Pane):
 
     def on_mount(self) -> None:
         self._follower = self.panel.live.follow(self.timeline.poll, self._show, gap=0.005, tick=1.5)
+        self.log_view.retitle(note=say("{key} opens a record", key=self.panel.actions["pane.open"].key))
         self._show_state()
 
     @property

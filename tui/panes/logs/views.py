@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from sofagent_tui.core.feed.entries import Entry
-from sofagent_tui.core.feed.sources import FORMER
+from sofagent_tui.core.feed.former import FORMER
 from sofagent_tui.core.feed.tasklog import money
 from sofagent_tui.core.feed.timeline import Sight
 from sofagent_tui.core.i18n import local, say
@@ -18,6 +18,10 @@ from sofagent_tui.widgets.text import Line, Span, fit, joined, plain, width_of
 
 TONES = {"ok": "ok", "warn": "warn", "error": "bad"}
 _ORIGIN_WIDTH = 8
+_ORIGINS: dict[str, str] = {
+    word: word
+    for word in (say("task"), say("daemon"), say("log"), say("watcher"), say("output"), say("health"))
+}
 
 
 def time_width(entries: Sequence[Entry], now: float) -> int:
@@ -31,13 +35,13 @@ def record_row(entry: Entry, width: int, now: float, room: int, words: Sequence[
     gist = entry.gist
     assert gist
     time = "" if gist.time is None else short_time(gist.time, now)
-    lead = f"{time:>{room}} {plain(fit(gist.origin, _ORIGIN_WIDTH))} "
+    lead = f"{time:>{room}} {plain(fit(_ORIGINS.get(gist.origin, gist.origin), _ORIGIN_WIDTH))} "
     tone = TONES.get(gist.level, "")
     sign = marked(tone)[0].text if tone else " "
     left = width - width_of(lead) - 2
-    notes = plain(joined(gist.notes))
-    notes = notes and plain(fit(f"  {notes}", min(width_of(notes) + 2, left // 2)))
     text = local(gist.title)[pan : pan + 2 * width].replace("\t", " ")
+    notes = plain(joined((*gist.notes, kind_name("former") if entry.source.startswith(FORMER) else "")))
+    notes = notes and plain(fit(f"  {notes}", max(left // 2, left - width_of(text)))[:-1])
     title = fit(highlighted(text, words, "bad" if tone == "bad" else ""), left - width_of(notes))[:-1]
     if not tone:
         return [Span(lead + "  ", "dim"), *title, Span(notes, "dim" if notes else "")]
@@ -83,7 +87,7 @@ def detail(entry: Entry, places: Places, raw: bool) -> list[Block]:
     levels = {"warn": say("warning"), "error": say("failure")}
     pairs: list[tuple[str, Line | None]] = [
         (say("Time"), full_time(gist.time)),
-        (say("From"), joined((gist.origin, source_name(entry.source, places)))),
+        (say("From"), joined((_ORIGINS.get(gist.origin, gist.origin), source_name(entry.source, places)))),
         (say("Level"), marked(tone, levels[gist.level]) if tone and gist.level in levels else None),
         (say("Problem"), gist.trouble and Span(gist.trouble, "warn")),
         *gist.fields,
