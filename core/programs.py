@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -80,6 +81,16 @@ def alive(pid: object) -> bool:
             return status.read().rpartition(b") ")[2][:1] != b"Z"
     except OSError:
         return True
+
+
+def started_at(pid: int) -> float | None:
+    """When a process started, where `/proc` tells."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as status:
+            ticks = int(status.read().rpartition(b") ")[2].split()[19])
+    except (OSError, IndexError, ValueError):
+        return None
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + ticks / os.sysconf("SC_CLK_TCK")
 
 
 def own_command() -> list[str]:

@@ -41,6 +41,10 @@ QUIET_SECONDS = 0.3
 _STATUS_ORDER = ("demo", "mode", "daemon", "gate")
 
 
+def _load_monitors() -> list[Any]:
+    return [import_module(f"sofagent_tui.tui.monitors.{name}") for name in MONITORS]
+
+
 class Panel(App[None], inherit_bindings=False):
     # As default CSS it ranks with a pane's own rules, so that the more specific one wins.
     SCOPED_CSS = False
@@ -93,19 +97,20 @@ class Panel(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self.pane.take_focus()
         self.redraw()
-        self.call_after_refresh(self._start_monitors)
+        self.after_first_screen(_load_monitors, self._start_monitors)
 
-    def _start_monitors(self) -> None:
-        def load() -> list[Any]:
-            return [import_module(f"sofagent_tui.tui.monitors.{name}") for name in MONITORS]
+    def _start_monitors(self, monitors: list[Any]) -> None:
+        for monitor in monitors:
+            monitor.start(self)
+        self.live.watcher.start()
+        self.started = True
 
-        def start(monitors: list[Any]) -> None:
-            for monitor in monitors:
-                monitor.start(self)
-            self.live.watcher.start()
-            self.started = True
-
-        self.work(load, start)
+    def after_first_screen(self, job: Callable[[], T], done: Callable[[T], object]) -> None:
+        """As `work`, but not before there is something to look at: a thread would slow the first drawing."""
+        if self.started:
+            self.work(job, done)
+        else:
+            self.call_after_refresh(self.work, job, done)
 
     def on_unmount(self) -> None:
         self.live.stop()

@@ -36,6 +36,8 @@ class View(Widget):
 
     ALLOW_SELECT = False
     DEFAULT_CSS = "View { width: 1fr; height: 1fr; }"
+    empty: Line = ""
+    """What a list says while it has nothing to show."""
 
     def __init__(self, title: Line | None = None, *, classes: str = "", id: str | None = None) -> None:
         """With a `title`, even an empty one, it has a frame."""

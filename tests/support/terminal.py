@@ -74,9 +74,13 @@ class Terminal:
 
     def exit_code(self):
         """Waits for the program to end. A signal gives its negative number."""
+        # tmux 3.3 sometimes misses the end of its child. Running another makes it look.
         ended = "#{?pane_dead_signal,-#{pane_dead_signal},#{pane_dead_status}}"
         return int(
-            wait_for(lambda: self.tmux("display", "-p", ended).strip(), lambda: f"the end:\n{self.screen}")
+            wait_for(
+                lambda: self.tmux("run-shell", "true", ";", "display", "-p", ended).strip(),
+                lambda: f"the end:\n{self.screen}",
+            )
         )
 
     def close(self):

@@ -23,13 +23,17 @@ class _Version(argparse.Action):
 
 
 def add_panel(parser: Parser) -> None:
+    add_look(parser)
+    parser.add_argument("--version", action=_Version, nargs=0, help=_("show the version"))
+    parser.set_defaults(run=_open_panel)
+
+
+def add_look(parser: Parser) -> None:
     parser.add_argument("--pane", choices=PANES, help=_("the pane to open first"))
     parser.add_argument("--theme", choices=THEMES, help=_("the colours"))
-    parser.add_argument("--version", action=_Version, nargs=0, help=_("show the version"))
-    parser.set_defaults(run=open_panel)
 
 
-def open_panel(services: Services, args: argparse.Namespace) -> int:
+def require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError(
             say(
@@ -37,6 +41,10 @@ def open_panel(services: Services, args: argparse.Namespace) -> int:
                 "calls, approve, tasks and doctor: see 'sofagent-tui --help'"
             )
         )
+
+
+def _open_panel(services: Services, args: argparse.Namespace) -> int:
+    require_terminal()
     from sofagent_tui.tui.terminal import run_panel
 
     return run_panel(services, args.pane, args.theme)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -18,7 +19,7 @@ class Dialog(Host):
     """A subclass gives `parts`, and `do_confirm` or `do_submit`. Open it with `panel.open`."""
 
     DEFAULT_CLASSES = "dialog"
-    scopes = ("dialog",)
+    scopes: ClassVar[tuple[str, ...]] = ("dialog",)
 
     def __init__(self, title: Line, verb: str = "", large: bool = False) -> None:
         """`verb` says in the footer what confirming does. A `large` dialog fills the pane."""

@@ -4,6 +4,6 @@ import os
 
 MONITORS = tuple(
     name
-    for name in ("calls", "daemon", "doctor", "changes", "webhook", "welcome")
+    for name in ("calls", "daemon", "doctor", "changes", "webhook")
     if os.path.exists(os.path.join(os.path.dirname(__file__), f"{name}.py"))
 )

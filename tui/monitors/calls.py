@@ -67,11 +67,15 @@ def _follow_setup(services: Services) -> Poll[Span]:
     def status() -> Span:
         if load_policy(services.store).broken:
             return Span(say("settings broken: all calls park"), "bad")
-        if in_use() or connect.connected(services.places):
+        connected = connect.connected(services.places)
+        if any(not connect.inspect(services, vendor).in_force for vendor in connected):
+            return Span(say("an agent is not gated"), "bad")
+        if connected or in_use():
             return Span(say("gate on"), "ok")
         return Span(say("no agent connected"), "dim")
 
-    return when_changed(lambda: ([stamp(file) for file in files], in_use()), status)
+    # What makes a hook count lies in more files than these, such as the vendor's trust in it.
+    return when_changed(lambda: ([*map(stamp, files)], in_use(), time.monotonic() // 15), status)
 
 
 def _be_present(panel: Panel) -> Poll[Line]:

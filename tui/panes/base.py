@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import Problem
@@ -12,8 +11,8 @@ from sofagent_tui.tui.host import Host
 from sofagent_tui.widgets.blocks import Indented
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.page import Page
-from sofagent_tui.widgets.records import RecordList
 from sofagent_tui.widgets.text import Line, Span, joined
+from sofagent_tui.widgets.view import View
 
 
 class Pane(Host):
@@ -39,7 +38,7 @@ class Pane(Host):
         """What could not be read."""
         return ()
 
-    def caption(self, records: RecordList[Any], name: Line, empty: Line) -> None:
+    def caption(self, records: View, name: Line, empty: Line) -> None:
         """Titles a list, with the filter and the count of problems, and sets what it says when empty."""
         count = say("{n:,} {n:problem|problems}", n=len(self.problems)) if self.problems else ""
         records.retitle(joined((name, self.filter and f"/{self.filter}", count and Span(count, "bad"))))

@@ -24,6 +24,14 @@ def _id(item: Record | Waiver) -> str:
     return item.id
 
 
+def _tool_and_summary(record: Record) -> tuple[str, str]:
+    """An MCP tool's whole name would be cut just before the part that matters."""
+    prefix, *names = record.call.tool.split("__", 2)
+    if prefix == "mcp" and len(names) == 2:
+        return names[0], f"{names[1]} {record.summary}"
+    return record.call.tool, record.summary
+
+
 class QueueList(RecordList[Record]):
     """A selected call that leaves the queue by itself stays listed, and marked, until the operator moves on.
     Otherwise a key that was meant for it would reach its neighbour."""
@@ -81,8 +89,8 @@ class QueueList(RecordList[Record]):
         else:
             left = record.deadline - now
             last = Span(say("{time} left", time=span(left)), "warn" if left < MINUTE else "dim")
-        call = record.call
-        return Span(call.vendor, "dim"), Span(call.tool, tone or "accent"), Span(record.summary, tone), last
+        tool, summary = _tool_and_summary(record)
+        return Span(record.call.vendor, "dim"), Span(tool, tone or "accent"), Span(summary, tone), last
 
 
 class HistoryList(RecordList[Record]):
@@ -92,13 +100,14 @@ class HistoryList(RecordList[Record]):
         self._services = services
 
     def cells(self, record: Record) -> Sequence[Line]:
+        tool, summary = _tool_and_summary(record)
         return (
             Span(short_time(record.asked_at, self._services.clock()), "dim"),
             Span(state_word(record.state), STATE_TONES[record.state]),
             Span(record.decided_by or "", "dim"),
             Span(record.call.vendor, "dim"),
-            Span(record.call.tool, "accent"),
-            record.summary,
+            Span(tool, "accent"),
+            summary,
         )
 
 

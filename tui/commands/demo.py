@@ -1,0 +1,35 @@
+"""`demo`: the panel on a throw-away workspace."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import signal
+import tempfile
+from pathlib import Path
+
+from sofagent_tui.core.services import Services
+from sofagent_tui.tui.commands.panel import add_look, require_terminal
+from sofagent_tui.tui.commands.parser import Parser
+
+
+def add_demo(parser: Parser) -> None:
+    add_look(parser)
+    parser.set_defaults(run=_demo)
+
+
+def _demo(real: Services, args: argparse.Namespace) -> int:
+    require_terminal()
+    real.require_writable()
+    from sofagent_tui.core.demo import actors, workspace
+    from sofagent_tui.tui.terminal import run_panel
+
+    # So that the folder is removed even if the terminal goes while it is being filled.
+    for number in signal.SIGHUP, signal.SIGTERM:
+        signal.signal(number, signal.default_int_handler)
+    with tempfile.TemporaryDirectory(prefix="sofagent-tui-demo-") as folder:
+        services = workspace.enter(Path(folder).resolve())
+        with contextlib.closing(services.store):
+            workspace.furnish(services)
+            with actors.playing(services):
+                return run_panel(services, args.pane, args.theme, demo=True)

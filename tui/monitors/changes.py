@@ -1,0 +1,18 @@
+"""Notices changes to `think.md`, `fde.md` and `config.yml`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sofagent_tui.core.feed.changes import notice_changes, watched_files
+from sofagent_tui.core.feed.watch import when_changed
+from sofagent_tui.core.files import stamp
+
+if TYPE_CHECKING:
+    from sofagent_tui.tui.app import Panel
+
+
+def start(panel: Panel) -> None:
+    files = watched_files(panel.services)
+    poll = when_changed(lambda: [stamp(file) for file in files], lambda: notice_changes(panel.services))
+    panel.live.follow(poll, lambda nothing: None, gap=1, tick=3)
