@@ -53,6 +53,14 @@ def apply(services: Services, plan: Plan) -> Path | None:
             _remove_empty(made)
 
 
+def recover(services: Services) -> None:
+    """Finishes the record of a change that was cut short by a kill, and clears away its draft."""
+    services.require_writable()
+    if _drafts(services).exists() or any(row.state != "done" for row in steps.rows(services)):
+        with locked(services.home.make("hub")):
+            _settle(services)
+
+
 def _require_current(services: Services, plan: Plan) -> None:
     last, swap = steps.last_step(services, plan.name), plan.swap
     if (

@@ -131,7 +131,7 @@ def _clone(words: list[str], deadline: float, patience: Patience) -> str | None:
                     patience.progress(int(percent))
                 continue
             return _complaint(said.decode(errors="replace")) if process.wait() else None
-        return say("no answer within {n} s", n=f"{patience.seconds:g}")
+        return say("not finished within {n} s", n=f"{patience.seconds:g}")
     finally:
         if process.poll() is None:
             with contextlib.suppress(ProcessLookupError, PermissionError):

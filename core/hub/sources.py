@@ -54,7 +54,11 @@ def fetch_all(
 ) -> list[Problem]:
     """Fetches each git source into our cache, or into the folder `aside`, and returns what went wrong."""
     services.require_writable()
-    settings, problems = read_settings(services), []
+    try:
+        settings, problems = read_settings(services), []
+    except EXPECTED:
+        # The catalog reports broken settings, and still has the templates that need none.
+        return []
     for url in filter(remote.is_url, settings.sources):
         label = remote.public(url)
 

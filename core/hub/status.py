@@ -47,19 +47,16 @@ class State:
     @property
     def words(self) -> list[tuple[str, str]]:
         """Each state that it is in, with its tone."""
-        if self.unenforced:
-            first = "warn", say("active, not enforced")
-        else:
-            first = "ok", say("active") if self.active else say("deployed")
         states = (
             (self.invalid, ("bad", say("invalid"))),
-            (True, first),
+            (self.unenforced, ("warn", say("active, not enforced"))),
+            (self.active and not self.unenforced, ("ok", say("active"))),
             (self.active_is_older, ("warn", say("earlier version active"))),
             (self.out_of_date, ("warn", say("out of date"))),
             (self.drifted, ("warn", say("locally changed"))),
-            (not self.origin, ("dim", say("no record"))),
+            (not self.origin, ("dim", say("deployed, no record"))),
         )
-        return [word for holds, word in states if holds]
+        return [word for holds, word in states if holds] or [("ok", say("deployed"))]
 
 
 class Listed(NamedTuple):

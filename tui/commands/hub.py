@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from sofagent_tui.core.hub import preview, sources, steps
-from sofagent_tui.core.hub.apply import apply
+from sofagent_tui.core.hub.apply import apply, recover
 from sofagent_tui.core.hub.check import failures
 from sofagent_tui.core.hub.params import choose_values
 from sofagent_tui.core.hub.plan import Plan, Request, plan_activate, plan_deploy, plan_rollback
@@ -135,7 +135,14 @@ def _status(services: Services, args: argparse.Namespace) -> int:
             source = preview.source_label(services.places, origin.source, origin.commit)
             facts = [origin.version or None, full_time(origin.at), origin.who, source]
         rows.append((state.name, words, *facts))
-    headings = say("Workflow"), say("State"), say("Version"), say("Deployed"), say("By"), say("Source")
+    headings = (
+        say("Workflow"),
+        say("State"),
+        say("Version"),
+        say("Deployed"),
+        say("Deployed by"),
+        say("Source"),
+    )
     print_table(headings, rows, say("Nothing is deployed. To see what could be: sofagent-tui hub list"))
     for state in states:
         notes = [problem.text for problem in state.invalid]
@@ -158,6 +165,7 @@ def _deploy(services: Services, args: argparse.Namespace) -> int:
     if not template or failures(checked.problems):
         _warn_of(failures(checked.problems)[1:])
         raise UserError(say("nothing was changed: {cause}", cause=checked.problems[0].text))
+    _recover(services, args)
     last = steps.last_step(services, found.name)
     given = dict(text.split("=", 1) for text in args.set)
     values = choose_values(template.params, given, last.origin.values if last else {})
@@ -167,11 +175,18 @@ def _deploy(services: Services, args: argparse.Namespace) -> int:
 
 
 def _activate(services: Services, args: argparse.Namespace) -> int:
+    _recover(services, args)
     return _carry_out(services, args, plan_activate(services, args.name.rstrip("/")))
 
 
 def _rollback(services: Services, args: argparse.Namespace) -> int:
+    _recover(services, args)
     return _carry_out(services, args, plan_rollback(services, args.name.rstrip("/")))
+
+
+def _recover(services: Services, args: argparse.Namespace) -> None:
+    if not args.dry_run:
+        recover(services)
 
 
 def _carry_out(services: Services, args: argparse.Namespace, plan: Plan) -> int:

@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from sofagent_tui.core.feed.watch import when_changed
 from sofagent_tui.core.hub import sources
+from sofagent_tui.core.hub.apply import recover
 from sofagent_tui.core.hub.check import failures
 from sofagent_tui.core.hub.params import Value
 from sofagent_tui.core.hub.plan import Request, plan_activate, plan_rollback
@@ -40,7 +41,7 @@ class HubPane(Pane):
         super().__init__(services)
         self.overview: Overview | None = None
         self.bar, self.page = Bar(), Page("", classes="detail")
-        columns = [Column(say("Template"), 34), Column(say("Version"), 8), Column(say("State"))]
+        columns = [Column(say("Template"), 34), Column(say("State"))]
         self.list = RecordList[Listed](
             say("Templates"), columns, _cells, _key, on_select=self._show_detail, classes="main"
         )
@@ -59,6 +60,7 @@ class HubPane(Pane):
         progress = when_changed(lambda: self._progress, lambda: True)
         self._progress_follower = self.panel.live.follow(progress, lambda _new: self._show_bar(), tick=60)
         if not self.services.read_only:
+            self.panel.work(lambda: recover(self.services))
             self.do_fetch()
 
     def on_unmount(self) -> None:
@@ -190,8 +192,4 @@ def _key(item: Listed) -> Hashable:
 
 
 def _cells(item: Listed) -> Sequence[Line]:
-    return (
-        item.name,
-        Span(item.about("version"), "dim"),
-        state_line(item) or Span(item.about("description"), "dim"),
-    )
+    return item.name, state_line(item) or Span(say("not deployed"), "dim")

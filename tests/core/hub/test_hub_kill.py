@@ -1,0 +1,86 @@
+"""A process that is killed before any one of its writes leaves the old deployment or the new one."""
+
+import itertools
+import os
+import shutil
+import signal
+import sys
+
+import pytest
+
+from sofagent_tui.core.hub import apply
+from tests.support.hub import NAME, contents
+
+WRITES = {"mkdir", "rename", "replace", "fsync", "commit", "unlink", "rmdir"}
+
+
+def killed_at(count, hub, words):
+    """Whether the command was killed, as opposed to finishing with fewer writes than `count`."""
+    hub.world.store.close()
+    if pid := os.fork():
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        assert code in (0, -signal.SIGKILL)
+        return code != 0
+    writes = itertools.count()
+
+    def watch(_frame, event, function):
+        if event == "c_call" and function.__name__ in WRITES and next(writes) == count:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    real = apply._require_current
+    apply._require_current = lambda *values: (real(*values), sys.setprofile(watch))
+    try:
+        hub.run(*words)
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize(
+    ("command", "earlier", "can_swap"),
+    [
+        ("deploy", 0, True),
+        ("deploy", 1, True),
+        ("rollback", 1, True),
+        ("rollback", 2, True),
+        ("deploy", 1, False),
+    ],
+)
+def test_a_kill_at_any_write(hub, monkeypatch, tmp_path, command, earlier, can_swap):
+    hub.publish({"README.md": None, "skills/a.md": None, "b.md": "{{ limit }}"})
+    if not can_swap:
+        monkeypatch.setattr(apply, "exchange", lambda one, other: False)
+    for limit in range(earlier):
+        hub.deploy("--set", f"limit={limit + 1}", "--activate")
+    words = [command, NAME, "--yes", *(["--set", "limit=9", "--activate"] if command == "deploy" else [])]
+    folders = hub.world.data, hub.world.home / ".sofagent-tui"
+
+    def look():
+        state = hub.status()
+        return contents(hub.target), state and state["values"]
+
+    old = look()
+    for folder in filter(os.path.exists, folders):
+        shutil.copytree(folder, tmp_path / folder.name)
+    hub.run(*words)
+    new, finished, seen = look(), contents(hub.world.data), []
+    decision = "workflow.deployed" if command == "deploy" else "workflow.rolled_back"
+    decisions = hub.decisions().count(decision)
+    for count in itertools.count():
+        hub.world.store.close()
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+            if (tmp_path / folder.name).exists():
+                shutil.copytree(tmp_path / folder.name, folder)
+        if not killed_at(count, hub, words):
+            break
+        seen.append(look())
+        if seen[-1] == old or command == "deploy":
+            hub.run(*words)
+            left = {path: entry for path, entry in contents(hub.world.data).items() if path[-4:] != ".tmp"}
+            assert left == finished and look() == new
+            assert hub.decisions().count(decision) == decisions
+    between = [state for state in seen if state not in (old, new)]
+    assert old in seen and new in seen
+    assert between == ([] if can_swap else [({}, old[1])])
