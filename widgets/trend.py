@@ -40,7 +40,7 @@ def trend_blocks(days: Sequence[Day], width: int, height: int = 4) -> list[Block
         rows.append(Cut(row))
     words = say("{n:,} pass", n=totals[0]), say("{n:,} warn", n=totals[1]), say("{n:,} fail", n=totals[2])
     legend: list[Line] = [[mark, " ", word] for mark, word in zip((_PASS, _WARN, _FAIL), words, strict=True)]
-    whole = Span(say("of {n:,} in {days} days", n=sum(totals), days=len(days)), "dim")
+    whole = Span(say("in {n} days", n=len(days)), "dim")
     return [*rows, Cut([" " * margin, Span(_axis(days, cells), "dim")]), joined([*legend, whole], "  ")]
 
 

@@ -137,7 +137,8 @@ def _load(repo: Repo, report: Report, ends: Ends) -> Shown:
     small = [changes[path] for path in paths if not _too_large(changes[path])]
     wanted = [f":(top,literal){path}" for change in small for path in {change.a_path, change.b_path} if path]
     patches: dict[str, bytes] = {}
-    for patch in compare(paths=wanted, create_patch=True) if wanted else ():
+    # As text, or an attribute in the repository could hide a file's changes from the operator.
+    for patch in compare(paths=wanted, create_patch=True, text=True) if wanted else ():
         body = patch.diff if isinstance(patch.diff, bytes) else b""
         patches[_path(patch)] = patches.get(_path(patch), b"") + body
     files, room = [], MOST_LINES
@@ -165,7 +166,7 @@ def _too_large(change: Diff) -> bool:
 
 
 def _lines(path: str, patch: bytes) -> Iterator[DiffLine]:
-    if not patch.startswith(b"@@"):
+    if b"\0" in patch or not patch.startswith(b"@@"):
         yield DiffLine("@", 0, say("a binary file") if patch else say("no line changed"))
         return
     number, first = 0, True

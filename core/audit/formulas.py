@@ -10,16 +10,13 @@ import socket
 from collections.abc import Iterator
 from typing import Any
 
+from sofagent_tui.core.audit.parsing import PLACEHOLDER, plain_json, sorted_json
 from sofagent_tui.core.audit.sources import Opened
 from sofagent_tui.core.home import operator
 from sofagent_tui.core.locations import Places
 
 _OUTSIDE_LINK = ("prevHash", "hashVersion")
 _OUTSIDE_SIGNATURE = (*_OUTSIDE_LINK, "hmacSig", "hmacAlgo")
-_PLAIN, _SORTED = (
-    json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), sort_keys=sort).encode
-    for sort in (False, True)
-)
 # Where Python and JavaScript may differ: in fractions, and in the order of numeric or astral keys.
 _UNUSUAL = re.compile(r'\d[.eE][-+eE\d]+[,\]}]|"\d+":|[\U00010000-\U0010ffff]')
 
@@ -60,7 +57,12 @@ def _linked_texts(opened: Opened) -> Iterator[bytes]:
 
 def _written(opened: Opened, without: tuple[str, ...], sort: bool) -> Iterator[bytes]:
     """The quick way, and then the exact one if that could differ."""
-    yield _bytes((_SORTED if sort else _PLAIN)(_less(opened.record, without)))
+    fields = _less(opened.record, without)
+    if sort and opened.sorted_results:
+        fields["ruleResults"] = PLACEHOLDER
+        yield _bytes(sorted_json(fields).replace(f'"{PLACEHOLDER}"', opened.sorted_results, 1))
+    else:
+        yield _bytes((sorted_json if sort else plain_json)(fields))
     if _UNUSUAL.search(opened.text):
         yield _bytes(_exactly(_less(json.loads(opened.text, parse_float=_Digits), without), sort))
 
@@ -77,9 +79,11 @@ def _exactly(value: Any, sort: bool) -> str:
     if isinstance(value, list):
         return "[" + ",".join(_exactly(item, sort) for item in value) + "]"
     if not isinstance(value, dict):
-        return value if isinstance(value, _Digits) else _PLAIN(value)
+        return value if isinstance(value, _Digits) else plain_json(value)
     names = sorted(value, key=lambda name: name.encode("utf-16-be", "surrogatepass")) if sort else value
-    members = (f"{_PLAIN(name)}:{_exactly(value[name], sort)}" for name in sorted(names, key=_array_index))
+    members = (
+        f"{plain_json(name)}:{_exactly(value[name], sort)}" for name in sorted(names, key=_array_index)
+    )
     return "{" + ",".join(members) + "}"
 
 

@@ -17,6 +17,7 @@ T = TypeVar("T")
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 _LONGEST = 20_000
 _NEWER_FIELDS = ("envFingerprint", "hmacSig", "hmacAlgo", "commitPhase", "parentSha", "treeSha")
+_PATH_BEFORE, _PATH_AFTER = re.compile(r"(?<=[\w./-])", re.ASCII), re.compile(r"[\w/-]|\.\w", re.ASCII)
 _SKIPPED = say("sofagent skipped it, as it does once a critical rule has failed")
 _NO_DETAIL = say("sofagent gave no detail")
 
@@ -88,9 +89,16 @@ def disabled_rules(event: dict[str, Any]) -> list[str]:
 def file_named(message: str, paths: Iterable[str], task: str | None) -> str | None:
     """The first of `paths` that one of sofagent's sentences names, other than by quoting the task."""
     text = message.replace(f'"{task}"', "") if task else message
-    whole = r"(?<![\w./-]){}(?![\w/-]|\.\w)"
-    found = [(re.search(whole.format(re.escape(p)), text, re.ASCII), p) for p in paths if p in text]
-    return min(((match.start(), -len(p), p) for match, p in found if match), default=(0, 0, None))[2]
+    found = ((at, -len(path), path) for path in paths if (at := _stands_at(path, text)) >= 0)
+    return min(found, default=(0, 0, None))[2]
+
+
+def _stands_at(path: str, text: str) -> int:
+    """Where `path` stands in `text` other than as part of a longer one, or -1."""
+    at = text.find(path)
+    while at >= 0 and (_PATH_BEFORE.match(text, at) or _PATH_AFTER.match(text, at + len(path))):
+        at = text.find(path, at + 1)
+    return at
 
 
 def _trigger(record: dict[str, Any], span: str) -> str:

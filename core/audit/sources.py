@@ -10,10 +10,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sofagent_tui.core.audit.parsing import parse_record
 from sofagent_tui.core.feed.lines import LINE_LIMIT, Lines, RawLine
 from sofagent_tui.core.files import MB, AnyPath, read_text
 from sofagent_tui.core.i18n import say
-from sofagent_tui.core.jsonfile import parse_object
 from sofagent_tui.core.locations import DataFolder, Places
 from sofagent_tui.core.problems import EXPECTED, FileError
 
@@ -89,6 +89,7 @@ def _texts(paths: Iterable[Path]) -> list[str]:
 
 class Opened(NamedTuple):
     record: dict[str, Any]
+    sorted_results: str | None
     text: str
     key: int | None
     """Which data key opened it. None if it was not encrypted."""
@@ -103,7 +104,7 @@ def open_line(file: AnyPath, lines: Lines, line: RawLine, keys: Keys) -> Opened 
     key = None
     if text.startswith(ENCRYPTED):
         text, key = _decrypted(file, text, keys)
-    return Opened(parse_object(text, file), text, key)
+    return Opened(*parse_record(text, file), text, key)
 
 
 def _decrypted(file: AnyPath, text: str, keys: Keys) -> tuple[str, int]:

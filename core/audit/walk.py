@@ -66,7 +66,7 @@ class Walk:
         self._events: list[Entry] = []
         self._signatures: set[str] = set()
         self._current_key_seen = self._current_data_key_seen = False
-        self._latest = 0.0
+        self._latest = ""
 
     def entry(self, at: int) -> Entry | None:
         return next((entry for entry in (self._kept, *self.recent) if entry and entry.at == at), None)
@@ -170,10 +170,10 @@ class Walk:
 
     def _place(self, entry: Entry, record: dict[str, Any]) -> None:
         """Links can be made anew by anyone, but a signed time or a second copy still tells."""
-        time = parse_time(record.get("timestamp") or record.get("ts")) or self._latest
+        time = str(record.get("timestamp") or record.get("ts") or self._latest)
         if record["hmacSig"] in self._signatures:
             self._flaws.append(entry.flaw("repeated", DOUBTFUL, say("it is a copy of an earlier record")))
-        elif time < self._latest - MINUTE:
+        elif time < self._latest and (parse_time(time) or 0) < (parse_time(self._latest) or 0) - MINUTE:
             message = say("it is older than the record before it: it was moved, or the clock was set back")
             self._flaws.append(entry.flaw("out-of-order", DOUBTFUL, message))
         self._signatures.add(record["hmacSig"])

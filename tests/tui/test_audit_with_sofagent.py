@@ -85,4 +85,5 @@ def test_audits_lists_the_sample_and_warns_of_a_bad_line(world):
     reports = json.loads(done.stdout)
     assert len(reports) == 35 and "history.jsonl:36: not valid JSON" in done.stderr
     assert reports[3]["findings"][0].items() >= {"rule": "A1", "level": "fail", "file": ".env"}.items()
+    assert "no such folder" in world.run("verify", "--data", "mistyped").stderr
     assert world.run("audits", "--limit", "2").stdout.count("\n") == 3

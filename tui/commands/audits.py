@@ -6,6 +6,7 @@ import argparse
 
 from sofagent_tui.core.audit.report import trigger_word, verdict_word
 from sofagent_tui.core.i18n import _, local, say
+from sofagent_tui.core.problems import Problem
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.times import short_time
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
@@ -23,6 +24,7 @@ def add_audits(parser: Parser) -> None:
 def _audits(services: Services, args: argparse.Namespace) -> int:
     from sofagent_tui.core.audit.latest import latest_reports
 
+    _note_missing_data(services)
     reports, problems = latest_reports(services, args.limit)
     for problem in problems:
         warn(problem.text)
@@ -47,6 +49,7 @@ def add_verify(parser: Parser) -> None:
 def _verify(services: Services, args: argparse.Namespace) -> int:
     from sofagent_tui.core.audit.verify import status_word, verify
 
+    _note_missing_data(services)
     result = verify(services)
     if args.json:
         print_json(result.as_json())
@@ -63,3 +66,9 @@ def _verify(services: Services, args: argparse.Namespace) -> int:
         for remark in remarks:
             tell("  " + local(remark))
     return _EXIT_CODES[result.status]
+
+
+def _note_missing_data(services: Services) -> None:
+    """A mistyped folder would otherwise look like one with nothing wrong in it."""
+    if (chosen := services.places.chosen) and not services.places.data():
+        warn(Problem(str(chosen.path), say("no such folder")).text)

@@ -6,6 +6,7 @@ import pytest
 
 from sofagent_tui.core.audit.coverage import unaudited
 from sofagent_tui.core.audit.diffs import diff_of
+from sofagent_tui.core.audit.latest import latest_reports
 from sofagent_tui.core.audit.records import EMPTY_TREE, to_report
 from sofagent_tui.core.audit.report import Finding, Report
 from sofagent_tui.core.audit.stored import save_report
@@ -92,6 +93,23 @@ def test_secrets_in_a_diff_are_masked(world):
     text = repr(diff_of(world.repo, Report(0, "fail", commit=sha)).files)
     assert not any(secret in text for secret in (token, "plainword", *key.split("\n")[1:-2]))
     assert "DB=***" in text
+
+
+def test_an_attribute_cannot_hide_a_diff(world):
+    sha = world.commit("x", {".gitattributes": "*.js -diff\n", "a.js": "hidden()\n"})
+    assert diff_of(world.repo, Report(0, "pass", commit=sha)).files[1].lines == [("+", 1, "hidden()")]
+
+
+def test_our_own_hook_accounts_for_its_commits(world):
+    assert world.run("connect", "git").returncode == 0
+    made = [world.commit(f"feat: add the {name}\n\nWhy.", {f"{name}.js": "1\n"}) for name in ("cart", "tax")]
+    world.git("commit", "--quiet", "--amend", "--message", "feat: add the tax rate")
+    world.write("slip.js", "2\n")
+    world.git("add", "slip.js")
+    world.git("commit", "--quiet", "--no-verify", "--message", "feat: slip one in")
+    reports = latest_reports(world.services)[0]
+    assert [diff_of(world.repo, report).commit for report in reports[:2]] == made
+    assert missed(world) == (["feat: slip one in"], 3)
 
 
 def test_a_long_diff_keeps_the_line_that_a_finding_names(world):

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sofagent_tui.core.audit.latest import Loader, latest_reports, new_reports
-from sofagent_tui.core.audit.records import to_report
+from sofagent_tui.core.audit.parsing import parse_record
+from sofagent_tui.core.audit.records import file_named, to_report
 from sofagent_tui.core.audit.report import Report
 from sofagent_tui.core.audit.stored import save_report
 from sofagent_tui.core.audit.trend import Day, Rate, by_day, top_rules
@@ -185,6 +186,33 @@ def test_any_field_may_hold_anything(fields, result):
     report = to_report(record | fields, "id")
     assert json.loads(json.dumps(report.as_json()))["verdict"] in ("pass", "warn", "fail", None)
     assert all(isinstance(finding.rule, str) for finding in report.findings)
+
+
+PIECES = st.lists(st.sampled_from([',"ruleResults":[{', '}],"', "},{", '"', "\\", "文"]), max_size=4).map(
+    "".join
+)
+
+
+@given(
+    PIECES,
+    st.lists(st.dictionaries(PIECES, PIECES | st.just([{}, {}]), max_size=2), max_size=3),
+    st.booleans(),
+)
+def test_taking_the_results_apart_changes_no_record(task, results, nested):
+    inner = {"task": task, "ruleResults": results, "after": task}
+    record = {"outer": inner, "ruleResults": "other"} if nested else inner
+    parsed, sorted_results = parse_record(written(record).decode(), "file")
+    assert parsed == record
+    assert sorted_results in (
+        None,
+        json.dumps(results, ensure_ascii=False, separators=(",", ":"), sort_keys=True),
+    )
+
+
+def test_a_path_is_not_taken_for_part_of_a_longer_one():
+    paths = ["a.js", "src/a.js", ".env"]
+    assert file_named("见 lib/src/a.js, a.json, .env.local 和 src/a.js。", paths, None) == "src/a.js"
+    assert file_named('("fix a.js") 范围内: .env.', paths, "fix a.js") == ".env"
 
 
 def test_days_without_an_audit_keep_their_place():

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.audit.catalog import CATALOG, rule_name
 from sofagent_tui.core.audit.chain import TAMPERED, Flaw
 from sofagent_tui.core.audit.diffs import Shown, diff_of
 from sofagent_tui.core.audit.latest import Listing
 from sofagent_tui.core.audit.report import OURS, Finding, Report, verdict_word
 from sofagent_tui.core.audit.verify import Verification, verify_poll
 from sofagent_tui.core.feed.watch import when_changed
-from sofagent_tui.core.i18n import _, local, say
+from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import Problem
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.times import short_time
@@ -58,7 +57,7 @@ class AuditPane(Pane):
         self._blocks: list[Block] = []
         self._places: list[int] = []
         self._place = -1
-        self._opening = self._on_commits = False
+        self._opening = self._on_commits = self._verifying = False
         self._wanted: Hashable = None
 
     def compose(self) -> ComposeResult:
@@ -80,11 +79,12 @@ class AuditPane(Pane):
     # What comes in
 
     def _loaded(self, listing: Listing) -> None:
-        first, self.listing = self.listing is None, listing
+        self.listing = listing
         self._sifter.wake()
         (self._coverer if listing.progress is None else self._loader).wake()
-        if first:
-            # Only now, so that the newest reports need not wait for it.
+        # Only now: side by side, the two would slow each other and the keys.
+        if listing.progress is None and not self._verifying:
+            self._verifying = True
             self.panel.live.share(verify_poll, self._verified)
 
     def _sifted(self, sifted: Sifted) -> None:
@@ -199,11 +199,14 @@ class AuditPane(Pane):
 
     # What is on offer
 
+    @property
+    def _findings(self) -> Sequence[Finding]:
+        return self._selected.standing if self._selected else ()
+
     def offers(self, verb: str) -> bool:
-        findings = self._selected.standing if self._selected else ()
         return {
             **dict.fromkeys(("verdict", "rule"), not self._on_commits),
-            **dict.fromkeys(("waive", "lesson"), bool(findings)),
+            **dict.fromkeys(("waive", "lesson"), bool(self._findings)),
             "next": bool(self._places),
         }.get(verb, super().offers(verb))
 
@@ -252,17 +255,11 @@ class AuditPane(Pane):
         self._wish(self.feeds.wish._replace(verdict=_NEXT_VERDICT[self.feeds.wish.verdict]))
 
     def do_rule(self) -> None:
-        from sofagent_tui.tui.dialogs.common import Choose, Option
+        from sofagent_tui.tui.panes.audit.choices import rule_dialog
 
-        options = [Option[str | None](None, say("Any rule"))]
-        for rule, fired, of in self.sifted.rates:
-            count = say("{n:,} of {total:,}", n=fired, total=of)
-            options.append(Option(rule, joined((Span(rule, "bold"), rule_name(rule)), " "), count))
-
-        def chosen(rule: str | None) -> None:
-            self._wish(self.feeds.wish._replace(rule=rule))
-
-        self.panel.open(Choose(say("Filter by rule"), (), say("filter"), options, chosen))
+        self.panel.open(
+            rule_dialog(self.sifted.rates, lambda r: self._wish(self.feeds.wish._replace(rule=r)))
+        )
 
     def do_unaudited(self) -> None:
         self._on_commits = not self._on_commits
@@ -302,31 +299,17 @@ class AuditPane(Pane):
 
     def do_waive(self) -> None:
         from sofagent_tui.tui.dialogs.audit_waive import waive_dialog
+        from sofagent_tui.tui.panes.audit.choices import open_for_finding
 
-        self._with_finding(lambda finding: self.panel.open(waive_dialog(self.panel, finding)))
+        open_for_finding(self.panel, self._findings, lambda finding: waive_dialog(self.panel, finding))
 
     def do_lesson(self) -> None:
         from sofagent_tui.tui.dialogs.lesson import lesson_dialog
+        from sofagent_tui.tui.panes.audit.choices import lesson_from, open_for_finding
 
-        self._with_finding(lambda finding: self.panel.open(lesson_dialog(self.panel, _lesson(finding))))
-
-    def _with_finding(self, step: Callable[[Finding], None]) -> None:
-        """Asks which one, if the report has findings of several rules or files."""
-        from sofagent_tui.tui.dialogs.common import Choose, Option
-
-        findings = {(f.rule, f.file): f for f in (self._selected.standing if self._selected else ())}
-        if len(findings) == 1:
-            return step(*findings.values())
-        options = [Option(f, joined((f.rule, f.file or ""), " "), f.message) for f in findings.values()]
-        self.panel.open(Choose(say("Which finding?"), (), say("choose"), options, step))
+        open_for_finding(self.panel, self._findings, lambda f: lesson_dialog(self.panel, lesson_from(f)))
 
     def do_accept(self) -> None:
         from sofagent_tui.tui.dialogs.audit_config import accept_dialog
 
         self.panel.open(accept_dialog(self.panel))
-
-
-def _lesson(finding: Finding) -> str:
-    about = CATALOG.get(finding.rule)
-    what = " ".join(filter(None, (finding.rule, about and local(about.name), finding.file)))
-    return _("{place}: {message}", place=what, message=about.fix if about else finding.message)

@@ -62,5 +62,5 @@ def trend_page(sifted: Sifted, width: int, height: int, rules: int | None) -> li
     rates = sifted.rates[:rules]
     blocks = trend_blocks(sifted.days, width, height)
     if rates:
-        blocks += "", Cut(Span(say("Fired most, of all the audits in which the rule ran"), "dim"))
+        blocks += "", Cut(Span(say("Fired most, of the audits that ran the rule"), "dim"))
     return blocks + rate_blocks(rates, width, [rule_name(rate.rule) for rate in rates])
