@@ -1,0 +1,78 @@
+"""sofagent's `config.yml`. Nothing here writes it: it is signed, and only sofagent can sign it again."""
+
+from __future__ import annotations
+
+from sofagent_tui.core.audit.catalog import rule_name
+from sofagent_tui.core.audit.engine.accepted import Standing, standing
+from sofagent_tui.core.audit.engine.config import Config, find_config, read_config
+from sofagent_tui.core.audit.latest import reports_stamp
+from sofagent_tui.core.doctor.repository import repository_of
+from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
+from sofagent_tui.core.doctor.walking import stamps
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import FileError
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.ledger import HEAD_FILE
+
+
+def check_config(services: Services) -> Found:
+    if (path := find_config(services.places)) is None:
+        return unused(say("none, so the defaults hold"))
+    try:
+        config = read_config(path)
+    except FileError as error:
+        fix = say("Mend the file. If it is signed, run 'sofagent-audit --sign-config' afterwards.")
+        return Found("", [fault_of(error.problem, fix)])
+    fix = _signed(config, say("Correct the key, move it, or remove it."))
+    unchecked = [say("Its signature is not checked here.")] if config.line("signature") else []
+    well = say("{file} is sound", file=services.places.short(path))
+    return Found(well, [fault_of(problem, fix) for problem in config.problems], unchecked)
+
+
+def check_rules(services: Services) -> Found:
+    now = _standing(services)
+    config, enabled = now.found, now.effective.enabled
+    faults = [
+        Fault(
+            "warn",
+            config.file,
+            say("{rule} ({name}) is switched off", rule=rule, name=rule_name(rule)),
+            _signed(config, say("Remove the line that switches it off.")),
+            config.line(rule.lower(), rule),
+        )
+        # One that the operator has not accepted is still on, and is for `check_accepted` to report.
+        for rule in config.switched_off
+        if rule not in enabled
+    ]
+    return Found(say("{n} are on, and none is switched off", n=len(enabled)), faults)
+
+
+def check_accepted(services: Services) -> Found:
+    if (now := _standing(services)).accepted is None:
+        return unused(say("the first audit will note the config"))
+    file = now.found.file or str(services.places.sofagent_configs()[0])
+    fix = say("Undo the change, or accept it with 'sofagent-tui config accept'.")
+    faults = [
+        Fault("warn", file, say("awaits your acceptance: {change}", change=each.text), fix, each.line)
+        for each in now.loosened
+    ]
+    return Found(say("no looser than what you accepted"), faults)
+
+
+def _standing(services: Services) -> Standing:
+    if git := repository_of(services):
+        return standing(services, git)
+    return Standing("", read_config(find_config(services.places)), None)
+
+
+def _signed(config: Config, fix: str) -> str:
+    return say("{fix} Then run 'sofagent-audit --sign-config'.", fix=fix) if config.line("signature") else fix
+
+
+def config_stamp(services: Services) -> object:
+    return stamps(services.places.sofagent_configs())
+
+
+def accepted_stamp(services: Services) -> object:
+    # Accepting moves the ledger's head, and a repository's first audit adds a report.
+    return config_stamp(services), stamps([services.home.path(HEAD_FILE)]), reports_stamp(services)

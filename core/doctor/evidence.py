@@ -1,0 +1,49 @@
+"""The chains of evidence."""
+
+from __future__ import annotations
+
+from sofagent_tui.core.audit import sources
+from sofagent_tui.core.audit.chain import EMPTY, TAMPERED
+from sofagent_tui.core.audit.verify import status_word, verify
+from sofagent_tui.core.doctor.result import Fault, Found, unused
+from sofagent_tui.core.doctor.walking import stamps, store_files
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.ledger import HEAD_FILE, KEY_FILE
+
+
+def check_chains(services: Services) -> Found:
+    found = verify(services)
+    if found.status == EMPTY:
+        return unused(say("no record yet"))
+    broken = say("Keep a copy of the file, and find out what changed it. 'sofagent-tui verify' lists it all.")
+    in_doubt = say("Put back any key or file that is missing. 'sofagent-tui verify' lists it all.")
+    faults: list[Fault] = []
+    notes: list[str] = []
+    for chain in found.chains:
+        for flaw in chain.problems:
+            level, fix = ("fail", broken) if flaw.status == TAMPERED else ("warn", in_doubt)
+            faults.append(Fault(level, chain.file, flaw.text, fix))
+        notes.append(
+            say(
+                "{name}: {status}, {count} ({file})",
+                name=chain.name,
+                status=status_word(chain.status),
+                count=say("{n:,} {n:record|records}", n=chain.records),
+                file=services.places.short(chain.file),
+            )
+        )
+        notes += [chain.note] if chain.note else []
+    records = sum(chain.records for chain in found.chains)
+    return Found(say("intact, with {n:,} {n:record|records}", n=records), faults, notes)
+
+
+def chain_files(services: Services) -> list[str]:
+    histories = sources.history_files(services.places)
+    logs = [path for folder in services.places.data() for path in sources.decision_logs(folder)]
+    return [*map(str, (*histories, *map(sources.anchor_file, histories), *logs)), *store_files(services)]
+
+
+def chains_stamp(services: Services) -> object:
+    keys = [*sources.signing_key_files(services.places), sources.data_key_file(services.places)]
+    return stamps([*chain_files(services), *keys, *map(services.home.path, (KEY_FILE, HEAD_FILE))])

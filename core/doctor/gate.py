@@ -1,0 +1,78 @@
+"""Whether each agent's calls really come through the gate."""
+
+from __future__ import annotations
+
+import os
+
+from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
+from sofagent_tui.core.doctor.walking import stamps
+from sofagent_tui.core.files import read_text, stamp
+from sofagent_tui.core.gate import connect
+from sofagent_tui.core.gate.connect.command import read_hook
+from sofagent_tui.core.home import NAME
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.services import Services
+
+
+def check_vendor(vendor: str, services: Services) -> Found:
+    found = connect.inspect(services, vendor)
+    repair = _reconnection(services, found)
+    faults = [
+        Fault(f.level, f.file, f.message, f.fix, f.line, repair if f.fixable else None) for f in found.faults
+    ]
+    advice = say("Run 'sofagent-tui connect {vendor}'.", vendor=vendor)
+    if not found.connected and not faults:
+        if vendor not in connect.installed(services.places):
+            return unused(say("not installed"))
+        faults = [Fault("warn", found.file, say("not connected, so its calls go past the gate"), advice)]
+    elif not found.connected and not _mentions_us(found.file):
+        # The file is broken, but it is the file of an agent that was never connected.
+        faults = [fault._replace(level="warn") for fault in faults]
+    elif found.connected and not any(f.kind == "command" and f.level == "fail" for f in found.faults):
+        try:
+            connect.probe(services, found)
+        except EXPECTED as error:
+            fix = say("Remove the cause, or run 'sofagent-tui connect {vendor}' again.", vendor=vendor)
+            faults.append(Fault("fail", found.file, cause(error), fix))
+    return Found(say("connected, and its hook answered a test call"), faults, found.gaps)
+
+
+def _mentions_us(file: str) -> bool:
+    """True also where that cannot be known."""
+    try:
+        return NAME in read_text(file, errors="replace").replace("_", "-")
+    except EXPECTED:
+        return True
+
+
+def _reconnection(services: Services, found: connect.Inspection) -> Repair | None:
+    # Connecting again would take the agent away from the other store, which may be the one that is meant.
+    if not any(f.fixable for f in found.faults) or any(f.kind == "store" for f in found.faults):
+        return None
+    try:
+        shown = connect.connect(services, found.vendor, dry_run=True).edits
+    except EXPECTED:
+        return None
+
+    def apply(services: Services) -> None:
+        if connect.connect(services, found.vendor, dry_run=True).edits != shown:
+            raise UserError(say("it has changed since it was checked; look at it once more"))
+        connect.connect(services, found.vendor)
+
+    text = say(
+        "Write our hook into {file} again. {agent} must then be restarted.",
+        file=services.places.short(found.file),
+        agent=connect.title(found.vendor),
+    )
+    return Repair(text, apply, "\n".join(edit.diff() for edit in shown)) if shown else None
+
+
+def vendor_stamp(vendor: str, services: Services) -> object:
+    file = connect.watched(services.places)[connect.VENDORS.index(vendor)]
+    if not os.path.lexists(file):
+        return os.path.isdir(file.parent)
+    found = connect.inspect(services, vendor)
+    hook = read_hook(found.command)
+    store = stamp(services.store.path)
+    return found, stamps(hook.program[:1] if hook else ()), store and store[0]

@@ -1,0 +1,147 @@
+"""The repository, its audit hook, and the commits that no audit saw."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+from sofagent_tui.core.audit.coverage import WINDOW, unaudited
+from sofagent_tui.core.audit.engine import git_hook
+from sofagent_tui.core.audit.engine.git import Git
+from sofagent_tui.core.audit.latest import reports_stamp
+from sofagent_tui.core.audit.sources import history_files
+from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
+from sofagent_tui.core.doctor.walking import stamps
+from sofagent_tui.core.files import MB, read_text
+from sofagent_tui.core.gate.connect.edits import Edit
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import EXPECTED, FileError, UserError, problem_of
+from sofagent_tui.core.services import Services
+
+_RUNS_AN_AUDIT = re.compile(r"^[^#\n]*sofagent", re.MULTILINE)
+_hook_paths: dict[Path, str] = {}
+"""Where git last said that the hook is, so that a stamp need not ask it."""
+
+
+def repository_of(services: Services) -> Git | None:
+    """None wherever `check_repository` has the reason."""
+    try:
+        return Git(services.places.repo)
+    except UserError:
+        return None
+
+
+def check_repository(services: Services) -> Found:
+    try:
+        root = Git(services.places.repo).root
+    except UserError as error:
+        problem = problem_of(services.places.repo, error)
+        if isinstance(error, FileError):
+            fix = say("Start in a repository, name one with --repo, or run 'git init'.")
+        else:
+            fix = say("Install git.")
+        return Found("", [Fault("warn", problem.file, problem.message, fix)])
+    return Found(services.places.short(root))
+
+
+def check_hook(services: Services) -> Found:
+    if not repository_of(services):
+        return unused(say("no repository"))
+    advice = say("Run 'sofagent-tui connect {vendor}'.", vendor="git")
+    try:
+        hook = git_hook.status(services)
+    except FileError as error:
+        fix = say("Point core.hooksPath at a folder, or unset it.")
+        return Found("", [Fault("warn", error.problem.file, error.problem.message, fix)])
+    _hook_paths[services.places.repo] = path = hook.path
+    if not (hook.present or _audits(path)):
+        return Found("", [Fault("warn", path, say("no hook audits the commits here"), advice)])
+    faults, notes = [], [say("'git commit --no-verify' skips any hook.")]
+    if hook.present and not hook.command_exists:
+        message = say("the hook runs {program}, which is missing", program=hook.command or "?")
+        faults.append(Fault("fail", path, message, advice, repair=_rewriting(services, path)))
+    if not os.access(path, os.X_OK):
+        shown = services.places.short(path)
+        repair = Repair(say("Make {file} executable.", file=shown), lambda _services: _make_executable(path))
+        fix = say("Run: {command}", command=f"chmod +x {shlex.quote(path)}")
+        faults.append(Fault("fail", path, say("not executable, so git skips it"), fix, repair=repair))
+    if hook.present:
+        return Found(say("our hook audits every commit"), faults, notes)
+    notes.append(say("The hook was not run, so whether it finds sofagent's program is not known."))
+    return Found(say("sofagent's hook is in place"), faults, notes)
+
+
+def _audits(path: str) -> bool:
+    """Whether a hook that is not ours starts sofagent. Husky's only hands on to a file one folder up."""
+    folder, name = os.path.split(path)
+    files = [path, *([os.path.join(os.path.dirname(folder), name)] if folder.endswith("/_") else [])]
+    return os.path.isfile(path) and any(
+        os.path.isfile(file) and _RUNS_AN_AUDIT.search(read_text(file, 64 * MB, "replace")) for file in files
+    )
+
+
+def _make_executable(path: str) -> None:
+    mode = os.stat(path).st_mode & 0o7777
+    os.chmod(path, mode | (mode & 0o444) >> 2)
+
+
+def _rewriting(services: Services, path: str) -> Repair | None:
+    def apply(services: Services) -> None:
+        if not git_hook.status(services).present:
+            raise UserError(say("it has changed since it was checked; look at it once more"))
+        git_hook.connect(services)
+
+    try:
+        old, new = read_text(path).encode(), git_hook.connect(services, dry_run=True)[-1].encode()
+    except (*EXPECTED, UnicodeError):
+        return None
+    text = say("Write {file} again, to run this installation.", file=services.places.short(path))
+    return Repair(text, apply, Edit(Path(path), old, new).diff())
+
+
+def check_commits(services: Services) -> Found:
+    if not repository_of(services):
+        return unused(say("no repository"))
+    found = unaudited(services)
+    if not found.looked:
+        return unused(say("no commit has been audited yet"))
+    faults = [
+        Fault(
+            "warn",
+            None,
+            say("no audit saw {sha} {title}", sha=commit.sha[:7], title=commit.title[:200]),
+            say("Run: {command}", command=f"sofagent-tui audit {commit.sha[:7]}"),
+        )
+        for commit in found.commits
+    ]
+    note = say("Commits before the first audit, and beyond the newest {n}, do not count.", n=WINDOW)
+    return Found(say("{n:,} {n:commit|commits}, all audited", n=found.looked), faults, [note])
+
+
+def _git_folder(services: Services) -> Path:
+    """In a linked worktree, `.git` is a file that names the folder."""
+    git = services.places.repo / ".git"
+    if not os.path.isfile(git):
+        return git
+    return git.parent / read_text(git, MB, "replace").removeprefix("gitdir:").strip()
+
+
+def repository_stamp(services: Services) -> object:
+    git = _git_folder(services)
+    return stamps([git / "config", git / "HEAD", services.places.user_home / ".gitconfig"])
+
+
+def hook_stamp(services: Services) -> object:
+    usual = _git_folder(services) / "hooks" / git_hook.NAME
+    return repository_stamp(services), stamps([_hook_paths.get(services.places.repo) or str(usual)])
+
+
+def commits_stamp(services: Services) -> object:
+    moves = stamps([_git_folder(services) / "logs" / "HEAD"])
+    return repository_stamp(services), moves, reports_stamp(services)
+
+
+def histories(services: Services) -> list[str]:
+    return list(map(str, history_files(services.places)))

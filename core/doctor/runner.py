@@ -1,0 +1,127 @@
+"""Runs the checks side by side, each within its time limit, and again when what they looked at changes."""
+
+from __future__ import annotations
+
+import queue
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sofagent_tui.core.doctor.examine import could_not_run, examine, examine_apart, is_heavy
+from sofagent_tui.core.doctor.result import Check, Repair, Result
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.store import Store
+from sofagent_tui.core.times import MINUTE
+
+_AT_ONCE, _SLOW = 3, 0.25
+"""Every busy thread slows the keys, so few start together. One that is slow makes room for the next."""
+_CHEAP, _REST, _LONGEST_REST = 0.01, 200, 30 * MINUTE
+"""A look that costs more than the first, in seconds, is not repeated unasked for so many times as long."""
+_NEVER = object()
+
+
+@dataclass
+class _Slot:
+    check: Check
+    result: Result
+    seen: object = _NEVER
+    """The stamp from just before its last run."""
+    wanted: bool = False
+    forced: bool = False
+    began: float | None = None
+    """Set for as long as its thread lives. A thread cannot be ended, so a hung check is not started twice."""
+    overdue: Result | None = None
+    """Stands in for its result from the time limit until it answers."""
+    not_before: float = 0
+
+
+class Runner:
+    """For use in one thread. It writes nothing, and a check that hangs does not hold up the exit."""
+
+    def __init__(self, services: Services, checks: Sequence[Check]) -> None:
+        self._services = Services(services.places, Store(services.home, read_only=True), services.clock)
+        self._slots = [_Slot(c, Result(*c[:3], "running", say("checking…"), pane=c.pane)) for c in checks]
+        self._finished: queue.SimpleQueue[tuple[_Slot, Result | None, float]] = queue.SimpleQueue()
+
+    @property
+    def results(self) -> list[Result]:
+        return [slot.overdue or slot.result for slot in self._slots]
+
+    @property
+    def busy(self) -> bool:
+        return any(not slot.overdue and (slot.wanted or slot.began is not None) for slot in self._slots)
+
+    def ask(self, everything: bool) -> None:
+        """Asks for every check, or only for those whose stamp has changed."""
+        for slot in self._slots:
+            slot.forced |= everything
+            slot.wanted |= everything or (slot.began is None and time.monotonic() >= slot.not_before)
+
+    def work(self, seconds: float) -> None:
+        """Returns when all that was asked for is done, or after so long."""
+        deadline = time.monotonic() + seconds
+        while self.busy or not self._finished.empty():
+            self._start_and_expire()
+            try:
+                slot, result, cost = self._finished.get(timeout=0.05)
+            except queue.Empty:
+                pass
+            else:
+                slot.result, slot.began, slot.overdue = result or slot.result, None, None
+                slot.not_before = time.monotonic() + min(_REST * cost, _LONGEST_REST) * (cost > _CHEAP)
+            if time.monotonic() >= deadline:
+                return
+
+    def _start_and_expire(self) -> None:
+        now = time.monotonic()
+        room = _AT_ONCE - sum(slot.began is not None and now - slot.began < _SLOW for slot in self._slots)
+        for slot in self._slots:
+            if slot.began is None and slot.wanted and room > 0:
+                slot.seen = _NEVER if slot.forced else slot.seen
+                slot.began, slot.wanted, slot.forced, room = now, False, False, room - 1
+                threading.Thread(target=self._look, args=(slot,), daemon=True).start()
+            elif slot.began is not None and not slot.overdue and now - slot.began > slot.check.limit:
+                late = UserError(say("no answer within {n} s", n=f"{slot.check.limit:g}"))
+                slot.overdue = could_not_run(self._services, slot.check, late)
+
+    def _look(self, slot: _Slot) -> None:
+        services, check, result = self._services, slot.check, None
+        began, elsewhere = time.thread_time(), 0.0
+        try:
+            # Even a stamp can hang, on a network mount, so it is taken here too.
+            if (now := check.stamp(services)) != slot.seen:
+                slot.seen = now
+                if is_heavy(services, check):
+                    started = time.monotonic()
+                    try:
+                        result = examine_apart(services, check)
+                    finally:
+                        elsewhere = time.monotonic() - started
+                else:
+                    result = examine(services, check)
+        except Exception as error:
+            slot.seen, result = _NEVER, could_not_run(services, check, error)
+        services.store.close()
+        self._finished.put((slot, result, time.thread_time() - began + elsewhere))
+
+
+def run_checks(services: Services, checks: Sequence[Check]) -> list[Result]:
+    runner = Runner(services, checks)
+    runner.ask(everything=True)
+    runner.work(float("inf"))
+    return runner.results
+
+
+def repair(services: Services, repairs: Iterable[Repair]) -> dict[Repair, str]:
+    """Carries out each, whatever becomes of the others. Returns those that failed, with the cause."""
+    services.require_writable()
+    failed = {}
+    for each in repairs:
+        try:
+            each.apply(services)
+        except EXPECTED as error:
+            failed[each] = cause(error)
+    return failed

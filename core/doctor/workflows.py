@@ -1,0 +1,63 @@
+"""Deployed workflows, and the active one."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+
+from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
+from sofagent_tui.core.doctor.walking import stamps, walk
+from sofagent_tui.core.hub import steps
+from sofagent_tui.core.hub.active import active_files, read_active
+from sofagent_tui.core.hub.status import State, deployment_states
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import EXPECTED, problem_of
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.ledger import HEAD_FILE
+
+
+def check_workflows(services: Services) -> Found:
+    states, active = deployment_states(services), active_files(services.places)
+    if not (states or active):
+        return unused(say("none is deployed"))
+    faults = [fault for state in states for fault in _faults(state)]
+    for file in active:
+        try:
+            read_active(file)
+        except EXPECTED as error:
+            fix = say("Mend the file. Until then the gate lets no agent read a knowledge page.")
+            faults.append(fault_of(problem_of(file, error), fix, "fail"))
+    notes = [say("{name} has a newer template.", name=state.name) for state in states if state.out_of_date]
+    names = ", ".join(state.name for state in states) or ", ".join(map(services.places.short, active))
+    return Found(say("{name} is valid and active", name=names), faults, notes)
+
+
+def _faults(state: State) -> Iterator[Fault]:
+    name, folder = shlex.quote(state.name), str(state.folder)
+    verb = f"activate {name}" if state.origin else f"deploy {name} --activate"
+    activate = say("Run: {command}", command=f"sofagent-tui hub {verb}")
+    redeploy = say("Undo the change, or deploy it again: sofagent-tui hub deploy {name}", name=name)
+    for problem in state.invalid:
+        yield fault_of(problem, redeploy, "fail")
+    for file in state.drifted:
+        yield Fault("warn", str(state.folder / file), say("changed since it was deployed"), redeploy)
+    if state.invalid:
+        return
+    if not state.active:
+        yield Fault("warn", folder, say("deployed, but not active"), activate)
+    elif state.active_is_older:
+        yield Fault(
+            "warn", str(state.active), say("an earlier version of {name} is active", name=name), activate
+        )
+    if state.unenforced:
+        message = say("active, but not enforced: {why}", why=state.unenforced.why)
+        yield Fault("warn", str(state.active), message, state.unenforced.fix)
+
+
+def workflows_stamp(services: Services) -> object:
+    files = [
+        *active_files(services.places),
+        *services.places.sofagent_configs(),
+        services.home.path(HEAD_FILE),
+    ]
+    return stamps([*files, *walk([steps.folder_of(services, "")])])

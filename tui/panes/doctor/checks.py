@@ -1,0 +1,23 @@
+"""The checks that the pane and the command run: the core's, with readers for the screen's own settings."""
+
+from __future__ import annotations
+
+from sofagent_tui.core.doctor.result import Check
+from sofagent_tui.core.doctor.table import all_checks
+from sofagent_tui.core.services import Services
+
+
+def checks() -> list[Check]:
+    return all_checks((_theme, _keys))
+
+
+def _theme(services: Services) -> object:
+    from sofagent_tui.themes.palettes import PALETTES
+
+    return services.settings().choice("theme", PALETTES, "dark")
+
+
+def _keys(services: Services) -> object:
+    from sofagent_tui.tui.actions.table import remapped
+
+    return remapped(services.settings().section("keys"))

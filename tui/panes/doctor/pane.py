@@ -1,0 +1,188 @@
+"""The Doctor pane: every check, what is wrong first, and the safe fixes."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from sofagent_tui.core.doctor.result import TROUBLE, Repair, Result, repairs_of
+from sofagent_tui.core.feed.watch import Follower, when_changed
+from sofagent_tui.core.i18n import local, say
+from sofagent_tui.core.problems import EXPECTED, cause
+from sofagent_tui.core.services import Services
+from sofagent_tui.tui.actions.action import Action
+from sofagent_tui.tui.actions.table import PANES
+from sofagent_tui.tui.monitors.doctor import rounds_of, share_checks
+from sofagent_tui.tui.panes.base import Pane
+from sofagent_tui.tui.panes.doctor import detail
+from sofagent_tui.widgets.bar import Bar, apart
+from sofagent_tui.widgets.blocks import Cut
+from sofagent_tui.widgets.page import Page
+from sofagent_tui.widgets.records import Column, RecordList
+from sofagent_tui.widgets.text import Span, joined
+
+
+class DoctorPane(Pane):
+    scopes = ("doctor", "pane")
+    DEFAULT_CSS = """
+    .-wide DoctorPane .split > .main { width: 4fr; }
+    .-wide DoctorPane .split > .detail { width: 3fr; }
+    .-narrow DoctorPane .split > .main { height: 1fr; }
+    .-narrow DoctorPane .split > .detail { height: 1fr; }
+    """
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self.ours: list[Result] = []
+        self.theirs: list[Result] = []
+        self.bar, self.page = Bar(), Page("", classes="detail")
+        columns = [Column(most=10), Column(most=22), Column()]
+        self.list = RecordList[Result](
+            say("Checks"), columns, detail.cells, lambda r: r.id, on_select=self._show_detail, classes="main"
+        )
+        self._chosen = False
+        """Until the operator has chosen a row, the selection stays on the worst as results arrive."""
+        self._wanted: Hashable = None
+        self._asking_theirs: Follower[list[Result] | str] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.bar
+        yield Widget(self.list, self.page, classes="split")
+
+    def on_mount(self) -> None:
+        self.filter_changed()
+        share_checks(self.panel, self._loaded)
+
+    # Showing
+
+    def _loaded(self, results: list[Result]) -> None:
+        if results == self.ours:
+            return self._show_bar()
+        self.ours = results
+        self.filter_changed()
+        self.panel.redraw()
+
+    def filter_changed(self) -> None:
+        self.caption(self.list, say("Checks"), say("checking…"))
+        ordered = (*sorted(self.ours, key=_rank), *sorted(self.theirs, key=_rank))
+        self.list.show([r for r in ordered if self.matches(r.id, r.status, *map(local, _words(r)))])
+        if self._wanted is not None and self.list.select(self._wanted):
+            self._wanted, self._chosen = None, True
+        if not self._chosen:
+            self.list.step(-self.list.index)
+        self._show_bar()
+
+    def reveal(self, key: Hashable) -> None:
+        """`key` is a check's id."""
+        self._wanted = key
+        self.set_filter("")
+
+    def before_input(self, action: Action | None) -> None:
+        self._chosen |= bool(self.ours) and not (action and action.scope in ("tab", "app"))
+
+    def _show_bar(self) -> None:
+        busy = say("checking…") if rounds_of(self.panel).checking else ""
+        note = Span(say("running sofagent's doctor…") if self._asking_theirs else busy, "dim")
+        self.bar.show(lambda width: [Cut(apart(detail.summary(self.ours), note, width))])
+
+    def _show_detail(self, result: Result | None) -> None:
+        self.page.retitle(joined((result.group, result.title)) if result else "")
+        key = None if self.services.read_only else self.panel.actions["doctor.fix"].key
+        self.page.show(
+            detail.detail(self.services.places, result, key) if result else (), result and result.id
+        )
+
+    def offers(self, verb: str) -> bool:
+        result = self.list.selected
+        if verb == "accept":
+            return bool(result and result.id == "config.accepted" and result.status == "warn")
+        if verb == "visit":
+            return bool(result and result.pane in PANES)
+        return super().offers(verb)
+
+    def label(self, action: Action) -> str:
+        result = self.list.selected
+        return PANES.get(result.pane or "", "") if action.verb == "visit" and result else action.label
+
+    def why_not(self, verb: str) -> str | None:
+        if verb == "fix" and not self._repairs(everything=False):
+            return say("This check has no safe fix.")
+        if verb == "fix_all" and not self._repairs(everything=True):
+            return say("Nothing has a safe fix.")
+        if verb == "theirs" and self._asking_theirs:
+            return say("running sofagent's doctor…")
+        return super().why_not(verb)
+
+    # Acting
+
+    def do_run(self) -> None:
+        rounds_of(self.panel).run_again()
+        self._show_bar()
+
+    def do_visit(self) -> None:
+        if (result := self.list.selected) and result.pane:
+            self.panel.go(result.pane)
+
+    def do_accept(self) -> None:
+        from sofagent_tui.tui.dialogs.audit_config import accept_dialog
+
+        self.panel.open(accept_dialog(self.panel))
+
+    def _repairs(self, everything: bool) -> list[Repair]:
+        return repairs_of(self.ours if everything else filter(None, [self.list.selected]))
+
+    def do_fix(self) -> None:
+        self._offer(self._repairs(everything=False))
+
+    def do_fix_all(self) -> None:
+        self._offer(self._repairs(everything=True))
+
+    def _offer(self, repairs: list[Repair]) -> None:
+        from sofagent_tui.core.doctor.runner import repair
+        from sofagent_tui.tui.dialogs.common import Confirm
+
+        def done(failed: dict[Repair, str]) -> None:
+            self.do_run()
+            for why in failed.values():
+                return self.panel.tell(say("not fixed: {cause}", cause=why), "bad")
+            self.panel.tell(say("Made {n} {n:fix|fixes}.", n=len(repairs)), "ok")
+
+        def accept() -> None:
+            self.panel.work(lambda: repair(self.services, repairs), done)
+
+        title = say("Make {n} safe {n:fix|fixes}?", n=len(repairs))
+        self.panel.open(Confirm(title, detail.plan(repairs), say("fix"), accept))
+
+    def do_theirs(self) -> None:
+        def ask() -> list[Result] | str:
+            from sofagent_tui.core.doctor.theirs import run_their_doctor
+
+            try:
+                return run_their_doctor(self.services)
+            except EXPECTED as error:
+                return cause(error)
+
+        # Followed, and not a job, so that quitting does not wait for it.
+        self._asking_theirs = self.panel.live.follow(when_changed(lambda: None, ask), self._theirs_answered)
+        self._show_bar()
+
+    def _theirs_answered(self, answer: list[Result] | str) -> None:
+        if self._asking_theirs:
+            self.panel.live.unfollow(self._asking_theirs)
+        self._asking_theirs, self.theirs = None, [] if isinstance(answer, str) else answer
+        self.filter_changed()
+        if isinstance(answer, str):
+            return self.panel.tell(answer, "bad")
+        self.list.step(len(self.list.items))
+        self.list.select(min(answer, key=_rank).id)
+        self.panel.tell(joined((say("sofagent's doctor:"), detail.summary(answer)), " "))
+
+
+def _rank(result: Result) -> int:
+    return TROUBLE.index(result.status) if result.status in TROUBLE else len(TROUBLE) + (not result.used)
+
+
+def _words(result: Result) -> tuple[str, ...]:
+    return result.group, result.title, result.message, *(fault.message for fault in result.faults)
