@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from sofagent_tui.widgets.blocks import Block, Cut
@@ -48,9 +49,14 @@ def curve(
                 row.append(Span(_EIGHTHS[filled], "accent" if x <= today else "frame"))
             else:
                 row.append(Span("┊", marked[x].tone) if x in marked and x else Span(" "))
-        blocks.append(Cut(row))
+        blocks.append(_merged(row))
     axis = [Span(marked[x].sign, marked[x].tone) if x in marked else Span("─", "dim") for x in range(columns)]
-    return [*blocks, Cut([Span("    └", "dim"), *axis]), *_legend(marks, columns)]
+    return [*blocks, _merged([Span("    └", "dim"), *axis]), *_legend(marks, columns)]
+
+
+def _merged(cells: Sequence[Span]) -> Cut:
+    runs = groupby(cells, lambda cell: cell.tone)
+    return Cut([Span("".join(cell.text for cell in run), tone) for tone, run in runs])
 
 
 def _legend(marks: Sequence[Mark], columns: int) -> list[Block]:

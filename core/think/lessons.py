@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from sofagent_tui.core.files import stamp
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.locations import DataFolder, Places
 from sofagent_tui.core.problems import UserError
@@ -97,6 +98,10 @@ def think_folders(places: Places) -> list[DataFolder]:
         if os.path.lexists(folder.path / NAME):
             found.setdefault(os.path.realpath(folder.path / NAME), folder)
     return list(found.values())
+
+
+def total_size(places: Places) -> int:
+    return sum(found[1] for folder in think_folders(places) if (found := stamp(folder.path / NAME)))
 
 
 _last_read: dict[DataFolder, ThinkFile] = {}

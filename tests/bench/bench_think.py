@@ -1,4 +1,4 @@
-"""A think.md of 5,000 entries, against the panel's own start-up with none."""
+"""A think.md of 5,000 entries, against the panel's own start-up on the same store with no think.md."""
 
 import itertools
 import time
@@ -31,7 +31,7 @@ def memory():
 
 
 def run():
-    with scratch_world() as empty, scratch_world() as world:
+    with scratch_world() as world:
         world.write(".sofagent/think.md", memory())
         panel, rounds = [*world.command, "--pane", "think"], itertools.count()
         ids = [each["id"] for each in world.json("think", "list") if each["sightings"] == 1]
@@ -50,7 +50,7 @@ def run():
             return run_ms(world, [*world.command, "think", "edit", ids[number], "--text", f"edit {number}"])
 
         start_up, opening, saving, command = medians(
-            lambda: first_screen_ms(empty, panel, "Lessons"),
+            lambda: first_screen_ms(world, [*panel, "--data", world.home / "empty"], "Lessons"),
             lambda: first_screen_ms(world, panel, "Decay"),
             save_in_panel,
             save_by_command,

@@ -51,6 +51,13 @@ async def test_sorting_filtering_and_revealing(world):
         assert len(listed(ui)) == 4
 
 
+async def test_another_pane_can_point_to_a_lesson_before_it_has_loaded(world):
+    write_think(world, entry("strong") * 3, entry("weak", 40))
+    async with world.panel("approvals") as ui:
+        ui.app.go("think", reveal=lessons(world)["weak"].id)
+        await ui.see("40 days idle")
+
+
 async def test_add_reword_confirm_retire_and_undo(world):
     path = write_think(world, before := entry("theirs", 40) + entry("ancient", 90))
     async with world.panel("think") as ui:

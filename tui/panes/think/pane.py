@@ -8,6 +8,7 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from sofagent_tui.core.files import MB
 from sofagent_tui.core.i18n import local, say
 from sofagent_tui.core.problems import Problem
 from sofagent_tui.core.secrets import mask
@@ -16,8 +17,8 @@ from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.brief import brief_text, briefed
 from sofagent_tui.core.think.confidence import STATES
 from sofagent_tui.core.think.history import Change
-from sofagent_tui.core.think.lessons import ARCHIVE, Lesson, Sighting
-from sofagent_tui.core.think.memory import Memory, memory_poll, secret_problems
+from sofagent_tui.core.think.lessons import ARCHIVE, Lesson, Sighting, think_folders, total_size
+from sofagent_tui.core.think.memory import Memory, load_memory, memory_poll, secret_problems
 from sofagent_tui.core.think.wording import id_of
 from sofagent_tui.core.times import full_time
 from sofagent_tui.tui.actions.action import Action
@@ -52,6 +53,7 @@ _KINDS: list[tuple[str, Callable[[Lesson], bool]]] = [
 ]
 _ON_A_LESSON = ("confirm", "reword", "retire", "edit", "editor")
 _MOST_LISTED = 200
+_READ_AT_ONCE = 2 * MB
 
 
 class ThinkPane(Pane):
@@ -70,7 +72,9 @@ class ThinkPane(Pane):
         self._wanted: Hashable = None
         self._problems: list[Problem] = []
         self._labelled = False
-        self._summary, self._page = Bar(), Page("", classes="detail")
+        # The summary starts at the height that it will have, so that nothing jumps or is laid out again.
+        files = len(think_folders(services.places))
+        self._summary, self._page = Bar([""] * (files + bool(files))), Page("", classes="detail")
         self.list = RecordList[Lesson](
             say("Lessons"),
             views.columns(False),
@@ -86,6 +90,9 @@ class ThinkPane(Pane):
         yield Widget(self.list, self._page, classes="split")
 
     def on_mount(self) -> None:
+        # At launch no key waits yet, and a first screen that is complete comes sooner than two screens.
+        if not self.panel.started and total_size(self.services.places) <= _READ_AT_ONCE:
+            self._show_memory(load_memory(self.services))
         self.panel.live.share(memory_poll, self._show_memory)
 
     @property
@@ -93,6 +100,8 @@ class ThinkPane(Pane):
         return self._problems
 
     def _show_memory(self, memory: Memory) -> None:
+        if memory == self.memory:
+            return
         self.memory, self._labelled = memory, len(memory.files) > 1
         self._problems = problems = [*memory.problems, *secret_problems(memory)]
         self._summary.show(lambda width: views.summary(memory, problems, self.services.places, width))
