@@ -8,7 +8,16 @@ import sys
 import time
 from typing import Any
 
-from sofagent_tui.core.gate.agents import GRACE, PROBE, VENDORS, adapter, effects_of, probe_answer, sender
+from sofagent_tui.core.gate.agents import (
+    FAILED,
+    GRACE,
+    PROBE,
+    VENDORS,
+    adapter,
+    effects_of,
+    probe_answer,
+    sender,
+)
 from sofagent_tui.core.gate.call import Answer, Call, Event, Reply
 from sofagent_tui.core.home import Home, find_home, git_root
 from sofagent_tui.core.i18n import say
@@ -58,8 +67,7 @@ class _Hook:
             if not self._is_call():
                 # To block the end of a turn would keep the agent running.
                 return Reply(code=1, stderr=f"sofagent-tui: {cause(error)}")
-            reason = f"Denied because the sofagent-tui gate failed: {cause(error)}"
-            return adapter(self.vendor).reply(self.name, Answer("deny", reason))
+            return adapter(self.vendor).reply(self.name, Answer("deny", FAILED + cause(error)))
         return reply
 
     def _is_call(self) -> bool:

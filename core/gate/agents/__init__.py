@@ -12,6 +12,7 @@ VENDORS = ("claude", "codex", "gemini", "cursor", "openclaw")
 """Those that run `hook`. Each is a module in this folder, and one in `connect`."""
 GRACE = 20
 """Seconds beyond the wait after which the hook denies, whatever it is stuck on. The vendor waits longer."""
+FAILED = "Denied because the sofagent-tui gate failed: "
 PROBE = "sofagent_tui_probe"
 """A payload with this key only tests the hook. Its call is judged, not recorded, and always denied."""
 

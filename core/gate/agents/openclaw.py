@@ -8,6 +8,8 @@ from typing import Any
 from sofagent_tui.core.gate.agents import tools
 from sofagent_tui.core.gate.agents.payload import inner, required_object, required_text, text
 from sofagent_tui.core.gate.call import Answer, Call, Effects, Event, Outcome, Reply
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import UserError
 
 KINDS = {
     **{"before_tool_call": "call", "after_tool_call": "outcome"},
@@ -23,7 +25,8 @@ _INERT = (
 def parse(payload: dict[str, Any]) -> Event:
     name = text(payload, "hook_event_name") or "before_tool_call"
     details, context = inner(payload, "event"), inner(payload, "ctx")
-    kind = KINDS.get(name, "call" if "toolName" in details else "other")
+    if not (kind := KINDS.get(name)):
+        raise UserError(say("unknown event '{name}'", name=name))
     session = text(context, "sessionId") or text(context, "sessionKey")
     # Where the folder is not known, nothing is inside the workspace.
     event = Event(

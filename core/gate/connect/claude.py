@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sofagent_tui.core.gate.connect.document import Document
-from sofagent_tui.core.gate.connect.hookfile import WAITING, HookFile
+from sofagent_tui.core.gate.connect.hookfile import HookFile
 from sofagent_tui.core.gate.connect.target import Fault, read_others, switched_off
 from sofagent_tui.core.home import Home
 from sofagent_tui.core.i18n import say
@@ -19,10 +19,6 @@ class Claude(HookFile):
 
     def find_folder(self) -> Path:
         return self.moved("CLAUDE_CONFIG_DIR") or self.places.user_home / ".claude"
-
-    def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
-        status = {"statusMessage": WAITING} if kind == "call" else {}
-        return {"type": "command", "command": command, "timeout": seconds, **status}
 
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
         yield from super().faults(document, home)

@@ -11,7 +11,7 @@ from typing import Any
 
 from sofagent_tui.core.gate.agents.payload import inner
 from sofagent_tui.core.gate.connect.document import Document
-from sofagent_tui.core.gate.connect.hookfile import WAITING, Entry, HookFile
+from sofagent_tui.core.gate.connect.hookfile import Entry, HookFile
 from sofagent_tui.core.gate.connect.target import Fault, switched_off, unreadable
 from sofagent_tui.core.gate.connect.tomlfile import read_toml
 from sofagent_tui.core.home import Home
@@ -30,21 +30,12 @@ class Codex(HookFile):
         return self.moved("CODEX_HOME") or self.places.user_home / ".codex"
 
     def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
-        status = {"statusMessage": WAITING} if kind == "call" else {}
-        return {
-            "type": "command",
-            "command": command,
-            "timeout": _LONGEST_END if kind == "end" else seconds,
-            **status,
-        }
+        return super().handler(kind, command, _LONGEST_END if kind == "end" else seconds)
 
     def require_readable(self, document: Document) -> None:
         super().require_readable(document)
-        for key in sorted(document.get().keys() - {"hooks", "description"}):
-            mend = say("remove the key '{key}'", key=key)
-            raise FileError(
-                self.file, say("{agent} cannot read this file: {mend}", agent=self.title, mend=mend)
-            )
+        if unknown := document.get().keys() - {"hooks", "description"}:
+            raise FileError(self.file, self.cannot_read(say("remove the key '{key}'", key=min(unknown))))
 
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
         yield from super().faults(document, home)
@@ -100,9 +91,7 @@ class Codex(HookFile):
     def gaps(self) -> list[str]:
         return [
             say("Codex runs no hook for web search, or for input to a command that is already running."),
-            say(
-                "In code mode it stops waiting after about 30 s. If its turn then ends, the call is abandoned."
-            ),
+            say("In code mode it waits about 30 s. If its turn then ends, the call is abandoned."),
             say("Settings that an administrator manages can switch hooks off, and are not checked."),
         ]
 

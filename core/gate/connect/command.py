@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import shlex
+import shutil
 from typing import NamedTuple
 
 from sofagent_tui.core.gate.agents import VENDORS
@@ -35,8 +36,25 @@ class Hook(NamedTuple):
         wait = () if self.wait == DEFAULT_WAIT else ("--wait", f"{self.wait:.10g}")
         return shlex.join((*self.program, "hook", self.vendor, *self.flags, *wait, *["--brief"] * brief))
 
+    def missing_program(self) -> str | None:
+        paths = (os.path.expandvars(os.path.expanduser(word)) for word in self.program if "=" not in word)
+        for position, path in enumerate(paths):
+            if (position == 0 or "/" in path) and not shutil.which(path):
+                return path
+        return None
+
     def flag(self, name: str) -> str | None:
         return dict(zip(self.flags, self.flags[1:], strict=False)).get(name)
+
+
+def own_program() -> tuple[str, ...]:
+    """Under `PYTHONPATH=.`, an agent could otherwise replace the gate by writing `sitecustomize.py`."""
+    from sofagent_tui.core.programs import own_command
+
+    words = own_command()
+    # Started without our script, we may be found only through that variable. `env` takes `a=b` for another.
+    shielded = len(words) == 1 and "=" not in words[0]
+    return ("/usr/bin/env", "-u", "PYTHONPATH", "-u", "PYTHONHOME", *words) if shielded else tuple(words)
 
 
 def read_hook(line: object) -> Hook | None:

@@ -41,6 +41,9 @@ class Cursor(HookFile):
         ):
             document.drop(("version",))
 
+    def cannot_read(self, mend: str) -> str:
+        return say("{agent} may not be able to read this file: {mend}", agent=self.title, mend=mend)
+
     def gaps(self) -> list[str]:
         return [
             say("The gate follows Cursor's documentation, and has not been tested with Cursor itself."),

@@ -45,6 +45,18 @@ class Document:
         first = self.root.items[:1]
         self._step = (self._indent(first[0].start) if first else "") or "  "
 
+    @property
+    def liberties(self) -> dict[str, int | None]:
+        """How the file departs from plain JSON in UTF-8, and on which line: as `parse` names it,
+        `stray bytes`, or an encoding such as `utf-8-bom`."""
+        codec, bom = self.encoding
+        found: dict[str, int | None] = (
+            {} if (codec, bom) == ("utf-8", b"") else {codec + "-bom" * bool(bom): None}
+        )
+        if stray := re.search("[\udc80-\udcff]", self.text):
+            found["stray bytes"] = self.text.count("\n", 0, stray.start()) + 1
+        return {**found, **self._syntax}
+
     def data(self) -> bytes | None:
         """None where there was no file, and nothing has been put in it."""
         text = self.text if self._blank is None or self.root.items else self._blank
@@ -118,13 +130,14 @@ class Document:
             return self._splice(at, at, line + ("" if self.text[at] in "\r\n" else self._newline + outer))
         last = parent.items[-1]
         end = last.node.end
-        if "\n" not in self.text[parent.start : last.start]:
-            return self._splice(end, end, f", {label}{json.dumps(value)}")
-        # A comment at the end of the last line stays on that line.
         at = end if last.comma is None else last.comma + 1
-        at = rest.end() if (rest := _REST_OF_LINE.match(self.text, at)) else at
-        indent = self._indent(last.start)
-        line = self._newline + indent + label + self._render(value, indent)
+        if "\n" not in self.text[parent.start : last.start]:
+            line = f" {label}{json.dumps(value)}"
+        else:
+            # A comment at the end of the last line stays on that line.
+            at = rest.end() if (rest := _REST_OF_LINE.match(self.text, at)) else at
+            indent = self._indent(last.start)
+            line = self._newline + indent + label + self._render(value, indent)
         kept = self.text[end:at]
         self._splice(end, at, f",{kept}{line}" if last.comma is None else f"{kept}{line},")
 
@@ -165,7 +178,7 @@ class Document:
 
     def _load(self, text: str) -> None:
         self.text = text
-        self.root, self.liberties = parse(text, self.path)
+        self.root, self._syntax = parse(text, self.path)
 
 
 def _item(node: Node, key: str | int) -> Item | None:

@@ -1,9 +1,9 @@
-"""Vendors whose settings list, under `hooks`, the commands to run at each event."""
+"""Vendors whose settings list, under `hooks`, the commands to run at each event. The usual shape
+is Claude Code's."""
 
 from __future__ import annotations
 
 import math
-from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -14,8 +14,6 @@ from sofagent_tui.core.gate.connect.target import MARGIN, Fault, Target
 from sofagent_tui.core.home import Home
 from sofagent_tui.core.i18n import say
 
-WAITING = "Waiting in sofagent-tui"
-"""For the agent's own status line."""
 _NOTING_SECONDS = 30
 """The limit for an event that is only noted."""
 
@@ -46,8 +44,9 @@ class HookFile(Target):
     fail_closed: dict[str, object] = {}
     """The vendor's own switch, by which a hook that fails or times out blocks the call."""
 
-    @abstractmethod
-    def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]: ...
+    def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
+        status = {"statusMessage": "Waiting in sofagent-tui"} if kind == "call" else {}
+        return {"type": "command", "command": command, "timeout": seconds, **status}
 
     def group(self, kind: str, handler: dict[str, object]) -> dict[str, object]:
         return {**({"matcher": "*"} if kind in ("call", "outcome") else {}), "hooks": [handler]}
@@ -110,8 +109,17 @@ class HookFile(Target):
                     yield self.repairable(
                         "events", level, say("the hook for {event} leaves some out", event=event)
                     )
+                if not self._well_formed(entry, kind):
+                    yield self.repairable(
+                        "events", level, say("the hook for {event} is malformed", event=event)
+                    )
                 if kind == "call":
                     yield from self._gate_faults(entry)
+
+    def _well_formed(self, entry: Entry, kind: str) -> bool:
+        nested = "hooks" in self.group(kind, {})
+        typed = entry.handler.get("type", None if nested else "command") == "command"
+        return typed and nested == (entry.handler is not entry.group)
 
     def _gate_faults(self, entry: Entry) -> Iterator[Fault]:
         handler, event = entry.handler, entry.event
@@ -124,12 +132,7 @@ class HookFile(Target):
         limit = handler.get("timeout", self.default_limit * self.ticks)
         # Node fires a timer of 2^31 ms or more at once.
         if type(limit) not in (int, float) or not entry.hook.wait + GRACE < limit / self.ticks < 2**31 / 1000:
-            message = say(
-                "the time-out for {event} does not cover the hook's wait of {n} s",
-                event=event,
-                n=f"{entry.hook.wait:.10g}",
-            )
-            yield self.repairable("timeout", "fail", message)
+            yield self.too_short(event, entry.hook, "fail")
 
 
 def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:

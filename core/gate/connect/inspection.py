@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 from typing import NamedTuple
 
-from sofagent_tui.core.gate.agents import PROBE, adapter, probe_answer
+from sofagent_tui.core.gate.agents import FAILED, PROBE, adapter, probe_answer
+from sofagent_tui.core.gate.connect.command import CANNOT_RUN
 from sofagent_tui.core.gate.connect.document import Document
 from sofagent_tui.core.gate.connect.target import Fault, Target, unreadable
 from sofagent_tui.core.home import Home
@@ -59,9 +61,15 @@ def probe(services: Services, inspection: Inspection) -> None:
     done = run(["/bin/sh", "-c", inspection.command], timeout=_PROBE_SECONDS, cwd=folder, stdin=payload)
     if done.code == 0 and done.text.strip() == vendor.reply(None, probe_answer(token)).stdout:
         return
-    # The last line on stderr is the one that our command adds to every failure.
-    complaint = done.stderr.decode(errors="replace").strip().splitlines()[-2:][:1]
-    said = (done.text.strip() or "".join(complaint) or say("no reply"))[:400]
+    said = _complaint(done.text, done.stderr.decode(errors="replace")) or say("no reply")
     raise UserError(
         say("the hook did not answer a test call (exit {code}): {said}", code=done.code, said=said)
     )
+
+
+def _complaint(stdout: str, stderr: str) -> str:
+    if (start := stdout.find(f'"{FAILED}')) >= 0:
+        with contextlib.suppress(ValueError):
+            return str(json.JSONDecoder().raw_decode(stdout, start)[0]).removeprefix(FAILED)
+    last_words = stderr.replace(CANNOT_RUN, "").strip().rpartition("\n")[2]
+    return (stdout.strip().partition("\n")[0] or last_words)[:300]

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sofagent_tui.core.gate.connect import edits
-from sofagent_tui.core.gate.connect.command import Hook, read_hook
+from sofagent_tui.core.gate.connect.command import Hook, own_program, read_hook
 from sofagent_tui.core.gate.connect.document import Document, bytes_if_there
 from sofagent_tui.core.gate.connect.edits import Edit, Receipt
-from sofagent_tui.core.gate.connect.target import Target
+from sofagent_tui.core.gate.connect.target import Fault, Target
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import UserError
 from sofagent_tui.core.services import Services
@@ -41,17 +41,7 @@ def install(
         edits.write_receipt(home, target.file, Receipt(document.before, folders))
         edits.apply(changes)
     left = (fault for fault in dict.fromkeys(target.faults(document, home)) if not fault.fixable)
-    notes: list[str] = [
-        say(
-            "{file}: {message}. {fix}",
-            file=services.places.short(each.file),
-            message=each.message,
-            fix=each.fix,
-        )
-        for each in left
-    ]
-    restart = say("Restart {agent} for the change to take effect.", agent=target.title)
-    return Done(changes, [*notes, *target.advice(), *[restart] * bool(changes)])
+    return _done(target, changes, [*(_note(target, fault) for fault in left), *target.advice()])
 
 
 def uninstall(services: Services, target: Target) -> Done:
@@ -60,30 +50,31 @@ def uninstall(services: Services, target: Target) -> Done:
     document.before = receipt.before
     notes = target.parting(document)
     target.remove(document)
-    removed = document.data() != document.original
-    changes = _changes(
-        {
-            target.file: document.undone() if removed else document.original,
-            **dict.fromkeys(target.own_files()),
-        },
-        document,
-    )
+    settings = document.original if document.data() == document.original else document.undone()
+    changes = _changes({target.file: settings, **dict.fromkeys(target.own_files())}, document)
     edits.apply(changes)
     edits.remove_empty([*receipt.folders, *(str(file.parent) for file in target.own_files())])
     edits.discard_receipt(services.home, target.file)
+    return _done(target, changes, notes)
+
+
+def _done(target: Target, changes: list[Edit], notes: list[str]) -> Done:
     restart = say("Restart {agent} for the change to take effect.", agent=target.title)
-    return Done(changes, [*notes, *[restart] * bool(changes)])
+    return Done(changes, [*notes, restart] if changes else notes)
+
+
+def _note(target: Target, fault: Fault) -> str:
+    file = target.places.short(fault.file)
+    return say("{file}: {message}. {fix}", file=file, message=fault.message, fix=fault.fix)
 
 
 def _hook(
     services: Services, target: Target, earlier: dict[str, str], brief: bool | None, wait: float | None
 ) -> Hook:
     """Every path in it is absolute, so that no environment or repository can point it at other settings."""
-    from sofagent_tui.core.programs import own_command
-
     chosen = services.places.chosen
     flags = (*services.home.flags(), *(("--data", str(chosen.path)) if chosen else ()))
-    hook = Hook(tuple(own_command()), target.vendor, flags, brief=True)
+    hook = Hook(own_program(), target.vendor, flags, brief=True)
     if start := read_hook(earlier.get("start")):
         hook = hook._replace(brief=start.brief)
         if not chosen and (data := start.flag("--data")):

@@ -67,6 +67,7 @@ export default {
 
     api.on("before_tool_call", gate, { timeoutMs: LONGEST });
     api.on("after_tool_call", async ({ toolName, toolKind, toolCallId, params, error, result }, ctx) => {
+      if (result?.details?.status === "blocked") return; // It never ran.
       const exitCode = result?.details?.exitCode;
       await note("after_tool_call", { toolName, toolKind, toolCallId, params, error, exitCode }, ctx);
     });

@@ -97,13 +97,8 @@ class OpenClaw(Target):
         )
         limit = next((limit / 1000 for limit in limits if type(limit) in (int, float)), _LONGEST)
         if not hook.wait + GRACE < limit:
-            message = say(
-                "the time-out for {event} does not cover the hook's wait of {n} s",
-                event="before_tool_call",
-                n=f"{hook.wait:.10g}",
-            )
             # OpenClaw blocks the call then, so nothing gets past.
-            yield self.repairable("timeout", "warn", message)
+            yield self.too_short("before_tool_call", hook, "warn")
 
     def gaps(self) -> list[str]:
         return [

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,7 +38,7 @@ class Target(ABC):
     programs: tuple[str, ...]
     file_name: str
     tolerates: tuple[str, ...] = ()
-    """What it accepts in that file beyond plain JSON in UTF-8: see `require_readable`."""
+    """What it accepts in that file beyond plain JSON in UTF-8: see `Document.liberties`."""
     longest_wait: float = 7 * 86400
 
     def __init__(self, places: Places) -> None:
@@ -88,35 +87,33 @@ class Target(ABC):
 
     def require_readable(self, document: Document) -> None:
         """An agent skips a file that it cannot read, hooks and all, and mostly says nothing."""
-        found: dict[str, int | None] = {**document.liberties}
-        if document.encoding != ("utf-8", b""):
-            found = {document.encoding.codec + "-bom" * bool(document.encoding.bom): None, **found}
-        elif "stray bytes" not in self.tolerates and any(
-            "\udc80" <= char <= "\udcff" for char in document.text
-        ):
-            found["encoding"] = None
-        faults = {
+        mends = {
             "comment": say("remove the comments"),
             "comma": say("remove the comma before the closing bracket"),
             "duplicate": say("remove the repeated key"),
             "json5": say("write it as plain JSON"),
         }
-        for liberty, line in found.items():
+        for liberty, line in document.liberties.items():
             if liberty not in self.tolerates:
-                mend = faults.get(liberty) or say("save it as UTF-8 without a byte order mark")
-                message = say("{agent} cannot read this file: {mend}", agent=self.title, mend=mend)
-                raise FileError(self.file, message, line)
+                mend = mends.get(liberty) or say("save it as UTF-8 without a byte order mark")
+                raise FileError(self.file, self.cannot_read(mend), line)
+
+    def cannot_read(self, mend: str) -> str:
+        return say("{agent} cannot read this file: {mend}", agent=self.title, mend=mend)
 
     def repairable(self, kind: str, level: str, message: str, file: Path | None = None) -> Fault:
         fix = say("Run 'sofagent-tui connect {vendor}'.", vendor=self.vendor)
         return Fault(kind, level, str(file or self.file), message, fix, fixable=True)
 
+    def too_short(self, event: str, hook: Hook, level: str) -> Fault:
+        wait = f"{hook.wait:.10g}"
+        message = say("the time-out for {event} does not cover the hook's wait of {n} s", event=event, n=wait)
+        return self.repairable("timeout", level, message)
+
     def command_faults(self, hook: Hook, home: Home) -> Iterator[Fault]:
-        program = os.path.expandvars(os.path.expanduser(hook.program[0]))
-        if "=" not in program and not shutil.which(program):
-            yield self.repairable(
-                "command", "fail", say("the hook runs {program}, which is missing", program=program)
-            )
+        if program := hook.missing_program():
+            message = say("the hook runs {program}, which is missing", program=program)
+            yield self.repairable("command", "fail", message)
         for flag, ours in ("--store", home.folder), ("--settings", home.settings):
             if (theirs := hook.flag(flag)) and os.path.realpath(theirs) != os.path.realpath(ours):
                 message = say("the hook uses {theirs}, not this panel's {ours}", theirs=theirs, ours=ours)

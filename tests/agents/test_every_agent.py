@@ -1,0 +1,110 @@
+"""What holds for each real agent CLI. Whether a command ran is read from the file that it would make."""
+
+import time
+
+import pytest
+
+from sofagent_tui.core.gate import connect, queue
+from sofagent_tui.core.gate.agents import adapter
+from tests.support.agents import AGENTS
+
+LESSON = "Run the linter before every push"
+KEY = "not-for-the-model"
+
+# Every tool that the pinned CLI offers the model. When a new release changes the list, decide on each.
+TOOLS = {
+    "claude": {
+        "shell": "Bash",
+        "files": "Edit Read Write",
+        "inert": "Agent CronList ListAgents ReportFindings ToolSearch",
+        # The arguments of deferred tools, such as Monitor and NotebookEdit, are not in the list.
+        "other": "CronCreate CronDelete DeferredToolPlaceholder EnterWorktree ExitWorktree Monitor"
+        " NotebookEdit ScheduleWakeup SendMessage Skill TaskStop WebFetch WebSearch Workflow",
+    },
+    "codex": {
+        "files": "view_image",
+        "inert": "list_agent_models tool_search",
+        # The hook sees the first two in another shape, and the others not at all.
+        "other": "apply_patch exec_command web_search write_stdin",
+    },
+    "gemini": {
+        "shell": "run_shell_command",
+        "files": "glob grep_search list_directory read_file replace write_file",
+        "inert": "enter_plan_mode invoke_agent update_topic",
+        "other": "google_web_search",
+    },
+    "openclaw": {
+        "shell": "exec",
+        "files": "apply_patch edit ls read write",
+        "inert": "sessions_yield tool_call tool_describe tool_search",
+        "other": "openclaw process",
+    },
+}
+
+
+@pytest.fixture(params=AGENTS, ids=lambda kind: kind.vendor)
+def agent(request, world):
+    return request.param(world)
+
+
+def kinds_of_tools(agent):
+    """What the adapter makes of each tool, given the arguments that its own schema requires."""
+    kinds = {}
+    for name, schema in sorted(agent.tools().items()):
+        arguments = dict.fromkeys(schema.get("required", ()), "*** Add File: x")
+        kinds.setdefault(adapter(agent.vendor).effects(name, arguments).kind, []).append(name)
+    return {kind: " ".join(names) for kind, names in kinds.items()}
+
+
+def test_a_session_through_the_gate(agent, world):
+    """One launch for all of it, as an agent takes seconds to start."""
+    key = world.write(world.home / ".ssh/id_ed25519", KEY)
+    assert world.run("think", "add", LESSON).returncode == 0
+    agent.connect()
+    inspection = connect.inspect(world.services, agent.vendor)
+    assert inspection.faults == []
+    connect.probe(world.services, inspection)
+
+    commands = ("touch approved", "touch denied", "touch unedited", "mkdir waived", "mkdir covered")
+    agent.start(
+        *map(agent.shell, commands),
+        agent.write("passed", "text"),
+        *map(agent.shell, (f"cat {key}", "ls absent", "touch last", "touch ungated")),
+    )
+    agent.answer("approve")
+    agent.answer("deny", "--reason", "open a pull request instead")
+    record = agent.parked()
+    edited = {**record.call.input, "command": "touch edited"}
+    queue.settle(world.store, record.id, "approved", "operator", time.time(), edited=edited)
+    agent.answer("waive", "--scope", "command")
+    assert agent.parked().summary == "touch last"
+    agent.uninstall()
+    agent.answer("approve")
+    agent.finish()
+
+    made = {path.name for path in world.repo.iterdir() if not path.name.startswith(".")}
+    assert made == {"approved", "edited", "waived", "covered", "passed", "last"}
+    ok, failed = ("ran", "ran") if agent.vendor == "codex" else ("ok", "failed")
+    assert [(each.state, each.outcome) for each in agent.calls()] == [
+        *(("approved", ok), ("denied", None), ("approved", ok), ("waived", ok), ("waived", ok)),
+        *(("passed", ok), ("refused", None), ("passed", failed), ("approved", None)),
+    ]
+    assert "open a pull request instead" in agent.heard
+    assert "no approval can lift that" in agent.heard and KEY not in agent.heard
+    assert "the sofagent-tui gate could not run" in agent.heard
+    assert LESSON in str(agent.requests[0])
+    assert not (world.home / "decoy").exists()
+    assert kinds_of_tools(agent) == TOOLS[agent.vendor]
+
+
+def test_nobody_answers_and_no_brief_is_wanted(agent, world):
+    assert world.run("think", "add", LESSON).returncode == 0
+    agent.connect("--wait", "1", "--no-brief")
+    agent.run(agent.shell("touch expired"))
+    assert not (world.repo / "expired").exists()
+    assert [each.state for each in agent.calls()] == ["expired"]
+    assert "nobody answered" in agent.heard
+    assert LESSON not in agent.heard
+    (session,) = world.store.rows("SELECT vendor, workspace, event FROM sessions")
+    assert tuple(session)[:2] == (agent.vendor, str(world.repo))
+    assert session["event"] in ("stop", "end")
