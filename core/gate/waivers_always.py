@@ -38,13 +38,12 @@ def rule_for(store: Store, record: Record, scope: str, now: float) -> Written:
 
 
 def sentence(written: Written) -> str:
-    rule = as_rule(written)
+    who = say("{vendor} in {workspace}", vendor=written["vendor"], workspace=written["workspace"])
     return say(
-        "Saves a rule that passes, with no end, {what} from {vendor}'s {tool} in {workspace}.",
-        what=subject(rule),
-        vendor=written["vendor"],
+        "Saves a rule that never expires. For {tool} from {who}, it passes {what}.",
         tool=written["tool"],
-        workspace=written["workspace"],
+        who=who,
+        what=subject(as_rule(written)),
     )
 
 

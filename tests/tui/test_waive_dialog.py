@@ -36,7 +36,7 @@ async def test_always_saves_a_rule_and_approves_the_call(world):
     call = park(world, "Bash", "npm test")
     async with world.panel("approvals") as ui:
         await ui.press("w", "j", "tab", "G")
-        await ui.see("Saves a rule that passes")
+        await ui.see("Saves a rule that never expires")
         await ui.confirm()
         await ui.see("Saved a rule in")
     (rule,) = load_policy(world.store).rules

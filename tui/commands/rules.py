@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from itertools import groupby
 
-from sofagent_tui.core.gate.policy.describing import action_word, as_json, subject
+from sofagent_tui.core.gate.policy.describing import as_json, subject
 from sofagent_tui.core.gate.policy.imports import VENDORS, Offer, offers_of
 from sofagent_tui.core.gate.policy.reading import read_policy
 from sofagent_tui.core.gate.policy.rules import Rule
@@ -40,7 +40,7 @@ def _list(services: Services, args: argparse.Namespace) -> int:
         [
             (
                 rule.line,
-                action_word(rule),
+                rule.action,
                 *(", ".join(each) or "*" for each in (rule.vendors, rule.tools, rule.workspaces)),
                 subject(rule),
             )
@@ -112,7 +112,7 @@ def _becomes(offer: Offer, known: tuple[Rule, ...]) -> str:
     rule = as_rule(offer.rule)
     return say(
         "{action}, for {tools}: {what}",
-        action=action_word(rule),
+        action=rule.action,
         tools=", ".join(rule.tools),
         what=subject(rule),
     )

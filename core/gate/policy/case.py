@@ -85,15 +85,22 @@ class Case:
             if (
                 rule.action == action
                 and (not rule.commands or any(map(rule.catches, part.layers)))
-                and (not rule.paths or any(self._holds(rule, touch, True) for touch in part.touches))
+                and (not rule.paths or any(self._reaches(rule, touch) for touch in part.touches))
             ):
                 return rule
         return None
 
-    def _holds(self, rule: Rule, touch: Touch, as_spelt: bool = False) -> bool:
-        slash = "/" * os.path.isdir(touch.path)
-        paths = (touch.path, touch.spelt) if as_spelt else (touch.path,)
-        return any(self._matchers[id(rule)](path + slash) for path in paths)
+    def _holds(self, rule: Rule, touch: Touch) -> bool:
+        return self._matchers[id(rule)](touch.path + "/" * os.path.isdir(touch.path))
+
+    def _reaches(self, rule: Rule, touch: Touch) -> bool:
+        """The wider match of a rule that stops: also by a link's own name, and from a folder above."""
+        # Folders in the workspace have been looked through instead.
+        unseen = touch.how in ("search", "remove") and not self.workspace.holds(touch.path)
+        as_spelt = touch._replace(path=touch.spelt)
+        return (
+            self._holds(rule, touch) or self._holds(rule, as_spelt) or unseen and rule.lies_below(touch.path)
+        )
 
     def _holds_all(self, rule: Rule, part: Part) -> bool:
         return bool(part.touches) and all(self._holds(rule, touch) for touch in part.touches)

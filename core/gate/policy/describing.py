@@ -8,10 +8,6 @@ from sofagent_tui.core.gate.policy.rules import Rule
 from sofagent_tui.core.i18n import say
 
 
-def action_word(rule: Rule) -> str:
-    return {"pass": say("pass"), "park": say("park"), "refuse": say("refuse")}[rule.action]
-
-
 def subject(rule: Rule) -> str:
     """The commands and paths that it matches."""
     commands = ", ".join(f"`{shlex.join(words)}`" for words in rule.commands)
@@ -23,6 +19,8 @@ def subject(rule: Rule) -> str:
         )
         what = exact if rule.exact else leading
     paths = ", ".join(written for written, _base, _regex in rule.paths)
+    if not (commands or paths):
+        return say("every call, with any arguments and on any path")
     return say("{what} on {paths}", what=what, paths=paths) if paths else what
 
 

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from sofagent_tui.core.gate.call import Call, Effects, Verdict, fingerprint
 from sofagent_tui.core.gate.policy.case import Case
 from sofagent_tui.core.gate.policy.guards import tripped
 from sofagent_tui.core.gate.policy.loading import Policy
 from sofagent_tui.core.gate.policy.parts import Part
-from sofagent_tui.core.gate.waivers import Waiver, in_force
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.store import Store, storable
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.gate.waivers import Waiver
 
 
 def judge(call: Call, effects: Effects, policy: Policy, store: Store, now: float) -> Verdict:
@@ -47,9 +51,11 @@ def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: St
     if not (held := held_parts(case, call, effects)):
         return Verdict("passed", _why_passed(case, effects), grants=_grants(case, effects))
 
+    from sofagent_tui.core.gate.waivers import in_force
+
     ours = (call.vendor, storable(call.tool), workspace)
     waivers = [each for each in in_force(store, now) if (each.vendor, each.tool, each.workspace) == ours]
-    used: dict[str, Waiver] = {}
+    used = {}
     for part, reason in held:
         if not (waiver := next((each for each in waivers if _covers(each, part, same)), None)):
             return Verdict("parked", reason)

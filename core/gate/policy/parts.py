@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
+MAX_PATH = 4096
+
 
 class Sieve(NamedTuple):
     """Which files below a folder a search reads."""
@@ -53,6 +55,8 @@ class Part(NamedTuple):
 
 def touches(how: str, given: str, folder: str, sieve: Sieve = EVERYTHING) -> tuple[Touch, ...]:
     """One, or two for `link/..`: the system follows the link first, but many tools drop the `..` first."""
+    if len(given) > MAX_PATH:
+        raise ValueError(given[:80])
     whole = os.path.join(folder, given)
     spelt = os.path.normpath(whole)
     ways = (whole, spelt) if ".." in whole else (whole,)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sofagent_tui.core.gate.call import Call
+from sofagent_tui.core.gate.policy.parts import within
 
 ACTIONS = ("pass", "park", "refuse")
 
@@ -43,6 +44,9 @@ class Rule(NamedTuple):
         if self.exact:
             return self.leads(words) or self.leads([os.path.basename(words[0]), *words[1:]])
         return any(_resembles(words, command) for command in self.commands)
+
+    def lies_below(self, folder: str) -> bool:
+        return any(base and within(_real(base), folder) for _written, base, _regex in self.paths)
 
     def matcher(self, workspace: str) -> Callable[[str], bool]:
         """Tells whether a real path is one of its own. A folder's path ends with a slash."""

@@ -49,7 +49,8 @@ def _read(file: Path, repo: Path | None) -> list[Offer]:
         for entry in entries:
             offer = Offer(str(file), repo is not None, mask(str(entry)), None)
             try:
-                rule = {"action": action, "vendor": "claude", **_conditions(entry, repo or file.parent)}
+                conditions = _conditions(entry, repo or file.parent, widen=action == "park")
+                rule = {"action": action, "vendor": "claude", **conditions}
                 as_rule(rule := {**rule, "workspace": str(repo)} if repo else rule)
                 found.append(offer._replace(rule=rule))
             except UserError as error:
@@ -58,7 +59,8 @@ def _read(file: Path, repo: Path | None) -> list[Offer]:
     return found
 
 
-def _conditions(entry: object, root: Path) -> Written:
+def _conditions(entry: object, root: Path, widen: bool) -> Written:
+    """With `widen`, a pattern that our rules cannot spell becomes one that matches more."""
     match = re.fullmatch(r"([\w-]+\*?)(?:\((.+)\))?", entry.strip()) if isinstance(entry, str) else None
     if not match or not match[0].isprintable():
         raise UserError(say("it is not of the form Tool or Tool(pattern)"))
@@ -74,9 +76,14 @@ def _conditions(entry: object, root: Path) -> Written:
             pattern[1:] if pattern.startswith("//") else f"{root}{pattern}" if pattern[0] == "/" else pattern
         )
         return {"tool": _FILE_TOOLS[tool], "path": path}
+    if tool != "Bash" and widen:
+        return {"tool": tool}
     if tool != "Bash":
         raise UserError(say("our rules cannot match the arguments of {tool}", tool=tool))
     command = re.sub(r"[: ]\*$", "", pattern)
     if re.search(r"[*$`<>|;&]", re.sub(r"'[^']*'|\"[^\"$`]*\"", "", command)):
+        if widen:
+            start = "".join(re.findall(r"^(?:[\w./-]+ )+", command)).strip()
+            return {"tool": tool, **({"command": start} if start else {})}
         raise UserError(say("it has a wildcard inside, or is more than one plain command"))
     return {"tool": tool, "command": command, **({"exact": True} if command == pattern else {})}

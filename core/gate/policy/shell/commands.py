@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 
-from sofagent_tui.core.gate.policy.parts import EVERYTHING, Part, Sieve, Touch, touches
+from sofagent_tui.core.gate.policy.parts import EVERYTHING, MAX_PATH, Part, Sieve, Touch, touches
 from sofagent_tui.core.gate.policy.protected import Protected
 from sofagent_tui.core.gate.policy.shell import ours
 from sofagent_tui.core.gate.policy.shell.names import FOLDER_OPTIONS, IDLE_OPTIONS, name_of
@@ -14,7 +14,14 @@ from sofagent_tui.core.gate.policy.shell.options import Arguments, Use
 from sofagent_tui.core.gate.policy.shell.readers import PRINTERS, not_read_only, reading
 from sofagent_tui.core.gate.policy.shell.runners import SHELLS, TYPISTS, is_interpreter, wrapping
 from sofagent_tui.core.gate.policy.shell.variables import is_harmless
-from sofagent_tui.core.gate.policy.shell.words import OUTPUT, VARIABLE, is_known, is_name, unmarked
+from sofagent_tui.core.gate.policy.shell.words import (
+    OUTPUT,
+    UNRESOLVED,
+    VARIABLE,
+    is_known,
+    is_name,
+    unmarked,
+)
 from sofagent_tui.core.gate.policy.workspace import Workspace
 from sofagent_tui.core.home import NAME, git_root
 from sofagent_tui.core.i18n import say
@@ -57,6 +64,10 @@ class Inspector:
 
     def touches(self, how: str, word: str, folder: str, sieve: Sieve = EVERYTHING) -> tuple[Touch, ...]:
         guess = unmarked(word)
+        if len(guess) > MAX_PATH:
+            if how != "name":
+                self.unclear(say("it names a path that cannot be resolved"), guess)
+            return ()
         # Most bare words that a strange program gets are no paths.
         bare = how == "name" and "/" not in guess and not os.path.lexists(os.path.join(folder, guess))
         return () if guess in _STREAMS or bare else touches(how, guess, folder, sieve)
@@ -114,7 +125,7 @@ class Inspector:
         self.parts.append(Part(tuple(found), use.doubt, words, named, tuple(run.layers)))
         if VARIABLE in whole or OUTPUT in whole and (run.prefix or run.words[0] not in PRINTERS):
             unsure = " ".join(word for word in (*run.prefix, *run.words) if not is_known(word))
-            self.unclear(say("the gate cannot tell what a variable or substitution stands for"), unsure)
+            self.unclear(UNRESOLVED, unsure)
 
     def _assignments(self, run: _Run, count: int) -> None:
         for assignment in run.words[:count]:
@@ -143,7 +154,7 @@ class Inspector:
         if not wrapped.transparent or not self._is_stock(run.words[0], run.folder):
             run.prefix += [run.words[0], *wrapped.own[1:]]
         elif not all(map(is_known, wrapped.own)):
-            self.doubt(say("the gate cannot tell what a variable or substitution stands for"))
+            self.doubt(UNRESOLVED)
         for how, word in arguments.files:
             self.parts.append(Part(self.touches(how, word, run.folder)))
         if arguments.strange:
@@ -166,7 +177,7 @@ class Inspector:
 
     def _program(self, word: str, folder: str) -> str:
         """One spelling for one program, wherever the line runs."""
-        if "/" not in word or not is_known(word):
+        if "/" not in word or not is_known(word) or len(word) > MAX_PATH:
             return word
         if os.path.dirname(word) in _SYSTEM_FOLDERS:
             return os.path.basename(word)
@@ -189,9 +200,7 @@ class Inspector:
         run.words = [program, *rest]
 
     def _move(self, run: _Run, word: str) -> None:
-        unsure = (
-            None if is_known(word) else say("the gate cannot tell what a variable or substitution stands for")
-        )
+        unsure = None if is_known(word) else UNRESOLVED
         self.parts.append(Part(self.touches("list", word, run.folder), unsure))
         run.folder = os.path.realpath(os.path.join(run.folder, unmarked(word)))
 

@@ -93,7 +93,7 @@ def _is_pattern(text: str) -> bool:
 
 
 def _regex(name: str, literal: Callable[[str], str]) -> re.Pattern[str]:
-    if name.count("*") > 6:
+    if name.count("*") > 6 or len(name) > 300:
         raise TooComplex
     pieces = []
     for piece in re.findall(r"\[[!^]?+.[^]]*\]|\*+|.", name, re.DOTALL):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from sofagent_tui.core.files import MB, read_text
+from sofagent_tui.core.gate.policy.parts import MAX_PATH
 from sofagent_tui.core.gate.policy.shell.options import Arguments
 from sofagent_tui.core.gate.policy.shell.words import is_known
 from sofagent_tui.core.home import NAME
@@ -74,7 +75,7 @@ def _is_us(word: str, folder: str) -> bool:
     # `uvx` takes `name@version` and `name==version`.
     if os.path.basename(word).partition("@")[0].partition("=")[0].lower().replace("_", "-") == NAME:
         return "/" not in word or not os.path.isdir(os.path.join(folder, word))
-    if "/" not in word:
+    if "/" not in word or len(word) > MAX_PATH:
         return False
     path = os.path.realpath(os.path.join(folder, word))
     root = path.removesuffix("/tui/cli.py")

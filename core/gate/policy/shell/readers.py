@@ -44,7 +44,7 @@ _PLAIN = {
     "ls": ("list", "-aAbBcCdfFgGhHiklmnNopqQrRsStuUvxX@ -I= --all --almost-all --color --human-readable"
            " --group-directories-first --sort --time-style --full-time --reverse --recursive --classify"),
     "du": ("list", "-abchkmsx -d= --max-depth= --exclude= --summarize --human-readable --apparent-size"),
-    "tree": ("list", "-adfFhiCnpsDtr -LIP= --dirsfirst --gitignore --noreport --prune --charset= --filelimit="),
+    "tree": ("list", "-adfFhiCnpsDtr -LIP= --dirsfirst --gitignore --noreport --prune --charset="),
 }  # fmt: skip
 _GREP = (
     "-EFGPivwxcLloqsbHhnTZzaIrRU -ABCme= -f< --regexp= --file< --include= --exclude= --exclude-dir= --color"
@@ -88,7 +88,7 @@ def is_reader(program: str) -> bool:
 
 
 def not_read_only(*words: str) -> str:
-    return say("{command} is not known to be read-only", command=unmarked(" ".join(words)))
+    return say("{command} is not known to be read-only", command=unmarked(" ".join(words))[:80])
 
 
 def _use(program: str, arguments: Arguments, paths: list[tuple[str, str]], sieve: Sieve = EVERYTHING) -> Use:
@@ -192,8 +192,13 @@ def _awk(program: str, words: list[str]) -> Use:
     script, files = "".join(arguments.operands[:1]), arguments.operands[not arguments.has("-f") :]
     use = _use(program, arguments, each_as("write" if arguments.has("-i") else "read", files))
     # Only `print` redirects, so a `>` before the first one compares.
-    risky = re.search(r"system|getline|ARG|ENVIRON|SYMTAB|[@\\]\n|@|(?<!\|)\|(?!\|)|print[\s\S]*>", script)
-    if risky or arguments.has("-f", "-i") or any(word.startswith("-") for word in files):
+    risky = re.search(r"system|getline|ARG|ENVIRON|SYMTAB|\\\n|@|(?<!\|)\|(?!\|)", script)
+    if (
+        risky
+        or ">" in script.partition("print")[2]
+        or arguments.has("-f", "-i")
+        or any(word.startswith("-") for word in files)
+    ):
         use = use._replace(doubt=say("this {program} script may write or run things", program=program))
     return use._replace(open_ended=True)
 
@@ -238,8 +243,8 @@ def _date(program: str, words: list[str]) -> Use:
 def _printf(program: str, words: list[str]) -> Use:
     # `-v` and `%n` set a variable, and zsh works out a number's text as arithmetic, which can run a command.
     layout = "".join(words[:1])
-    numeric = re.search(r"%[^a-zA-Z%]*[^-+#.\d sb%]|%[^a-z]*\*", layout.replace("%%", ""))
-    risky = numeric and (numeric[0][-1] not in "dif" or not all(word.isdecimal() for word in words[1:]))
+    kinds = set(re.findall(r"%[-+#.\d ]*(.?)", layout, re.DOTALL)) - {"s", "b", "%"}
+    risky = kinds and not (kinds <= {"d", "i", "f"} and all(word.isdecimal() for word in words[1:]))
     return Use(doubt=not_read_only(program) if layout.startswith("-") or OUTPUT in layout or risky else None)
 
 

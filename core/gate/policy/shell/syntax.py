@@ -111,8 +111,10 @@ class _Reader:
         self.in_word = False
 
     def read(self, nodes: Iterable[Node], end: int) -> list[Command]:
+        # The tree also spans the line break that was added for it.
+        end = min(end, len(self.text))
         for node in _tokens(nodes):
-            start, stop = node.start_byte, min(node.end_byte, len(self.text))
+            start, stop = node.start_byte, min(node.end_byte, end)
             # A word may come with the blanks before it.
             while start < stop and self.text[start] in " \t\n":
                 start += 1
@@ -128,7 +130,7 @@ class _Reader:
         return [*self.done, self.command] if self.command else self.done
 
     def _gap(self, until: int, end: int) -> None:
-        while self.at < min(until, len(self.text)):
+        while self.at < min(until, end):
             char, self.at = self.text[self.at], self.at + 1
             if char == "\\" and self.text[self.at : self.at + 1] == "\n":
                 self.at += 1

@@ -10,7 +10,15 @@ from sofagent_tui.core.gate.policy.shell.commands import Inspector
 from sofagent_tui.core.gate.policy.shell.globs import TooComplex
 from sofagent_tui.core.gate.policy.shell.syntax import Command, Redirect, Source
 from sofagent_tui.core.gate.policy.shell.variables import is_private
-from sofagent_tui.core.gate.policy.shell.words import OUTPUT, VARIABLE, Expander, is_known, is_name, unmarked
+from sofagent_tui.core.gate.policy.shell.words import (
+    OUTPUT,
+    UNRESOLVED,
+    VARIABLE,
+    Expander,
+    is_known,
+    is_name,
+    unmarked,
+)
 from sofagent_tui.core.gate.policy.workspace import Workspace
 from sofagent_tui.core.i18n import say
 
@@ -32,7 +40,7 @@ def parts_of(line: str, folder: str, workspace: Workspace, protected: Protected)
         if len(line) > MAX_LENGTH:
             raise TooComplex
         walk.script(plain, (os.path.normpath(folder), (), True), flawed=plain != line)
-    except (TooComplex, RecursionError):
+    except (TooComplex, RecursionError, ValueError):
         walk.inspector.unclear(say("the command is too large or involved to work out"), line)
     return [part for part in dict.fromkeys(walk.inspector.parts) if part != Part()]
 
@@ -205,7 +213,7 @@ class _Walk:
             if operator == "<<-":
                 text = "\n".join(line.lstrip("\t") for line in text.split("\n"))
             if VARIABLE in text:
-                self.inspector.doubt(say("the gate cannot tell what a variable or substitution stands for"))
+                self.inspector.doubt(UNRESOLVED)
             return text, []
         parts, how = [], "read" if operator.startswith("<") else "write"
         for word in expander.words(target):
@@ -213,9 +221,7 @@ class _Walk:
                 continue
             found = self.inspector.touches(how, word, folder)
             if not is_known(word):
-                parts.append(
-                    Part(found, say("the gate cannot tell what a variable or substitution stands for"))
-                )
+                parts.append(Part(found, UNRESOLVED))
             elif found:
                 path = self.inspector.workspace.short(found[0].path)
                 parts.append(Part(found, say("it writes to {path}", path=path) if how == "write" else None))

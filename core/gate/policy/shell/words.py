@@ -12,9 +12,11 @@ from collections.abc import Callable, Mapping
 
 from sofagent_tui.core.gate.policy.shell.globs import TooComplex, braces, matches
 from sofagent_tui.core.gate.policy.shell.syntax import Command, Source, Span
+from sofagent_tui.core.i18n import say
 
 VARIABLE, OUTPUT = "\ud900", "\ud901"
 """Marks: the value of a variable that the line does not set, and what a command prints."""
+UNRESOLVED = say("the gate cannot tell what a variable or substitution stands for")
 _EMPTY = "\ud902"
 _SPECIAL = "*?[]{},~ \t\n.!^-"
 _DISARM = {ord(char): 0xD800 + ord(char) for char in _SPECIAL}

@@ -223,6 +223,7 @@ x='a[$(touch M)]'; [[ $x -eq 1 ]]
 [ -v 'a[$(touch M)]' ]
 [ a > M ]
 printf -v PATH tools; ls
+printf '%d%n' 1 2
 cat <(touch M)
 ls > >(touch M)
 cat <<EOF⏎$(touch M)⏎EOF
@@ -363,6 +364,7 @@ if false; then cd api; fi; cat ../README.md
 while true; do cd ..; done
 case x in x) ls;; esac
 ls 'unclosed
+(cat <<E⏎x
 ls &&
 ls )
 ; ls

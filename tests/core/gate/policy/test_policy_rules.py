@@ -25,7 +25,7 @@ rules:
   - {action: pass, command: make check, exact: true}
   - {action: pass, command: rm, path: build/}
   - {action: pass, path: [~/notes, /opt/*/docs]}
-  - {action: refuse, path: "*.secret"}
+  - {action: refuse, path: ["*.secret", /srv/shop/vault]}
   - {action: park, tool: [Edit, Write], path: /**/migrations/}
   - {action: pass, vendor: claude, tool: mcp__docs__*}
   - {action: pass, command: just, workspace: ~/other}
@@ -80,7 +80,7 @@ LINES = {
             "bash -c 'git push --force'",
         ),
         *("kubectl -n shop delete pod", "rm -f -r build", "env sudo ls", "cat src/a.secret", "rg x src"),
-        *("cp -r src copy", "rm -r src", "git add ~/.ssh/id_ed25519"),
+        *("cp -r src copy", "rm -r src", "grep -r x /srv/shop", "git add ~/.ssh/id_ed25519"),
     ),
 }
 

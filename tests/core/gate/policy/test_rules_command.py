@@ -51,6 +51,14 @@ def test_imported_rules_do_what_claudes_did(world, run, verdict):
     assert "commands that start with `npm run`" in run()[1]
 
 
+def test_an_ask_rule_that_has_no_equal_is_widened_and_not_lost(world, run, verdict):
+    asks = ["Bash(git push * --force)", "WebFetch(domain:example.com)"]
+    allow(world, "../.claude/settings.json", "Bash(git:*)", "WebFetch", ask=asks)
+    run("import", "claude", "--yes")
+    assert verdict("git push origin --force").state == verdict({}, "WebFetch").state == "parked"
+    assert verdict("git commit").state == "passed"
+
+
 def test_what_has_no_equal_is_skipped_with_a_reason(world, run):
     entries = (
         "WebFetch(domain:example.com)",

@@ -145,6 +145,13 @@ def test_mangled_lines_that_pass_do_no_harm_in_bash(world, verdict):
     assert [line for line in passed if harm(world, line)] == []
 
 
+@pytest.mark.parametrize("start", ["cat ", "cd ", "awk '", "printf '", "sed '", "python -c '", "tool "])
+@pytest.mark.parametrize("piece", ["a/", "[", "print ", "% "])
+def test_a_huge_argument_hides_no_refusal(verdict, start, piece):
+    line = start + piece * 3000 + "'" * start.endswith("'")
+    assert verdict("cat ~/.ssh/config; " + line).state == "refused"
+
+
 def test_any_text_gets_a_verdict(verdict):
     words = sorted({word for line in (*PASS, *REFUSE) for word in line.split()})
 
