@@ -215,7 +215,7 @@ def _require_rest_unchanged(file: ThinkFile, splices: Sequence[Splice], changing
 
     if others(parse_entries(spliced(file.document.text, splices))) != others(file.entries):
         message = say("this would change how other entries are read; edit the entry instead")
-        raise FileError(file.path, message, next(e.line for e in file.entries if e.start == splices[0].at))
+        raise FileError(file.path, message, file.document.line_at(splices[0].at))
 
 
 def _refuse_new_secret(old: str, new: str, allowed: bool) -> None:

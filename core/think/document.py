@@ -30,6 +30,9 @@ class Document(NamedTuple):
         found = re.search(r"\r\n?|\n", self.text)
         return found[0] if found else "\n"
 
+    def line_at(self, position: int) -> int:
+        return self.text.count(self.line_end[-1], 0, position) + 1
+
     @property
     def problems(self) -> list[Problem]:
         if self.fault or self.encoding.codec == "utf-8":
