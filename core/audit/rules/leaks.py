@@ -140,8 +140,8 @@ def _level(file: File, searched: Text, secret: Secret) -> str | None:
     before = text[max(0, secret.start - 120) : secret.start].rpartition("\n")[2]
     shown = kinds.is_test(file.path) or kinds.is_example(file.path) or file.language == "prose"
     if secret.kind == PRIVATE_KEY:
-        # One finding for a key, at its first line.
-        real = secret.sure and not _is_placeholder(text, secret)
+        # One finding for a key, at its first line. A manual shows how one starts, and then dots.
+        real = secret.sure and not (_is_placeholder(text, secret) or text.startswith(("..", "…"), secret.end))
         return ("warn" if kinds.is_test(file.path) else "fail") if real else None
     if _is_placeholder(text, secret):
         return None
@@ -160,9 +160,10 @@ def _level(file: File, searched: Text, secret: Secret) -> str | None:
     if secret.kind == "password in a URL":
         host = re.match(r"[\w.-]*", text[secret.end + 1 : secret.end + 200])
         strength = strength if host and is_outside(host[0]) else "warn"
-    # A site's search key is made to be published.
+    # A site's search key is made to be published, and a signed link opens one file for a while.
     nearby = text[max(0, secret.start - 200) : secret.end + 200].lower()
-    return "warn" if shown or "indexname" in nearby or "publickey" in before.lower() else strength
+    public = re.search(r"indexname|publickey|[?&](?:e|exp|expires|x-amz-expires)=\d", nearby)
+    return "warn" if shown or public else strength
 
 
 def _strength(file: File, secret: Secret, value: str, before: str) -> str | None:

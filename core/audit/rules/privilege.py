@@ -91,9 +91,10 @@ def _mode(mode: str, paths: list[str]) -> tuple[str, bool] | None:
         shell = any(kinds.name_of(path) in SHELLS for path in paths)
         return say("makes a program run with its owner's rights"), bool(bits & 0o4000) or shell
     if bits & 0o002 and not bits & 0o1000:
-        # 666 is usual for a socket or a device.
+        # 666 is usual for a socket or a device, and a script's own temporary folder is soon gone.
         grave = bits != 0o666 or any(path.startswith(("/etc", "/usr", "/root")) for path in paths)
-        return say("lets every user write to a file"), grave and not "".join(paths).startswith("/dev/")
+        passing = paths and all(re.match(r"(?i)/dev/|\$\W?\w{0,20}te?mp", path) for path in paths)
+        return say("lets every user write to a file"), grave and not passing
     return None
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.auditing import audited, numbered
 from tests.support.fakes import PASSWORD, TOKENS, WEBHOOKS
-from tests.support.violations import BLOCKED, ORDINARY, WARNED
+from tests.support.look_alikes import ORDINARY, WARNED
+from tests.support.violations import BLOCKED
 
 
 def levels(world, table, rule, line_end="\n"):
