@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sofagent_tui.widgets.text import Span
 
-_LEVELS = "▁▂▃▄▅▆▇█"
+_LEVELS = "▁▂▃▄▅▆▇"
 _MARKS = {"ok": "✓", "warn": "!", "bad": "✗", "accent": "●"}
 
 
@@ -19,7 +19,7 @@ def meter(share: float, width: int = 10, tone: str = "accent") -> list[Span]:
 def sparkline(counts: Sequence[float], tone: str = "accent") -> list[Span]:
     """One cell for each count, scaled to the largest. Zero is a dot."""
     most = max(counts, default=0)
-    return [Span(_LEVELS[round(n / most * 7)], tone) if n > 0 else Span("·", "frame") for n in counts]
+    return [Span(_LEVELS[round(n / most * 6)], tone) if n > 0 else Span("·", "frame") for n in counts]
 
 
 def marked(tone: str, word: str = "") -> list[Span]:

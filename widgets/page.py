@@ -58,7 +58,9 @@ class Page(View, can_focus=True):
 
     def row(self, y: int, width: int) -> Line:
         if width != self._width:
-            self._settle()
+            self._place()
+            # A note that is changed while the page is being drawn would not reach the screen.
+            self.call_later(self._settle)
         return [" ", *self._rows[self.top + y]] if self.top + y < len(self._rows) else ""
 
     def position(self) -> Line:
@@ -76,13 +78,15 @@ class Page(View, can_focus=True):
         self._settle()
 
     def _settle(self) -> None:
-        if not self.size.width:
-            return
+        if self.size.width:
+            self._place()
+            self.retitle(note=self.position())
+
+    def _place(self) -> None:
         self._wrap(self.size.width)
         if self._wanted is not None and self._starts:
             self.top, self._wanted = self._starts[min(self._wanted, len(self._starts) - 1)] - 2, None
         self.top = max(0, min(self.top, len(self._rows) - self.size.height))
-        self.retitle(note=self.position())
 
     def _wrap(self, width: int) -> None:
         if width == self._width:

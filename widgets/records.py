@@ -77,12 +77,12 @@ class RecordList(View, Generic[T], can_focus=True):
             return [" ", *self._columns([Span(column.title, "dim") for column in self.columns], width - 2)]
         if (index := self._top + y - self._header) >= len(self.items):
             return ""
-        marker = Span("▌", "accent") if index == self.index else " "
+        marker = Span("▌", "accent" if self._active else "frame") if index == self.index else " "
         return [marker, *self._columns(self._cells(self.items[index]), width - 2)]
 
     def row_tone(self, y: int) -> str:
         chosen = self.items and y >= self._header and self._top + y - self._header == self.index
-        return "selected" if chosen and (self.has_focus or not self.can_focus) else ""
+        return "selected" if chosen and self._active else ""
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self.items) + self._header if self.items else -(-width_of(self.empty) // max(1, width - 8))
@@ -93,6 +93,10 @@ class RecordList(View, Generic[T], can_focus=True):
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if (at := event.get_content_offset(self)) and at.y >= self._header:
             self._go(self._top + at.y - self._header)
+
+    @property
+    def _active(self) -> bool:
+        return self.has_focus or (not self.can_focus and not self.has_class("framed"))
 
     @property
     def _header(self) -> int:

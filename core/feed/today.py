@@ -22,7 +22,7 @@ class Sum(NamedTuple):
 
 
 class Tasks(NamedTuple):
-    count: int
+    total: int
     outcomes: dict[str | None, int]
     tokens: Sum | None
     costs: dict[str | None, Sum]
@@ -33,7 +33,7 @@ class Tasks(NamedTuple):
 
 
 class Calls(NamedTuple):
-    count: int
+    total: int
     passed: int
     waived: int
     """By a waiver that was already in force."""

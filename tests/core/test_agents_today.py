@@ -91,7 +91,7 @@ def test_figures_say_what_they_rest_on_and_currencies_stay_apart(world):
     today += [task("11:00:00", "成功", 200, "¥3"), task("12:00:00", "未记录")]
     world.write(".sofagent/task/logs/2026-12/2026-12-25.md", "".join(today))
     tasks = tasks_today(world.services)
-    assert (tasks.count, tasks.outcomes, tasks.tokens) == (4, {"ok": 2, "failed": 1, None: 1}, Sum(1200, 2))
+    assert (tasks.total, tasks.outcomes, tasks.tokens) == (4, {"ok": 2, "failed": 1, None: 1}, Sum(1200, 2))
     assert tasks.costs == {"USD": Sum(pytest.approx(1.2), 2), "CNY": Sum(3, 1)}
 
 

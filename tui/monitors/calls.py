@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.feed.watch import Poll, when_changed
-from sofagent_tui.core.files import stamp
+from sofagent_tui.core.files import AnyPath, stamp
 from sofagent_tui.core.gate import waiting
 from sofagent_tui.core.gate.inbox import Inbox, follow_inbox
 from sofagent_tui.core.gate.policy import load_policy
@@ -58,7 +58,7 @@ def _follow_setup(services: Services) -> Poll[Span]:
     """The gate is on only if something comes through it: a connected agent, or lately a script or a proxy."""
     from sofagent_tui.core.gate import connect
 
-    files = [services.home.settings, *connect.watched(services.places)]
+    files: list[AnyPath] = [services.home.settings, *connect.watched(services.places)]
 
     def in_use() -> bool:
         sql = "SELECT 1 FROM sessions WHERE last_seen > ? LIMIT 1"

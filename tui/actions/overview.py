@@ -1,0 +1,24 @@
+"""The actions of the Overview."""
+
+from __future__ import annotations
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.tui.actions.action import Action
+
+ACTIONS = (
+    Action(
+        "overview.go",
+        ("enter",),
+        say("go there"),
+        say("Go to what is selected, in its own pane"),
+        footer=True,
+    ),
+    Action(
+        "overview.connect",
+        ("c",),
+        say("connect"),
+        say("Connect the agents that are installed"),
+        footer=True,
+        writes=True,
+    ),
+)

@@ -1,0 +1,1 @@
+"""The Overview: what needs the operator now, and the state of the machine."""

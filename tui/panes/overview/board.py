@@ -1,0 +1,170 @@
+"""What the Overview shows, filled in as each part arrives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from sofagent_tui.core.audit.latest import latest_reports, reports_stamp
+from sofagent_tui.core.audit.report import Report
+from sofagent_tui.core.doctor.result import Result
+from sofagent_tui.core.feed import agents, today
+from sofagent_tui.core.feed.agents import Agent
+from sofagent_tui.core.feed.daemon import Daemon
+from sofagent_tui.core.feed.health import follow_daemons
+from sofagent_tui.core.feed.latest import Notice, feed_stamp, latest_notices, latest_promotions
+from sofagent_tui.core.feed.watch import Poll, when_changed
+from sofagent_tui.core.gate.connect import title
+from sofagent_tui.core.gate.inbox import Inbox
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import Problem
+from sofagent_tui.core.services import Services
+from sofagent_tui.core.survey import Survey, survey
+from sofagent_tui.core.think.memory import Memory, memory_poll
+from sofagent_tui.core.times import DAY, HOUR
+from sofagent_tui.tui.app import Panel
+from sofagent_tui.tui.monitors.calls import share_inbox
+from sofagent_tui.tui.monitors.doctor import share_checks
+
+T = TypeVar("T")
+TREND_DAYS = 30
+MOST_REPORTS = 2000
+NOTICES = 50
+
+
+class Need(NamedTuple):
+    """Something that waits for the operator, and where it is."""
+
+    pane: str
+    key: Hashable
+    tone: str
+    what: str
+    detail: str = ""
+
+
+class Audits(NamedTuple):
+    reports: list[Report]
+    problems: list[Problem]
+
+
+class Board:
+    """A part is None until it has been read."""
+
+    def __init__(self, panel: Panel, changed: Callable[[], None]) -> None:
+        self.services = services = panel.services
+        self.inbox: Inbox | None = None
+        self.agents: tuple[list[Agent], list[Problem]] | None = None
+        self.tasks: today.Tasks | None = None
+        self.calls: today.Calls | None = None
+        self.audits: Audits | None = None
+        self.notices: tuple[list[Notice], list[Problem]] | None = None
+        self.daemons: list[Daemon] | None = None
+        self.memory: Memory | None = None
+        self.checks: Sequence[Result] | None = None
+        self.promotions: list[Notice] | None = None
+        self.survey: Survey | None = None
+
+        def into(name: str) -> Callable[[object], None]:
+            def arrived(value: object) -> None:
+                setattr(self, name, value)
+                changed()
+
+            return arrived
+
+        def each_day(stamp: Callable[[], object]) -> Callable[[], object]:
+            return lambda: (stamp(), today.midnight(services.clock()))
+
+        store, live = services.store, panel.live
+        files = each_day(lambda: feed_stamp(services))
+        share_inbox(panel, into("inbox"))
+        share_checks(panel, into("checks"))
+        live.share(follow_daemons, into("daemons"), gap=0.5, tick=3)
+        live.share(memory_poll, into("memory"))
+        polls: dict[str, Poll[object]] = {
+            # A process's end changes no file, so this one looks each time.
+            "agents": _if_different(lambda: agents.read_agents(services)),
+            "calls": when_changed(each_day(store.stamp), lambda: today.calls_today(store, services.clock())),
+            "tasks": when_changed(files, lambda: today.tasks_today(services)),
+            "notices": when_changed(files, lambda: latest_notices(services, NOTICES)),
+            "promotions": when_changed(files, lambda: latest_promotions(services)),
+            "survey": _if_different(lambda: survey(services.places)),
+            "audits": when_changed(
+                lambda: (reports_stamp(services), services.clock() // HOUR), lambda: _audits(services)
+            ),
+        }
+        for name, poll in polls.items():
+            live.follow(poll, into(name), gap=1, tick=3)
+
+    @property
+    def problems(self) -> list[Problem]:
+        parts = self.agents, self.tasks, self.audits, self.notices
+        return list(dict.fromkeys(problem for part in parts if part for problem in part[-1]))
+
+    @property
+    def complete(self) -> bool:
+        """Whether an empty list of needs really means that there are none."""
+        read = None not in (self.inbox, self.audits, self.memory, self.survey)
+        return read and self.checks is not None and not any(check.running for check in self.checks)
+
+    @property
+    def first_run(self) -> bool:
+        """No agent has been connected, and none has come by."""
+        return bool(self.survey and self.agents and not self.survey.connected and not self.agents[0])
+
+    def needs(self) -> Iterator[Need]:
+        """One row for each kind, so that a crowd of one cannot hide another."""
+        if inbox := self.inbox:
+            if inbox.halted_by:
+                yield Need("approvals", None, "bad", say("Halted by {who}.", who=inbox.halted_by))
+            for oldest in inbox.parked[:1]:
+                what, call = say("{n:,} {n:call waits|calls wait}", n=len(inbox.parked)), oldest.call
+                yield Need(
+                    "approvals", oldest.id, "accent", what, f"{call.vendor} {call.tool} {oldest.summary}"
+                )
+            for record in inbox.to_resume[:1]:
+                yield Need("approvals", record.id, "warn", say("A run is to be resumed"), record.summary)
+        if self.first_run and self.survey and (vendors := self.survey.unconnected):
+            yield Need("overview", None, "accent", say("Connect an agent"), ", ".join(map(title, vendors)))
+        since = self.services.clock() - DAY
+        failed = [
+            r
+            for r in (self.audits.reports if self.audits else ())
+            if r.verdict == "fail" and (r.time or 0) > since
+        ]
+        if failed:
+            what = say("{n:,} {n:audit|audits} failed in 24 h", n=len(failed))
+            yield Need(
+                "audit",
+                failed[-1].id,
+                "bad",
+                what,
+                f"{' '.join(failed[-1].fired)} {failed[-1].title}".strip(),
+            )
+        if broken := [check for check in self.checks or () if check.status == "fail"]:
+            what = say("{n:,} {n:check fails|checks fail}", n=len(broken))
+            first = say("{place}: {message}", place=broken[0].title, message=broken[0].message)
+            yield Need("doctor", broken[0].id, "bad", what, first)
+        if stale := self.memory and self.memory.in_state("stale"):
+            yield Need(
+                "think",
+                stale[0].id,
+                "warn",
+                say("{n:,} stale {n:lesson|lessons}", n=len(stale)),
+                stale[0].text,
+            )
+
+
+def _audits(services: Services) -> Audits:
+    return Audits(
+        *latest_reports(services, MOST_REPORTS, today.midnight(services.clock() - (TREND_DAYS - 1) * DAY))
+    )
+
+
+def _if_different(load: Callable[[], T]) -> Poll[T]:
+    last: list[T] = []
+
+    def poll() -> T | None:
+        before, last[:] = list(last), [load()]
+        return None if last == before else last[0]
+
+    return poll

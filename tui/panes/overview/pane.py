@@ -1,0 +1,147 @@
+"""The Overview. As the first screen, it draws its frames first and loads everything else afterwards."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from sofagent_tui.core.i18n import local, say
+from sofagent_tui.core.problems import Problem
+from sofagent_tui.core.services import Services
+from sofagent_tui.tui.panes.base import Pane
+from sofagent_tui.widgets.meters import marked
+from sofagent_tui.widgets.page import Page
+from sofagent_tui.widgets.records import Column, RecordList
+from sofagent_tui.widgets.text import Line, Span
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.feed.agents import Agent
+    from sofagent_tui.core.feed.latest import Notice
+    from sofagent_tui.tui.panes.overview.board import Board, Need
+
+
+class OverviewPane(Pane):
+    scopes = ("overview", "pane")
+    DEFAULT_CSS = """
+    OverviewPane #needs, OverviewPane #agents { height: auto; max-height: 40%; }
+    .-wide OverviewPane .split > .main { width: 11fr; }
+    .-wide OverviewPane .split > .detail { width: 9fr; }
+    .-narrow OverviewPane .split > .main { height: auto; }
+    .-narrow OverviewPane #needs, .-narrow OverviewPane #agents { max-height: 6; }
+    .-narrow OverviewPane #notices { display: none; }
+    """
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self.board: Board | None = None
+        reading = say("reading…")
+        need_columns = Column(most=1), Column(most=28), Column(), Column(most=1, right=True)
+        self.needs: RecordList[Need] = RecordList(
+            say("Needs you"),
+            need_columns,
+            self._need_cells,
+            lambda need: (need.pane, need.tone),
+            empty=reading,
+            id="needs",
+        )
+        agent_columns = Column(most=16), Column(most=12), Column(most=15), Column(most=12), Column()
+        self.agents: RecordList[Agent] = RecordList(
+            say("Agents"),
+            agent_columns,
+            self._agent_cells,
+            lambda a: (a.name, a.session, a.workspace),
+            empty=reading,
+            id="agents",
+        )
+        self.notices: RecordList[Notice] = RecordList(
+            say("Notices"),
+            (Column(most=11), Column(most=1), Column()),
+            self._notice_cells,
+            id,
+            empty=reading,
+            id="notices",
+        )
+        self.page = Page("", [Span(reading, "dim")], classes="detail")
+
+    def compose(self) -> ComposeResult:
+        lists = Widget(self.needs, self.agents, self.notices, classes="main")
+        yield Widget(lists, self.page, classes="split")
+
+    def on_mount(self) -> None:
+        self.panel.after_first_screen(lambda: import_module(f"{__package__}.summary"), self._start)
+
+    def _start(self, _loaded: object) -> None:
+        from sofagent_tui.tui.panes.overview.board import Board
+
+        self.board = Board(self.panel, self._show)
+        self._show()
+
+    def _show(self) -> None:
+        from sofagent_tui.tui.panes.overview.summary import listed_agents, summary_blocks
+
+        if not (board := self.board):
+            return
+        reading = say("reading…")
+        self.caption(
+            self.needs, say("Needs you"), say("Nothing needs you now.") if board.complete else reading
+        )
+        self.needs.show(
+            [need for need in board.needs() if self.matches(local(need.what), local(need.detail))]
+        )
+        no_agent = say("No agent has been seen. To gate one: sofagent-tui connect claude")
+        self.agents.empty = (
+            say("Nothing matches the filter.") if self.filter else no_agent if board.agents else reading
+        )
+        self.agents.show([a for a in listed_agents(board) if self.matches(a.name, a.workspace, a.last_call)])
+        if board.notices:
+            self.notices.empty = say("Nothing matches the filter.") if self.filter else say("No notices yet.")
+            self.notices.show(
+                [notice for notice in board.notices[0][::-1] if self.matches(local(notice.text))]
+            )
+        self.page.show(lambda width: summary_blocks(board, width, self.screen.has_class("-narrow")))
+
+    def _need_cells(self, need: Need) -> Sequence[Line]:
+        key = self.panel.actions["overview.connect" if need.pane == "overview" else f"tab.{need.pane}"].key
+        return marked(need.tone), Span(need.what, "bold"), need.detail, Span(key, "accent")
+
+    def _agent_cells(self, agent: Agent) -> Sequence[Line]:
+        from sofagent_tui.tui.panes.overview.summary import agent_cells
+
+        return agent_cells(agent, self.services.clock())
+
+    def _notice_cells(self, notice: Notice) -> Sequence[Line]:
+        from sofagent_tui.tui.panes.overview.summary import notice_cells
+
+        return notice_cells(notice, self.services.clock())
+
+    @property
+    def problems(self) -> Sequence[Problem]:
+        return self.board.problems if self.board else ()
+
+    def filter_changed(self) -> None:
+        self._show()
+
+    def why_not(self, verb: str) -> str | None:
+        nothing = isinstance(focused := self.app.focused, RecordList) and not focused.items
+        return say("Nothing is selected.") if verb == "go" and nothing else super().why_not(verb)
+
+    def do_go(self) -> None:
+        focused, agent = self.app.focused, self.agents.selected
+        need = self.needs.selected if focused is self.needs else None
+        if need and need.pane == "overview":
+            self.panel.perform(self.panel.actions["overview.connect"])
+        elif need:
+            self.panel.go(need.pane, need.key)
+        elif focused is self.agents and agent and agent.parked:
+            self.panel.go("approvals", agent.parked)
+        else:
+            self.panel.go("audit" if focused is self.page else "logs")
+
+    def do_connect(self) -> None:
+        from sofagent_tui.tui.dialogs.connect import connect_dialog
+
+        self.panel.open(connect_dialog(self.panel))
