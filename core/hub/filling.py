@@ -114,7 +114,7 @@ def _fill_yaml(path: str, marked: str, words: _Words) -> str:
     try:
         pieces: list[str] = []
         position = 0
-        for token in yaml.scan(marked, yaml.SafeLoader):
+        for token in yaml.scan(marked, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             if isinstance(token, yaml.ScalarToken) and words.texts_in(token.value):
                 start, end = token.start_mark.index, token.end_mark.index
                 pieces += words.spell_on_one_line(marked[position:start]), _scalar(token, marked, words)

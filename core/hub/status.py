@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -77,7 +77,10 @@ class Overview(NamedTuple):
     problems: list[Problem]
 
 
-def examine(found: Found) -> tuple[Template | None, Checked]:
+Examined = tuple[Template | None, Checked]
+
+
+def examine(found: Found) -> Examined:
     """A template that cannot be read, or has no usable name, has that as its one problem."""
     try:
         require_name(found.name)
@@ -157,18 +160,25 @@ def _active(services: Services, deployed: bytes | None, own: list[Step]) -> tupl
     return best, holding[best]
 
 
-def read_overview(services: Services) -> Overview:
+def read_overview(services: Services, examined: Callable[[Found], Examined] = examine) -> Overview:
     catalog = read_catalog(services)
     states = deployment_states(services, catalog)
     by_template = {state.found: state for state in states}
     templates = dict.fromkeys([*catalog.templates, *filter(None, by_template)])
-    items = [Listed(found.name, found, *examine(found), by_template.get(found)) for found in templates]
+    items = [Listed(found.name, found, *examined(found), by_template.get(found)) for found in templates]
     items += (Listed(s.name, None, None, Checked(s.workflow, []), s) for s in states if not s.found)
     return Overview(sorted(items, key=lambda item: item.name.casefold()), catalog.problems)
 
 
 def follow_overview(services: Services) -> Poll[Overview]:
     places = services.places
+    known: dict[tuple[str, str], tuple[object, Examined]] = {}
+
+    def examined(found: Found) -> Examined:
+        key, now = (found.source, found.name), (found, _stamps_below(found.folder))
+        if key not in known or known[key][0] != now:
+            known[key] = now, examine(found)
+        return known[key][1]
 
     def stamps() -> object:
         catalog, history = read_catalog(services), steps.history(services)
@@ -180,7 +190,7 @@ def follow_overview(services: Services) -> Poll[Overview]:
         files = [*active_files(places), *map(str, places.sofagent_configs())]
         return catalog, history, list(map(_stamps_below, folders)), [(file, stamp(file)) for file in files]
 
-    return when_changed(stamps, lambda: read_overview(services))
+    return when_changed(stamps, lambda: read_overview(services, examined))
 
 
 def _stamps_below(folder: Path) -> list[object]:

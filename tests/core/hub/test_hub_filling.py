@@ -12,7 +12,7 @@ from sofagent_tui.core.hub.params import as_typed, read_params
 from sofagent_tui.core.problems import FileError, UserError
 
 EVERYWHERE = """\
-# 为 {{ v }} 而写
+# 为 {{ v }} 而写 😀
 plain: {{ v }}  # after
 inside: a {{v}} b
 double: "a \\"{{ v }}\\" b"

@@ -11,7 +11,6 @@ from textual.widget import Widget
 
 from sofagent_tui.core.feed.watch import when_changed
 from sofagent_tui.core.hub import sources
-from sofagent_tui.core.hub.apply import recover
 from sofagent_tui.core.hub.check import failures
 from sofagent_tui.core.hub.params import Value
 from sofagent_tui.core.hub.plan import Request, plan_activate, plan_rollback
@@ -60,8 +59,13 @@ class HubPane(Pane):
         progress = when_changed(lambda: self._progress, lambda: True)
         self._progress_follower = self.panel.live.follow(progress, lambda _new: self._show_bar(), tick=60)
         if not self.services.read_only:
-            self.panel.work(lambda: recover(self.services))
+            self.panel.after_first_screen(self._recover, lambda _none: None)
             self.do_fetch()
+
+    def _recover(self) -> None:
+        from sofagent_tui.core.hub.apply import recover
+
+        recover(self.services)
 
     def on_unmount(self) -> None:
         self._stop.set()
