@@ -21,8 +21,8 @@ def check_config(services: Services) -> Found:
     try:
         config = read_config(path)
     except FileError as error:
-        fix = say("Mend the file. If it is signed, run 'sofagent-audit --sign-config' afterwards.")
-        return Found("", [fault_of(error.problem, fix)])
+        mend = say("Mend the file. If it is signed, run 'sofagent-audit --sign-config' afterwards.")
+        return Found("", [fault_of(error.problem, mend)])
     fix = _signed(config, say("Correct the key, move it, or remove it."))
     unchecked = [say("Its signature is not checked here.")] if config.line("signature") else []
     well = say("{file} is sound", file=services.places.short(path))

@@ -31,15 +31,13 @@ def check_store(services: Services) -> Found:
         # A store that nobody has open is read without locks, and a write meanwhile can look like damage.
         flaws = _flaws(services)
     fix = say(
-        "Stop the agents and panels. Put back a copy, or move store.db* and ledger.* away to start afresh."
+        "If it is damaged, stop the agents and panels, then put back a copy or move store.db* and ledger.* away."
     )
     faults = [Fault("fail", path, flaw, fix) for flaw in flaws]
-    if faults and getattr(flaws[0], "template", "").startswith("written by a newer"):
-        faults = [faults[0]._replace(fix=say("Upgrade sofagent-tui."))]
     for each in services.home.folder, path:
         if not faults and not os.access(each, os.W_OK):
             faults.append(
-                Fault("fail", each, say("cannot be written"), say("Give yourself leave to write it."))
+                Fault("fail", each, say("cannot be written"), say("Correct its owner or its mode."))
             )
     return Found(say("passes SQLite's integrity check"), faults)
 

@@ -38,7 +38,7 @@ def check_stale(services: Services) -> Found:
             file, entry, _clause = lesson.sightings[-1]
             message = say("not seen for {n:,} days: {lesson}", n=lesson.idle_days, lesson=lesson.text[:200])
             fix = say("Confirm it, or run 'sofagent-tui think retire {id}'.", id=lesson.id)
-            found.append(Fault("warn", str(file.path), message, fix, file.document.line_at(entry.start)))
+            found.append(Fault("warn", str(file.path), message, fix, entry.line))
         return found
 
     return _of_every_file(services, say("no lesson is stale"), faults)

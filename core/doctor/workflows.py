@@ -57,7 +57,7 @@ def _faults(state: State) -> Iterator[Fault]:
 def workflows_stamp(services: Services) -> object:
     files = [
         *active_files(services.places),
-        *services.places.sofagent_configs(),
+        *map(str, services.places.sofagent_configs()),
         services.home.path(HEAD_FILE),
     ]
     return stamps([*files, *walk([steps.folder_of(services, "")])])

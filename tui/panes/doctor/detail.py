@@ -32,7 +32,7 @@ def cells(result: Result) -> Sequence[Line]:
     # The place is in the detail. A narrow row is better spent on what is wrong.
     what = lines_of(result.faults[0].message)[0] if result.faults else result.message
     count = Span(f"({len(result.faults)}) ", "dim") if len(result.faults) > 1 else ""
-    title = [*_sign(result), " ", Span(result.title, "bold" if result.faults else quiet)]
+    title: Line = [*_sign(result), " ", Span(result.title, "bold" if result.faults else quiet)]
     return Span(result.group, "dim"), title, [count, Span(what, "" if result.faults else "dim")]
 
 
