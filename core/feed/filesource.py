@@ -35,6 +35,8 @@ class FileSource:
     format: Format
     lines: Lines
     modified: float
+    not_after: float | None = None
+    """No record is later. With it, a merge need not open the file until it has come back that far."""
     raw: bool = False
     """Every line is a record, and is shown as it stands."""
     troubles: dict[int, str] = field(default_factory=dict)
@@ -51,6 +53,8 @@ class FileSource:
             yield from self._entries(groups, query)
 
     def before(self, place: int, query: Query) -> Iterator[Entry]:
+        if self.not_after and place >= self.end:
+            yield Entry(self.name, self.end, self.not_after, None)
         sieve, place = Sieve(query, self.lines, self.format.json), min(place, self.end)
         yield from self._entries(self._sift_backward(place, sieve) if sieve else self._backward(place), query)
 

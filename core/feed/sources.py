@@ -18,6 +18,7 @@ from sofagent_tui.core.i18n import say
 from sofagent_tui.core.locations import Places
 from sofagent_tui.core.problems import EXPECTED, Problem, problem_of
 from sofagent_tui.core.services import Services
+from sofagent_tui.core.times import DAY, parse_time
 
 KINDS = ("tasks", "notices", "log", "progress", "calls", "own")
 _HELD = 32
@@ -143,7 +144,11 @@ class Sources:
         new = None
         if kind and tail.modified is not None:
             troubles = old.troubles if old and not growth.restarted else {}
-            new = FileSource(path, kind, _format_of(tail, kind), tail.lines, tail.modified, False, troubles)
+            # A day's slack, for writers in other time zones.
+            day = parse_time(tasklog.day_in(os.path.basename(path)))
+            not_after = day and max(day + DAY, tail.modified) + DAY
+            form = _format_of(tail, kind)
+            new = FileSource(path, kind, form, tail.lines, tail.modified, not_after, troubles=troubles)
             self.files[path] = new
         if old and growth.restarted:
             changes.restarted.add(path)

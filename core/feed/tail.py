@@ -87,8 +87,9 @@ class Tail:
         edited = size == old.size > _SAMPLE * _SAMPLES and status and status.st_mtime != self.modified
         kept = size >= old.size and self._digest_of(old.size) == self._digest and not edited
         growth: Growth | None = Growth(self._unfinished, False)
-        if not kept or (old.size and new.newline != old.newline):
-            growth = Growth(0, True, self._former(previous, status))
+        moved = self._moved_away(previous, status)
+        if moved or not kept or (old.size and new.newline != old.newline):
+            growth = Growth(0, True, moved or self._last)
         elif size == old.size and existed == bool(status):
             growth = None
         self.lines, self.modified = new, status.st_mtime if status else None
@@ -102,13 +103,17 @@ class Tail:
         only_cr = b"\n" not in both_ends and b"\r" in head.rstrip(b"\r\0")
         return Lines(self._read, size, encoding, len(encoding.bom), "\r" if only_cr else "\n")
 
-    def _former(self, previous: int | None, status: os.stat_result | None) -> Lines:
+    def _moved_away(self, previous: int | None, status: os.stat_result | None) -> Lines | None:
+        """The end of the held file, if it grew and then left the path, and its successor lacks that part."""
         if previous is None:
-            return self._last
-        moved = os.fstat(previous)
-        if (status and os.path.samestat(status, moved)) or moved.st_size <= self.lines.size:
-            return self._last
-        return _ending(replace(self.lines, read=lambda at, n: os.pread(previous, n, at), size=moved.st_size))
+            return None
+        moved, old = os.fstat(previous), self.lines
+        if (status and os.path.samestat(status, moved)) or moved.st_size <= old.size:
+            return None
+        late = os.pread(previous, min(moved.st_size - old.size, REMEMBERED), old.size)
+        if status and self._read(old.size, len(late)) == late:
+            return None
+        return _ending(replace(old, read=lambda at, n: os.pread(previous, n, at), size=moved.st_size))
 
     def _digest_of(self, size: int) -> int:
         if size <= _SAMPLE * _SAMPLES:

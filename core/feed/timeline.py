@@ -23,7 +23,8 @@ from sofagent_tui.core.services import Services
 
 MARGIN = 150
 """So many records are kept ready on each side of the selected one, and at most twice as many."""
-_SLICE = 0.1
+_SLICE, _SLICE_A_SOURCE = 0.1, 0.004
+"""Each slice starts by opening every source, and must leave time for more than that."""
 
 
 class Sight(NamedTuple):
@@ -150,7 +151,7 @@ class Timeline:
             self._asked.wait(self._rest_until - time.monotonic())
         self._asked.clear()
         self._take(self._all.look())
-        until = max(time.monotonic() + _SLICE, self._rest_until)
+        until = max(time.monotonic() + _SLICE + _SLICE_A_SOURCE * len(self._sources), self._rest_until)
 
         def tired() -> bool:
             # With no filter the end is reached at once, and half a screen of it would only flicker.

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 
+from sofagent_tui.core.feed.changes import notice_changes
 from sofagent_tui.core.feed.latest import latest_notices, latest_tasks
 from sofagent_tui.core.feed.tasklog import money
 from sofagent_tui.core.i18n import _, say
+from sofagent_tui.core.problems import EXPECTED, cause
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.times import full_time
 from sofagent_tui.tui.commands.output import print_json, print_table, warn
@@ -55,6 +57,10 @@ def list_tasks(services: Services, args: argparse.Namespace) -> int:
 
 
 def list_notices(services: Services, args: argparse.Namespace) -> int:
+    try:
+        notice_changes(services)
+    except EXPECTED as error:
+        warn(cause(error))
     notices, problems = latest_notices(services, args.limit)
     for problem in problems:
         warn(problem.text)

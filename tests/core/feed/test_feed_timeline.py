@@ -2,7 +2,11 @@ import os
 import shutil
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from sofagent_tui.core.feed import tasklog
+from sofagent_tui.core.feed import timeline as timeline_module
 from sofagent_tui.core.feed.entries import Query
 from sofagent_tui.core.feed.notices import add_notice
 from sofagent_tui.core.feed.timeline import MARGIN
@@ -197,6 +201,19 @@ def test_a_huge_file_is_opened_by_its_end_and_a_flood_is_not_read_through(world,
     assert sum(read) < 4 * MB
 
 
+def test_old_task_logs_are_not_parsed_until_they_are_needed(world, log, monkeypatch):
+    for day in range(1, 29):
+        os.utime(world.write(f".sofagent/task/logs/2020-02-{day:02}.md", task("10:00:00", f"d{day}")), (1, 1))
+    append(log, numbered(0, 2 * MARGIN))
+    parsed, read = [], tasklog._read
+    monkeypatch.setattr(tasklog, "_read", lambda *given: parsed.append(given) or read(*given))
+    watch = Watch(world.services)
+    assert parsed == []
+    watch.pause()
+    watch.timeline.to_first()
+    assert watch.look()[:29] == [*(f"d{day}" for day in range(1, 29)), "line 000000"]
+
+
 def test_following_keeps_a_bounded_number_of_records_and_files(world, log):
     for day in range(1, 200):
         world.write(f".sofagent/task/logs/2020/{day:03}.md", "## 2020-01-01 10:00\n")
@@ -206,3 +223,72 @@ def test_following_keeps_a_bounded_number_of_records_and_files(world, log):
         assert len(watch.look()) <= 2 * MARGIN
     assert len(os.listdir("/dev/fd")) <= descriptors
     assert watch.look() == [f"line {n:06}" for n in range(1200, 1500)]
+
+
+STEPS = [
+    "append",
+    "append",
+    "other",
+    "torn",
+    "overwrite",
+    "rotate",
+    "pause",
+    "follow",
+    "first",
+    "up",
+    "down",
+    "search",
+    "filter",
+    "raw",
+    "new",
+]
+
+
+@settings(max_examples=100)
+@given(st.lists(st.tuples(st.sampled_from(STEPS), st.integers(1, 9)), max_size=25))
+def test_whatever_happens_no_line_is_lost_or_shown_twice(world, monkeypatch, steps):
+    monkeypatch.setattr(timeline_module, "MARGIN", 3)
+    log, other, written = world.write(LOG_FILE, ""), world.write(NOTICE_FILE, ""), []
+    watch = Watch(world.services)
+    timeline = watch.timeline
+
+    def lines(count):
+        written.extend(f"n{len(written):03}" for _line in range(count))
+        return "".join(stamped(title, int(title[1:])) for title in written[-count:])
+
+    def move(index):
+        watch.pause()
+        timeline.selected = watch.sight.entries[index] if watch.sight.entries else None
+
+    def tear(text):
+        append(log, text[:-3])
+        watch.look()
+        append(log, text[-3:])
+
+    actions = {
+        "append": lambda n: append(log, lines(n)),
+        "other": lambda n: append(other, lines(n)),
+        "torn": lambda n: tear(lines(1)),
+        "overwrite": lambda n: log.write_text(lines(n)),
+        "rotate": lambda n: (append(log, lines(n)), write_atomic(log, lines(1).encode())),
+        "pause": lambda n: watch.pause(),
+        "follow": lambda n: timeline.follow(),
+        "first": lambda n: (watch.pause(), timeline.to_first()),
+        "up": lambda n: move(0),
+        "down": lambda n: move(-1),
+        "search": lambda n: (watch.pause(), timeline.search(Query((f"n00{n}",)), n % 2 == 0, "none")),
+        "filter": lambda n: timeline.narrow(Query((f"n0{n}",) if n < 4 else ())),
+        "raw": lambda n: timeline.open_alone(str(log) if n < 5 else None),
+        "new": lambda n: watch.sight.following or timeline.take_in_new(),
+    }
+    for step, number in steps:
+        actions[step](number)
+        titles = watch.look()
+        assert len(set(titles)) == len(titles)
+    timeline.open_alone(None)
+    timeline.narrow(Query())
+    timeline.follow()
+    assert watch.look()[-3:] == written[-3:]
+    monkeypatch.setattr(timeline_module, "MARGIN", 500)
+    timeline.hurry()
+    assert watch.look() == written
