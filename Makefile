@@ -25,8 +25,13 @@ tools:
 snapshots: .venv/installed-dev
 	$(BIN)/pytest -m snapshot --snapshot-update $(ARGS)
 
-bench: .venv/installed-dev
-	$(BIN)/python -m tests.bench $(ARGS)
+# In an ordinary install, as users have: an editable one slows every Python start, and so flatters the ratios.
+bench:
+	test -d .tools/bench || $(PYTHON) -m venv .tools/bench
+	rm -rf build
+	.tools/bench/bin/pip install --quiet --disable-pip-version-check --constraint requirements.lock '.[dev]'
+	rm -rf build
+	.tools/bench/bin/python -m tests.bench $(ARGS)
 
 soak: .venv/installed-dev
 	$(BIN)/python -m tests.soak $(ARGS)

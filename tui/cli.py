@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import gc
+import os
 import sys
 
 
 def main(argv: list[str] | None = None) -> int:
+    # Loading makes many objects and next to no garbage: Python's own pace of looking for it slows a start.
+    gc.set_threshold(50_000)
     words = sys.argv[1:] if argv is None else argv
     if words[:1] == ["hook"] and not {"-h", "--help"}.intersection(words):
         # It runs before every tool call of every agent: no argument parser, and its own way to fail.
         from sofagent_tui.tui.commands.hook import main as hook
 
-        return hook(words[1:])
+        code = hook(words[1:])
+        if argv is None:
+            # The reply is out and the store is closed. Taking the interpreter apart would add a tenth.
+            os._exit(code)
+        return code
     from sofagent_tui.tui.commands.dispatch import dispatch
 
     return dispatch(words)

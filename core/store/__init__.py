@@ -8,8 +8,8 @@ from __future__ import annotations
 import contextlib
 import os
 import sqlite3
-import threading
 import time
+from _thread import _local  # `threading.local`, without the import that the hook would pay for
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -34,7 +34,7 @@ class Store:
     def __init__(self, home: Home, read_only: bool = False) -> None:
         self.home, self.read_only = home, read_only
         self.path = home.path("store.db")
-        self._thread = threading.local()
+        self._thread = _local()
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
         return self._connection().execute(sql, values).fetchall()
