@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -29,7 +30,7 @@ def to_report(record: dict[str, Any], report_id: str) -> Report | None:
         return _event(record, time, report_id)
     if "exitCode" not in record and "ruleResults" not in record:
         return None
-    code, count = record.get("exitCode"), record.get("diffFileCount")
+    code, count = _count(record.get("exitCode")), _count(record.get("diffFileCount"))
     task, message = _text(record.get("task")), _text(record.get("commitMsg"))
     governance = record["actionGovernance"] if isinstance(record.get("actionGovernance"), dict) else {}
     paths = tuple(filter(None, (_text(governance.get("targetEntity")) or "").split("; ")))
@@ -42,7 +43,7 @@ def to_report(record: dict[str, Any], report_id: str) -> Report | None:
     base = _sha(record.get("parentSha")) or head if span == STAGED else None
     return Report(
         time,
-        VERDICTS[code] if type(code) is int and 0 <= code <= 2 else None,
+        VERDICTS[code] if code is not None and code < len(VERDICTS) else None,
         task,
         SOFAGENT,
         trigger,
@@ -52,7 +53,7 @@ def to_report(record: dict[str, Any], report_id: str) -> Report | None:
         base=None if base == EMPTY_TREE else base,
         head=head,
         message=message,
-        files=count if type(count) is int and count >= 0 else None,
+        files=count,
         paths=paths,
         actor=_text(governance.get("actor")),
         id=report_id,
@@ -75,8 +76,7 @@ def results_of(record: dict[str, Any]) -> list[dict[str, Any]]:
 def rule_of(result: dict[str, Any]) -> str:
     if isinstance(given := result.get("id"), str) and given:
         return _masked(given)
-    number = result.get("number")
-    if type(number) is int and 0 < number < 500:
+    if (number := _count(result.get("number"))) and number < 500:
         return sys.intern(f"E{number - 200}" if number > 200 else f"A{number}")
     name = _text(result.get("name")) or "?"
     return known[0] if (known := re.match(r"[AE]\d{1,2}\b", name, re.ASCII)) else name
@@ -118,6 +118,8 @@ def _results(
         if not isinstance(result, dict):
             continue
         rule, status, details = rule_of(result), result.get("status"), result.get("details")
+        if status != "PASS":
+            status = unicodedata.normalize("NFKC", str(status)).strip().rstrip(".").upper()
         if status == "PASS" and not details:
             checked.append(rule)
             continue
@@ -166,6 +168,12 @@ def _masked(text: str) -> str:
 def _shared(value: T) -> T:
     """One copy of what thousands of reports have in common."""
     return value
+
+
+def _count(value: object) -> int | None:
+    """A whole number from 0, also where another tool has saved it as `2.0` or `"2"`."""
+    whole = re.fullmatch(r"([0-9]{1,9})(?:\.0*)?", str(value).strip())
+    return int(whole[1]) if whole else None
 
 
 def _sha(value: object) -> str | None:

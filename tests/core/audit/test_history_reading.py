@@ -80,6 +80,13 @@ def test_rule_ids_come_from_numbers_or_else_names():
     assert (report.verdict, [f.rule for f in report.findings]) == ("pass", ["E4", "no-todo", "GB48000"])
 
 
+def test_numbers_and_statuses_as_other_tools_save_them():
+    record = {"exitCode": "2", "diffFileCount": 3.0, "ruleResults": [{"number": "1", "status": " fail"}]}
+    report = to_report(record, "id")
+    assert (report.verdict, report.files, report.fired) == ("fail", 3, ["A1"])
+    assert [to_report({"exitCode": code}, "id").verdict for code in (True, 3, -1, "n/a")] == [None] * 4
+
+
 def test_bad_lines_are_named_and_hide_nothing(world):
     lines = [
         audit("one"),
