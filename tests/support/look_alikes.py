@@ -20,6 +20,8 @@ WARNED = {
     "A20": [
         ("src/api.js", 'fetch("https://api.partner.example/orders", { method: "POST", body: order });'),
         ("api.sh", "curl -X POST -d '{}' https://api.partner.example/ping"),
+        ("cache.sh", 'curl -d "name=$key&group=$CACHE_KEY" https://partner.example/purge'),
+        ("login.sh", 'curl -d "client_secret=$CLIENT_SECRET" https://partner.example/oauth/token'),
     ],
     "A21": [
         ("deploy/shop.service", "[Install]\nWantedBy=multi-user.target"),

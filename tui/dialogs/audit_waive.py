@@ -33,7 +33,7 @@ class WaiveFinding(Show):
         facts = fields((_("Finding"), finding.message), (_("File"), finding.file), (_("Covers"), covers))
         super().__init__(_("Waive {rule}", rule=rule), facts, say("waive"))
         self.finding = finding
-        labels = [fit(Span(label, "accent"), 6) for label in (_("Reason"), _("For"))]
+        labels = [fit(Span(label, "accent"), 7) for label in (_("Reason"), _("For"))]
         self.reason = Field(labels[0], hint=_("why the finding is acceptable"), id="reason")
         self.span = Field(labels[1], "7d")
 

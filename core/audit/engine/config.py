@@ -47,7 +47,7 @@ class Config(NamedTuple):
     switched_off: tuple[str, ...] = ()
     """The rules that the file switches off by name."""
     problems: tuple[Problem, ...] = ()
-    """Keys that have no effect."""
+    """Keys that have no effect, here or in sofagent."""
     lines: tuple[tuple[str, int], ...] = ()
     """The line of each key, and of each rule that is named."""
 
@@ -130,6 +130,8 @@ def _without_effect(top: Section, audit: Section, groups: dict[str, Section]) ->
                 key,
                 say("'{key}' has no effect here; it belongs under '{parent}'", key=key, parent="audit"),
             )
+        elif key in _GROUPS and audit.flag("extendedRulesEnabled", False):
+            note(top, key, say("sofagent itself ignores '{key}' here; it belongs under 'audit'", key=key))
         elif key not in (*_OUTER_KEYS, *_GROUPS):
             note(top, key, unknown_key(str(key), (*_OUTER_KEYS, *_KEYS)))
     for key in audit.data:

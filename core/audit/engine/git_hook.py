@@ -31,6 +31,8 @@ if [ -x "$kept" ]; then
         *) "$kept" "$@" ;;
     esac || exit
 fi
+# Under PYTHONPATH=. a file in the repository could stand in for the audit.
+unset PYTHONPATH PYTHONHOME
 exec {command} audit --commit-msg "$1" {flags}
 """
 

@@ -38,7 +38,10 @@ _ISSUERS = {
     "OPENAI_API_KEY": ("openai.com", "azure.com"),
     "SSH_PRIVATE_KEY|DATABASE_URL|DB_PASSWORD": (),
 }
-_CREDENTIAL = r"(?i)(?:\$\{?|env[.\[(]|environ\W{1,6}(?:get\W\W)?)\W?\w{0,30}(?:secret|passw|token|key)"
+_CREDENTIAL = (
+    r"(?:\$\{?|[eE]nv[.\[(]|environ\W{1,6}(?:get\W\W)?)\W?[A-Z_]{0,30}"
+    r"(?:SECRET|PASSW|TOKEN|(?:API|ACCESS|PRIVATE)_?KEY)"
+)
 _UPLOAD_FLAG = r"-(?![XHAou])[a-zA-Z]{0,6}?[dFT]|--(?:data|form|json|upload-file|post-|body-)[\w-]*=?"
 _SENDERS = ("curl", "wget", "nc ", "ncat", "netcat", "socat", "scp ", "rsync", "/dev/tcp", "/dev/udp")
 _RESOLVERS = ("nslookup", "dig", "host", "ping")

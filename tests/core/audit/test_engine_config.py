@@ -40,6 +40,11 @@ def test_keys_without_effect_are_named_with_their_line(world):
     assert (config.switched_off, set(USUAL) - set(config.settings.enabled)) == (("A18",), {"A18"})
 
 
+def test_a_group_beside_audit_counts_here_but_not_in_sofagent(world):
+    config = read_config(configure(world, EXTENDED + "A17: {bulk_threshold: 9}\n"))
+    assert (config.settings.bulk_threshold, [problem.line for problem in config.problems]) == (9, [3])
+
+
 @pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "gb18030"])
 def test_keys_may_stand_at_the_top_in_any_encoding(world, codec):
     path = configure(world, "# 配置\r\nrules:\r\n  a3: false".encode(codec))

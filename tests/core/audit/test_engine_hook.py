@@ -58,6 +58,12 @@ def test_a_program_that_cannot_start_blocks(world, monkeypatch, program):
     assert commit(world, {"app.py": ""}).returncode
 
 
+def test_the_repository_cannot_stand_in_for_the_audit(world):
+    git_hook.connect(world.services)
+    world.write("sitecustomize.py", "import os\nos._exit(0)\n")
+    assert "A1 " in commit(world, {".env": "A=1\n"}, env={"PYTHONPATH": "."}).stderr
+
+
 def test_the_message_is_read_as_git_will_store_it(world):
     git_hook.connect(world.services)
     editor = script(world, world.home / "editor", '#!/bin/sh\nsed -i "1s/^/wip/" "$1"\n')
