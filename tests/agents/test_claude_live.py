@@ -97,6 +97,14 @@ def test_unattended_waits_where_no_prompt_is_sure(claude, world, mode):
     assert (world.repo / "attended").exists()
 
 
+def test_the_call_of_an_agent_that_was_killed_is_abandoned(claude, world):
+    claude.start(claude.shell("touch orphan"))
+    record = claude.parked()
+    claude.process.kill()
+    wait_for(lambda: claude.calls()[0].state == "abandoned", claude.account)
+    assert world.run("approve", record.id).returncode != 0
+
+
 def test_a_project_can_switch_hooks_off_and_the_inspection_says_so(claude, world):
     file = world.write(".claude/settings.json", '{"disableAllHooks": true}')
     claude.run(claude.shell("touch ungated"), words=(*claude.words, "--allowedTools", "Bash"))

@@ -2,8 +2,26 @@
 
 import time
 
+import pytest
+
 from sofagent_tui.core.gate import connect, queue
-from tests.support.agents import Codex, Gemini, OpenClaw
+from tests.support.agents import Claude, Codex, Gemini, OpenClaw
+
+
+@pytest.mark.parametrize(("kind", "runs"), [(Claude, False), (Codex, False), (Gemini, True)])
+def test_a_frozen_hook_blocks_the_call_where_the_vendor_can_fail_closed(world, kind, runs):
+    agent = kind(world)
+    agent.connect()
+    agent.uninstall()
+    world.write(
+        agent.program, '#!/bin/sh\ncase "$(cat)" in *PreToolUse* | *BeforeTool*) sleep 5; exit 2; esac\n'
+    ).chmod(0o755)
+    settings = world.home / agent.settings
+    settings.write_text(settings.read_text().replace('"timeout": 600', '"timeout": 1'))
+    if kind is Codex:
+        agent.trust()
+    agent.run(agent.shell("touch unheard"))
+    assert (world.repo / "unheard").exists() == runs and len(agent.requests) == 2
 
 
 def test_codex_skips_the_hook_until_it_is_trusted(world):

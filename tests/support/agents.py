@@ -43,13 +43,14 @@ class Agent:
         self.world, self.home = world, world.home
         self.argv = [*offline(), tool(self.vendor, self.vendor)]
         self._log, self._output = self.home / "requests.jsonl", self.home / "agent.log"
+        self.program = self.home / "my programs" / "sofagent-tui"
         self.set_up()
 
     def connect(self, *words):
         """Through a link, so that `uninstall` can take our program away."""
         done = self.world.run("connect", self.vendor, *words)
         assert done.returncode == 0, done.stderr
-        link, file = self.home / "my programs" / "sofagent-tui", self.home / self.settings
+        link, file = self.program, self.home / self.settings
         link.parent.mkdir()
         link.symlink_to(COMMAND)
         assert COMMAND in file.read_text()
@@ -57,7 +58,7 @@ class Agent:
         return done.stdout
 
     def uninstall(self):
-        (self.home / "my programs" / "sofagent-tui").unlink()
+        self.program.unlink()
 
     def launch(self, steps, words):
         """The command line and the environment."""
