@@ -1,21 +1,97 @@
-"""Runs the panel in a real terminal."""
+"""Runs the panel in a real terminal, and ends it cleanly whatever happens."""
 
 from __future__ import annotations
 
+import contextlib
 import os
+import signal
+import sys
+import threading
+from typing import TYPE_CHECKING
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.i18n import language, say, set_language
+from sofagent_tui.core.problems import EXPECTED, UserError, cause
 from sofagent_tui.core.services import Services
+from sofagent_tui.tui.commands.dispatch import COULD_NOT_RUN
+from sofagent_tui.tui.commands.output import warn
+
+if TYPE_CHECKING:
+    from sofagent_tui.tui.tty.panel import TerminalPanel
+
+_ENDING = signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM
+_NOTICEABLE_SECONDS = 0.5
 
 
 def run_panel(services: Services, pane: str | None, theme: str | None, demo: bool = False) -> int:
-    # With the Kitty keyboard protocol on, some terminals deliver no text from a Chinese input method.
-    os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
-    from sofagent_tui.tui.app import Panel
+    _suit_terminal()
+    from sofagent_tui.tui.tty.panel import TerminalPanel
     from sofagent_tui.widgets.text import Span
 
-    panel = Panel(services, pane, theme)
+    panel = TerminalPanel(services, pane, theme)
     if demo:
         panel.set_status("demo", Span(say("DEMO"), "warn bold reverse"))
-    panel.run()
-    return panel.return_code or 0
+    # These stay to the end of the process, so that a second signal cannot cut the clearing up short.
+    for number in _ENDING:
+        signal.signal(number, lambda number, frame: panel.signalled(number))
+    threading.excepthook = lambda fault: panel.crashed(fault.exc_value or fault.exc_type())
+    on_screen = [stream.fileno() for stream in (sys.stdout, sys.stderr) if stream.isatty()]
+    try:
+        panel.run()
+    except Exception as error:
+        panel.crashed(error)
+    for number in signal.SIGTSTP, signal.SIGCONT:
+        signal.signal(number, signal.SIG_DFL)
+    if not panel.outlet.drain():
+        # Another word to this terminal would fail, or block for ever.
+        for fd in on_screen:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), fd)
+    return _finish(panel)
+
+
+def _suit_terminal() -> None:
+    """Before Textual is imported, which is when it reads the environment."""
+    if (term := os.environ.get("TERM")) in ("dumb", "unknown"):
+        raise UserError(
+            say(
+                "the panel cannot be drawn with TERM={term}. Use commands such as calls, approve, tasks and "
+                "doctor: see 'sofagent-tui --help'",
+                term=term,
+            )
+        )
+    # With the Kitty keyboard protocol on, some terminals deliver no text from a Chinese input method.
+    os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    # An exported size would outrank the real one, through every resize.
+    for name in "COLUMNS", "LINES":
+        os.environ.pop(name, None)
+    if not os.environ.get("NO_COLOR"):
+        os.environ.pop("NO_COLOR", None)
+    if language() == "zh" and not "中".encode(sys.stdout.encoding, "ignore"):
+        set_language("en")
+
+
+def _finish(panel: TerminalPanel) -> int:
+    """Waits for the jobs, so that no write is cut short, and says what the screen no longer can."""
+    jobs = list(panel.jobs)
+    for job in jobs:
+        job.join(_NOTICEABLE_SECONDS / len(jobs))
+    if any(job.is_alive() for job in jobs):
+        _last_word(say("waiting for work in progress to finish"))
+    for job in jobs:
+        job.join()
+    for error in panel.untold:
+        if isinstance(error, EXPECTED):
+            _last_word(cause(error))
+        else:
+            panel.crashed(error)
+    if panel.crash:
+        from sofagent_tui.tui.tty.crash import crash_report
+
+        for line in crash_report(panel.crash):
+            _last_word(line)
+        return COULD_NOT_RUN
+    return 128 + panel.ended_by if panel.ended_by else 0
+
+
+def _last_word(text: str) -> None:
+    with contextlib.suppress(OSError):
+        warn(text)

@@ -8,6 +8,17 @@ _KEY_NAMES = {
     **{"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp"},
     **{"up": "↑", "down": "↓", "left": "←", "right": "→"},
 }
+_MOVING = ("up", "down", "left", "right", "home", "end", "pageup", "pagedown")
+NAMED_KEYS = frozenset(
+    (
+        *("enter", "escape", "space", "tab", "shift+tab", "backspace", "delete", "insert"),
+        *(held + key for held in ("", "ctrl+", "shift+") for key in _MOVING),
+        *(f"f{number}" for number in range(1, 13)),
+        # A terminal sends Ctrl+H, Ctrl+I and Ctrl+M as Backspace, Tab and Enter.
+        *(f"ctrl+{letter}" for letter in "abcdefgjklnopqrstuvwxyz"),
+    )
+)
+_EDITING = ("space", "backspace", "delete", "left", "right", "home", "end", *(f"ctrl+{c}" for c in "aekuw"))
 
 
 class Action(NamedTuple):
@@ -40,3 +51,12 @@ def key_name(key: str) -> str:
     if len(key) == 1:
         return key
     return "+".join(_KEY_NAMES.get(part) or part.capitalize() for part in key.split("+"))
+
+
+def is_key(name: str) -> bool:
+    return name in NAMED_KEYS or (len(name) == 1 and name.isprintable() and name != " ")
+
+
+def is_typing(key: str) -> bool:
+    """Whether a line of text that has the focus keeps this key for itself."""
+    return len(key) == 1 or key in _EDITING

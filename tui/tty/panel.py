@@ -1,0 +1,132 @@
+"""The panel on a terminal that may fall behind, go away or be lent to an editor."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from sofagent_tui.core.i18n import say
+from sofagent_tui.core.problems import cause
+from sofagent_tui.core.services import Services
+from sofagent_tui.tui.app import Panel
+from sofagent_tui.tui.tty.driver import Driver
+from sofagent_tui.tui.tty.outlet import Outlet
+
+T = TypeVar("T")
+
+
+class TerminalPanel(Panel, inherit_bindings=False):
+    def __init__(self, services: Services, pane: str | None, theme: str | None) -> None:
+        super().__init__(services, pane, theme)
+        self.driver_class = Driver
+        self.encoding = sys.stdout.encoding
+        self.outlet = Outlet(sys.stdout.fileno(), self._outlet_emptied, self.hang_up)
+        self.ended_by: int | None = None
+        """The signal that ended it."""
+        self.crash: BaseException | None = None
+        self.untold: list[Exception] = []
+        """Errors of jobs that have not reached the screen."""
+        self._stale = self._lent = False
+
+    def on_load(self) -> None:
+        asyncio.get_running_loop().set_exception_handler(self._loop_failed)
+        if self.ended_by:
+            self.exit()
+
+    # Ending. These are called from signal handlers and from any thread.
+
+    def signalled(self, number: int) -> None:
+        if self.ended_by or (self._lent and number in (signal.SIGINT, signal.SIGQUIT)):
+            return  # Typed in an editor, Ctrl+C is the editor's.
+        self.ended_by = number
+        if self._lent and number == signal.SIGHUP and os.getsid(0) == os.getpid():
+            # Only a session's leader hears of a hang-up, and must pass it on, as a shell does.
+            os.killpg(0, signal.SIGHUP)
+        self._soon(self.exit)
+
+    def hang_up(self) -> None:
+        self.signalled(signal.SIGHUP)
+
+    def crashed(self, error: BaseException) -> None:
+        self.crash = self.crash or error
+        self._soon(self.exit)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own report prints the exception's text and every local variable."""
+        self.crash = self.crash or error
+        self.panic()
+
+    def _loop_failed(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        if self.is_running and (error := context.get("exception")):
+            self.crashed(error)
+
+    def _soon(self, step: Callable[[], object]) -> None:
+        if loop := self._loop:
+            with contextlib.suppress(RuntimeError):  # The loop has just closed.
+                loop.call_soon_threadsafe(self._in_context, step)
+
+    def _in_context(self, step: Callable[[], object]) -> None:
+        with self._context():
+            step()
+
+    def work(
+        self,
+        job: Callable[[], T],
+        done: Callable[[T], object] = lambda result: None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        def noted() -> T:
+            try:
+                return job()
+            except Exception as error:
+                self.untold.append(error)
+                raise
+
+        def told(error: Exception) -> object:
+            self.untold.remove(error)
+            return failed(error) if failed else self.tell(cause(error), "bad")
+
+        super().work(noted, done, told)
+
+    # A slow terminal
+
+    def _display(self, screen: Any, renderable: Any) -> None:
+        """While the terminal is behind, nothing is drawn. One whole screen follows when it has caught up."""
+        if renderable is not None and self.outlet.behind:
+            self._stale, renderable = True, None
+            if not self.outlet.behind:
+                self._outlet_emptied()  # It emptied just before the mark was set.
+        super()._display(screen, renderable)
+
+    def _outlet_emptied(self) -> None:
+        if self._stale:
+            self._soon(self._repaint)
+
+    def _repaint(self) -> None:
+        self._stale = False
+        if self.is_running:
+            self.restart_quiet()
+            self.screen.refresh(layout=True)
+
+    def deliberate(self) -> bool:
+        """Nobody can confirm what has not reached their screen."""
+        if self._stale or self.outlet.behind:
+            self.tell(say("The screen was behind, so that key decided nothing."), "warn")
+            return False
+        return super().deliberate()
+
+    @contextlib.contextmanager
+    def suspend(self) -> Iterator[None]:
+        # Textual takes the terminal back only if nothing was raised, so it is never shown an exception.
+        with contextlib.ExitStack() as stack:
+            lending = super().suspend()
+            lending.__enter__()
+            stack.callback(lending.__exit__, None, None, None)
+            stack.callback(setattr, self, "_lent", False)
+            self._lent = True
+            yield
