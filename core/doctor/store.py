@@ -31,7 +31,7 @@ def check_store(services: Services) -> Found:
         # A store that nobody has open is read without locks, and a write meanwhile can look like damage.
         flaws = _flaws(services)
     fix = say(
-        "If it is damaged, stop the agents and panels, then put back a copy or move store.db* and ledger.* away."
+        "If it is damaged, stop agents and panels, then restore it or move store.db* and ledger.* away."
     )
     faults = [Fault("fail", path, flaw, fix) for flaw in flaws]
     for each in services.home.folder, path:

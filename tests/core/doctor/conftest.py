@@ -1,0 +1,8 @@
+import pytest
+
+from tests.support.doctor import Healthy
+
+
+@pytest.fixture
+def healthy(world, monkeypatch):
+    return Healthy(world, monkeypatch)
