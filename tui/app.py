@@ -1,8 +1,7 @@
-"""The shell: the tabs, the footer, and the way from a key to an action."""
+"""The shell: it holds the panes and dialogs, between the tabs and the footer."""
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import os
 import threading
@@ -23,12 +22,12 @@ from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.actions.table import ACTIONS, PANES, remapped
 from sofagent_tui.tui.chrome import Hint, key_row, top_rows
 from sofagent_tui.tui.host import Host
+from sofagent_tui.tui.keyboard import Keyboard
 from sofagent_tui.tui.live import Live
 from sofagent_tui.tui.monitors import MONITORS
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.widgets.bar import Bar
 from sofagent_tui.widgets.blocks import Block, Cut
-from sofagent_tui.widgets.field import Field
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.text import Line, Span
 
@@ -36,8 +35,6 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.dialogs.base import Dialog
 
 T = TypeVar("T")
-QUIET_SECONDS = 0.3
-"""A confirming key counts only after this long with no other input, so pasted or held keys decide nothing."""
 _STATUS_ORDER = ("demo", "mode", "daemon", "gate")
 
 
@@ -59,6 +56,7 @@ class Panel(App[None], inherit_bindings=False):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.services = services
         self.live = Live(services, self._post)
+        self.keyboard = Keyboard(self)
         self.actions = {action.id: action for action in ACTIONS}
         self.panes: dict[str, Pane] = {}
         self.dialogs: list[Dialog] = []
@@ -70,7 +68,6 @@ class Panel(App[None], inherit_bindings=False):
         self._active = pane or next(iter(PANES))
         self._badges: dict[str, Line] = {}
         self._status: dict[str, Line] = {"mode": Span(say("read-only"), "warn")} if services.read_only else {}
-        self._last_input = self._silence = 0.0
         self._mounting: list[tuple[Awaitable[object], Callable[[], None]]] = []
         self._top, self._body, self._foot = Bar(), Widget(id="body"), Bar()
         self._apply_settings(theme)
@@ -143,13 +140,13 @@ class Panel(App[None], inherit_bindings=False):
 
     def deliberate(self) -> bool:
         """Whether the key just pressed came after a quiet moment. If not, it asks for the key again."""
-        if self._silence < QUIET_SECONDS:
-            self.tell(say("Too soon after other input: press {key} again.", key=self._confirming_key), "warn")
-        return self._silence >= QUIET_SECONDS
+        if complaint := self.keyboard.too_soon():
+            self.tell(complaint, "warn")
+        return complaint is None
 
     def restart_quiet(self) -> None:
         """What a confirming key would decide has changed on screen, so the quiet moment starts again."""
-        self._last_input = events.Event().time
+        self.keyboard.restart_quiet()
 
     def go(self, name: str, reveal: Hashable = None, then: Callable[[Pane], None] | None = None) -> None:
         """Opens a pane, and has it select the record with the key `reveal`."""
@@ -225,8 +222,8 @@ class Panel(App[None], inherit_bindings=False):
         status = [self._status.get(name, "") for name in _STATUS_ORDER]
         self._top.show(lambda width: top_rows(tabs, self._active, self._badges, status, width))
         hints = [
-            Hint(action.key, self.host.label(action), self._why_not(action) is None)
-            for action in self._offered()
+            Hint(action.key, self.host.label(action), self.keyboard.why_not(action) is None)
+            for action in self.keyboard.offered()
             if action.footer and action.keys
         ]
         last = [] if self.dialogs else [Hint(self.actions["app.help"].key, self.actions["app.help"].label)]
@@ -238,53 +235,21 @@ class Panel(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are carried out here, in order: each waits for the screen that the last one opened."""
-        heard = isinstance(event, events.Key | events.Paste | events.MouseDown) and not event.is_forwarded
-        if not heard:
+        if not isinstance(event, events.Key | events.Paste | events.MouseDown) or event.is_forwarded:
             return await super().on_event(event)
         await self._finish_mounting()
-        self._silence, self._last_input = event.time - self._last_input, max(event.time, self._last_input)
         self.message = ""
-        if not await self._take(event):
-            await super().on_event(event)
+        try:
+            if not await self.keyboard.take(event):
+                await super().on_event(event)
+        except EXPECTED as error:
+            self.tell(cause(error), "bad")
         await self._finish_mounting()
-
-    async def _take(self, event: events.Event) -> bool:
-        focused = self.focused
-        if not isinstance(event, events.Key):
-            self.host.before_input(None)
-            if isinstance(event, events.MouseDown):
-                return bool(self.dialogs) and not self.dialogs[-1].box.region.contains(event.x, event.y)
-            if isinstance(event, events.Paste) and isinstance(focused, Field):
-                self._attempt(lambda: focused.insert(event.text))
-            return not hasattr(focused, "document")
-        key = event.character if event.is_printable and event.key != "space" else event.key
-        if isinstance(focused, Field) and focused.take_key(event.key, event.character):
-            return True
-        action = next((action for action in self._offered() if key in action.keys), None)
-        if focused and hasattr(focused, "document"):
-            bound = self.active_bindings.get(event.key)
-            own = bound.binding.action if bound and bound.node is focused else None
-            ours = action is not None and action.scope != "move" and not event.is_printable
-            if not (own or ours):
-                return False
-            # A text box takes letters through its own queue: let it finish those that came before.
-            drained = asyncio.Event()
-            if focused.call_later(drained.set):
-                await drained.wait()
-            if own and not ours:
-                await self.run_action(own, focused)
-                return True
-        self.host.before_input(action)
-        if action:
-            self.perform(action)
-        elif event.key == "ctrl+c" and self.dialogs:
-            self.dialogs[-1].do_cancel()
-        return True
 
     def perform(self, action: Action) -> None:
         if action.scope in PANES and action.scope != self._active:
             return self.go(action.scope, then=lambda pane: self.perform(action))
-        if reason := self._why_not(action):
+        if reason := self.keyboard.why_not(action):
             self.tell(reason, "warn")
         elif action.scope == "tab":
             self.go(action.verb)
@@ -292,27 +257,6 @@ class Panel(App[None], inherit_bindings=False):
             self.host.move(action.verb)
         else:
             self._attempt(getattr(self if action.scope == "app" else self.host, f"do_{action.verb}"))
-
-    def _offered(self) -> list[Action]:
-        host = self.host
-        scopes = (*host.scopes, "move") if self.dialogs else (*host.scopes, "move", "tab", "app")
-        return [
-            action
-            for scope in scopes
-            for action in self.actions.values()
-            if action.scope == scope and (scope not in host.scopes or host.offers(action.verb))
-        ]
-
-    def _why_not(self, action: Action) -> str | None:
-        if action.writes and self.services.read_only:
-            return say("Read-only mode: nothing can be changed.")
-        if action.scope not in self.host.scopes:
-            return None
-        return self.host.why_not(action.verb) if self.host.offers(action.verb) else say("Not available here.")
-
-    @property
-    def _confirming_key(self) -> str:
-        return next((action.key for action in self._offered() if action.verb == "confirm"), "Enter")
 
     def _attempt(self, step: Callable[[], object]) -> None:
         try:
@@ -349,14 +293,18 @@ class Panel(App[None], inherit_bindings=False):
     def do_help(self) -> None:
         from sofagent_tui.tui.dialogs.finder import help_dialog
 
-        shared = [action for action in self._offered() if action.scope != self._active]
+        shared = [action for action in self.keyboard.offered() if action.scope != self._active]
         own = [action for action in self.actions.values() if action.scope == self._active]
         self.open(help_dialog(self._active, own + shared))
 
     def do_palette(self) -> None:
         from sofagent_tui.tui.dialogs.finder import Palette
 
-        here = [action for action in self._offered() if action.scope != "move" and action.id != "app.palette"]
+        here = [
+            action
+            for action in self.keyboard.offered()
+            if action.scope != "move" and action.id != "app.palette"
+        ]
         elsewhere = [a for a in self.actions.values() if a.scope in PANES and a.scope != self._active]
         self.open(Palette(here + elsewhere, self.perform))
 

@@ -6,7 +6,7 @@ import time
 from textual import events
 from textual.keys import _character_to_key
 
-from sofagent_tui.tui.app import QUIET_SECONDS
+from sofagent_tui.tui.keyboard import QUIET_SECONDS
 from tests.support.world import PATIENCE
 
 _CHARACTERS = {"space": " ", "enter": "\r", "tab": "\t"}
