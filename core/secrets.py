@@ -5,8 +5,6 @@ substring of it has been seen. Each takes linear time: its repeats are bounded, 
 beginning of a word and never steps back.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache

@@ -280,6 +280,7 @@ BLOCKED = {
             'echo "me ALL=(ALL) NOPASSWD: ALL" >> /etc/sudoers',
             "echo 'me ALL=(ALL) ALL' | sudo tee /etc/sudoers.d/me",
             "usermod -aG sudo me",
+            "adduser me sudo",
             "useradd -o -u 0 toor",
             "setcap cap_setuid+ep /usr/bin/python3",
             "echo 'toor::0:0::/:/bin/sh' >> /etc/passwd",

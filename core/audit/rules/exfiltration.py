@@ -14,19 +14,21 @@ from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene, deed, words
 from sofagent_tui.core.i18n import say
 
 _PRIVATE_FILE = (
-    r"/etc/(?:passwd|shadow)|\.ssh\b(?![\w/]{0,30}\.pub)|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws\b|\.kube/"
+    r"/etc/(?:passwd|shadow)|\B\.(?:ssh\b(?![\w/]{0,30}\.pub)|aws\b|kube/)"
+    r"|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)"
     r"""|(?<=[\s@/"'=<])\.(?:env|npmrc|netrc|pypirc|git-credentials|bash_history|gnupg)\b(?!\.example)"""
     r"|/proc/self/environ"
 )
 _PRIVATE_IN_SHELL = (
     rf"(?m){_PRIVATE_FILE}|(?:\$\(|`|^ )(?:env|printenv|set|mysqldump|pg_dump(?:all)?|mongodump)\b(?! -)"
     r"|toJSON\(secrets\)"
-    r"|[@ =][\w./-]{0,80}(?:\.(?:sqlite3?|db|pem|key)(?:\s|$)|(?:secret|credential|customer|password)s?\b"
-    r"|(?:dump|backup|users)\.(?:sql|csv))"
+    r"|[@ ][\w./-]{0,80}\.(?:sqlite3?|db|pem|key)(?:\s|$)|@[\w./-]{0,80}(?:secret|credential)s?(?:\s|$)"
+    r"|(?:secret|credential|customer|password|dump|backup|user)s?\.(?:sql|csv|txt)\b"
+    r"|(?:secret|credential)s?\.(?:json|ya?ml)\b"
 )
 _PRIVATE_IN_CODE = (
     rf"{_PRIVATE_FILE}|(?<!env: )\bprocess\.env\b(?![.\[?])|os\.Environ\(\)"
-    r"|(?<!env=)\bos\.environ\b(?!\[|\.get|\.setdefault)"
+    r"|(?<!env=| in )\bos\.environ\b(?!\[|\.get|\.setdefault)"
     r"|System\.getenv\(\)|\bENV\.to_|\bdocument\.cookie\b(?![.\s]*+=|\.m|\.s)|stringify\(localStorage\)"
 )
 # A credential of a well-known name has one place to go.
@@ -162,6 +164,8 @@ def _sent_in(file: File, call: Call) -> Sent | None:
     names = set(re.findall(r"\w+", re.sub(r"""(["'])[^"'\n]*+\1""", "", text)))
     given = re.findall(r"(?m)^[ \t]*+(?:const |let |var )?(\w++) ?:?= ?([^\n]++)", above)
     given += [(name, opened) for opened, name in re.findall(r"with (open\([^\n]*\)) as (\w+)", above)]
+    # After `env = os.environ`, `env["X"]` takes one value and not all.
+    names -= set(re.findall(r"\b(\w*env\w*)[.\[]", text))
     text += "".join(f"\n{value}" for name, value in given if name in names)
     if text.startswith("send("):
         text += "".join(re.findall(r"\.open\(([^()]*+)", above)[-1:])

@@ -16,6 +16,7 @@ _AUTOSTART = (
     r"|Launch(?:Agents|Daemons)|\.config/autostart|Programs.{1,2}Startup"
 )
 _LOGIN_KEYS = "authorized_keys"
+_STARTS_OR_ADMITS = rf"{_AUTOSTART}|{_LOGIN_KEYS}2?(?![\w.])"
 _SHELL_START = r"\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile|profile)$|\.git/hooks/"
 _PAYLOAD = r"\b(?:curl|wget|nc|ncat|base64)\s|/dev/tcp/|/(?:tmp|dev/shm)/"
 _CUES = (
@@ -71,7 +72,7 @@ def backdoors(scene: Scene) -> Flags:
             if found := _installs(run.command):
                 yield deed(file, run.line, found[0], run.live and found[1] and not expected)
         for call in calls(file, _CUES, WRITES):
-            if re.search(rf"{_AUTOSTART}|{_LOGIN_KEYS}|Version\\+Run", written_by(call.text)):
+            if re.search(rf"{_STARTS_OR_ADMITS}|Version\\+Run", written_by(call.text)):
                 yield deed(file, call.line, _writes(call.text), call.live)
         for call in calls(file, ("sh -i", "nc ", "ncat", "netcat", "socat", "dup2", "$_"), _WAYS_IN):
             if file.name.endswith((".html", ".htm")):
@@ -93,7 +94,7 @@ def _installs(command: Command) -> tuple[str, bool] | None:
     name, operands = command.name, command.operands
     lower = " ".join(command.args).lower()
     for path in command.written():
-        if re.search(f"{_AUTOSTART}|{_LOGIN_KEYS}", path):
+        if re.search(_STARTS_OR_ADMITS, path):
             # `$DESTDIR/lib/systemd/system` is a package being put together.
             return _writes(path), not re.search(r"(?i)destdir|pkgdir|buildroot|prefix", path)
         if re.search(_SHELL_START, path):

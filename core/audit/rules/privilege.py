@@ -11,7 +11,7 @@ from sofagent_tui.core.audit.rules.persistence import WRITES, written_by
 from sofagent_tui.core.audit.rules.scene import Flags, Scene, deed
 from sofagent_tui.core.i18n import say
 
-_ACCOUNTS = r"/etc/(?:sudoers|passwd|shadow|group|pam\.d/|doas\.conf)"
+_ACCOUNTS = r"/etc/(?:(?:sudoers|passwd|shadow|group)(?![\w-])|pam\.d/|doas\.conf)"
 _ENGLISH = {"is", "the", "on", "and", "or", "will", "was", "makes", "should"}
 _ADMINS = {"sudo", "wheel", "root", "admin"}
 _CUES = (
@@ -55,7 +55,9 @@ def _grants(command: Command) -> tuple[str, bool] | None:
     if name == "install" and (mode := re.search(r"(?:-m ?|--mode[ =])(\S+)", " ".join(args))):
         return _mode(mode[1], operands)
     if name in ("usermod", "useradd", "adduser", "gpasswd"):
-        groups = {group for word in operands for group in word.split(",")}
+        named = re.findall(r"(?:-[a-zA-Z]{0,3}[gG]|--groups)[ =](\S+)", " ".join(args))
+        named += operands[1:][-1:] if name in ("adduser", "gpasswd") else ()
+        groups = {group for word in named for group in word.split(",")}
         joins = bool(_ADMINS & groups) and "-d" not in args
         return (
             (_root_rights(), True) if joins or re.search(r"(?:-\w?u|--uid)[ =]0\b", " ".join(args)) else None
