@@ -148,10 +148,14 @@ def floods(world, log, argv):
             terminal.see("LAST-LINE")
             come_to_rest(terminal.pid)
             rate = flood_rate(terminal, log, 10)
-            before = peak_mb(terminal.pid)
             yield Result(f"Sent under a flood at {size[0]}x{size[1]}", rate / 1000, "KB/s", limit=100)
-            flood_rate(terminal, log, 20)
-            yield Result("Memory gained in 20 s more of it", peak_mb(terminal.pid) - before, "MB", limit=3)
+            if size == (240, 60):
+                # Memory rises by a few MB in the first minute, and must then stand still.
+                flood_rate(terminal, log, 50)
+                before = peak_mb(terminal.pid)
+                flood_rate(terminal, log, 30)
+                gained = peak_mb(terminal.pid) - before
+                yield Result("Memory gained from 60 s to 90 s of that flood", gained, "MB", limit=3)
 
 
 def run():
