@@ -11,7 +11,7 @@ from sofagent_tui.core.gate.agents import VENDORS, adapter, effects_of, sender, 
 from sofagent_tui.core.gate.call import Answer, Change, fingerprint
 from sofagent_tui.core.gate.policy import judge, load_policy
 from sofagent_tui.core.problems import UserError
-from tests.support.calls import claude_payload, hook_reply, make_call, start_hook, wait_parked
+from tests.support.calls import claude_payload, hook_reply, make_call, park, start_hook, wait_parked
 from tests.support.needs import sample
 from tests.support.world import wait_for
 
@@ -310,3 +310,20 @@ def test_the_brief_is_for_the_agents_folder_and_its_failure_blocks_nothing(world
     assert started(world.home).stdout == ""
     failed = started(world.home / "gone")
     assert (failed.returncode, failed.stdout) == (1, "") and "no such folder" in failed.stderr
+
+
+async def test_the_pane_shows_a_patch_line_by_line(world):
+    park(
+        world,
+        "apply_patch",
+        patch("*** Update File: ../dns.tf", "@@", "-ttl = 60", "+ttl = 300"),
+        vendor="codex",
+    )
+    async with world.panel("approvals") as ui:
+        await ui.see("*** Update File: ../dns.tf", "- ttl = 60", "+ ttl = 300", "outside the workspace")
+
+
+async def test_the_pane_labels_a_request_to_leave_the_sandbox(world):
+    park(world, "Bash", "ls", vendor="codex", prompt=True, escalation=True)
+    async with world.panel("approvals") as ui:
+        await ui.see("The agent asks to run this outside its sandbox.")
