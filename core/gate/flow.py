@@ -55,13 +55,15 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
     """Returns when the call has its answer. On any exception the caller must deny the call."""
     effects, policy, now = effects_of(call), load_policy(store), clock()
     verdict, listener = judge(call, effects, policy, store, now), None
+    # Every agent waits for the lock, so the masking is done first, for the state that the call should get.
+    texts = journal.texts_of(call, effects, _entry(store, call, verdict, policy).verdict.state)
     try:
         with store.writing(durable=False):
             journal.see(store, call.vendor, call.session, call.cwd, "call", caller.pid, now)
             if not policy.broken:
                 journal.prune(store, policy.keep_passed_days, now)
             entry = _entry(store, call, verdict, policy)
-            earlier = _earlier_event(store, call, effects, caller.route, now)
+            earlier = _earlier_event(store, call, texts.fingerprint, caller.route, now)
             if shared := earlier is not None and _answers_too(earlier, call, entry.verdict):
                 call_id = journal.reuse(store, earlier, "prompted" if call.prompt else "joined")
             else:
@@ -69,7 +71,8 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
                 if entry.verdict.state == "parked":
                     # Before the row can be seen, or the call would be taken for abandoned.
                     listener = waiting.Listener(store.home, waiting.CALLS, call_id)
-                _write(store, call_id, journal.succeed(store, earlier, call), effects, entry, caller, now)
+                successor = journal.succeed(store, earlier, call)
+                _write(store, call_id, successor, effects, texts, entry, caller, now)
         record = records.get(store, call_id)
         if record.state == "parked":
             record = _wait(store, record, caller, listener, clock)
@@ -103,7 +106,14 @@ def _entry(store: Store, call: Call, verdict: Verdict, policy: Policy) -> _Entry
 
 
 def _write(
-    store: Store, call_id: str, call: Call, effects: Effects, entry: _Entry, caller: Caller, now: float
+    store: Store,
+    call_id: str,
+    call: Call,
+    effects: Effects,
+    texts: journal.Texts,
+    entry: _Entry,
+    caller: Caller,
+    now: float,
 ) -> None:
     verdict, who, note = entry
     if verdict.state == "waived":
@@ -113,18 +123,28 @@ def _write(
     deadline = now + caller.wait if verdict.state == "parked" else None
     traits = [f"via:{caller.route}"] if caller.route else []
     journal.add(
-        store, call_id, call, effects, verdict, now, deadline=deadline, who=who, note=note, traits=traits
+        store,
+        call_id,
+        call,
+        effects,
+        verdict,
+        now,
+        deadline=deadline,
+        who=who,
+        note=note,
+        traits=traits,
+        texts=texts,
     )
 
 
-def _earlier_event(store: Store, call: Call, effects: Effects, route: str, now: float) -> Record | None:
+def _earlier_event(store: Store, call: Call, digest: str, route: str, now: float) -> Record | None:
     """The row of this very call, if it has reached us before: as the event that precedes the vendor's
     prompt, or through another hook. The same call sent again the same way is a new call."""
     if not call.prompt and not (route and call.vendor_id):
         return None
     session = call.session and storable(call.session)
     where = f"{RECENT} AND fingerprint = ? AND outcome IS NULL AND COALESCE(decided_at, ?) > ?"
-    values = (call.vendor, session, fingerprint(call, effects), now, now - _SAME_CALL_WITHIN)
+    values = (call.vendor, session, digest, now, now - _SAME_CALL_WITHIN)
     for record in records.select(store, where, values)[::-1]:
         if call.prompt:
             same = (record.call.turn, record.call.subagent) == (call.turn, call.subagent)

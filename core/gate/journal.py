@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from sofagent_tui.core.gate.agents import effects_of
 from sofagent_tui.core.gate.call import Call, Effects, Event, Verdict, fingerprint
@@ -29,6 +30,27 @@ def workspace_of(cwd: str) -> str:
         return cwd
 
 
+class Texts(NamedTuple):
+    """What takes long for a large call, and so is worked out before the store is locked."""
+
+    state: str
+    input: str
+    masked: bool
+    summary: str
+    fingerprint: str
+
+
+def texts_of(call: Call, effects: Effects, state: str) -> Texts:
+    """Only a parked call is stored whole."""
+    kept = call.input
+    if state == "passed":
+        kept = {key: value for key, value in kept.items() if key not in effects.contents}
+    if state != "parked":
+        kept = mask_json(kept)
+    summary = summary_of(call, effects, workspace_of(call.cwd))
+    return Texts(state, json.dumps(kept), kept != call.input, summary, fingerprint(call, effects))
+
+
 def add(
     store: Store,
     call_id: str,
@@ -41,25 +63,22 @@ def add(
     who: str | None = None,
     note: str | None = None,
     traits: Iterable[str] = (),
+    texts: Texts | None = None,
 ) -> None:
-    """Only a parked call is stored whole."""
-    kept, waits, workspace = call.input, verdict.state == "parked", workspace_of(call.cwd)
-    if verdict.state == "passed":
-        kept = {key: value for key, value in kept.items() if key not in effects.contents}
-    if not waits:
-        kept = mask_json(kept)
+    if texts is None or texts.state != verdict.state:
+        texts = texts_of(call, effects, verdict.state)
     marks = [*traits, *(trait for trait in CALL_TRAITS if getattr(call, trait))]
-    marks += ["guard"] * verdict.guard + ["masked"] * (kept != call.input)
+    marks += ["guard"] * verdict.guard + ["masked"] * texts.masked
     row = {
         "id": call_id,
         "state": verdict.state,
         **{name: getattr(call, name) for name in ("vendor", "session", "subagent", "vendor_id", "turn")},
         "tool": call.tool,
-        "input": json.dumps(kept),
+        "input": texts.input,
         "cwd": call.cwd,
-        "workspace": workspace,
-        "summary": summary_of(call, effects, workspace),
-        "fingerprint": fingerprint(call, effects),
+        "workspace": workspace_of(call.cwd),
+        "summary": texts.summary,
+        "fingerprint": texts.fingerprint,
         "traits": " ".join(marks),
         "reason": pack(verdict.reason, mask),
         "note": note and pack(note),
@@ -67,7 +86,7 @@ def add(
         "writes": json.dumps(verdict.writes),
         "asked_at": now,
         "deadline": deadline,
-        "decided_at": None if waits else now,
+        "decided_at": None if verdict.state == "parked" else now,
         "decided_by": who,
     }
     with store.writing() as db:

@@ -38,9 +38,10 @@ def parked(store: Store, now: float) -> list[Record]:
 def withdraw(store: Store, call_id: str, state: str, now: float) -> None:
     """Marks a call `expired` or `abandoned`, unless an answer came first."""
     notes = {"expired": say("Nobody answered in time."), "abandoned": say("The agent stopped waiting.")}
+    masked = _masked(store, call_id)
     with store.writing():
         if (record := records.get(store, call_id)).state == "parked":
-            _close(store, record, state, None, now, notes[state])
+            _close(store, record, masked, state, None, now, notes[state])
 
 
 def settle(
@@ -55,6 +56,7 @@ def settle(
     """A person's answer to one parked call: `approved`, `denied` or `waived`."""
     from sofagent_tui.core.store import ledger
 
+    masked = _masked(store, call_id)
     with store.writing():
         record = records.get(store, call_id)
         if record.state == "parked" and (over := ending(store, record, now)):
@@ -62,7 +64,7 @@ def settle(
         elif record.state == "parked":
             if state != "denied":
                 _judge_again(store, record, edited, now)
-            _close(store, record, state, who, now, note)
+            _close(store, record, masked, state, who, now, note)
             done = records.get(store, call_id)
             [stored] = store.rows("SELECT input, edited, cwd, session FROM calls WHERE id = ?", (call_id,))
             body = {
@@ -141,8 +143,15 @@ def _judge_again(store: Store, record: Record, edited: dict[str, Any] | None, no
         )
 
 
-def _close(store: Store, record: Record, state: str, who: str | None, now: float, note: str | None) -> None:
-    masked = mask_json(record.call.input)
+def _masked(store: Store, call_id: str) -> object:
+    """For before the store is locked: a large call takes long, and its arguments cannot change."""
+    store.require_writable()
+    return mask_json(records.get(store, call_id).call.input)
+
+
+def _close(
+    store: Store, record: Record, masked: object, state: str, who: str | None, now: float, note: str | None
+) -> None:
     traits = record.traits | ({"masked"} if masked != record.call.input else set())
     with store.writing() as db:
         db.execute(

@@ -7,6 +7,7 @@ waits, with no heartbeat and no process id that could have been used again.
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 
 from sofagent_tui.core.home import Home
@@ -41,8 +42,9 @@ class Listener:
 def listening(home: Home, room: str, name: str, wake: bool = False) -> bool:
     try:
         pipe = os.open(home.path(room, name), os.O_WRONLY | os.O_NONBLOCK)
-    except OSError:
-        return False
+    except OSError as error:
+        # Our own want of descriptors says nothing about the other side, and must not abandon its call.
+        return error.errno in (errno.EMFILE, errno.ENFILE)
     with contextlib.suppress(OSError):
         if wake:
             os.write(pipe, b"!")

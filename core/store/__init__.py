@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import sqlite3
 import time
@@ -13,19 +14,22 @@ from _thread import _local  # `threading.local`, without the import that the hoo
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sofagent_tui.core.files import stamp
+from sofagent_tui.core.files import descriptor_of, put_in_place, stamp
 from sofagent_tui.core.home import Home
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError, UserError
 
 VERSION = 1
 BUSY_SECONDS = 10
+WAL_LIMIT = 8 << 20
+"""What the log is cut back to after a large call. SQLite starts it again at about half of this."""
 
 
 class _Connection(sqlite3.Connection):
     identity: object
     """The state of the file for which this connection was made."""
     afterwards: list[Callable[[], None]]
+    held: contextlib.ExitStack
 
 
 class Store:
@@ -59,24 +63,36 @@ class Store:
         One that is not `durable` survives a kill, but perhaps not a power cut.
         """
         self.require_writable()
-        db = self._connection(create=True)
-        if db.in_transaction:
-            yield db
-            return
-        db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        db.execute("BEGIN IMMEDIATE")
-        db.afterwards = []
         try:
-            yield db
-            db.commit()
-        finally:
-            db.rollback()
-        for step in db.afterwards:
-            step()
+            db = self._connection(create=True)
+            if db.in_transaction:
+                yield db
+                return
+            db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            with contextlib.ExitStack() as db.held:
+                db.execute("BEGIN IMMEDIATE")
+                db.afterwards = afterwards = []
+                try:
+                    if durable:
+                        from sofagent_tui.core.store.promised import keep_promises
+
+                        keep_promises(db)
+                    yield db
+                    db.commit()
+                finally:
+                    db.rollback()
+                for step in afterwards:
+                    step()
+        except sqlite3.OperationalError as error:
+            raise self._unusable(error) from None
 
     def after_commit(self, step: Callable[[], None]) -> None:
         """Runs `step` once the open transaction has been committed, and not otherwise."""
         self._connection().afterwards.append(step)
+
+    def hold(self, resource: contextlib.AbstractContextManager[Any]) -> None:
+        """Keeps `resource` until the open transaction, and what follows its commit, is over."""
+        self._connection().held.enter_context(resource)
 
     def close(self) -> None:
         if db := self._thread.__dict__.pop("db", None):
@@ -96,17 +112,26 @@ class Store:
         return db
 
     def _create(self) -> None:
-        """Builds the store aside and links it into place, so that nobody ever sees half of one."""
-        draft = self.home.path(f".store.{os.urandom(6).hex()}.tmp")
-        os.close(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
-        try:
-            with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as db:
-                _migrate(db)
-                db.execute("PRAGMA journal_mode = WAL")
-            with contextlib.suppress(FileExistsError):
-                os.link(draft, self.path)
-        finally:
-            os.unlink(draft)
+        """Builds the store aside and moves it into place, so that nobody ever sees half of one."""
+        import fcntl
+
+        with descriptor_of(self.home.folder) as folder:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            if os.path.exists(self.path):
+                return
+            draft = self.home.path(".store.db.new")
+            # SQLite would play the log of a deleted store into the new one.
+            _remove(self.path + "-wal", self.path + "-shm")
+            drafts = [draft + ending for ending in ("", "-journal", "-wal", "-shm")]
+            _remove(*drafts)
+            os.close(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+            try:
+                with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as db:
+                    _migrate(db)
+                    db.execute("PRAGMA journal_mode = WAL").fetchall()
+                put_in_place(draft, self.path)
+            finally:
+                _remove(*drafts)
 
     def _identity(self) -> tuple[object, ...] | None:
         try:
@@ -136,9 +161,27 @@ class Store:
                 _migrate(db)
             # Masked secrets must not stay behind in free pages.
             db.execute("PRAGMA secure_delete = ON")
+            db.execute(f"PRAGMA journal_size_limit = {WAL_LIMIT}")
         except sqlite3.Error as error:
-            raise FileError(self.path, say("the store cannot be used: {cause}", cause=str(error))) from None
+            raise self._unusable(error) from None
         return db
+
+    def _unusable(self, error: sqlite3.Error) -> FileError:
+        """SQLite says "disk I/O error" or "unable to open" for a disk that is only full or read-only."""
+        cause, name = str(error), getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL")):
+            with contextlib.suppress(OSError):
+                disk = os.statvfs(self.home.folder)
+                if disk.f_flag & os.ST_RDONLY:
+                    cause = os.strerror(errno.EROFS)
+                elif disk.f_bavail * disk.f_frsize < 1 << 20 or disk.f_files and not disk.f_favail:
+                    cause = os.strerror(errno.ENOSPC)
+        return FileError(self.path, say("the store cannot be used: {cause}", cause=cause))
+
+
+def _remove(*paths: str) -> None:
+    for path in filter(os.path.lexists, paths):
+        os.unlink(path)
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -10,13 +10,15 @@ import hashlib
 import hmac
 import json
 import os
+import sqlite3
 from collections.abc import Mapping
 
-from sofagent_tui.core.files import read_bytes, write_atomic
+from sofagent_tui.core.files import put_in_place, read_bytes, write_atomic
 from sofagent_tui.core.problems import EXPECTED
 from sofagent_tui.core.store import Store, storable
 
 KEY_FILE = "ledger.key"
+_NEXT_KEY_FILE = "ledger.key.next"
 HEAD_FILE = "ledger.head"
 GENESIS = "genesis"
 
@@ -27,21 +29,51 @@ def append(store: Store, at: float, kind: str, subject: str, who: str, body: Map
     `kind` is like `call.approved`; `subject` is the id of what was decided. No secret belongs in `body`.
     """
     with store.writing() as db:
-        if (key := read_key(store)) is None:
-            key = os.urandom(32).hex().encode()
-            write_atomic(store.home.path(KEY_FILE), key + b"\n", 0o600)
-            if read_head(store) or store.value("SELECT MAX(seq) FROM ledger"):
-                # What came before can no longer be checked, which is not the same as being forged.
-                append(store, at, "ledger.rekeyed", "ledger", who, {})
-        last = db.execute("SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1").fetchone()
-        seq, previous = (last["seq"], last["mac"]) if last else (0, GENESIS)
+        key = read_key(store) or _new_key(store, at, who)
+        return _add(store, db, key, (float(at), kind, storable(subject), storable(who)), body)
+
+
+def _add(
+    store: Store, db: sqlite3.Connection, key: bytes, fields: tuple[object, ...], body: Mapping[str, object]
+) -> int:
+    last, head = (
+        db.execute("SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1").fetchone(),
+        read_head(store),
+    )
+    seq, previous = (last["seq"], last["mac"]) if last else (0, GENESIS)
+    if head is None and not last:
+        # Or a kill just after the first commit would leave an entry without an anchor.
+        _write_head(store, seq, previous)
+    elif head and head[0] > seq:
         # After a cut tail, numbering goes on from the head: the gap keeps the evidence.
-        if (head := read_head(store)) and head[0] > seq:
-            seq, previous = head
-        entry = (seq + 1, float(at), kind, storable(subject), storable(who), json.dumps(body, sort_keys=True))
-        db.execute("INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?)", (*entry, sign(key, previous, *entry)))
-        store.after_commit(lambda: _move_head(store))
+        seq, previous = head
+    entry = (seq + 1, *fields, json.dumps(body, sort_keys=True))
+    db.execute("INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?)", (*entry, sign(key, previous, *entry)))
+    store.after_commit(lambda: _move_head(store))
     return int(seq + 1)
+
+
+def _new_key(store: Store, at: float, who: str) -> bytes:
+    """After a lost key, what came before can no longer be checked, which is not the same as being forged.
+    An entry says so, and until that is committed the new key waits under another name."""
+    path, waiting = store.home.path(KEY_FILE), store.home.path(_NEXT_KEY_FILE)
+    if not os.path.exists(waiting):
+        write_atomic(waiting, os.urandom(32).hex().encode() + b"\n", 0o600)
+    key = read_bytes(waiting).strip()
+    with store.writing() as db:
+        if not ((read_head(store) or (0,))[0] or store.value("SELECT MAX(seq) FROM ledger")):
+            put_in_place(waiting, path)
+            return key
+        name = sign(key, GENESIS)[:16]
+        if not store.value("SELECT 1 FROM ledger WHERE kind = 'ledger.rekeyed' AND subject = ?", (name,)):
+            _add(store, db, key, (float(at), "ledger.rekeyed", name, storable(who)), {})
+
+    def adopt() -> None:
+        with contextlib.suppress(*EXPECTED), store.writing():
+            put_in_place(waiting, path)
+
+    store.after_commit(adopt)
+    return key
 
 
 def sign(key: bytes, previous: str, *fields: object) -> str:
@@ -74,4 +106,8 @@ def _move_head(store: Store) -> None:
     with contextlib.suppress(*EXPECTED), store.writing() as db:
         last = db.execute("SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1").fetchone()
         if (head := read_head(store)) is None or head[0] < last["seq"]:
-            write_atomic(store.home.path(HEAD_FILE), f"{last['seq']} {last['mac']}\n".encode(), 0o600)
+            _write_head(store, last["seq"], last["mac"])
+
+
+def _write_head(store: Store, seq: int, mac: str) -> None:
+    write_atomic(store.home.path(HEAD_FILE), f"{seq} {mac}\n".encode(), 0o600)
