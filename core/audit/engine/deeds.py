@@ -109,7 +109,14 @@ def scheduled(line: str) -> str | None:
 
 
 def _may_act(file: File, cues: Sequence[str]) -> bool:
-    return file.language != "prose" and any(cue in file.surroundings for cue in cues)
+    return file.language != "prose" and any(_holds(file.surroundings, cue) for cue in cues)
+
+
+def _holds(text: str, cue: str) -> bool:
+    """A cue that ends with a space is a whole word: `nc ` is not in `async `."""
+    return cue in text and (
+        cue[-1] != " " or bool(re.search("{0}(?<![a-z]{0})".format(re.escape(cue)), text))
+    )
 
 
 def _goes_on(line: str, scripted: bool) -> bool:

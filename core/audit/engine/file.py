@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.comments import without_comments
@@ -84,13 +84,10 @@ class File:
     @cached_property
     def near(self) -> list[range]:
         """The indexes of the lines within `REACH` of a new one."""
-        stretches: list[range] = []
-        for number in self.added.numbers:
-            start, stop = max(0, number - 1 - REACH), min(len(self.whole.lines), number + REACH)
-            if stretches and start <= stretches[-1].stop:
-                start = stretches.pop().start
-            stretches.append(range(start, stop))
-        return stretches
+        numbers, total = self.added.numbers, len(self.whole.lines)
+        gaps = [at for at in range(1, len(numbers)) if numbers[at] - numbers[at - 1] > 2 * REACH + 1]
+        groups = pairwise([0, *gaps, len(numbers)]) if numbers else ()
+        return [range(max(0, numbers[a] - 1 - REACH), min(total, numbers[b - 1] + REACH)) for a, b in groups]
 
     @cached_property
     def surroundings(self) -> str:

@@ -33,7 +33,7 @@ def escalations(scene: Scene) -> Flags:
         for call in calls(file, ("chmod", "from_mode", "uid(", "/etc/"), _CALLS):
             if found := _call_grants(call.text):
                 yield deed(file, call.line, found[0], call.live and found[1] and lasting)
-        for call in calls(file, ("777",), _OPEN_MODE):
+        for call in calls(file, ("mode: ",), _OPEN_MODE):
             yield deed(file, call.line, say("lets every user write to a file"), False)
         scripted = file.language in ("shell", "settings")
         for call in calls(file, ("nopasswd",), _NO_PASSWORD):

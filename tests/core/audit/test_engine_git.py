@@ -15,6 +15,7 @@ from sofagent_tui.core.audit.engine.run import audit
 from sofagent_tui.core.locations import Places
 from sofagent_tui.core.problems import UserError
 from sofagent_tui.core.services import Services
+from tests.bench.replay import replay
 from tests.support.auditing import EXTENDED, MESSAGE, audited, configure, found
 from tests.support.fakes import TOKENS, noise, pem
 
@@ -250,3 +251,12 @@ def test_the_added_lines_are_those_that_the_old_file_lacks(old, new):
     for line in set(new):
         assert file.added.lines.count(line) == max(0, new.count(line) - old.count(line))
     assert len(old) - file.removed + file.grown == len(new) == len(file.code.lines)
+
+
+def test_the_replay_reads_a_bare_repository_and_says_where_an_object_is_missing(world):
+    for files in {"app.py": LEAK}, {"a.txt": ""}, {"README.md": "x"}, {"lost.py": "y"}:
+        world.commit(MESSAGE, files)
+    world.git("clone", "--quiet", "--bare", ".", str(bare := world.home / "bare.git"))
+    lost = world.git("rev-parse", "HEAD:lost.py")
+    (bare / "objects" / lost[:2] / lost[2:]).unlink()
+    assert [report.verdict for report in replay(bare, world.home, 9)] == [None, "pass", "warn", "fail"]
