@@ -7,11 +7,9 @@ import sys
 import sysconfig
 import zipfile
 
-from tests.support.needs import ROOT
+from tests.support.needs import ROOT, pip_environment
 
 FOLDERS = ("core", "themes", "tui", "widgets")
-# pip needs the machine's own settings to reach its index for the build's requirements.
-PIP_ENVIRONMENT = dict(os.environ)
 
 
 def test_the_wheel_from_a_git_url(world, tmp_path):
@@ -21,8 +19,8 @@ def test_the_wheel_from_a_git_url(world, tmp_path):
     world.git("add", *FOLDERS)
     world.commit("The project", {**files, "tests/test_x.py": ""})
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    build = ["wheel", "--no-deps", "--no-cache-dir", "--wheel-dir", tmp_path, f"git+file://{world.repo}"]
-    subprocess.run([*pip, *build], env=PIP_ENVIRONMENT, check=True)
+    build = ["wheel", "--no-deps", "--wheel-dir", tmp_path, f"git+file://{world.repo}"]
+    subprocess.run([*pip, *build], env=pip_environment(world.env), check=True)
 
     [wheel] = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:

@@ -10,6 +10,11 @@ ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / ".tools"
 IN_CI = bool(os.environ.get("CI"))
 _PATH = os.environ.get("PATH", "") + ":/usr/sbin:/sbin"
+_NETWORK = ("PIP_", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+_FOR_PIP = {name: value for name, value in os.environ.items() if name.upper().startswith(_NETWORK)}
+for _file in map(os.path.expanduser, ("~/.config/pip/pip.conf", "~/.pip/pip.conf")):
+    if os.path.exists(_file):
+        _FOR_PIP.setdefault("PIP_CONFIG_FILE", _file)
 
 
 def missing(reason):
@@ -38,3 +43,8 @@ def system_path():
     """A PATH with the few programs that tests use, wherever this machine keeps them."""
     found = (shutil.which(name, path=_PATH) for name in ("git", "node", "tmux"))
     return ":".join(dict.fromkeys([*(os.path.dirname(path) for path in found if path), "/usr/bin", "/bin"]))
+
+
+def pip_environment(scratch):
+    """The scratch environment, with what pip needs of this machine's to reach its index."""
+    return {**scratch, **_FOR_PIP, "PIP_NO_CACHE_DIR": "1"}

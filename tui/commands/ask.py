@@ -28,13 +28,23 @@ def add_wait(parser: Parser, default: float) -> None:
 def add_hook(parser: Parser) -> None:
     parser.add_argument("vendor", choices=VENDORS)
     add_wait(parser, flow.DEFAULT_WAIT)
+    parser.add_argument(
+        "--brief", action="store_true", help=_("tell the agent the reviewed lessons as it starts")
+    )
     parser.set_defaults(run=_hook)
 
 
 def _hook(services: Services, args: argparse.Namespace) -> int:
     """Reached only when shared flags stand before the command's name."""
     services.require_writable()
-    return hook.main([args.vendor, "--wait", str(args.wait), *services.home.flags()])
+    flags = ["--wait", str(args.wait), *services.home.flags(), *["--brief"] * args.brief]
+    flags += [
+        word
+        for name in ("repo", "data")
+        if getattr(args, name)
+        for word in (f"--{name}", getattr(args, name))
+    ]
+    return hook.main([args.vendor, *flags])
 
 
 def add_ask(parser: Parser) -> None:

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import closing
 from typing import Any
 
 from sofagent_tui.core.gate.agents import (
@@ -40,8 +41,8 @@ def main(words: list[str]) -> int:
     else:
         reply = _Hook(vendor, out).reply(words[: words.index(vendor)] + words[words.index(vendor) + 1 :])
     try:
-        with open(out, "w", encoding="ascii") as stdout:
-            stdout.write(reply.stdout and reply.stdout + "\n")
+        with open(out, "wb") as stdout:
+            stdout.write(f"{reply.stdout}\n".encode() if reply.stdout else b"")
     except OSError:
         return 2
     if reply.stderr:
@@ -88,7 +89,8 @@ class _Hook:
         home = find_home(flags.get("--store"), flags.get("--settings"))
         if event.call is None:
             if event.kind != "other":
-                journal.note_event(Store(home), event, parent.pid, time.time())
+                with closing(Store(home)) as store:
+                    journal.note_event(store, event, parent.pid, time.time())
             lessons = _brief(home, event, flags) if event.kind == "start" and "--brief" in words else ""
             return vendor.briefing(lessons) if lessons else Reply()
         if PROBE in payload:
@@ -96,7 +98,8 @@ class _Hook:
             return vendor.reply(event.name, probe_answer(payload[PROBE]))
         signal.alarm(int(wait) + GRACE)
         caller = flow.Caller(wait, parent.pid, self.route, parent.gone)
-        return vendor.reply(event.name, flow.ask(Store(home), event.call, caller).answer)
+        with closing(Store(home)) as store:
+            return vendor.reply(event.name, flow.ask(store, event.call, caller).answer)
 
     def _read_payload(self) -> dict[str, Any]:
         from sofagent_tui.core.files import decode
