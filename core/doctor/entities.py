@@ -85,7 +85,7 @@ def _read(file: str) -> _Page:
     data = read_bytes(file, _LIMIT)
     lines = decode(data, file).split("\n")
     if lines[0] != "---":
-        raise FileError(file, say("the first line is not '---'"), 1)
+        raise FileError(file, say("the first line is not exactly '---'"), 1)
     if (end := next((n for n, line in enumerate(lines) if n and line.rstrip() == "---"), None)) is None:
         raise FileError(file, say("no '---' closes the front matter"), 1)
     front = parse_yaml("\n".join(lines[1:end]), file, 2)

@@ -75,4 +75,4 @@ def vendor_stamp(vendor: str, services: Services) -> object:
     found = connect.inspect(services, vendor)
     hook = read_hook(found.command)
     store = stamp(services.store.path)
-    return found, stamps(hook.program[:1] if hook else ()), store and store[0]
+    return found, stamps(hook.program if hook else ()), store and store[0]

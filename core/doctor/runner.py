@@ -16,9 +16,11 @@ from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.times import MINUTE
 
+EVERY = ""
+"""What every id starts with."""
 _AT_ONCE, _SLOW = 3, 0.25
 """Every busy thread slows the keys, so few start together. One that is slow makes room for the next."""
-_CHEAP, _REST, _LONGEST_REST = 0.01, 200, 30 * MINUTE
+_CHEAP, _REST, _LONGEST_REST = 0.05, 200, 30 * MINUTE
 """A look that costs more than the first, in seconds, is not repeated unasked for so many times as long."""
 _NEVER = object()
 
@@ -54,11 +56,11 @@ class Runner:
     def busy(self) -> bool:
         return any(not slot.overdue and (slot.wanted or slot.began is not None) for slot in self._slots)
 
-    def ask(self, everything: bool) -> None:
-        """Asks for every check, or only for those whose stamp has changed."""
+    def ask(self, *starts: str) -> None:
+        """Asks for the checks whose stamp has changed, and in any case for those whose id starts so."""
         for slot in self._slots:
-            slot.forced |= everything
-            slot.wanted |= everything or (slot.began is None and time.monotonic() >= slot.not_before)
+            slot.forced |= slot.check.id.startswith(starts)
+            slot.wanted |= slot.forced or (slot.began is None and time.monotonic() >= slot.not_before)
 
     def work(self, seconds: float) -> None:
         """Returns when all that was asked for is done, or after so long."""
@@ -110,7 +112,7 @@ class Runner:
 
 def run_checks(services: Services, checks: Sequence[Check]) -> list[Result]:
     runner = Runner(services, checks)
-    runner.ask(everything=True)
+    runner.ask(EVERY)
     runner.work(float("inf"))
     return runner.results
 

@@ -1,10 +1,12 @@
 """The Doctor pane and its monitor."""
 
+import subprocess
+
 import pytest
 
 from sofagent_tui.core.doctor import runner, store
 from sofagent_tui.tui.monitors.doctor import share_checks
-from tests.support.doctor import Healthy, dead_pid, replace
+from tests.support.doctor import Healthy, replace
 from tests.support.sofagent import Sofagent
 from tests.support.think import entry
 
@@ -33,15 +35,18 @@ def selected(ui):
 
 
 async def test_the_badge_follows_a_daemon_that_dies_with_no_key_and_in_any_pane(healthy, world):
+    daemon = world.enter_context(subprocess.Popen(["sleep", "600"]))
+    world.callback(daemon.kill)
+    healthy.node_daemon(pid=daemon.pid)
     async with world.panel("logs") as ui:
         shown = []
         share_checks(ui.app, shown.append)
         assert "Doctor !" not in ui.screen and not any(result.running for result in shown[-1])
-        healthy.node_daemon(pid=dead_pid())
+        daemon.kill()
+        daemon.wait()
         await ui.see("Doctor !1")
         assert [result.id for result in shown[-1] if result.status == "fail"] == ["daemon.node"]
         healthy.node_daemon()
-        await ui.settle()
         await ui.gone("Doctor !")
 
 

@@ -65,7 +65,7 @@ def _report(services: Services, results: list[Result]) -> None:
         for fault in result.faults[:_MOST_TOLD]:
             tell(f"  {local(fault.text(services.places.short))}\n    → {local(fault.fix)}")
         if (more := len(result.faults) - _MOST_TOLD) > 0:
-            tell("  " + _("and {n:,} more; --json lists them all", n=more))
+            tell("  " + _("--json lists {n:,} more", n=more))
     for result in (result for result in results if result.id.startswith("gate.") and result.notes):
         tell("\n" + _("Gaps that remain with {agent}:", agent=result.title))
         for note in result.notes:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
 
 Show = Callable[[list[Result]], None]
+_News = tuple[list[Result], int]
+"""The results, and how many requests to run every check they answer."""
 _rounds: dict[Panel, Rounds] = {}
 
 
@@ -25,45 +27,61 @@ class Rounds:
         self._services = panel.services
         self._runner: Runner | None = None
         self._asked, self._taken, self._answered = 1, 0, 0
-        self._delivered: tuple[list[Result], int] | None = None
-        self._begun = False
-        self._follower = panel.live.follow(self._poll, self._spread, gap=3, tick=3)
+        self._delivered: _News | None = None
+        self._begun = self._due = self._daemons_changed = False
+        # A look at every stamp is too dear for the usual pace. File events bring most changes sooner.
+        self._follower = panel.live.follow(self._poll, self._spread, gap=4, tick=50)
 
     @property
     def checking(self) -> bool:
         """Whether a run of every check is under way."""
         return self._answered != self._asked
 
-    def run_again(self) -> None:
-        self._asked += 1
-        self._follower.wake()
-
     def begin(self) -> None:
         """Nothing is checked before this, so that the first screen has the interpreter to itself."""
         self._begun = True
+        self.look()
+
+    def look(self) -> None:
+        """Runs the checks whose files have changed."""
+        self._due = True
         self._follower.wake()
 
-    def _poll(self) -> tuple[list[Result], int] | None:
+    def run_again(self) -> None:
+        self._asked += 1
+        self.look()
+
+    def daemons_changed(self) -> None:
+        """A process that dies changes no file."""
+        self._daemons_changed = True
+        self.look()
+
+    def _poll(self) -> _News | None:
         if not self._begun:
             return None
-        if self._runner is None:
-            # Slow to import, so it is done in this thread.
-            from sofagent_tui.core.doctor.runner import Runner
-            from sofagent_tui.tui.panes.doctor.checks import checks
+        # These are slow to import, so it is done in this thread.
+        from sofagent_tui.core.doctor.runner import EVERY, Runner
+        from sofagent_tui.tui.panes.doctor.checks import checks
 
-            self._runner = Runner(self._services, checks())
-        runner, asked = self._runner, self._asked
-        if asked != self._taken or not runner.busy:
-            runner.ask(everything=asked != self._taken)
-            self._taken = asked
+        runner = self._runner = self._runner or Runner(self._services, checks())
+        if self._due or not runner.busy:
+            self._due = False
+            if (asked := self._asked) != self._taken:
+                self._taken, self._daemons_changed = asked, False
+                runner.ask(EVERY)
+            elif self._daemons_changed:
+                self._daemons_changed = False
+                runner.ask("daemon.")
+            else:
+                runner.ask()
         runner.work(0.2)
         if runner.busy:
             self._follower.wake()
-        news = runner.results, self._answered if runner.busy else asked
+        news = runner.results, self._answered if runner.busy else self._taken
         changed, self._delivered = news != self._delivered, news
         return news if changed else None
 
-    def _spread(self, news: tuple[list[Result], int]) -> None:
+    def _spread(self, news: _News) -> None:
         self.results, self._answered = news
         for show in list(self.listeners):
             show(self.results)
@@ -85,10 +103,14 @@ def share_checks(panel: Panel, show: Show) -> None:
 
 
 def start(panel: Panel) -> None:
+    from sofagent_tui.core.feed.health import follow_daemons
+
     def show_badge(results: list[Result]) -> None:
         statuses = [result.status for result in results if result.status in TROUBLE]
         tone = "bad bold" if "fail" in statuses else "warn"
         panel.set_badge("doctor", Span(f"!{len(statuses)}", tone) if statuses else "")
 
+    rounds = rounds_of(panel)
     share_checks(panel, show_badge)
-    rounds_of(panel).begin()
+    panel.live.share(follow_daemons, lambda _found: rounds.daemons_changed(), gap=0.5, tick=3)
+    rounds.begin()

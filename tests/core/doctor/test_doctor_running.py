@@ -5,7 +5,7 @@ import threading
 
 from sofagent_tui.core.doctor import examine, runner
 from sofagent_tui.core.doctor.result import Check, Fault, Found
-from sofagent_tui.core.doctor.runner import Runner, run_checks
+from sofagent_tui.core.doctor.runner import EVERY, Runner, run_checks
 from sofagent_tui.core.i18n import local, set_language
 from tests.support.doctor import results
 from tests.support.think import SECRET
@@ -34,7 +34,7 @@ def test_a_hung_check_is_unknown_until_it_answers_and_is_not_started_twice(world
     rounds = Runner(world.services, [check("hung", hang, limit=0.1), check("quick", lambda s: Found("fine"))])
     assert all(result.running for result in rounds.results)
     for _again in range(2):
-        rounds.ask(everything=True)
+        rounds.ask(EVERY)
         rounds.work(PATIENCE)
     assert [(r.status, r.message) for r in rounds.results] == [
         ("unknown", "not checked: no answer within 0.1 s"),
@@ -60,8 +60,8 @@ def counting(world, stamps):
     runs = []
     rounds = Runner(world.services, [check("n", lambda s: runs.append(1) or Found(""), lambda s: stamps[-1])])
 
-    def look(everything=False):
-        rounds.ask(everything)
+    def look(*starts):
+        rounds.ask(*starts)
         rounds.work(PATIENCE)
         return len(runs)
 
@@ -73,7 +73,7 @@ def test_a_check_runs_again_only_on_request_or_when_its_stamp_changes(world, mon
     look = counting(world, stamps := [0])
     assert (look(), look()) == (1, 1)
     stamps.append(1)
-    assert (look(), look(), look(everything=True)) == (2, 2, 3)
+    assert (look(), look(), look(EVERY)) == (2, 2, 3)
 
 
 def test_a_costly_check_rests_unless_it_is_asked_for(world, monkeypatch):
@@ -82,7 +82,7 @@ def test_a_costly_check_rests_unless_it_is_asked_for(world, monkeypatch):
     look = counting(world, stamps := [0])
     assert look() == 1
     stamps.append(1)
-    assert (look(), look(everything=True)) == (1, 2)
+    assert (look(), look(EVERY)) == (1, 2)
 
 
 def test_the_worst_comes_first_a_flood_is_counted_and_secrets_are_masked(world):

@@ -55,6 +55,9 @@ class DoctorPane(Pane):
         self.filter_changed()
         share_checks(self.panel, self._loaded)
 
+    def on_show(self) -> None:
+        rounds_of(self.panel).look()
+
     # Showing
 
     def _loaded(self, results: list[Result]) -> None:
