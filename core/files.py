@@ -70,7 +70,13 @@ def decode(data: bytes, file: AnyPath, errors: str = "strict") -> str:
 
 def open_regular(path: AnyPath) -> int:
     """A descriptor for reading. Refuses a pipe or a device, on which a read could wait for ever."""
-    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except FileNotFoundError:
+        # Readers take a missing file for an empty one, and this one was meant to be there.
+        if os.path.islink(path):
+            raise FileError(path, say("a link to nothing")) from None
+        raise
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise FileError(path, say("not a regular file"))
@@ -85,7 +91,8 @@ def read_bytes(path: AnyPath, limit: int = 16 * MB) -> bytes:
 
 
 def read_text(path: AnyPath, limit: int = 16 * MB, errors: str = "strict") -> str:
-    return decode(read_bytes(path, limit), path, errors)
+    text = decode(read_bytes(path, limit), path, errors)
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def stamp(path: AnyPath) -> tuple[int, int, int, int] | None:
