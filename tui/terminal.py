@@ -30,9 +30,7 @@ def run_panel(services: Services, pane: str | None, theme: str | None, demo: boo
     panel = TerminalPanel(services, pane, theme)
     if demo:
         panel.set_status("demo", Span(say("DEMO"), "warn bold reverse"))
-    # These stay to the end of the process, so that a second signal cannot cut the clearing up short.
-    for number in _ENDING:
-        signal.signal(number, lambda number, frame: panel.signalled(number))
+    _hear_signals(panel)
     threading.excepthook = lambda fault: panel.crashed(fault.exc_value or fault.exc_type())
     on_screen = [stream.fileno() for stream in (sys.stdout, sys.stderr) if stream.isatty()]
     try:
@@ -67,6 +65,23 @@ def _suit_terminal() -> None:
         os.environ.pop("NO_COLOR", None)
     if language() == "zh" and not "中".encode(sys.stdout.encoding, "ignore"):
         set_language("en")
+
+
+def _hear_signals(panel: TerminalPanel) -> None:
+    """To the end of the process, so that a second signal cannot cut the clearing up short."""
+    for number in _ENDING:
+        signal.signal(number, lambda number, frame: panel.signalled(number))
+    # Of two signals close together, as at a hang-up, another thread may take both. Python then runs no
+    # handler until the main thread wakes, and that may be waiting for an editor.
+    heard, tell = os.pipe()
+    os.set_blocking(tell, False)
+    signal.set_wakeup_fd(tell, warn_on_full_buffer=False)
+
+    def listen() -> None:
+        while numbers := os.read(heard, 64):
+            panel.hang_up() if signal.SIGHUP in numbers else panel.soon(lambda: None)
+
+    threading.Thread(target=listen, name="signals", daemon=True).start()
 
 
 def _finish(panel: TerminalPanel) -> int:

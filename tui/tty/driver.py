@@ -14,7 +14,7 @@ from textual.constants import ESCAPE_DELAY
 from textual.drivers.linux_driver import LinuxDriver
 
 from sofagent_tui.tui.tty.glyphs import encoder
-from sofagent_tui.tui.tty.keyboard import Keyboard
+from sofagent_tui.tui.tty.input import Input
 
 if TYPE_CHECKING:
     from sofagent_tui.tui.tty.panel import TerminalPanel
@@ -47,14 +47,14 @@ class Driver(LinuxDriver):
         super().close()
 
     def _run_input_thread(self) -> None:
-        keyboard = Keyboard(self._panel.encoding)
+        typed = Input(self._panel.encoding)
         while not self.exit_event.is_set():
             if not select.select([self.fileno], [], [], ESCAPE_DELAY)[0]:
-                messages = keyboard.pause()
+                messages = typed.pause()
             elif (data := self._read()) is None:
                 continue
             elif data:
-                messages = keyboard.feed(data)
+                messages = typed.feed(data)
             else:
                 return self._panel.hang_up()
             for message in messages:

@@ -10,6 +10,8 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+from textual import events
+
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import cause
 from sofagent_tui.core.services import Services
@@ -38,6 +40,19 @@ class TerminalPanel(Panel, inherit_bindings=False):
         if self.ended_by:
             self.exit()
 
+    @property
+    def _ending(self) -> bool:
+        """From here on, keys and results that are still queued do nothing: there is no screen for them."""
+        return bool(self._exit or self.ended_by or self.crash)
+
+    async def on_event(self, event: events.Event) -> None:
+        if not (self._ending and isinstance(event, events.InputEvent | events.Paste)):
+            await super().on_event(event)
+
+    def _attempt(self, step: Callable[[], object]) -> None:
+        if not self._ending:
+            super()._attempt(step)
+
     # Ending. These are called from signal handlers and from any thread.
 
     def signalled(self, number: int) -> None:
@@ -47,14 +62,14 @@ class TerminalPanel(Panel, inherit_bindings=False):
         if self._lent and number == signal.SIGHUP and os.getsid(0) == os.getpid():
             # Only a session's leader hears of a hang-up, and must pass it on, as a shell does.
             os.killpg(0, signal.SIGHUP)
-        self._soon(self.exit)
+        self.soon(self.exit)
 
     def hang_up(self) -> None:
         self.signalled(signal.SIGHUP)
 
     def crashed(self, error: BaseException) -> None:
         self.crash = self.crash or error
-        self._soon(self.exit)
+        self.soon(self.exit)
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints the exception's text and every local variable."""
@@ -65,7 +80,7 @@ class TerminalPanel(Panel, inherit_bindings=False):
         if self.is_running and (error := context.get("exception")):
             self.crashed(error)
 
-    def _soon(self, step: Callable[[], object]) -> None:
+    def soon(self, step: Callable[[], object]) -> None:
         if loop := self._loop:
             with contextlib.suppress(RuntimeError):  # The loop has just closed.
                 loop.call_soon_threadsafe(self._in_context, step)
@@ -105,7 +120,7 @@ class TerminalPanel(Panel, inherit_bindings=False):
 
     def _outlet_emptied(self) -> None:
         if self._stale:
-            self._soon(self._repaint)
+            self.soon(self._repaint)
 
     def _repaint(self) -> None:
         self._stale = False

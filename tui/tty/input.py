@@ -28,7 +28,7 @@ class _Parser(XTermParser):
         return [events.Key(Keys.Ignore, None)] if not keys and _SEQUENCE.fullmatch(sequence) else keys
 
 
-class Keyboard:
+class Input:
     def __init__(self, encoding: str) -> None:
         self._encodings = encoding, "utf-8", "gb18030"
         self._parser = _Parser()
