@@ -23,15 +23,16 @@ class Palette(NamedTuple):
     bad: str
 
 
+# The greys have so little blue in them that they stay grey among 256 colours.
 PALETTES = {
     "dark": Palette(
         True,
-        "#14171c",
-        "#1d222a",
-        "#2a3443",
-        "#3d4654",
+        "#15171b",
+        "#1f2228",
+        "#2f353e",
+        "#434a55",
         "#d5dae2",
-        "#8b95a5",
+        "#929aa6",
         "#6cb2f5",
         "#7fcf8e",
         "#e8bb62",

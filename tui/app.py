@@ -163,6 +163,7 @@ class Panel(App[None], inherit_bindings=False):
 
         if name in self.panes:
             self.pane.display = True
+            self.live.wake()
             arrive()
         else:
             self._mount_then(self._load(name), arrive)

@@ -12,6 +12,7 @@ from sofagent_tui.core.problems import cause
 from sofagent_tui.core.services import Services
 
 T = TypeVar("T")
+_Listener = tuple[Callable[[Any], None], Callable[[], bool]]
 
 
 class Live:
@@ -19,13 +20,19 @@ class Live:
         """`post` runs a function in the interface's thread, soon."""
         self._services, self._post = services, post
         self._followers: list[Follower[Any]] = []
-        self._shared: dict[object, tuple[list[Callable[[Any], None]], list[Any]]] = {}
+        self._shared: dict[object, tuple[list[_Listener], list[Any]]] = {}
         self._failures: dict[object, str] = {}
         self._stopped = False
         self.watcher = Watcher(self._folders, self._stir)
 
     def follow(
-        self, poll: Poll[T], show: Callable[[T], None], *, gap: float = 0.25, tick: float = 2.0
+        self,
+        poll: Poll[T],
+        show: Callable[[T], None],
+        *,
+        gap: float = 0.25,
+        tick: float = 3.0,
+        unseen: Callable[[], bool] = lambda: False,
     ) -> Follower[T]:
         """Shows each result of `poll`. The next poll waits until the last result is on screen.
 
@@ -35,7 +42,9 @@ class Live:
         def report(error: Exception | None) -> None:
             self._wait_for(lambda: self._note_failure(poll, error))
 
-        follower = Follower(poll, lambda value: self._wait_for(lambda: show(value)), report, gap, tick)
+        follower = Follower(
+            poll, lambda value: self._wait_for(lambda: show(value)), report, gap, tick, unseen
+        )
         self._followers = [*self._followers, follower]
         follower.start()
         return follower
@@ -50,23 +59,27 @@ class Live:
         show: Callable[[T], None],
         *,
         gap: float = 0.25,
-        tick: float = 2.0,
+        tick: float = 3.0,
+        unseen: Callable[[], bool] = lambda: False,
     ) -> None:
         """As `follow`, for a value that several parts show. `source` is polled once for all of them, at the
         pace that the first asked for, and a latecomer gets the latest value at once."""
         first = source not in self._shared
         listeners, latest = self._shared.setdefault(source, ([], []))
-        listeners.append(show)
+        listeners.append((show, unseen))
         for value in latest:
             show(value)
 
         def spread(value: T) -> None:
             latest[:] = [value]
-            for listener in list(listeners):
+            for listener, _unseen in list(listeners):
                 listener(value)
 
+        def all_unseen() -> bool:
+            return all(unseen() for _show, unseen in listeners)
+
         if first:
-            self.follow(source(self._services), spread, gap=gap, tick=tick)
+            self.follow(source(self._services), spread, gap=gap, tick=tick, unseen=all_unseen)
 
     @property
     def failures(self) -> list[str]:

@@ -49,9 +49,9 @@ class Watcher:
                 for changes in watchfiles.watch(
                     *roots,
                     watch_filter=None,
-                    step=20,
-                    debounce=40,
-                    rust_timeout=1000,
+                    step=25,
+                    debounce=25,
+                    rust_timeout=2000,
                     yield_on_timeout=True,
                     stop_event=self._stop,
                     ignore_permission_denied=True,

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+_UNSEEN_PACE = 1.0, 60.0
 Poll = Callable[[], T | None]
 """Looks once, and returns what is new, or None if nothing is. It must be cheap when nothing is."""
 
@@ -39,9 +40,12 @@ class Follower(Generic[T]):
         report: Callable[[Exception | None], None],
         gap: float,
         tick: float,
+        unseen: Callable[[], bool] = lambda: False,
     ) -> None:
         """File events start a poll at most every `gap` seconds; with none, it polls every `tick`.
-        `report` gets each error, and None once the poll works again."""
+        `report` gets each error, and None once the poll works again. While what it feeds is `unseen`, it
+        hardly looks by itself, so wake it when that comes back into view."""
+        self._unseen = unseen
         self._poll, self._deliver, self._report, self._gap, self._tick = poll, deliver, report, gap, tick
         self._stirred, self._urged = threading.Event(), threading.Event()
         self._stopped = False
@@ -87,5 +91,6 @@ class Follower(Generic[T]):
                 if value is not None and not self._stopped:
                     self._deliver(value)
             self._answered = asked
-            if not self._stopped and not self._urged.wait(self._gap):
-                self._stirred.wait(self._tick)
+            gap, tick = map(max, (self._gap, self._tick), _UNSEEN_PACE if self._unseen() else (0, 0))
+            if not self._stopped and not self._urged.wait(gap):
+                self._stirred.wait(tick)

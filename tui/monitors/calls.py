@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def share_inbox(panel: Panel, show: Callable[[Inbox], None]) -> None:
-    panel.live.share(follow_inbox, show, gap=0.05, tick=1)
+    panel.live.share(follow_inbox, show, gap=0.05, tick=1.5)
 
 
 def start(panel: Panel) -> None:
@@ -48,10 +48,10 @@ def start(panel: Panel) -> None:
         show_status()
 
     share_inbox(panel, inbox_changed)
-    panel.live.follow(_follow_setup(panel.services), setup_changed, gap=1, tick=3)
+    panel.live.follow(_follow_setup(panel.services), setup_changed, gap=1, tick=5)
     # A read-only panel can answer nothing, so for `unattended` it does not count as somebody.
     if not panel.services.read_only:
-        panel.live.follow(_be_present(panel), lambda nothing: None, gap=2, tick=5)
+        panel.live.follow(_be_present(panel), lambda nothing: None, gap=2, tick=30)
 
 
 def _follow_setup(services: Services) -> Poll[Span]:

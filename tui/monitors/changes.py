@@ -15,4 +15,4 @@ if TYPE_CHECKING:
 def start(panel: Panel) -> None:
     files = watched_files(panel.services)
     poll = when_changed(lambda: [stamp(file) for file in files], lambda: notice_changes(panel.services))
-    panel.live.follow(poll, lambda nothing: None, gap=1, tick=3)
+    panel.live.follow(poll, lambda nothing: None, gap=1, tick=5)

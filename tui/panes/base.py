@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar
 
+from sofagent_tui.core.feed.watch import Follower, Poll
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import Problem
 from sofagent_tui.core.services import Services
@@ -13,6 +15,8 @@ from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.text import Line, Span, joined
 from sofagent_tui.widgets.view import View
+
+T = TypeVar("T")
 
 
 class Pane(Host):
@@ -24,6 +28,16 @@ class Pane(Host):
         super().__init__()
         self.services = services
         self.filter = ""
+
+    def follow(self, poll: Poll[T], show: Callable[[T], None], **pace: float) -> Follower[T]:
+        """As `live.follow`, but next to free while another pane is open."""
+        return self.panel.live.follow(poll, show, unseen=self._unseen, **pace)
+
+    def share(self, source: Callable[[Services], Poll[T]], show: Callable[[T], None], **pace: float) -> None:
+        self.panel.live.share(source, show, unseen=self._unseen, **pace)
+
+    def _unseen(self) -> bool:
+        return not self.display
 
     def filter_changed(self) -> None:
         """Shows the list again under `self.filter`."""

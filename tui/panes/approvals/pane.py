@@ -65,12 +65,12 @@ class ApprovalsPane(Pane):
         yield Widget(lists, self.page, classes="split")
 
     def on_mount(self) -> None:
-        live, store, clock = self.panel.live, self.services.store, self.services.clock
+        store, clock = self.services.store, self.services.clock
+        self._ticker = self.set_interval(1, self._tick)
         share_inbox(self.panel, self._inbox_changed)
-        live.follow(when_changed(store.stamp, lambda: waivers.in_force(store, clock())), self._show_waivers)
+        self.follow(when_changed(store.stamp, lambda: waivers.in_force(store, clock())), self._show_waivers)
         history = when_changed(self._history_stamp, self._read_history)
-        self._history_follower = live.follow(history, self._show_history, gap=0.5)
-        self.set_interval(1, self._tick)
+        self._history_follower = self.follow(history, self._show_history, gap=0.5)
 
     # Showing
 
@@ -143,6 +143,7 @@ class ApprovalsPane(Pane):
             self.page.retitle(title)
             self.page.present(*parts, (record.id, record.fingerprint))
         self._presented = record
+        (self._ticker.resume if self.queue.items or self.waivers.items else self._ticker.pause)()
         self.page.remark(time_left(record, self.services.clock()))
         if (departed := self.queue.departed) and (chosen := self.queue.selected) and chosen.id != departed.id:
             self._show_queue()

@@ -65,12 +65,11 @@ class AuditPane(Pane):
         yield Widget(Widget(self.list, self.trend, classes="main"), self.page, classes="split")
 
     def on_mount(self) -> None:
-        live = self.panel.live
-        self._sifter = live.follow(self.feeds.sift, self._sifted)
-        self._coverer = live.follow(self.feeds.cover, self._covered, gap=1)
+        self._sifter = self.follow(self.feeds.sift, self._sifted)
+        self._coverer = self.follow(self.feeds.cover, self._covered, gap=1)
         diffs = when_changed(lambda: (self._selected, self.missed and self.missed.head), self._read_diff)
-        self._differ = live.follow(diffs, self._diff_read)
-        self._loader = live.follow(self.feeds.load, self._loaded)
+        self._differ = self.follow(diffs, self._diff_read)
+        self._loader = self.follow(self.feeds.load, self._loaded)
         self._show_list()
 
     def on_resize(self) -> None:
@@ -85,7 +84,7 @@ class AuditPane(Pane):
         # Only now: side by side, the two would slow each other and the keys.
         if listing.progress is None and not self._verifying:
             self._verifying = True
-            self.panel.live.share(verify_poll, self._verified)
+            self.share(verify_poll, self._verified)
 
     def _sifted(self, sifted: Sifted) -> None:
         self.sifted = sifted

@@ -55,9 +55,9 @@ class HubPane(Pane):
         yield Widget(self.list, self.page, classes="split")
 
     def on_mount(self) -> None:
-        self.panel.live.follow(follow_overview(self.services), self._loaded, gap=1, tick=5)
+        self.follow(follow_overview(self.services), self._loaded, gap=1, tick=5)
         progress = when_changed(lambda: self._progress, lambda: True)
-        self._progress_follower = self.panel.live.follow(progress, lambda _new: self._show_bar(), tick=60)
+        self._progress_follower = self.follow(progress, lambda _new: self._show_bar(), tick=60)
         if not self.services.read_only:
             self.panel.after_first_screen(self._recover, lambda _none: None)
             self.do_fetch()

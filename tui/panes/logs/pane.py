@@ -46,7 +46,7 @@ class LogsPane(Pane):
         yield self._bar
 
     def on_mount(self) -> None:
-        self._follower = self.panel.live.follow(self.timeline.poll, self._show, gap=0.005, tick=1.5)
+        self._follower = self.follow(self.timeline.poll, self._show, gap=0.005)
         self.log_view.retitle(note=say("{key} opens a record", key=self.panel.actions["pane.open"].key))
         self._show_state()
 

@@ -14,17 +14,19 @@ from sofagent_tui.core.feed.daemon import Daemon
 from sofagent_tui.core.feed.health import follow_daemons
 from sofagent_tui.core.feed.latest import Notice, feed_stamp, latest_notices, latest_promotions
 from sofagent_tui.core.feed.watch import Poll, when_changed
+from sofagent_tui.core.files import stamp
 from sofagent_tui.core.gate.connect import title
 from sofagent_tui.core.gate.inbox import Inbox
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import Problem
+from sofagent_tui.core.programs import alive
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.survey import Survey, survey
 from sofagent_tui.core.think.memory import Memory, memory_poll
 from sofagent_tui.core.times import DAY, HOUR
-from sofagent_tui.tui.app import Panel
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.monitors.doctor import share_checks
+from sofagent_tui.tui.panes.base import Pane
 
 T = TypeVar("T")
 TREND_DAYS = 30
@@ -50,8 +52,8 @@ class Audits(NamedTuple):
 class Board:
     """A part is None until it has been read."""
 
-    def __init__(self, panel: Panel, changed: Callable[[], None]) -> None:
-        self.services = services = panel.services
+    def __init__(self, pane: Pane, changed: Callable[[], None]) -> None:
+        self.services = services = pane.services
         self.inbox: Inbox | None = None
         self.agents: tuple[list[Agent], list[Problem]] | None = None
         self.tasks: today.Tasks | None = None
@@ -71,18 +73,17 @@ class Board:
 
             return arrived
 
-        def each_day(stamp: Callable[[], object]) -> Callable[[], object]:
-            return lambda: (stamp(), today.midnight(services.clock()))
+        def each_day(other: Callable[[], object]) -> Callable[[], object]:
+            return lambda: (other(), today.midnight(services.clock()))
 
-        store, live = services.store, panel.live
+        store, panel = services.store, pane.panel
         files = each_day(lambda: feed_stamp(services))
         share_inbox(panel, into("inbox"))
         share_checks(panel, into("checks"))
-        live.share(follow_daemons, into("daemons"), gap=0.5, tick=3)
-        live.share(memory_poll, into("memory"))
+        pane.share(follow_daemons, into("daemons"), gap=0.5, tick=3)
+        pane.share(memory_poll, into("memory"))
         polls: dict[str, Poll[object]] = {
-            # A process's end changes no file, so this one looks each time.
-            "agents": _if_different(lambda: agents.read_agents(services)),
+            "agents": when_changed(self._agents_stamp, lambda: agents.read_agents(services)),
             "calls": when_changed(each_day(store.stamp), lambda: today.calls_today(store, services.clock())),
             "tasks": when_changed(files, lambda: today.tasks_today(services)),
             "notices": when_changed(files, lambda: latest_notices(services, NOTICES)),
@@ -93,7 +94,14 @@ class Board:
             ),
         }
         for name, poll in polls.items():
-            live.follow(poll, into(name), gap=1, tick=3)
+            pane.follow(poll, into(name), gap=1, tick=3 if name == "agents" else 10)
+
+    def _agents_stamp(self) -> object:
+        """Time and the end of a process change an agent's state too, and neither changes a file."""
+        services, known = self.services, self.agents[0] if self.agents else []
+        files = [stamp(folder.path / "subagents" / "runtime.json") for folder in services.places.candidates()]
+        dead = [agent.pid for agent in known if agent.pid and agent.state != "gone" and not alive(agent.pid)]
+        return services.store.stamp(), files, dead, services.clock() // 30
 
     @property
     def problems(self) -> list[Problem]:

@@ -77,7 +77,7 @@ class OverviewPane(Pane):
     def _start(self, _loaded: object) -> None:
         from sofagent_tui.tui.panes.overview.board import Board
 
-        self.board = Board(self.panel, self._show)
+        self.board = Board(self, self._show)
         self._show()
 
     def _show(self) -> None:

@@ -93,7 +93,7 @@ class ThinkPane(Pane):
         # At launch no key waits yet, and a first screen that is complete comes sooner than two screens.
         if not self.panel.started and total_size(self.services.places) <= _READ_AT_ONCE:
             self._show_memory(load_memory(self.services))
-        self.panel.live.share(memory_poll, self._show_memory)
+        self.share(memory_poll, self._show_memory)
 
     @property
     def problems(self) -> list[Problem]:
