@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable
+
+
+def _only_opened(path: str) -> bool:
+    """Run as root, SQLite sets its log's owner on every open. A reader must not wake the other readers."""
+    try:
+        return path.endswith(".db-wal") and os.stat(path).st_mtime < time.time() - 1
+    except OSError:
+        return False
 
 
 class Watcher:
@@ -58,7 +67,7 @@ class Watcher:
                     force_polling=False,
                 ):
                     self.trouble = None
-                    if changes:
+                    if any(not _only_opened(path) for _change, path in changes):
                         self._stir()
                     # A new folder may get the inode of the one that was deleted.
                     deleted = any((watchfiles.Change.deleted, root) in changes for root in roots)

@@ -1,0 +1,57 @@
+"""File events wake the followers, whatever happens to the folder, and readers do not wake each other."""
+
+import os
+import shutil
+import threading
+
+import pytest
+
+from sofagent_tui.core.feed.wakeups import Watcher, _only_opened
+from sofagent_tui.core.feed.watch import Follower, when_changed
+from tests.support.world import wait_for
+
+
+@pytest.fixture
+def stirs(tmp_path):
+    heard = []
+    watcher = Watcher(lambda: [tmp_path / "data"], lambda: heard.append(1))
+    watcher.start()
+    yield heard
+    watcher.stop()
+
+
+def test_a_folder_that_comes_late_and_is_made_again(tmp_path, stirs):
+    def writes_are_heard(since):
+        (tmp_path / "data/log").write_text("x")
+        return len(stirs) > since + 5
+
+    for _life in range(2):
+        (tmp_path / "data").mkdir()
+        since = len(stirs)
+        wait_for(lambda since=since: writes_are_heard(since))
+        shutil.rmtree(tmp_path / "data")
+
+
+def test_opening_the_store_is_no_news(tmp_path):
+    log, other = tmp_path / "store.db-wal", tmp_path / "think.md"
+    for file in log, other:
+        file.write_text("x")
+        os.utime(file, (0, 0))
+    assert _only_opened(str(log)) and not _only_opened(str(other))
+    os.utime(log, (2**32, 2**32))
+    assert not _only_opened(str(log))
+
+
+def test_a_load_that_fails_is_reported_and_tried_again():
+    results, reports, delivered = iter([OSError("no"), "yes"]), [], threading.Event()
+
+    def load():
+        if isinstance(result := next(results), Exception):
+            raise result
+        return result
+
+    follower = Follower(when_changed(lambda: 1, load), lambda value: delivered.set(), reports.append, 0, 0.01)
+    follower.start()
+    wait_for(delivered.is_set)
+    follower.stop()
+    assert [report and str(report) for report in reports] == ["no", None]
