@@ -28,11 +28,6 @@ def save_report(store: Store, report: Report, who: str) -> Report:
     return _report(report_id, body)
 
 
-def reports_since(store: Store, moment: float, repository: str) -> list[Report]:
-    """One repository's reports from `moment` on, oldest first."""
-    return select(store, "repository = ? AND at >= ?", (storable(repository), moment))[0]
-
-
 def select(
     store: Store, where: str = "1", values: Sequence[object] = (), limit: int = -1
 ) -> tuple[list[Report], list[Problem]]:

@@ -7,7 +7,7 @@ import pytest
 from sofagent_tui.core.audit.engine import waivers as finding_waivers
 from sofagent_tui.core.audit.ours import check_ledger
 from sofagent_tui.core.audit.report import Finding, Report, Unchecked, Waived
-from sofagent_tui.core.audit.stored import reports_since, save_report, select
+from sofagent_tui.core.audit.stored import save_report, select
 from sofagent_tui.core.gate import journal, queue, waivers
 from sofagent_tui.core.i18n import local, say, set_language
 from sofagent_tui.core.store import ledger
@@ -121,12 +121,6 @@ def test_a_report_comes_back_whole_but_for_its_secrets(world):
     )
     set_language("zh")
     assert local(select(world.store)[0][0].unchecked[0].why) == "二进制文件"
-
-
-def test_reports_since_a_moment_in_one_repository(world):
-    for time, repository in (1, "/a"), (2, "/a"), (3, "/b"), (4, "/a"):
-        save_report(world.store, Report(time, "pass", repository=repository), "ada")
-    assert [report.time for report in reports_since(world.store, 2, "/a")] == [2, 4]
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,6 @@ _READ_AT_ONCE = 2 * MB
 
 class ThinkPane(Pane):
     scopes = ("think", "pane")
-    SCOPED_CSS = False
     DEFAULT_CSS = """
     .-narrow ThinkPane .split > .main { height: 3fr; }
     .-wide ThinkPane .split > .main { width: 11fr; }
