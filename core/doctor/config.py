@@ -5,10 +5,9 @@ from __future__ import annotations
 from sofagent_tui.core.audit.catalog import rule_name
 from sofagent_tui.core.audit.engine.accepted import Standing, standing
 from sofagent_tui.core.audit.engine.config import Config, find_config, read_config
-from sofagent_tui.core.audit.latest import reports_stamp
 from sofagent_tui.core.doctor.repository import repository_of
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
-from sofagent_tui.core.doctor.walking import stamps
+from sofagent_tui.core.doctor.stamps import audits_stamp, stamps
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError
 from sofagent_tui.core.services import Services
@@ -75,4 +74,4 @@ def config_stamp(services: Services) -> object:
 
 def accepted_stamp(services: Services) -> object:
     # Accepting moves the ledger's head, and a repository's first audit adds a report.
-    return config_stamp(services), stamps([services.home.path(HEAD_FILE)]), reports_stamp(services)
+    return config_stamp(services), stamps([services.home.path(HEAD_FILE)]), audits_stamp(services)

@@ -8,7 +8,7 @@ import stat
 from pathlib import Path
 
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
-from sofagent_tui.core.doctor.walking import MOST_WALKED, stamps, walk
+from sofagent_tui.core.doctor.stamps import MOST_WALKED, stamps, walk
 from sofagent_tui.core.feed.latest import latest_tasks
 from sofagent_tui.core.gate.loops import read_runs
 from sofagent_tui.core.hub.active import named_folder

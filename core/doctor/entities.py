@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
-from sofagent_tui.core.doctor.walking import stamps
+from sofagent_tui.core.doctor.stamps import stamps
 from sofagent_tui.core.files import MB, decode, read_bytes, sniff
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import EXPECTED, FileError, problem_of

@@ -6,7 +6,7 @@ from sofagent_tui.core.audit import sources
 from sofagent_tui.core.audit.chain import EMPTY, TAMPERED
 from sofagent_tui.core.audit.verify import status_word, verify
 from sofagent_tui.core.doctor.result import Fault, Found, unused
-from sofagent_tui.core.doctor.walking import stamps, store_files
+from sofagent_tui.core.doctor.stamps import stamps, store_files, store_stamp
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.store.ledger import HEAD_FILE, KEY_FILE
@@ -38,12 +38,17 @@ def check_chains(services: Services) -> Found:
     return Found(say("intact, with {n:,} {n:record|records}", n=records), faults, notes)
 
 
-def chain_files(services: Services) -> list[str]:
+def _their_files(services: Services) -> list[str]:
     histories = sources.history_files(services.places)
     logs = [path for folder in services.places.data() for path in sources.decision_logs(folder)]
-    return [*map(str, (*histories, *map(sources.anchor_file, histories), *logs)), *store_files(services)]
+    return list(map(str, (*histories, *map(sources.anchor_file, histories), *logs)))
+
+
+def chain_files(services: Services) -> list[str]:
+    return [*_their_files(services), *store_files(services)]
 
 
 def chains_stamp(services: Services) -> object:
     keys = [*sources.signing_key_files(services.places), sources.data_key_file(services.places)]
-    return stamps([*chain_files(services), *keys, *map(services.home.path, (KEY_FILE, HEAD_FILE))])
+    ours = map(services.home.path, (KEY_FILE, HEAD_FILE))
+    return stamps([*_their_files(services), *keys, *ours]), store_stamp(services)

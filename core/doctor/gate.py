@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
-from sofagent_tui.core.doctor.walking import stamps
+from sofagent_tui.core.doctor.stamps import stamps
 from sofagent_tui.core.files import read_text, stamp
 from sofagent_tui.core.gate import connect
 from sofagent_tui.core.gate.connect.command import read_hook

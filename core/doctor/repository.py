@@ -10,10 +10,9 @@ from pathlib import Path
 from sofagent_tui.core.audit.coverage import WINDOW, unaudited
 from sofagent_tui.core.audit.engine import git_hook
 from sofagent_tui.core.audit.engine.git import Git
-from sofagent_tui.core.audit.latest import reports_stamp
 from sofagent_tui.core.audit.sources import history_files
 from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
-from sofagent_tui.core.doctor.walking import stamps
+from sofagent_tui.core.doctor.stamps import audits_stamp, stamps
 from sofagent_tui.core.files import MB, read_text
 from sofagent_tui.core.gate.connect.edits import Edit
 from sofagent_tui.core.i18n import say
@@ -140,7 +139,7 @@ def hook_stamp(services: Services) -> object:
 
 def commits_stamp(services: Services) -> object:
     moves = stamps([_git_folder(services) / "logs" / "HEAD"])
-    return repository_stamp(services), moves, reports_stamp(services)
+    return repository_stamp(services), moves, audits_stamp(services)
 
 
 def histories(services: Services) -> list[str]:

@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Sequence
 
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
+from sofagent_tui.core.doctor.stamps import stamps
 from sofagent_tui.core.doctor.theirs import audit_command
-from sofagent_tui.core.doctor.walking import stamps
 from sofagent_tui.core.gate.loops import resume_command
 from sofagent_tui.core.hub.sources import read_settings
 from sofagent_tui.core.i18n import LANGUAGES, say

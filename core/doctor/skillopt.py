@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 
 from sofagent_tui.core.doctor.result import Fault, Found, unused
-from sofagent_tui.core.doctor.walking import stamps
+from sofagent_tui.core.doctor.stamps import stamps
 from sofagent_tui.core.feed.latest import latest_notices
 from sofagent_tui.core.feed.sources import find_files
 from sofagent_tui.core.i18n import say

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import sqlite3
 
 from sofagent_tui.core import programs
 from sofagent_tui.core.doctor.result import Fault, Found, unused
-from sofagent_tui.core.doctor.walking import stamps, store_files
+from sofagent_tui.core.doctor.stamps import store_stamp
 from sofagent_tui.core.files import stamp
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError, UserError, problem_of
 from sofagent_tui.core.services import Services
+from sofagent_tui.core.store import Store
 
 MOUNTS = "/proc/self/mounts"
+_PARTS = """
+    SELECT CASE name WHEN tbl_name THEN name ELSE tbl_name || '.' || name END FROM sqlite_master UNION
+    SELECT owner.name || '.' || part.name FROM sqlite_master AS owner, pragma_table_info(owner.name) AS part
+"""
 _SHARED = re.compile(
     r"nfs\d?|cifs|smb.*|afpfs|webdav|davfs|afs|ceph|lustre|gpfs|9p|drvfs|vboxsf|vmhgfs|prl_fs|virtiofs"
     r"|fuse\.(sshfs|rclone|s3fs|gcsfuse|glusterfs|ceph.*|vmhgfs.*|grpcfuse|osxfs|juicefs)"
@@ -47,15 +53,27 @@ def _flaws(services: Services) -> list[str]:
         return [say("not a regular file")]
     try:
         answers = [" ".join(row[0].split()) for row in services.store.rows("PRAGMA integrity_check(10)")]
+        missing = _missing_parts(services.store) if answers == ["ok"] else []
     except (FileError, sqlite3.DatabaseError) as error:
         if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             raise
         return [problem_of(services.store.path, error).message]
-    return [say("damaged: {cause}", cause=answer) for answer in answers if answer != "ok"]
+    return [say("damaged: {cause}", cause=answer) for answer in (*answers, *missing) if answer != "ok"]
 
 
-def store_stamp(services: Services) -> object:
-    return stamps(store_files(services))
+def _missing_parts(store: Store) -> list[str]:
+    """What a new store has and this one lacks. To SQLite, a dropped table is no damage."""
+    # A store that does not exist is read as a new one, in memory.
+    nowhere = store.home._replace(folder=store.home.path(os.urandom(8).hex()))
+    with contextlib.closing(Store(nowhere, read_only=True)) as new:
+        missing = {row[0] for row in new.rows(_PARTS)} - {row[0] for row in store.rows(_PARTS)}
+    whole = (name for name in sorted(missing) if name.rpartition(".")[0] not in missing)
+    return [say("{name} is missing", name=name) for name in whole]
+
+
+def integrity_stamp(services: Services) -> object:
+    writable = [os.access(path, os.W_OK) for path in (services.home.folder, services.store.path)]
+    return store_stamp(services), writable
 
 
 def check_file_system(services: Services) -> Found:

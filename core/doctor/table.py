@@ -22,7 +22,7 @@ from sofagent_tui.core.doctor import (
     workflows,
 )
 from sofagent_tui.core.doctor.result import Check
-from sofagent_tui.core.doctor.walking import store_files
+from sofagent_tui.core.doctor.stamps import store_files
 from sofagent_tui.core.gate import connect
 from sofagent_tui.core.i18n import say
 
@@ -53,7 +53,7 @@ def all_checks(readers: Sequence[settings.Reader] = ()) -> list[Check]:
         Check("store.privacy", of_data, say("Store's privacy"),
               privacy.check_store_privacy, privacy.store_modes),
         Check("store.integrity", of_data, say("Store's integrity"),
-              store.check_store, store.store_stamp, None, store_files, _LONG),
+              store.check_store, store.integrity_stamp, None, store_files, _LONG),
         Check("store.filesystem", of_data, say("Store's disk"),
               store.check_file_system, store.file_system_stamp),
         Check("config.file", of_config, "config.yml", config.check_config, config.config_stamp),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
-from sofagent_tui.core.doctor.walking import stamps
+from sofagent_tui.core.doctor.stamps import stamps
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError
 from sofagent_tui.core.services import Services

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
-from sofagent_tui.core.doctor.walking import stamps, walk
+from sofagent_tui.core.doctor.stamps import stamps, walk
 from sofagent_tui.core.hub import steps
 from sofagent_tui.core.hub.active import active_files, read_active
 from sofagent_tui.core.hub.status import State, deployment_states

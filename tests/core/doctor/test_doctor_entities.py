@@ -38,7 +38,7 @@ def test_sound_entities(world, content):
         ("", 1, "first line"),
         ("\n" + GOOD, 1, "first line"),
         ("---\n---\n", 2, "no 'key: value'"),
-        ("---\ntitle：东江\n---\n", 2, "no 'key: value'"),
+        ("---\ntitle：东江\n---\n", 2, "full-width"),
         ("---\ntitle: a\ntitle: b\n---\n", 3, "stands twice"),
         (GOOD.encode("gb18030"), 1, "only UTF-8"),
         (GOOD.encode("utf-16"), 1, "only UTF-8"),

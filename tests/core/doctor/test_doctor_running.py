@@ -6,7 +6,9 @@ import threading
 from sofagent_tui.core.doctor import examine, runner
 from sofagent_tui.core.doctor.result import Check, Fault, Found
 from sofagent_tui.core.doctor.runner import EVERY, Runner, run_checks
+from sofagent_tui.core.files import stamp
 from sofagent_tui.core.i18n import local, set_language
+from sofagent_tui.tui.panes.doctor.checks import checks
 from tests.support.doctor import results
 from tests.support.think import SECRET
 from tests.support.world import PATIENCE, wait_for
@@ -109,3 +111,17 @@ def test_a_file_that_we_may_not_read_is_named(healthy, monkeypatch):
     access = os.access
     monkeypatch.setattr(os, "access", lambda path, *how: path != str(healthy.supplier) and access(path, *how))
     assert results(healthy.world)["data.files"].message.endswith("acme.md: you may not read it")
+
+
+def test_checking_changes_no_stamp_and_a_second_look_touches_nothing(healthy, monkeypatch):
+    """Else an idle panel would wake itself for ever."""
+    monkeypatch.setattr(runner, "_REST", 0)
+    rounds = Runner(healthy.services, checks())
+    rounds.ask(EVERY)
+    rounds.work(PATIENCE)
+    before = [(path, stamp(path)) for path in healthy.world.home.rglob("*")]
+    monkeypatch.setattr(runner, "examine", lambda services, check: 1 / 0)
+    rounds.ask()
+    rounds.work(PATIENCE)
+    assert {result.status for result in rounds.results} == {"ok"}
+    assert [(path, stamp(path)) for path in healthy.world.home.rglob("*")] == before
