@@ -36,7 +36,7 @@ def run_panel(services: Services, pane: str | None, theme: str | None, demo: boo
     try:
         panel.run()
     except Exception as error:
-        panel.crashed(error)
+        panel.crash = panel.crash or error
     for number in signal.SIGTSTP, signal.SIGCONT:
         signal.signal(number, signal.SIG_DFL)
     if not panel.outlet.drain():
@@ -97,7 +97,7 @@ def _finish(panel: TerminalPanel) -> int:
         if isinstance(error, EXPECTED):
             _last_word(cause(error))
         else:
-            panel.crashed(error)
+            panel.crash = panel.crash or error
     if panel.crash:
         from sofagent_tui.tui.tty.crash import crash_report
 

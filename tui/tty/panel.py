@@ -68,8 +68,10 @@ class TerminalPanel(Panel, inherit_bindings=False):
         self.signalled(signal.SIGHUP)
 
     def crashed(self, error: BaseException) -> None:
-        self.crash = self.crash or error
-        self.soon(self.exit)
+        """Once the panel is ending, a thread that finds it gone is no crash."""
+        if not self._ending:
+            self.crash = error
+            self.soon(self.exit)
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints the exception's text and every local variable."""
