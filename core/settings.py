@@ -46,6 +46,10 @@ class Section:
         for position, item in enumerate(self._value(key, list, [], say("a list"))):
             if not isinstance(item, dict):
                 message = say("each item of '{key}' must be a group of 'key: value' lines", key=key)
+                if isinstance(item, str) and "：" in item:
+                    from sofagent_tui.core.fullwidth import mistyped
+
+                    message = say("{place}: {message}", place=message, message=mistyped("："))
                 raise FileError(self.file, message, self.line(key, position))
             sections.append(Section(self.file, item, self._lines, (*self._trail, key, position)))
         return sections

@@ -3,25 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.problems import Problem, UserError
 
 Clock = Callable[[], float]
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 DATE = r"(\d{4})\s?[-/.年]\s?(\d{1,2})\s?[-/.月]\s?(\d{1,2})(?!\d)\s?日?"
 TIME = r"(?:(上午|下午)\s?)?(\d{1,2})[:：](\d{2})(?:[:：](\d{2})([.,]\d+)?)?(?:\s?([AaPp][Mm])\b)?"
-MOMENT = rf"{DATE}(?:[T\s]*{TIME}\s?(Z\b|UTC\b|[+-]\d{{2}}:?\d{{2}}\b)?)?"
+_ZONE = r"(?:UTC|GMT)(?:[+-]\d{1,2}(?::?\d{2})?)?\b|[Zz]\b|[+-]\d{2}:?\d{2}\b|(?<=\d)\+\d{2}\b"
+MOMENT = rf"{DATE}(?:[Tt\s_]*{TIME}\s?({_ZONE})?)?"
 """A date with the year first, in any usual spelling, and perhaps a time and a zone. Dates with the year
 last are not read, as 01/02/2026 has two meanings."""
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAMED = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
+_IN_WORDS = rf"(?ai)(?:[a-z]+,? )??(?:{_NAMED} +(\d\d?)|(\d\d?)[ -]{_NAMED}),?[ -](\d{{4}})\b,?"
 
 
 def parse_time(text: object) -> float | None:
     """The moment that `text` starts with, taken as local time unless it names a zone."""
-    match = re.match(MOMENT, text.strip()) if isinstance(text, str) else None
+    if not isinstance(text, str):
+        return None
+    match = re.match(MOMENT, text := text.strip())
+    if not (match and match[5]):
+        match = re.match(MOMENT, _respelt(text[:100]))
     if not match:
         return None
     year, month, day, half, hour, minute, second, fraction, suffix, zone = match.groups()
@@ -37,11 +46,32 @@ def parse_time(text: object) -> float | None:
     return moment + (float("0." + fraction[1:]) if fraction else 0)
 
 
+def _respelt(text: str) -> str:
+    """`25 Dec 2026`, `Fri Dec 25 2026`, `20261225T060000Z` and `14时30分`, in the form of `MOMENT`."""
+    if named := re.match(_IN_WORDS, text):
+        month = _MONTHS.index((named[1] or named[4]).casefold()) + 1
+        return f"{named[5]}-{month}-{named[2] or named[3]}{text[named.end() :]}"
+    if basic := re.match(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", text):
+        return "{}-{}-{}T{}:{}:{}".format(*basic.groups()) + text[basic.end() :]
+    if clock := re.search(r"(\d\d?)[时点](?:(\d\d?)分(?:(\d\d?)秒)?)?", text):
+        return text[: clock.start()] + ":".join(part.zfill(2) for part in clock.groups("0"))
+    return text
+
+
 def _zone(text: str | None) -> tzinfo | None:
-    if text is None or text in ("Z", "UTC"):
+    if not (found := re.search(r"([+-])(\d\d??):?(\d\d)?$", text or "")):
         return UTC if text else None
-    offset = timedelta(hours=int(text[1:3]), minutes=int(text[-2:]))
-    return timezone(-offset if text[0] == "-" else offset)
+    offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+    return timezone(-offset if found[1] == "-" else offset)
+
+
+def time_of(record: Mapping[str, object], key: str, file: object, problems: list[Problem]) -> float | None:
+    """The time under `key`. One that is there, but cannot be read, is a problem of `file`."""
+    moment = parse_time(record.get(key))
+    if moment is None and record.get(key) is not None:
+        message = say("'{key}' is not a time that we can read; write it like 2026-12-25 14:00", key=key)
+        problems.append(Problem(str(file), message))
+    return moment
 
 
 def iso(moment: float | None) -> str | None:

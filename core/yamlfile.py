@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import yaml
 
 from sofagent_tui.core.files import MB, AnyPath, read_text
+from sofagent_tui.core.fullwidth import mistyped
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError
 
@@ -15,14 +18,29 @@ MAX_DEPTH = 64
 MAX_VALUES = 200_000
 MAX_EXPANDED = 16 * MB
 
+_LONGEST_NUMBER = 100
+
 Trail = tuple[str | int, ...]
+
+_WIDE_KEY = re.compile(r"(?:[a-z_][A-Za-z0-9_-]*|[AE]\d+) ?：")
+"""A key like those of sofagent's files and ours. Prose such as `注意：…` or `Note：…` is none."""
+_WIDE_IN_LINE = re.compile(r"(?:^[ -]*|[{,] *)[\w-]+ ?(：)|^ *(\u3000)")
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     """Leaves dates as the text that was written, so that `2026-13-45` cannot stop a whole file."""
 
 
+def _if_short(construct: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """A number of endless digits takes minutes to build, and cannot be printed. It stays text."""
+    return lambda loader, node: (
+        construct(loader, node) if 0 < len(node.value) <= _LONGEST_NUMBER else loader.construct_scalar(node)
+    )
+
+
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:int", _if_short(_Loader.construct_yaml_int))
+_Loader.add_constructor("tag:yaml.org,2002:float", _if_short(_Loader.construct_yaml_float))
 
 
 class Document(NamedTuple):
@@ -50,14 +68,51 @@ def parse_yaml(text: str, file: AnyPath, first_line: int = 1) -> Document:
         if root is None:
             return Document(None, {})
         lines: dict[Trail, int] = {}
+        _refuse_wide(root, _wide_key(root), file, first_line)
         _index(root, (), lines, file, first_line)
         return Document(loader.construct_document(root), lines)
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        line = min(mark.line, text.rstrip("\n").count("\n")) + first_line if mark else None
-        raise FileError(file, say("not valid YAML: {cause}", cause=error.problem or ""), line) from None
-    except (yaml.YAMLError, ValueError, KeyError) as error:
+        cause, line = _explained(error, text.rstrip("\n").split("\n"))
+        raise FileError(file, say("not valid YAML: {cause}", cause=cause), line + first_line) from None
+    except (yaml.YAMLError, ValueError, LookupError) as error:
         raise FileError(file, say("not valid YAML: {cause}", cause=str(error).split("\n")[0])) from None
+
+
+def _explained(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[str, int]:
+    """The cause, and its line from 0. The parser often stumbles only on the line after a mistyped one."""
+    mark = error.problem_mark or error.context_mark
+    at = min(mark.line, len(lines) - 1) if mark else 0
+    if re.match(r" *\t", lines[at]):
+        return say("a tab indents this line; use spaces"), at
+    before = (n for n in range(at - 1, -1, -1) if lines[n].strip()[:1] not in ("", "#"))
+    for line in at, next(before, at):
+        if wide := _WIDE_IN_LINE.search(lines[line]):
+            return mistyped(wide[1] or wide[2]) or "", line
+    problem = error.problem or ""
+    return (f"{error.context}, {problem}" if problem.startswith("but ") else problem), at
+
+
+def _plain(node: yaml.Node) -> str:
+    """Text that stands without quotes. In quotes, any mark is meant."""
+    return node.value if isinstance(node, yaml.ScalarNode) and not node.style else ""
+
+
+def _wide_key(node: yaml.Node) -> str:
+    return "：" if _WIDE_KEY.match(_plain(node)) else ""
+
+
+def _wide_in_item(item: yaml.Node, sequence: yaml.SequenceNode, among_groups: bool) -> str:
+    if sequence.flow_style and re.fullmatch(r"[ -~]+(?:，[ -~]+)+", _plain(item)):
+        return "，"
+    # One `- step：check` among texts is a text.
+    return _wide_key(item) if among_groups or item.start_mark.line != item.end_mark.line else ""
+
+
+def _refuse_wide(node: yaml.Node, mark: str, file: AnyPath, first_line: int) -> None:
+    """To YAML, and so to sofagent, `key：value` is one text. Reading it as meant would hide that."""
+    if cause := mistyped(mark):
+        message = say("{cause}; if it is meant, put the text in quotes", cause=cause)
+        raise FileError(file, message, node.start_mark.line + first_line)
 
 
 def _check_size(text: str, file: AnyPath, first_line: int) -> None:
@@ -96,11 +151,16 @@ def _index(node: yaml.Node, trail: Trail, lines: dict[Trail, int], file: AnyPath
     if len(trail) > MAX_DEPTH:
         raise FileError(file, say("nested deeper than the limit of {n} levels", n=MAX_DEPTH))
     if isinstance(node, yaml.SequenceNode):
+        among_groups = any(isinstance(item, yaml.MappingNode) for item in node.value)
         for position, item in enumerate(node.value):
+            _refuse_wide(item, _wide_in_item(item, node, among_groups), file, first_line)
             lines[(*trail, position)] = item.start_mark.line + first_line
             _index(item, (*trail, position), lines, file, first_line)
     elif isinstance(node, yaml.MappingNode):
         for key, value in node.value:
+            _refuse_wide(key, _wide_key(key) or "\u3000" * _plain(key).startswith("\u3000"), file, first_line)
+            if value.start_mark.line > key.start_mark.line:
+                _refuse_wide(value, _wide_key(value), file, first_line)
             here, line = (*trail, str(key.value)), key.start_mark.line + first_line
             # YAML would let the later key win in silence, and the earlier may be a refuse rule.
             if here in lines and key.value != "<<":

@@ -108,5 +108,5 @@ class HistoryFile:
                 "no key in sofagent's keys folder opens {n:,} encrypted {n:line|lines}",
                 n=len(self._locked),
             )
-            problems.append(Problem(file, message))
+            problems += Problem(file, message), *self._keys.data_problems
         return problems

@@ -113,7 +113,7 @@ class Loader:
     def _list_files(self) -> bool:
         places = self._services.places
         keys, paths = read_keys(places), history_files(places)
-        if keys.data != self._keys.data:
+        if (keys.data, keys.data_problems) != (self._keys.data, self._keys.data_problems):
             self._keys, self._files = keys, {}
         before = self._files
         self._files = {path: before.get(path) or HistoryFile(path, keys) for path in paths}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import base64
 import contextlib
+import glob
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from sofagent_tui.core.feed.lines import LINE_LIMIT, Lines, RawLine
 from sofagent_tui.core.files import MB, AnyPath, read_text
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.locations import DataFolder, Places
-from sofagent_tui.core.problems import EXPECTED, FileError
+from sofagent_tui.core.problems import EXPECTED, FileError, Problem, problem_of
 
 ENCRYPTED = "SOFAGENT-AGE-V1:"
 
@@ -28,6 +29,9 @@ class Keys(NamedTuple):
     signing: tuple[bytes, ...]
     data: tuple[bytes, ...]
     """For encrypted lines: the current key, then those that it replaced."""
+    signing_problems: tuple[Problem, ...] = ()
+    data_problems: tuple[Problem, ...] = ()
+    """Key files that are there, but give no key."""
 
 
 def history_file(folder: DataFolder) -> Path:
@@ -54,10 +58,8 @@ def decision_logs(folder: DataFolder) -> list[Path]:
 
 
 def _listed(folder: Path, pattern: str) -> list[Path]:
-    try:
-        return sorted(folder.glob(pattern))
-    except OSError:
-        return []
+    """Unlike `Path.glob`, this keeps a link to nothing, so that reading it can say so."""
+    return sorted(folder / name for name in glob.glob(pattern, root_dir=folder, include_hidden=True))
 
 
 def signing_key_files(places: Places) -> list[Path]:
@@ -70,21 +72,33 @@ def data_key_file(places: Places) -> Path:
 
 
 def read_keys(places: Places) -> Keys:
-    """A key that cannot be read is a missing one, which whatever needs it reports."""
-    current, data = data_key_file(places), []
-    for text in _texts([current, *reversed(_listed(current.parent, "data.key.*.bak"))]):
-        with contextlib.suppress(ValueError):
-            data.append(base64.b64decode(text))
-    signing = (text.encode() for text in _texts(signing_key_files(places)))
-    return Keys(tuple(dict.fromkeys(signing)), tuple(key for key in data if len(key) == 32))
+    """A key that cannot be read is a missing one. Whatever needs it reports why."""
+    current = data_key_file(places)
+    data, data_problems = _keys([current, *reversed(_listed(current.parent, "data.key.*.bak"))], _data_key)
+    signing, signing_problems = _keys(signing_key_files(places), str.encode)
+    return Keys(signing, data, signing_problems, data_problems)
 
 
-def _texts(paths: Iterable[Path]) -> list[str]:
-    texts = []
-    for path in paths:
-        with contextlib.suppress(*EXPECTED):
-            texts.append(read_text(path, MB).strip())
-    return [text for text in texts if text]
+def _keys(
+    paths: Iterable[Path], key_of: Callable[[str], bytes]
+) -> tuple[tuple[bytes, ...], tuple[Problem, ...]]:
+    keys, problems = [], []
+    for path in filter(os.path.lexists, dict.fromkeys(paths)):
+        try:
+            if key := key_of(read_text(path, MB).strip()):
+                keys.append(key)
+            else:
+                problems.append(Problem(str(path), say("it holds no key")))
+        except EXPECTED as error:
+            problems.append(problem_of(path, error))
+    return tuple(dict.fromkeys(keys)), tuple(problems)
+
+
+def _data_key(text: str) -> bytes:
+    try:
+        return key if len(key := base64.b64decode(text)) == 32 else b""
+    except ValueError:
+        return b""
 
 
 class Opened(NamedTuple):

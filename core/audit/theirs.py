@@ -80,7 +80,7 @@ class ChainFile:
         if not start:
             read(0, lines.first)
         finished = True
-        for line in Lines(read, lines.size, lines.encoding, lines.first).forward(start):
+        for line in Lines(read, lines.size, lines.encoding, lines.first, lines.line_end).forward(start):
             walk.read(lines, line)
             finished = line.finished
         if finished:

@@ -207,7 +207,9 @@ class Walk:
         for kind, (first, count) in tallies.items():
             if count == 1 and first.at in edited:
                 continue
-            message = _DOUBTS[kind]
+            message, keys = _DOUBTS[kind], self.setting.keys
+            for problem in {"no-key": keys.signing_problems, "encrypted": keys.data_problems}.get(kind, ()):
+                message = say("{message}; {cause}", message=message, cause=problem.text)
             if count > 1:
                 message = say("{message} ({n:,} records in all)", message=message, n=count)
             yield first.flaw("unsigned" if kind == "early" else kind, DOUBTFUL, message)

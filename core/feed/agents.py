@@ -15,7 +15,7 @@ from sofagent_tui.core.problems import EXPECTED, Problem, problem_of
 from sofagent_tui.core.programs import alive, started_at
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import Store
-from sofagent_tui.core.times import MINUTE, iso, parse_time
+from sofagent_tui.core.times import MINUTE, iso, time_of
 
 STATES = ("waiting", "working", "idle", "gone")
 QUIET_AFTER = 5 * MINUTE
@@ -118,13 +118,13 @@ def _of_sofagent(file: Path, now: float, problems: list[Problem]) -> list[Agent]
     named = [entry for entry in listed if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
     if len(named) < len(listed):
         problems.append(Problem(str(file), say("'agents' must be a list of objects that each have a name")))
-    return [_launched(entry, now) for entry in named]
+    return [_launched(entry, now, file, problems) for entry in named]
 
 
-def _launched(entry: dict[str, Any], now: float) -> Agent:
+def _launched(entry: dict[str, Any], now: float, file: Path, problems: list[Problem]) -> Agent:
     """A crash leaves `active` behind, so the file's own word counts only with a process and a heartbeat."""
     pid = int(text) if (text := str(entry.get("pid"))[:12]).isascii() and text.isdecimal() else None
-    seen = parse_time(entry.get("lastActive")) or parse_time(entry.get("startedAt"))
+    seen = time_of(entry, "lastActive", file, problems) or time_of(entry, "startedAt", file, problems)
     beating = seen is not None and abs(now - seen) <= HEARTBEAT_LOST_AFTER
     status = entry.get("status")
     if status == "stopped" or not _lives(pid, seen) or not (beating or (status == "idle" and pid)):

@@ -121,7 +121,7 @@ def _shell(folder: DataFolder, now: float) -> Daemon | None:
     if texts == [None, None]:
         return None
     # The daemon edits its JSON with sed, and can break it. Its fields are still there to be picked out.
-    fields = dict(re.findall(r'"(pid|started_at|last_check)"\s*:\s*"?([^",}\n]*)', texts[0] or ""))
+    fields = dict(re.findall(r'"(pid|started_at|last_check)"\s*[:：]\s*"?([^",}\n]*)', texts[0] or ""))
     started = parse_time(fields.get("started_at"))
     heartbeat = parse_time(fields.get("last_check")) or started
     if texts[1] is None:

@@ -22,6 +22,7 @@ from sofagent_tui.core.times import DAY, parse_time
 
 KINDS = ("tasks", "notices", "log", "progress", "calls", "own")
 _HELD = 32
+_TASK_LOGS = (".md", ".jsonl")
 
 
 class Changes(NamedTuple):
@@ -49,8 +50,9 @@ def find_files(places: Places) -> tuple[dict[str, str], list[Problem]]:
     named = []
     for folder in places.candidates():
         for outer in listing(f"{folder.path}/task/logs"):
-            for entry in listing(outer.path) if os.path.isdir(outer.path) else [outer]:
-                if entry.name.lower().endswith((".md", ".jsonl")):
+            month = os.path.isdir(outer.path) and not outer.name.lower().endswith(_TASK_LOGS)
+            for entry in listing(outer.path) if month else [outer]:
+                if entry.name.lower().endswith(_TASK_LOGS):
                     found[entry.path] = "tasks"
         for entry in listing(f"{folder.path}/audit"):
             if entry.name.startswith("sub-progress-") and entry.name.endswith(".jsonl"):

@@ -51,8 +51,6 @@ class Tail:
         try:
             descriptor = open_regular(self.path)
         except (FileNotFoundError, NotADirectoryError):
-            if os.path.islink(self.path):
-                raise
             descriptor = None
         if descriptor is None and self.modified is None:
             return None

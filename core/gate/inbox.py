@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,7 @@ from sofagent_tui.core.jsonfile import read_object
 from sofagent_tui.core.problems import EXPECTED, Problem, UserError, problem_of
 from sofagent_tui.core.secrets import mask, mask_json
 from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import parse_time
+from sofagent_tui.core.times import time_of
 
 SOFAGENT = "sofagent"
 ELSEWHERE = "elsewhere"
@@ -59,7 +58,7 @@ def read_theirs(services: Services) -> Theirs:
             theirs.records.append(_run_record(run))
         for path in loops.json_files(folder.path / "gateway" / "pending", theirs.problems):
             try:
-                theirs.records.append(_gateway_record(path, folder.path))
+                theirs.records.append(_gateway_record(path, folder.path, theirs.problems))
             except EXPECTED as error:
                 theirs.problems.append(problem_of(path, error))
     return theirs
@@ -84,9 +83,13 @@ def follow_inbox(services: Services) -> Poll[Inbox]:
         if seen != (now := _their_stamp(services)):
             theirs, seen = read_theirs(services), now
             for run in () if services.read_only else theirs.runs.values():
-                # An unreadable answer is already among the problems.
-                with contextlib.suppress(UserError, FileNotFoundError):
+                try:
                     loops.set_aside_stale_answer(services, run)
+                except FileNotFoundError:
+                    pass  # Another panel was quicker.
+                except EXPECTED as error:
+                    if (problem := problem_of(run.answer_file, error)) not in theirs.problems:
+                        theirs.problems.append(problem)
         before, last = last, read_inbox(services, theirs)
         return None if last == before else last
 
@@ -170,7 +173,7 @@ def _run_record(run: Run) -> Record:
     return record._replace(state=state, note=say("The run is {status} in sofagent.", status=run.status))
 
 
-def _gateway_record(path: Path, data: Path) -> Record:
+def _gateway_record(path: Path, data: Path, problems: list[Problem]) -> Record:
     pending = read_object(path)
     request = pending["request"] if isinstance(pending.get("request"), dict) else {}
     call = Call(SOFAGENT, text(request, "tool") or "?", request, str(data), text(pending, "agentId"))
@@ -178,7 +181,7 @@ def _gateway_record(path: Path, data: Path) -> Record:
         "Only the program that hosts sofagent's gateway can answer this. It says: {reason}",
         reason=mask(text(pending, "reason") or "-"),
     )
-    asked_at = parse_time(pending.get("createdAt")) or path.stat().st_mtime
+    asked_at = time_of(pending, "createdAt", path, problems) or path.stat().st_mtime
     target = request["target"] if isinstance(request.get("target"), dict) else {}
     summary = " ".join(filter(None, (text(request, "action"), text(target, "host"))))
     return _foreign(path.stem, call, summary, reason, asked_at)._replace(traits=frozenset([ELSEWHERE]))

@@ -15,15 +15,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sofagent_tui.core import programs
-from sofagent_tui.core.files import read_text, stamp, write_atomic
+from sofagent_tui.core.files import read_text, stamp
 from sofagent_tui.core.gate.agents.payload import text
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.jsonfile import read_object
-from sofagent_tui.core.problems import EXPECTED, Problem, UserError, problem_of
+from sofagent_tui.core.problems import EXPECTED, FileError, Problem, UserError, problem_of
 from sofagent_tui.core.secrets import mask
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import ledger
-from sofagent_tui.core.times import HOUR, parse_time
+from sofagent_tui.core.store.promised import write_with
+from sofagent_tui.core.times import HOUR, parse_time, time_of
 
 DECISIONS = ("approve", "reject", "aborted")
 
@@ -40,6 +41,7 @@ class _Checkpoint(NamedTuple):
     run: str | None
     status: str | None
     path: Path
+    problems: tuple[Problem, ...]
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,11 @@ def read_runs(data: Path, problems: list[Problem]) -> list[Run]:
     for path in checkpoints:
         try:
             found = _checkpoint(path, stamp(path))
+            problems += found.problems
             newest[found.run] = max(found, newest.get(found.run, found), key=lambda each: each.order)
         except EXPECTED as error:
             problems.append(problem_of(path, error))
-    latest, runs = _latest_run(data), []
+    latest, runs = _latest_run(data, problems), []
     for path in pending:
         try:
             runs.append(_run(data, path, newest.get(path.stem), path.stem == latest, problems))
@@ -103,22 +106,35 @@ def read_runs(data: Path, problems: list[Problem]) -> list[Run]:
 @lru_cache(8192)
 def _checkpoint(path: Path, _stamp: object) -> _Checkpoint:
     saved = read_object(path)
-    order = parse_time(saved.get("savedAt")) or 0, saved.get("phase") == "after"
-    return _Checkpoint(order, text(saved, "checkpointId"), text(_part(saved, "state"), "finalStatus"), path)
+    problems: list[Problem] = []
+    order = time_of(saved, "savedAt", path, problems) or path.stat().st_mtime, saved.get("phase") == "after"
+    run, status = text(saved, "checkpointId"), text(_part(saved, "state"), "finalStatus")
+    if not (run and status):
+        raise FileError(path, say("a checkpoint needs 'checkpointId' and 'state.finalStatus', as texts"))
+    return _Checkpoint(order, run, status, path, tuple(problems))
 
 
 def _part(values: dict[str, Any], key: str) -> dict[str, Any]:
     return part if isinstance(part := values.get(key), dict) else {}
 
 
-def _latest_run(data: Path) -> str | None:
+def _latest_run(data: Path, problems: list[Problem]) -> str | None:
     pointer = data / "checkpoint" / "latest"
     try:
         name = os.readlink(pointer) if pointer.is_symlink() else read_text(pointer).strip()
-        path = pointer.with_name(os.path.basename(name))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except EXPECTED as error:
+        problems.append(problem_of(pointer, error))
+        return None
+    path = pointer.parent / os.path.basename(name)
+    if not os.path.isfile(path):
+        problems.append(Problem(str(pointer), say("it names no checkpoint, so no run can be resumed")))
+        return None
+    try:
         return _checkpoint(path, stamp(path)).run
-    except (*EXPECTED, ValueError):
-        # The run then says that it cannot be resumed.
+    except EXPECTED:
+        # It is among the problems, with the other checkpoints.
         return None
 
 
@@ -126,13 +142,13 @@ def _run(
     data: Path, path: Path, checkpoint: _Checkpoint | None, latest: bool, problems: list[Problem]
 ) -> Run:
     question = read_object(path)
-    asked_at = parse_time(question.get("createdAt")) or path.stat().st_mtime
+    asked_at = time_of(question, "createdAt", path, problems) or path.stat().st_mtime
     if checkpoint and checkpoint.status == "awaiting_human":
         artifacts = _part(_part(read_object(checkpoint.path), "state"), "artifacts")
         question |= {key: artifacts[key] for key in ("auditReport", "engineerOutput") if key in artifacts}
     answer_file, answer = data / "hitl" / "resolved" / path.name, None
     try:
-        answer = _resolution(read_object(answer_file), asked_at)
+        answer = _resolution(answer_file, asked_at)
     except FileNotFoundError:
         pass
     except EXPECTED as error:
@@ -140,14 +156,16 @@ def _run(
     return Run(path.stem, data, asked_at, question, checkpoint and checkpoint.status, answer, latest)
 
 
-def _resolution(answer: dict[str, Any], asked_at: float) -> Resolution | None:
+def _resolution(file: Path, asked_at: float) -> Resolution | None:
+    answer = read_object(file)
     at = parse_time(answer.get("resolvedAt"))
-    if (
-        at is None
-        or at < asked_at
-        or answer.get("decision") not in DECISIONS
-        or not text(answer, "checkpointId")
-    ):
+    if at is None or answer.get("decision") not in DECISIONS or not text(answer, "checkpointId"):
+        message = say(
+            "an answer needs 'checkpointId', a time in 'resolvedAt', and a 'decision' of {choices}",
+            choices=", ".join(DECISIONS),
+        )
+        raise FileError(file, message)
+    if at < asked_at:
         return None
     return Resolution(answer["decision"], at, text(answer, "resolvedBy"), text(answer, "comment"))
 
@@ -175,7 +193,7 @@ def answer(services: Services, run: Run, decision: str, who: str, comment: str |
         body = {"decision": decision, "round": run.asked_at, "note": comment and mask(comment)}
         ledger.append(services.store, now, "loop.answered", run.id, who, body)
         run.answer_file.parent.mkdir(exist_ok=True)
-        write_atomic(run.answer_file, json.dumps(written, indent=2).encode())
+        write_with(services.store, run.answer_file, json.dumps(written, indent=2).encode())
     return _now_on_disk(run)
 
 

@@ -122,7 +122,7 @@ def _template_folders(root: Path, problems: list[Problem]) -> Iterator[Path]:
             )
             return
         inner[:] = sorted(name for name in inner if not name.startswith(".") and name != "node_modules")
-        if FILE in files:
+        if FILE in (*files, *inner):
             inner.clear()
             yield Path(folder)
         for path in (Path(folder, name) for name in inner):

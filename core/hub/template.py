@@ -12,6 +12,7 @@ from pathlib import Path
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.hub.params import PARAMS, Param, read_params
 from sofagent_tui.core.hub.tree import FILE, PROGRAM, Entry, Limits, Tree, files_of, read_tree, too_large
+from sofagent_tui.core.hub.workflow import FILE as WORKFLOW
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError, UserError
 from sofagent_tui.core.safetext import visible
@@ -54,7 +55,11 @@ def read_template(found: Found) -> Template:
 
 def read_files(folder: Path) -> Tree:
     """A link to a file of the same template counts as a copy of it. Any other link is refused."""
-    root, files = os.path.realpath(folder), files_of(read_tree(folder, LIMITS, skip=(".git", ".DS_Store")))
+    tree = read_tree(folder, LIMITS, skip=(".git", ".DS_Store"))
+    root, files = os.path.realpath(folder), files_of(tree)
+    # Taken for missing, a `params.yml` would leave every placeholder unfilled.
+    for path in {WORKFLOW, PARAMS, README} & (tree.keys() - files.keys()):
+        raise FileError(folder / path, say("not a regular file"))
     plain = {path: entry for path, entry in files.items() if stat.S_ISREG(entry.mode)}
     for path in sorted(files.keys() - plain.keys()):
         if (end := os.path.relpath(os.path.realpath(folder / path), root)) not in plain:

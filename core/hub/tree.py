@@ -64,6 +64,10 @@ def read_tree(folder: Path, limits: Limits, skip: tuple[str, ...] = ()) -> Tree:
                     waiting.append(f"{prefix}{item.name}/")
                 else:
                     size += status.st_size
+                if status.st_size > limits.size:
+                    raise FileError(
+                        item.path, say("larger than the limit of {size} MB", size=limits.size // MB)
+                    )
                 if len(modes) - 1 > limits.entries or size > limits.size:
                     raise too_large(folder, limits)
     return {path: Entry(mode, _content(folder / path, mode, limits)) for path, mode in sorted(modes.items())}

@@ -13,7 +13,7 @@ from sofagent_tui.core.gate.call import Call
 from sofagent_tui.core.gate.parent import Parent
 from sofagent_tui.core.gate.records import Record
 from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.jsonfile import parse_object
+from sofagent_tui.core.jsonfile import parse_object, read_stdin
 from sofagent_tui.core.services import Services
 from sofagent_tui.tui.commands import hook
 from sofagent_tui.tui.commands.output import print_json, tell, warn
@@ -67,7 +67,7 @@ def add_ask(parser: Parser) -> None:
 def _ask(services: Services, args: argparse.Namespace) -> int:
     for number in signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, signal.default_int_handler)
-    arguments = parse_object(sys.stdin.read() if args.input == "-" else args.input, "INPUT_JSON")
+    arguments = read_stdin() if args.input == "-" else parse_object(args.input, "INPUT_JSON")
     folder = str(services.places.repo) if args.repo else os.getcwd()
     call = Call("script", args.tool, arguments, folder, args.session, editable=args.editable)
     parent, told = Parent(), set()

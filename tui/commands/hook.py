@@ -25,7 +25,6 @@ from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError, UserError, cause
 from sofagent_tui.core.store import Store
 
-MAX_PAYLOAD = 64 << 20
 _BRIEF_SECONDS = 8
 _FLAGS = ("--wait", "--store", "--settings", "--repo", "--data", "--lang")
 
@@ -102,13 +101,9 @@ class _Hook:
             return vendor.reply(event.name, flow.ask(store, event.call, caller).answer)
 
     def _read_payload(self) -> dict[str, Any]:
-        from sofagent_tui.core.files import decode
-        from sofagent_tui.core.jsonfile import parse_object
+        from sofagent_tui.core.jsonfile import read_stdin
 
-        data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
-        if len(data) > MAX_PAYLOAD:
-            raise UserError(say("the payload is larger than the limit of {size} MB", size=MAX_PAYLOAD >> 20))
-        payload = parse_object(decode(data, "stdin"), "stdin")
+        payload = read_stdin()
         self.vendor = sender(payload, self.route)
         if isinstance(name := payload.get("hook_event_name"), str):
             self.name = name

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,12 @@ _REST_OF_LINE = re.compile(r"(?:[ \t]*+(?://[^\r\n]*+|/\*(?:(?!\*/)[^\n])*+\*/))
 
 
 def bytes_if_there(path: Path) -> bytes | None:
+    """A link into dotfiles may lead to a file that is yet to be made."""
     try:
-        return read_bytes(path)
+        os.stat(path)
     except FileNotFoundError:
         return None
+    return read_bytes(path)
 
 
 class Document:

@@ -11,6 +11,7 @@ import re
 from typing import Any, NamedTuple, NoReturn
 
 from sofagent_tui.core.files import AnyPath
+from sofagent_tui.core.fullwidth import mistyped
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.jsonfile import MAX_DEPTH
 from sofagent_tui.core.problems import FileError
@@ -126,7 +127,8 @@ class _Reader:
 
     def unexpected(self) -> NoReturn:
         found = self.text[self.at : self.at + 12].partition("\n")[0].rstrip()
-        cause = say("unexpected '{text}'", text=found) if found else say("it ends too early")
+        plain = say("unexpected '{text}'", text=found) if found else say("it ends too early")
+        cause = mistyped(found[:1]) or plain
         raise FileError(self.file, say("not valid JSON: {cause}", cause=cause), self.line())
 
 

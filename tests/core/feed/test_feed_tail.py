@@ -97,7 +97,7 @@ def test_a_pipe_and_a_dangling_link_are_errors(path):
         Tail(path).look()
     path.unlink()
     path.symlink_to("nowhere")
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(FileError, match="a link to nothing"):
         Tail(path).look()
 
 
