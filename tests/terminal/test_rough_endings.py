@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import io
 import os
 import select
 import signal
@@ -73,7 +74,7 @@ class Pty(contextlib.ExitStack):
     def __init__(self, world, *words):
         super().__init__()
         master, self.line = os.openpty()
-        self.master = self.enter_context(open(master, "r+b", buffering=0))
+        self.master = self.enter_context(io.FileIO(master, "r+"))
         self.callback(os.close, self.line)
         fcntl.ioctl(self.line, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
         self.settings = termios.tcgetattr(self.line)

@@ -104,9 +104,12 @@ class TerminalPanel(Panel, inherit_bindings=False):
                 self.untold.append(error)
                 raise
 
-        def told(error: Exception) -> object:
+        def told(error: Exception) -> None:
             self.untold.remove(error)
-            return failed(error) if failed else self.tell(cause(error), "bad")
+            if failed:
+                failed(error)
+            else:
+                self.tell(cause(error), "bad")
 
         super().work(noted, done, told)
 
