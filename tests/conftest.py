@@ -5,8 +5,9 @@ import time
 from pathlib import Path
 
 # Textual reads these as it is imported.
-for _name in [name for name in os.environ if name.startswith("TEXTUAL") or name == "NO_COLOR"]:
-    del os.environ[_name]
+for _name in list(os.environ):
+    if _name == "NO_COLOR" or (_name.startswith("TEXTUAL") and "SNAPSHOT" not in _name):
+        del os.environ[_name]
 
 import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402

@@ -1,7 +1,9 @@
 """Outside programs and samples. A test that lacks one skips on a user's machine, and fails in CI."""
 
+import atexit
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / ".tools"
 IN_CI = bool(os.environ.get("CI"))
 _PATH = os.environ.get("PATH", "") + ":/usr/sbin:/sbin"
+_THEIRS = ("claude", "codex", "gemini", "cursor", "openclaw", "sofagent", "skillopt")
 _NETWORK = ("PIP_", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _FOR_PIP = {name: value for name, value in os.environ.items() if name.upper().startswith(_NETWORK)}
 for _file in map(os.path.expanduser, ("~/.config/pip/pip.conf", "~/.pip/pip.conf")):
@@ -40,9 +43,22 @@ def sample(*names):
 
 
 def system_path():
-    """A PATH with the few programs that tests use, wherever this machine keeps them."""
+    """A PATH with the system's programs, but without any agent or sofagent that this machine has."""
     found = (shutil.which(name, path=_PATH) for name in ("git", "node", "tmux"))
-    return ":".join(dict.fromkeys([*(os.path.dirname(path) for path in found if path), "/usr/bin", "/bin"]))
+    folders = dict.fromkeys([*(os.path.dirname(path) for path in found if path), "/usr/bin", "/bin"])
+    return ":".join(map(_without_agents, folders))
+
+
+def _without_agents(folder):
+    names = os.listdir(folder)
+    kept = [name for name in names if not name.startswith(_THEIRS)]
+    if kept == names:
+        return folder
+    links = tempfile.mkdtemp(prefix="path-")
+    atexit.register(shutil.rmtree, links, ignore_errors=True)
+    for name in kept:
+        os.symlink(os.path.join(folder, name), os.path.join(links, name))
+    return links
 
 
 def pip_environment(scratch):

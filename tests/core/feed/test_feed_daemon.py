@@ -59,6 +59,7 @@ def test_the_node_daemon(world, fields, state):
 @pytest.mark.parametrize(
     ("pid", "age", "state"),
     [(ME, 30, "up"), (ME, 700, "stale"), (GONE, 30, "dead"), (None, 30, "stopped"), ("x", 30, "unknown")],
+    ids=["up", "stale", "dead", "stopped", "unknown"],
 )
 def test_the_shell_daemon_even_with_broken_json(world, pid, age, state):
     world.write(".sofagent/daemon.json", f'{{\n"pid": {ME},\n"mode": ,\n"last_check": "{iso(NOW - age)}"\n')
