@@ -111,8 +111,10 @@ class Staged:
     The draft is locked while its writer lives, which is how the next writer knows one that a kill has left.
     """
 
-    def __init__(self, path: AnyPath, data: bytes, mode: int = 0o666) -> None:
-        self.target, self._held = os.path.realpath(path), contextlib.ExitStack()
+    def __init__(self, path: AnyPath, data: bytes, mode: int = 0o666, afresh: bool = False) -> None:
+        """`afresh`, it takes the place of a symlink, and not of the file to which that leads."""
+        self.target = os.path.abspath(path) if afresh else os.path.realpath(path)
+        self._held = contextlib.ExitStack()
         clear_drafts(self.target)
         try:
             descriptor = self._claim(mode)
@@ -164,12 +166,12 @@ def put_in_place(draft: str, target: str) -> None:
         os.fsync(folder)
 
 
-def clear_drafts(path: AnyPath) -> None:
-    """Removes the drafts of this file that no living writer owns."""
+def clear_drafts(target: str) -> None:
+    """Removes the drafts beside this file that no living writer owns."""
     import fcntl
     import re
 
-    folder, prefix = os.path.split(_draft_prefix(os.path.realpath(path)))
+    folder, prefix = os.path.split(_draft_prefix(target))
     try:
         names = [name for name in os.listdir(folder) if name.startswith(prefix)]
     except OSError:

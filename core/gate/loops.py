@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sofagent_tui.core import programs
+from sofagent_tui.core.absence import blocked
 from sofagent_tui.core.files import read_text, stamp
 from sofagent_tui.core.gate.agents.payload import text
 from sofagent_tui.core.i18n import say
@@ -75,6 +76,7 @@ def json_files(folder: Path, problems: list[Problem]) -> list[Path]:
     try:
         return [folder / name for name in sorted(os.listdir(folder)) if name.endswith(".json")]
     except FileNotFoundError:
+        problems += (problem for problem in blocked(folder) if problem not in problems)
         return []
     except OSError as error:
         problems.append(problem_of(folder, error))
@@ -150,7 +152,7 @@ def _run(
     try:
         answer = _resolution(answer_file, asked_at)
     except FileNotFoundError:
-        pass
+        problems += (problem for problem in blocked(answer_file) if problem not in problems)
     except EXPECTED as error:
         problems.append(problem_of(answer_file, error))
     return Run(path.stem, data, asked_at, question, checkpoint and checkpoint.status, answer, latest)

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 
-from sofagent_tui.core.files import MB, AnyPath, open_regular
+from sofagent_tui.core.files import MB, AnyPath, clear_drafts, open_regular
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError
 
@@ -38,6 +38,7 @@ def read_whole(path: AnyPath, limit: int = LIMIT) -> bytes:
 
 def append(path: AnyPath, data: bytes, mode: int = 0o666) -> None:
     """One write, as agents make it. If the disk takes only a part, that part is removed again."""
+    clear_drafts(os.path.realpath(path))
     descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, mode)
     try:
         if (written := os.write(descriptor, data)) < len(data):

@@ -15,6 +15,7 @@ from sofagent_tui.core.services import Services
 
 # sofagent's own figures, in seconds.
 RETRY, PATIENCE, ABANDONED = 0.02, 5.0, 30.0
+_FILLED_WITHIN = 1.0
 
 
 class Busy(UserError):
@@ -76,7 +77,10 @@ class Locks(contextlib.ExitStack):
 
     def _try_lock(self, lock: str, content: bytes) -> bool:
         with contextlib.suppress(FileNotFoundError):
-            if time.time() - os.lstat(lock).st_mtime > ABANDONED or _content(lock) in self._left_behind:
+            age, found = time.time() - os.lstat(lock).st_mtime, _content(lock)
+            # An editor of ours that was killed as it made the lock has left it empty.
+            unfinished = self._left_behind and found == b"" and age > _FILLED_WITHIN
+            if age > ABANDONED or found in self._left_behind or unfinished:
                 os.unlink(lock)
         try:
             descriptor = os.open(lock, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)

@@ -8,7 +8,6 @@ time that think.md is read or changed. The store notes each move beforehand, so 
 from __future__ import annotations
 
 import contextlib
-import glob
 import os
 import time
 from collections.abc import Callable
@@ -19,7 +18,7 @@ from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import EXPECTED, FileError
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.think.disk import append, has_writer, read_from, read_whole
-from sofagent_tui.core.times import DAY, HOUR, MINUTE
+from sofagent_tui.core.times import DAY, MINUTE
 
 LINGER = 2.0
 """How many seconds a save waits for those who still have the old file open."""
@@ -78,7 +77,6 @@ def replace(services: Services, path: str, old: bytes, new: bytes, note: Callabl
             _carry(services, record, file.fileno())
             if (link := _kept(services, record)) and os.stat(link).st_nlink == 1:
                 os.chmod(link, 0o600)
-    _remove_old_drafts(staged.target)
 
 
 def waiting_bytes(services: Services, record: Replaced) -> int:
@@ -172,12 +170,3 @@ def _forget(services: Services, record: Replaced) -> None:
     for path in filter(None, (*_links(services, record), record.staged)):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
-
-
-def _remove_old_drafts(target: str) -> None:
-    """Those that a kill left before the store knew of them."""
-    folder, name = os.path.split(target)
-    for draft in glob.glob(os.path.join(glob.escape(folder), f".{glob.escape(name)}.{'[0-9a-f]' * 12}.tmp")):
-        with contextlib.suppress(OSError):
-            if time.time() - os.stat(draft).st_mtime > HOUR:
-                os.unlink(draft)

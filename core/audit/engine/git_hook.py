@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import filecmp
 import os
 import shlex
+import shutil
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.engine.git import Git
-from sofagent_tui.core.files import read_bytes, write_atomic
+from sofagent_tui.core.files import Staged, read_bytes
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError
 from sofagent_tui.core.programs import own_command
@@ -72,7 +74,7 @@ def connect(services: Services, dry_run: bool = False) -> list[str]:
     if old == script and os.access(path, os.X_OK):
         return [say("{path} already audits every commit.", path=short(path))]
     foreign = old is None and os.path.lexists(path)
-    if foreign and os.path.lexists(_kept(path)):
+    if foreign and os.path.lexists(_kept(path)) and not _is_kept(path):
         raise FileError(
             _kept(path), say("an earlier hook is kept here, and another has replaced ours; remove one")
         )
@@ -84,15 +86,11 @@ def connect(services: Services, dry_run: bool = False) -> list[str]:
             else lines
         )
     os.makedirs(folder, exist_ok=True)
-    if foreign:
-        os.rename(path, _kept(path))
-    try:
-        write_atomic(path, os.fsencode(script), 0o755)
-    except OSError:
-        if foreign:
-            os.rename(_kept(path), path)
-        raise
-    os.chmod(path, 0o755)
+    with Staged(path, os.fsencode(script), 0o755, afresh=foreign) as staged:
+        os.chmod(staged.path, 0o755)
+        if foreign and not _is_kept(path):
+            _keep(path)
+        staged.commit()
     lines = [say("{path} now audits every commit.", path=short(path))]
     return [*lines, say("The earlier hook is kept as {path}, and runs first.", path=short(_kept(path)))][
         : 1 + foreign
@@ -127,6 +125,22 @@ def _path(services: Services) -> str:
 
 def _kept(path: str) -> str:
     return os.path.join(os.path.dirname(path), KEPT)
+
+
+def _keep(path: str) -> None:
+    """Under a second name, so that there is no moment at which a commit would meet no hook."""
+    try:
+        os.link(path, _kept(path), follow_symlinks=False)
+    except OSError:
+        shutil.copy2(path, _kept(path), follow_symlinks=False)
+
+
+def _is_kept(path: str) -> bool:
+    """After a kill, the earlier hook may stand under both names."""
+    kept = _kept(path)
+    if os.path.islink(path) and os.path.islink(kept):
+        return os.readlink(path) == os.readlink(kept)
+    return os.path.isfile(path) and os.path.isfile(kept) and filecmp.cmp(path, kept, shallow=False)
 
 
 def _ours(path: str) -> str | None:

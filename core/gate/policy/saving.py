@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from sofagent_tui.core.files import Encoding, decode, read_bytes, sniff, write_atomic
+from sofagent_tui.core.files import Encoding, decode, read_bytes, sniff
 from sofagent_tui.core.gate.policy.reading import read_policy, read_rule
 from sofagent_tui.core.gate.policy.rules import Rule
 from sofagent_tui.core.i18n import say
@@ -16,6 +16,7 @@ from sofagent_tui.core.problems import FileError
 from sofagent_tui.core.secrets import mask_json
 from sofagent_tui.core.settings import Section, load_settings
 from sofagent_tui.core.store import Store, ledger
+from sofagent_tui.core.store.promised import write_with
 from sofagent_tui.core.yamlfile import Document, parse_yaml
 
 Written = dict[str, Any]
@@ -47,7 +48,7 @@ def add_rules(store: Store, rules: Sequence[Written], who: str, now: float) -> l
             content = _extended(data, new, path)
             ledger.append(store, now, "rules.added", "settings", who, {"rules": mask_json(new)})
             os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-            write_atomic(path, content, 0o600)
+            write_with(store, path, content, 0o600)
     return new
 
 
