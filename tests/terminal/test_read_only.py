@@ -1,0 +1,178 @@
+"""`--read-only` changes nothing anywhere: not by any key, and not by any command."""
+
+import contextlib
+import io
+import os
+import stat
+import time
+
+import pytest
+
+from sofagent_tui.core.demo import workspace
+from sofagent_tui.core.gate import waiting
+from sofagent_tui.tui.actions.table import ACTIONS, PANES
+from sofagent_tui.tui.commands.dispatch import dispatch
+from sofagent_tui.tui.commands.table import COMMANDS
+from tests.support.calls import claude_payload, park, record, start_hook, wait_parked
+from tests.support.hub import NAME, Hub
+from tests.support.loops import fake_resume, loop_run
+
+PARKED, DEAD, OVERDUE = "c0ffee000003", "c0ffee000004", "c0ffee000005"
+
+
+def run(*words):
+    with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(io.StringIO()) as err:
+        code = dispatch(list(words))
+    return code, out.getvalue() + err.getvalue()
+
+
+def state_of(home):
+    """Every entry's mode, time and bytes. A folder's time shows even a file that came and went."""
+    found = {}
+    for path in home, *home.rglob("*"):
+        facts = path.lstat()
+        data = path.read_bytes() if stat.S_ISREG(facts.st_mode) else None
+        found[str(path.relative_to(home))] = facts.st_mode, facts.st_mtime_ns, data
+    return found
+
+
+def changes(before, after):
+    return sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
+
+
+@pytest.fixture
+def full(world):
+    """A workspace with one of everything, and with much that an ordinary panel would tidy up."""
+    world.now = time.time()
+    world.use_sample_home()
+    workspace.furnish(world.services)
+    hub = Hub(world)
+    hub.deploy("--activate")
+    hub.publish({"skills/a.md": "two\n"})
+    loop_run(world, "loop-1")
+    fake_resume(world)
+    (world.home / ".codex").mkdir()
+    record(world, "Bash", "ls", at=world.now - 400 * 86_400)
+    waived = park(world, "Bash", "make test")
+    for words in ("connect", "claude"), ("think", "add", "Ask first"), ("waive", waived.id):
+        assert run(*words)[0] == 0
+    calls = [park(world, "Bash", "git push"), park(world, "Bash", "make deploy")]
+    calls.append(park(world, "Bash", "make clean", at=world.now - 3600))
+    assert [call.id for call in calls] == [PARKED, DEAD, OVERDUE]
+    # A pipe that nobody listens on, as a killed hook leaves it.
+    pipe = world.own.path(waiting.CALLS, DEAD)
+    os.unlink(pipe)
+    os.mkfifo(pipe)
+    world.write(".sofagent/config.yml", "audit:\n  rules:\n    A2: false\n")
+    (world.home / ".sofagent-key").chmod(0o644)
+    world.write("staged.py", "x = 1\n")
+    world.git("add", "staged.py")
+    # Stale times make git want to write its index again.
+    os.utime(world.repo / "README.md", (1, 1))
+    world.store.close()
+    return world
+
+
+READING = """
+calls | calls --all | waivers | rules | rules list | tasks | notices | agents | audits | verify | doctor
+audit | audit --staged | audit HEAD~3..HEAD | findings waivers | think list | think brief
+hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect codex --dry-run
+"""
+WRITING = """
+approve {call} | deny {call} | waive {call} | revoke {waiver} | halt | resume | approve loop-1 | deny loop-1
+connect codex | connect git | disconnect claude | disconnect git | doctor --fix | config accept
+rules import claude --yes | findings waive A2 src/pay.py --reason x | findings revoke A2 src/pay.py
+think add Never | think edit {lesson} --text x | think confirm {lesson} | think retire {lesson}
+think retire --stale | think undo | hub deploy {name} --yes | hub activate {name} --yes
+hub rollback {name} --yes | ask Bash | hook claude | mcp -- true
+"""
+
+
+def lines_of(table):
+    return [line.split() for line in table.replace("|", "\n").split("\n") if line.strip()]
+
+
+def test_no_command_changes_anything(full):
+    assert {words[0] for words in lines_of(READING + WRITING)} | {"demo"} == set(COMMANDS)
+    full.write(".claude/settings.json", '{"permissions": {"allow": ["Bash(make lint)"]}}')
+    before = state_of(full.home)
+    names = {
+        "lesson": full.json("think", "list", "--read-only")[0]["id"],
+        "waiver": full.json("waivers", "--read-only")[0]["id"],
+    }
+    for table in READING, WRITING:
+        for words in lines_of(table.format(name=NAME, call=PARKED, **names)):
+            code, said = run("--read-only", *words)
+            assert changes(before, state_of(full.home)) == [], words
+            assert (code == 3, "Read-only" in said) == (table is WRITING,) * 2, (words, said)
+    # The same comparison does see what an ordinary command tidies up.
+    run("calls")
+    assert changes(before, state_of(full.home))
+
+
+def test_the_hook_and_the_demo_refuse_as_processes_too(full, terminal):
+    before = state_of(full.home)
+    payload = '{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}}'
+    done = full.run("hook", "claude", "--read-only", stdin=payload)
+    assert done.returncode == 2 or '"deny"' in done.stdout, done
+    assert terminal("demo", "--read-only").exit_code() == 3
+    assert changes(before, state_of(full.home)) == []
+
+
+SHOWN = dict(
+    zip(PANES, ("Needs you", "Parked", "Timeline", "Reports", "Checks", "Ask first", NAME), strict=True)
+)
+FOLLOWING = ("enter", "ctrl+s", "escape", "escape")
+
+
+async def test_no_key_changes_anything_in_any_pane(full, monkeypatch):
+    """Each key is followed by the confirming ones. In this process, they need not wait for a quiet moment."""
+    monkeypatch.setattr("sofagent_tui.tui.keyboard.QUIET_SECONDS", 0)
+    before = state_of(full.home)
+    keys = {key for action in ACTIONS if action.verb not in ("quit", *PANES) for key in action.keys}
+    async with full.panel(read_only=True) as ui:
+        for number, (pane, text) in enumerate(SHOWN.items(), 1):
+            await ui.press(str(number))
+            await ui.see(text)
+            own = {key for action in ACTIONS if action.scope == pane for key in action.keys}
+            shared = {key for action in ACTIONS if action.scope in ("pane", "app") for key in action.keys}
+            await ui.burst(sorted(keys - own - shared))
+            # The pane's own keys may start a job, so each gets the time to finish it.
+            for some in sorted(keys & shared - own), *([key] for key in sorted(own)):
+                await ui.burst([each for key in some for each in (str(number), key, *FOLLOWING)])
+                for dialog in list(ui.app.dialogs):
+                    ui.app.close(dialog)
+            assert changes(before, state_of(full.home)) == [], pane
+            assert ui.app.live.failures == []
+    assert changes(before, state_of(full.home)) == []
+
+
+def test_a_real_panel_changes_nothing_and_says_why(full, terminal):
+    (full.home / "tmp").mkdir()
+    before = state_of(full.home)
+    panel = terminal("--read-only", env={**full.env, "TMPDIR": str(full.home / "tmp")})
+    for number, text in enumerate(SHOWN.values(), 1):
+        panel.see("read-only")
+        panel.press(str(number))
+        panel.see(text)
+    panel.press("2")
+    panel.see("Parked", "loop")
+    panel.press("a")
+    panel.see("Read-only mode: nothing can be changed.")
+    assert "make deploy" not in panel.screen and "make clean" not in panel.screen
+    panel.press("q")
+    assert panel.exit_code() == 0
+    assert changes(before, state_of(full.home)) == []
+
+
+@pytest.mark.parametrize("killed", [False, True], ids=["waiting", "killed"])
+def test_the_side_files_of_a_hook_s_open_store_stay_as_they_are(world, killed):
+    hook = start_hook(world, claude_payload(world, "Bash", "git push"))
+    wait_parked(world)
+    world.store.close()
+    if killed:
+        hook.kill()
+        hook.wait()
+    before = state_of(world.home)
+    assert "git push" in world.run("calls", "--all", "--read-only").stdout
+    assert changes(before, state_of(world.home)) == []
