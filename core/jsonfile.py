@@ -14,11 +14,14 @@ MAX_DEPTH = 100
 MAX_PAYLOAD = 64 * MB
 
 
-def parse_object(text: str, file: AnyPath, first_line: int = 1) -> dict[str, Any]:
-    """The JSON object that `text` holds. `first_line` is the line of the file on which it starts."""
+def parse_object(text: str, file: AnyPath, first_line: int = 1, finite: bool = True) -> dict[str, Any]:
+    """The JSON object that `text` holds. `first_line` is the line of the file on which it starts.
+
+    Without `finite`, a number out of range is the caller's to refuse.
+    """
     too_deep = say("nested deeper than the limit of {n} levels", n=MAX_DEPTH)
     try:
-        value = json.loads(text, parse_constant=_refuse)
+        value = (_FINITE if finite else _ANY).decode(text)
     except json.JSONDecodeError as error:
         line, cause = first_line + error.lineno - 1, _cause(error)
         raise FileError(file, say("not valid JSON: {cause}", cause=cause), line) from None
@@ -49,11 +52,27 @@ def _cause(error: json.JSONDecodeError) -> str:
 
     if not error.doc.strip():
         return say("it is empty")
-    return mistyped(error.doc[error.pos : error.pos + 1]) or error.msg
+    found = error.doc[error.pos : error.pos + 3]
+    if found.startswith(("//", "/*", "#", "```")):
+        return say("it holds a comment or a Markdown fence")
+    if found.startswith(("}", "]")) and error.doc[: error.pos].rstrip().endswith(","):
+        return say("a comma stands after the last item")
+    return mistyped(found[:1]) or error.msg
 
 
 def _refuse(constant: str) -> None:
     raise ValueError(constant)
+
+
+def _finite(digits: str) -> float:
+    """`1e999` would come out again as `Infinity`, which is not JSON."""
+    if abs(number := float(digits)) > sys.float_info.max:
+        raise ValueError(f"{digits[:20]} is out of range")
+    return number
+
+
+_ANY = json.JSONDecoder(parse_constant=_refuse)
+_FINITE = json.JSONDecoder(parse_constant=_refuse, parse_float=_finite)
 
 
 def _too_deep(value: Any) -> bool:

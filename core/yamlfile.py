@@ -22,9 +22,9 @@ _LONGEST_NUMBER = 100
 
 Trail = tuple[str | int, ...]
 
-_WIDE_KEY = re.compile(r"(?:[a-z_][A-Za-z0-9_-]*|[AE]\d+) ?：")
+_WIDE_KEY = re.compile(r"(?:[a-z_][A-Za-z0-9_-]*|[AE]\d+) ?(?:(：)|:([\u3000\xa0]))")
 """A key like those of sofagent's files and ours. Prose such as `注意：…` or `Note：…` is none."""
-_WIDE_IN_LINE = re.compile(r"(?:^[ -]*|[{,] *)[\w-]+ ?(：)|^ *(\u3000)")
+_WIDE_IN_LINE = re.compile(r"(?:^[ -]*|[{,] *)[\w-]+ ?(?:(：)|:([\u3000\xa0]))|^[ -]*([\u3000\xa0])")
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
@@ -87,7 +87,7 @@ def _explained(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[str, int]
     before = (n for n in range(at - 1, -1, -1) if lines[n].strip()[:1] not in ("", "#"))
     for line in at, next(before, at):
         if wide := _WIDE_IN_LINE.search(lines[line]):
-            return mistyped(wide[1] or wide[2]) or "", line
+            return mistyped("".join(wide.groups(""))) or "", line
     problem = error.problem or ""
     return (f"{error.context}, {problem}" if problem.startswith("but ") else problem), at
 
@@ -98,7 +98,7 @@ def _plain(node: yaml.Node) -> str:
 
 
 def _wide_key(node: yaml.Node) -> str:
-    return "：" if _WIDE_KEY.match(_plain(node)) else ""
+    return "".join(wide.groups("")) if (wide := _WIDE_KEY.match(_plain(node))) else ""
 
 
 def _wide_in_item(item: yaml.Node, sequence: yaml.SequenceNode, among_groups: bool) -> str:
@@ -158,7 +158,8 @@ def _index(node: yaml.Node, trail: Trail, lines: dict[Trail, int], file: AnyPath
             _index(item, (*trail, position), lines, file, first_line)
     elif isinstance(node, yaml.MappingNode):
         for key, value in node.value:
-            _refuse_wide(key, _wide_key(key) or "\u3000" * _plain(key).startswith("\u3000"), file, first_line)
+            indent = _plain(key)[:1] if _plain(key)[:1].isspace() else ""
+            _refuse_wide(key, indent or _wide_key(key), file, first_line)
             if value.start_mark.line > key.start_mark.line:
                 _refuse_wide(value, _wide_key(value), file, first_line)
             here, line = (*trail, str(key.value)), key.start_mark.line + first_line

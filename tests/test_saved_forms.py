@@ -170,10 +170,12 @@ READERS = {
         "A19", sound="empty"),
     "think.md": Reader(
         "think.md", "## 2026-12-20 10:00 任务: 对账\n\n- #教训: 先抽样再全量\n",
-        "think list", "先抽样再全量", other_lessons, "other lesson", ONLY_UTF8, sound="empty wrong-types deep"),
+        "think list", "先抽样再全量", other_lessons, "other lesson", ONLY_UTF8,
+        sound="empty wrong-types deep"),
     "entity": Reader(
         "knowledge/entities/order.md", "---\ntitle: 订单\nrelations:\n  has_many: [order]\n---\n正文\n",
-        "doctor knowledge.entities", "all sound", told={**ONLY_UTF8, "blank lines": "first line", "CR": "first line"}),
+        "doctor knowledge.entities", "all sound",
+        told={**ONLY_UTF8, "blank lines": "first line", "CR": "first line"}),
     "workflow": Reader(
         f"{TEMPLATE}/workflow.yml", hub.WORKFLOW.replace("Take goods back", "退货"),
         f"hub deploy {hub.NAME} --dry-run", "退货", templates, told=OWN_LINK),
@@ -343,6 +345,25 @@ def test_what_is_no_such_file_is_named_and_hides_nothing_else(world, name):
     assert not wrong, show(wrong, usual)
 
 
+@pytest.mark.parametrize(
+    "name", ["task log", "progress", "runtime.json", "loop question", "loop answer", "history", "chain"]
+)
+def test_a_folder_that_cannot_be_reached_is_not_an_empty_one(world, name):
+    path, _text, usual = prepared(world, READERS[name])
+    shutil.rmtree(path.parent)
+    path.parent.symlink_to("unmounted")
+    assert tells(run(READERS[name].command), usual, path.parent, "a link to nothing")
+
+
+@pytest.mark.parametrize(
+    ("form", "ignored"), [("CRLF", True), ("utf-16", False), ("gb18030", False), ("CR", False)]
+)
+def test_a_search_passes_only_if_its_tool_can_read_the_ignore_file(world, form, ignored):
+    world.write(".env", "TOKEN=1\n")
+    world.write(".gitignore", FORMS[form]("# 本地配置\n.env\n"))
+    assert (run("ask Bash - --wait 0", b'{"command": "rg --hidden TOKEN"}').code == 0) == ignored
+
+
 def ask(_world, data):
     said = run("ask Read - --wait 0", data)
     return said.err or json.loads(said.out)["input"]["file_path"]
@@ -364,6 +385,7 @@ def test_standard_input_is_read_like_a_file(world, send):
     for data, cause in (
         (FORMS["full-width colons"](text), "stdin:2: not valid JSON: a full-width"),
         (b"", "stdin:1: not valid JSON: it is empty"),
+        (b'{"a": 1e999}', "stdin:1: not valid JSON: 1e999 is out of range"),
         (b"[1]", "stdin:1: not a JSON object"),
         (b'{"a":' * 5000, "stdin:1: nested deeper"),
         (b'{"a": "\xff"}', "stdin:1: not UTF-8"),

@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sofagent_tui.core.absence import blocked
 from sofagent_tui.core.gate import waiting
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.jsonfile import read_object
@@ -108,6 +109,7 @@ def _of_the_gate(store: Store, row: sqlite3.Row, now: float) -> Agent:
 
 def _of_sofagent(file: Path, now: float, problems: list[Problem]) -> list[Agent]:
     if not os.path.lexists(file):
+        problems += blocked(file)
         return []
     try:
         entries = read_object(file).get("agents")

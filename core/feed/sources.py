@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from sofagent_tui.core.absence import blocked
 from sofagent_tui.core.feed import daemonlog, jsonlog, tasklog
 from sofagent_tui.core.feed.entries import Format, Source
 from sofagent_tui.core.feed.filesource import FileSource
@@ -42,6 +43,7 @@ def find_files(places: Places) -> tuple[dict[str, str], list[Problem]]:
             with os.scandir(folder) as entries:
                 return sorted((e for e in entries if not e.name.startswith(".")), key=lambda e: e.name)
         except FileNotFoundError:
+            problems.extend(problem for problem in blocked(folder) if problem not in problems)
             return []
         except OSError as error:
             problems.append(problem_of(folder, error))
@@ -50,7 +52,7 @@ def find_files(places: Places) -> tuple[dict[str, str], list[Problem]]:
     named = []
     for folder in places.candidates():
         for outer in listing(f"{folder.path}/task/logs"):
-            month = os.path.isdir(outer.path) and not outer.name.lower().endswith(_TASK_LOGS)
+            month = not os.path.isfile(outer.path) and not outer.name.lower().endswith(_TASK_LOGS)
             for entry in listing(outer.path) if month else [outer]:
                 if entry.name.lower().endswith(_TASK_LOGS):
                     found[entry.path] = "tasks"

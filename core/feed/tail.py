@@ -7,8 +7,10 @@ import zlib
 from dataclasses import replace
 from typing import NamedTuple
 
+from sofagent_tui.core.absence import blocked
 from sofagent_tui.core.feed.lines import Lines
 from sofagent_tui.core.files import MB, AnyPath, open_regular, sniff, stamp
+from sofagent_tui.core.problems import FileError
 
 REMEMBERED = MB // 4
 """So much of the end of a held file outlives its being overwritten."""
@@ -51,6 +53,8 @@ class Tail:
         try:
             descriptor = open_regular(self.path)
         except (FileNotFoundError, NotADirectoryError):
+            for problem in blocked(self.path):
+                raise FileError(self.path, problem.text) from None
             descriptor = None
         if descriptor is None and self.modified is None:
             return None

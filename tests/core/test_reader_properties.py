@@ -81,6 +81,15 @@ def test_any_json_object_comes_back(value, indent):
     assert parse_object(json.dumps(value, indent=indent), "f") == value
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('{"a": [1, ]}', "a comma"), ('{"a": 1 // one\n}', "a comment"), ("{“a”: 1}", "full-width '“'")],
+)
+def test_json_as_people_type_it_says_why(text, cause):
+    with pytest.raises(FileError, match=f"f:1: not valid JSON: .*{cause}"):
+        parse_object(text, "f")
+
+
 KEYS = st.sampled_from(["id", "rules", "a19", "A16", "knowledgeDomain", "keep_days"])
 GROUPS = st.recursive(
     st.dictionaries(KEYS, st.integers() | st.sampled_from(["x", "退货", "注意：先看"]), min_size=2),
@@ -106,7 +115,9 @@ def test_a_full_width_colon_after_any_key_is_named_with_its_line(value, colon, d
         ("domain:\n  exclude：[hr]\n", "f:2: a full-width '：'"),
         ("nodes:\n- id: a\n- id：b\n", "f:3: a full-width '：'"),
         ("exclude: [hr，payroll]", "f:1: a full-width '，'"),
-        ("domain:\n\u3000exclude: [hr]\n", "f:2: a full-width '\u3000'"),
+        ("domain:\n\u3000exclude: [hr]\n", "f:2: a full-width or no-break space"),
+        ("domain:\n  exclude:\xa0[hr]\n", "f:2: a full-width or no-break space"),
+        ("a: 1\nb:\u3000x\nc: 2\n", "f:2: not valid YAML: a full-width or no-break space"),
         ("domain:\n\texclude: [hr]\n", "f:2: not valid YAML: a tab indents"),
         ("a: 1\n---\nb: 2\n", "f:2: not valid YAML: expected a single document"),
     ],

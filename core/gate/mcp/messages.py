@@ -29,7 +29,8 @@ def read(line: bytes) -> list[Message]:
     try:
         text = line.decode()
         if not text.lstrip().startswith("["):
-            return [parse_object(text, "stdin")]
+            # `encode` refuses a number out of range, and by then the request's id is known.
+            return [parse_object(text, "stdin", finite=False)]
         if batch := [parse_object(json.dumps(item), "stdin") for item in json.loads(text)]:
             return batch
         raise UserError(say("not a JSON object"))

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
-from sofagent_tui.core.files import MB, read_text
+from sofagent_tui.core.files import MB, read_bytes
 from sofagent_tui.core.gate.policy.parts import Sieve, Touch
 from sofagent_tui.core.problems import EXPECTED
 
@@ -16,6 +16,15 @@ _IGNORE_FILES = (".gitignore", ".ignore", ".rgignore")
 
 class TooMany(Exception):
     """The folder holds more than can be looked through while an agent waits."""
+
+
+def _ignore_lines(data: bytes) -> list[str]:
+    """Only what every searching tool would heed. None reads UTF-16, and ripgrep stops at a line that is not
+    UTF-8. An exception counts wherever it stands."""
+    lines = [line.removesuffix("\r") for line in data.decode(errors="replace").split("\n")]
+    end = next((n for n, line in enumerate(lines) if "\ufffd" in line or "\0" in line), len(lines))
+    bare = (line.removeprefix("\ufeff") for line in lines)
+    return [*lines[:end], *(line for line in bare if line.startswith("!"))]
 
 
 class _Ignores:
@@ -32,7 +41,7 @@ class _Ignores:
         lines: list[str] = []
         for name in present:
             try:
-                lines += read_text(os.path.join(folder, name), MB, "replace").split("\n")
+                lines += _ignore_lines(read_bytes(os.path.join(folder, name), MB))
             except EXPECTED:
                 continue
         if not lines:
