@@ -14,7 +14,7 @@ from tests.soak.stage import Stage
 from tests.support.terminal import Terminal
 from tests.support.world import wait_for
 
-KEYS = {"approve": "a", "deny": "d"}
+KEYS = {"approve": ("a", "Enter to approve"), "deny": ("d", "Deny this call?")}
 
 
 def run(seed, count, only=KEYS):
@@ -43,8 +43,9 @@ def _kill(stage, name, count, chance, report):
 
 def _answer(stage, name, log, moment=None, press=True):
     """The panel always dies: at `moment`, or else once it has shown the answer. Says which it was."""
-    world, shown = stage.world, {"approve": "approved  ", "deny": "denied  "}[name]
+    world, shown = stage.world, "Nothing is parked"
     argv = [*tracing.traced(log, press and moment), *world.command, "--pane", "approvals"]
+    key, question = KEYS[name]
     log.write_text("")
     terminal = Terminal(argv, env=world.env, cwd=world.repo)
 
@@ -56,8 +57,8 @@ def _answer(stage, name, log, moment=None, press=True):
     try:
         terminal.see(COMMAND)
         panel = int(Path(f"/proc/{terminal.pid}/task/{terminal.pid}/children").read_text())
-        terminal.press(KEYS[name])
-        terminal.see({"approve": "Enter to approve", "deny": "Deny this call?"}[name])
+        terminal.press(key)
+        terminal.see(question)
         if press:
             wait_for(over, lambda: f"the answer on:\n{terminal.screen}")
         reported, landed = shown in terminal.screen, tracing.was_killed(log)
