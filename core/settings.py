@@ -65,6 +65,18 @@ class Section:
             self._wrong(key, say("text, or a list of texts"))
         return items
 
+    def command(self, key: str, default: str) -> list[str]:
+        """A program and its arguments, split as a shell would."""
+        import shlex
+
+        try:
+            words = shlex.split(self.text(key, default))
+        except ValueError as error:
+            self.fail(key, str(error))
+        if not words:
+            self.fail(key, say("the command is empty"))
+        return [os.path.expanduser(words[0]), *words[1:]]
+
     def flag(self, key: str, default: bool) -> bool:
         return bool(self._value(key, bool, default, say("true or false")))
 

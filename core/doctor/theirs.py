@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shlex
 import shutil
 from dataclasses import dataclass, field
 
@@ -42,14 +40,7 @@ class _Section:
 
 
 def audit_command(services: Services) -> list[str]:
-    section = services.settings().section("sofagent")
-    try:
-        argv = shlex.split(section.text("audit_command", "sofagent-audit"))
-    except ValueError as error:
-        section.fail("audit_command", str(error))
-    if not argv:
-        section.fail("audit_command", say("the command is empty"))
-    return [os.path.expanduser(argv[0]), *argv[1:]]
+    return services.settings().section("sofagent").command("audit_command", "sofagent-audit")
 
 
 def run_their_doctor(services: Services) -> list[Result]:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import os
-import shlex
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -201,11 +200,7 @@ def answer(services: Services, run: Run, decision: str, who: str, comment: str |
 
 def resume_command(services: Services) -> list[str]:
     section = services.settings().section("sofagent")
-    try:
-        argv = shlex.split(section.text("resume_command", "sofagent-orchestrator loop --resume"))
-    except ValueError as error:
-        section.fail("resume_command", str(error))
-    return argv or section.fail("resume_command", say("the command is empty"))
+    return section.command("resume_command", "sofagent-orchestrator loop --resume")
 
 
 def why_not_resume(run: Run) -> str | None:

@@ -71,7 +71,8 @@ class Store:
             db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             with contextlib.ExitStack() as db.held:
                 db.execute("BEGIN IMMEDIATE")
-                db.afterwards = afterwards = []
+                db.afterwards = []
+                afterwards = db.afterwards
                 try:
                     if durable:
                         from sofagent_tui.core.store.promised import keep_promises

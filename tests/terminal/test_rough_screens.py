@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from sofagent_tui.core.gate import records
 from sofagent_tui.tui.tty.glyphs import encoder
 from tests.support.calls import park
+from tests.support.logs import LOG_FILE, numbered
 from tests.support.needs import ROOT
 from tests.support.world import wait_for
 
@@ -163,3 +164,11 @@ def test_a_dumb_terminal_is_pointed_to_the_commands(world, terminal):
     )
     panel.see("TERM=dumb", "calls, approve", "code 3")
     assert b"\x1b" not in panel.output
+
+
+async def test_scrolling_a_detail_that_is_hidden_does_no_harm(world):
+    world.write(LOG_FILE, numbered(0, 10))
+    async with world.panel("logs") as ui:
+        await ui.see("line 000009")
+        await ui.press("enter", "escape", "K", "K", "K", "enter")
+        await ui.see("As written")

@@ -83,7 +83,7 @@ async def test_reveal_filter_accept_and_going_to_another_pane(healthy, world):
     async with world.panel("logs") as ui:
         ui.app.go("doctor", reveal="config.accepted")
         await ui.see("awaits your acceptance", "config accept")
-        await ui.press("a")
+        await ui.press("A")
         await ui.confirm()
         await ui.see("no looser than what you accepted")
         await ui.burst(["/", *"payment", "enter"])

@@ -7,4 +7,4 @@ CREATE TABLE reports (
     repository TEXT NOT NULL,
     body TEXT NOT NULL
 );
-CREATE INDEX reports_by_repository ON reports (repository, at);
+CREATE INDEX reports_by_time ON reports (at);
