@@ -8,7 +8,7 @@ import shlex
 
 from sofagent_tui.core.gate import queue
 from sofagent_tui.core.gate.agents import effects_of
-from sofagent_tui.core.gate.policy import judge, load_policy
+from sofagent_tui.core.gate.policy import Policy, judge, load_policy
 from sofagent_tui.core.gate.policy.describing import subject
 from sofagent_tui.core.gate.policy.saving import Written, add_rules, as_rule
 from sofagent_tui.core.gate.records import Record
@@ -30,8 +30,7 @@ def rule_for(store: Store, record: Record, scope: str, now: float) -> Written:
     elif scope == "call":
         rule |= _exactly(store, record, effects.kind)
     rule["workspace"] = record.workspace
-    policy = load_policy(store)
-    trial = policy._replace(rules=(*policy.rules, as_rule(rule)), repeats=0, budget=0)
+    trial = _policy_with(store, rule)._replace(repeats=0, budget=0)
     if (verdict := judge(call, effects, trial, store, now)).state == "parked":
         raise UserError(say("with such a rule this call would still park: {reason}", reason=verdict.reason))
     return rule
@@ -63,7 +62,14 @@ def pass_always(store: Store, record: Record, rule: Written, who: str, now: floa
             who,
             now,
             note,
+            # The file changes only when this transaction has been committed.
+            _policy_with(store, rule),
         )
+
+
+def _policy_with(store: Store, rule: Written) -> Policy:
+    policy = load_policy(store)
+    return policy._replace(rules=(*policy.rules, as_rule(rule)))
 
 
 def _exactly(store: Store, record: Record, kind: str) -> Written:

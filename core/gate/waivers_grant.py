@@ -11,7 +11,7 @@ from sofagent_tui.core.gate import queue, records
 from sofagent_tui.core.gate.agents import effects_of
 from sofagent_tui.core.gate.call import Verdict
 from sofagent_tui.core.gate.halt import halted_by
-from sofagent_tui.core.gate.policy import judge, load_policy
+from sofagent_tui.core.gate.policy import Policy, judge, load_policy
 from sofagent_tui.core.gate.policy.case import Case
 from sofagent_tui.core.gate.policy.judging import held_parts
 from sofagent_tui.core.gate.policy.parts import Part
@@ -82,7 +82,9 @@ def grant(store: Store, call_id: str, scope: str, seconds: float, who: str, now:
         # If the agent has stopped waiting meanwhile, the waiver is there for its retry.
         with contextlib.suppress(queue.TooLate):
             queue.settle(store, call_id, "waived", who, now, note)
-        uses = clear(store, record, lambda verdict: waiver.id in verdict.waivers, "waived", who, now, note)
+        uses = clear(
+            store, record, lambda v: waiver.id in v.waivers, "waived", who, now, note, load_policy(store)
+        )
         return waiver._replace(uses=uses)
 
 
@@ -112,10 +114,11 @@ def clear(
     who: str,
     now: float,
     note: str,
+    policy: Policy,
 ) -> int:
     """Lets those parked calls go whose verdict is now `covered`, and returns their number."""
     # A call that waits has had its turn with the guards.
-    policy, cleared = load_policy(store)._replace(repeats=0, budget=0), 0
+    policy, cleared = policy._replace(repeats=0, budget=0), 0
     for other in queue.parked(store, now):
         call = other.call
         if (call.vendor, call.tool, other.workspace) != (like.call.vendor, like.call.tool, like.workspace):
