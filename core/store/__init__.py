@@ -41,6 +41,12 @@ class Store:
         self._thread = _local()
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
+        # A reader that may not touch the side files fails while a writer is making or removing them.
+        for pause in (0.005, 0.02, 0.1) if self.read_only else ():
+            try:
+                return self._connection().execute(sql, values).fetchall()
+            except (sqlite3.OperationalError, FileError):
+                time.sleep(pause)
         return self._connection().execute(sql, values).fetchall()
 
     def value(self, sql: str, values: Sequence[object] = ()) -> Any:
@@ -50,7 +56,8 @@ class Store:
 
     def stamp(self) -> object:
         """Differs after every commit made outside this thread."""
-        return self._connection().identity, self.value("PRAGMA data_version")
+        version = self.value("PRAGMA data_version")
+        return self._thread.db.identity, version
 
     def require_writable(self) -> None:
         if self.read_only:
@@ -141,9 +148,12 @@ class Store:
             return None
         # Even a read-only connection would leave SQLite's side files behind. Where there are none, nobody
         # has the store open, and it is read as a still picture that is taken again when it changes.
-        if self.read_only and not os.path.exists(self.path + "-wal"):
+        if not self.read_only:
+            return "mode=rw", inode
+        if not os.path.exists(self.path + "-wal"):
             return "immutable=1", stamp(self.path)
-        return "mode=ro" if self.read_only else "mode=rw", inode
+        # A reader would otherwise mark its place in the log's index, or rebuild one that a kill left behind.
+        return "mode=ro&readonly_shm=1" if os.path.exists(self.path + "-shm") else "mode=ro", inode
 
     def _open(self, identity: tuple[object, ...] | None) -> _Connection:
         quoted = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")

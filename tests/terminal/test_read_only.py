@@ -10,12 +10,14 @@ import pytest
 
 from sofagent_tui.core.demo import workspace
 from sofagent_tui.core.gate import waiting
+from sofagent_tui.core.store import Store
 from sofagent_tui.tui.actions.table import ACTIONS, PANES
 from sofagent_tui.tui.commands.dispatch import dispatch
 from sofagent_tui.tui.commands.table import COMMANDS
 from tests.support.calls import claude_payload, park, record, start_hook, wait_parked
 from tests.support.hub import NAME, Hub
 from tests.support.loops import fake_resume, loop_run
+from tests.support.world import wait_for
 
 PARKED, DEAD, OVERDUE = "c0ffee000003", "c0ffee000004", "c0ffee000005"
 
@@ -176,3 +178,17 @@ def test_the_side_files_of_a_hook_s_open_store_stay_as_they_are(world, killed):
     before = state_of(world.home)
     assert "git push" in world.run("calls", "--all", "--read-only").stdout
     assert changes(before, state_of(world.home)) == []
+
+
+def test_a_reader_keeps_up_while_hooks_come_go_and_are_killed(world):
+    reader = Store(world.own, read_only=True)
+    for count in range(1, 10):
+        stamp = reader.stamp()
+        hook = start_hook(world, claude_payload(world, "Bash", f"git push origin b{count}"))
+        wait_for(lambda count=count: reader.value("SELECT COUNT(*) FROM calls") == count, lambda: "the call")
+        assert reader.stamp() != stamp
+        hook.kill() if count % 3 == 1 else hook.terminate()
+        hook.wait()
+        newest = reader.value("SELECT state FROM calls ORDER BY seq DESC LIMIT 1")
+        assert newest == ("parked" if count % 3 == 1 else "abandoned")
+    reader.close()
