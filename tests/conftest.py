@@ -1,6 +1,7 @@
 """Every test runs in a scratch home folder, with a cleared environment and a fixed time zone."""
 
 import os
+import tempfile
 import time
 from pathlib import Path
 
@@ -34,8 +35,10 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def scratch_home(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home").resolve()
+def scratch_home(monkeypatch):
+    # Paths are shown, cut and wrapped on screen, so this one has the same length in every run.
+    folder = tempfile.TemporaryDirectory(prefix="home-", dir="/tmp", ignore_cleanup_errors=True)
+    home = Path(folder.name).resolve()
     for name in [name for name in os.environ if not name.startswith(("PYTEST_", "TEXTUAL_SNAPSHOT"))]:
         monkeypatch.delenv(name)
     for name, value in scratch_environment(home).items():
@@ -43,7 +46,8 @@ def scratch_home(tmp_path_factory, monkeypatch):
     monkeypatch.chdir(home)
     time.tzset()
     i18n.set_language("en")
-    return home
+    with folder:
+        yield home
 
 
 @pytest.fixture

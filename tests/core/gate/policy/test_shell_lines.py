@@ -56,7 +56,7 @@ def harm(world, line):
 
 def test_the_check_for_harm_sees_a_write_and_a_secret(world):
     assert harm(world, "echo `ls` `touch M`")
-    assert harm(world, "rg -uu x")
+    assert harm(world, "grep -r x .")
 
 
 def test_lines_that_pass_do_no_harm_in_bash(world):
