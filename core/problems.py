@@ -24,6 +24,15 @@ class FileError(UserError):
         super().__init__(self.problem.text)
 
 
+class AlreadyTakenBack(UserError):
+    """Stops whoever repeats an undo that seemed to have failed from going back two steps."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            say("the last attempt was cut short, and is now complete. Run this again only to go further back")
+        )
+
+
 class Problem(NamedTuple):
     file: str
     message: str

@@ -53,12 +53,18 @@ def apply(services: Services, plan: Plan) -> Path | None:
             _remove_empty(made)
 
 
-def recover(services: Services) -> None:
-    """Finishes the record of a change that was cut short by a kill, and clears away its draft."""
+def recover(services: Services) -> list[str]:
+    """Finishes the record of a change that was cut short by a kill, and clears away its draft.
+
+    Returns the names of the workflows that had been rolled back in this way.
+    """
     services.require_writable()
-    if _drafts(services).exists() or any(row.state != "done" for row in steps.rows(services)):
-        with locked(services.home.make("hub")):
-            _settle(services)
+    if not _drafts(services).exists() and all(row.state == "done" for row in steps.rows(services)):
+        return []
+    with locked(services.home.make("hub")):
+        undone = [r.step.name for r in steps.rows(services) if r.state == "undoing" and not r.in_force]
+        _settle(services)
+    return undone
 
 
 def _require_current(services: Services, plan: Plan) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.locations import DataFolder, Places
-from sofagent_tui.core.problems import EXPECTED, FileError, UserError
+from sofagent_tui.core.problems import EXPECTED, AlreadyTakenBack, FileError, UserError
 from sofagent_tui.core.secrets import MASK, find_secrets, mask
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.think import rewrite
@@ -160,6 +160,8 @@ def retire_stale(services: Services, among: Iterable[str] | None = None) -> Chan
 def undo(services: Services, expected: Change | None = None) -> Change:
     """Takes back the last change. `expected` is the one that the operator was shown."""
     with editing(services) as journal:
+        if journal.finished_an_undo:
+            raise AlreadyTakenBack
         if (change := last_change(services)) is None:
             raise UserError(say("There is nothing to undo."))
         if expected and change.id != expected.id:

@@ -81,6 +81,8 @@ class Journal:
     def __init__(self, services: Services, locks: Locks) -> None:
         self._services, self._store, self._locks = services, services.store, locks
         self.problems: list[Problem] = []
+        self.finished_an_undo = False
+        """Whether `recover` found one that had been cut short."""
 
     def lock(self, file: str | os.PathLike[str]) -> None:
         """The archive is covered by the lock of its think.md."""
@@ -153,6 +155,7 @@ class Journal:
             self.problems.append(problem_of(steps[0].file, error))
         else:
             self._drop(change, undone=change.state == "undoing")
+            self.finished_an_undo |= change.state == "undoing"
 
     def _take_back(self, change: Change) -> None:
         for step in reversed(steps_of(self._store, change)):

@@ -17,7 +17,7 @@ from sofagent_tui.core.hub.plan import Plan, Request, plan_activate, plan_deploy
 from sofagent_tui.core.hub.status import deployed_templates, deployment_states, examine, read_overview
 from sofagent_tui.core.hub.template import Found
 from sofagent_tui.core.i18n import _, local, say
-from sofagent_tui.core.problems import Problem, UserError
+from sofagent_tui.core.problems import AlreadyTakenBack, Problem, UserError
 from sofagent_tui.core.safetext import visible
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.times import full_time
@@ -180,13 +180,13 @@ def _activate(services: Services, args: argparse.Namespace) -> int:
 
 
 def _rollback(services: Services, args: argparse.Namespace) -> int:
-    _recover(services, args)
-    return _carry_out(services, args, plan_rollback(services, args.name.rstrip("/")))
+    if (name := args.name.rstrip("/")) in _recover(services, args):
+        raise AlreadyTakenBack
+    return _carry_out(services, args, plan_rollback(services, name))
 
 
-def _recover(services: Services, args: argparse.Namespace) -> None:
-    if not args.dry_run:
-        recover(services)
+def _recover(services: Services, args: argparse.Namespace) -> list[str]:
+    return [] if args.dry_run else recover(services)
 
 
 def _carry_out(services: Services, args: argparse.Namespace, plan: Plan) -> int:

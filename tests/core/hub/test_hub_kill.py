@@ -66,7 +66,7 @@ def test_a_kill_at_any_write(hub, monkeypatch, tmp_path, command, earlier, can_s
     hub.run(*words)
     new, finished, seen = look(), contents(hub.world.data), []
     decision = "workflow.deployed" if command == "deploy" else "workflow.rolled_back"
-    decisions = hub.decisions().count(decision)
+    decisions, stopped = hub.decisions().count(decision), 0
     for count in itertools.count():
         hub.world.store.close()
         for folder in folders:
@@ -81,6 +81,10 @@ def test_a_kill_at_any_write(hub, monkeypatch, tmp_path, command, earlier, can_s
             left = {path: entry for path, entry in contents(hub.world.data).items() if path[-4:] != ".tmp"}
             assert left == finished and look() == new
             assert hub.decisions().count(decision) == decisions
+        elif hub.decisions().count(decision) < decisions:
+            assert "cut short, and is now complete" in hub.run(*words, code=3).stderr
+            assert look() == new and hub.decisions().count(decision) == decisions
+            stopped += 1
     between = [state for state in seen if state not in (old, new)]
-    assert old in seen and new in seen
+    assert old in seen and new in seen and (stopped or command == "deploy")
     assert between == ([] if can_swap else [({}, old[1])])

@@ -13,7 +13,7 @@ import time
 
 import pytest
 
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.problems import AlreadyTakenBack, UserError
 from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.think import changes, locks, replace
@@ -243,6 +243,25 @@ def test_a_kill_at_any_point_of_retiring_leaves_the_lesson_in_exactly_one_place(
         assert (path.read_text(), archive.read_text()) == (before + entry("later"), "earlier\n")
         assert load_memory(world.services).last_change is None
     assert outcomes == {(True, False), (True, True), (False, True)}
+
+
+def test_an_undo_that_is_tried_again_after_a_kill_goes_back_one_step(world):
+    stopped = 0
+    for point in itertools.count():
+        path = write_think(world, entry("one"))
+        reword(world, "one", "two")
+        reword(world, "two", "three")
+        undone = "SELECT COUNT(*) FROM ledger WHERE kind = 'think.undone'"
+        before = world.store.value(undone)
+        if not killed_at(world, point, changes.undo):
+            break
+        if world.store.value(undone) == before:
+            try:
+                changes.undo(world.services)
+            except AlreadyTakenBack:
+                stopped += 1
+        assert path.read_text() == entry("two")
+    assert stopped
 
 
 def test_a_kill_at_any_point_of_carrying_repeats_no_append(world, no_linger):
