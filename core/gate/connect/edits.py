@@ -63,7 +63,8 @@ def write_receipt(home: Home, file: Path, receipt: Receipt) -> None:
 
 
 def discard_receipt(home: Home, file: Path) -> None:
-    with contextlib.suppress(FileNotFoundError):
+    # The hook is gone by now, and a receipt that stays behind is not read while there is none.
+    with contextlib.suppress(OSError):
         os.unlink(_receipt_file(home, file))
     remove_empty([home.path(_RECEIPTS)])
 
