@@ -33,12 +33,16 @@ class RecordList(View, Generic[T], can_focus=True):
         *,
         empty: Line = "",
         on_select: Callable[[T | None], None] = lambda item: None,
+        ranked: bool = False,
         classes: str = "",
         id: str | None = None,
     ) -> None:
-        """`on_select` is called after every `show`, and whenever the selection moves."""
+        """`on_select` is called after every `show`, and whenever the selection moves.
+
+        In a `ranked` list, a selection at the top stays there when another record takes that place.
+        """
         super().__init__(title, classes=classes, id=id)
-        self.columns, self.empty = columns, empty
+        self.columns, self.empty, self._ranked = columns, empty, ranked
         self._cells, self._key, self._on_select = cells, key, on_select
         self.items: Sequence[T] = ()
         self.index = self._top = 0
@@ -51,7 +55,8 @@ class RecordList(View, Generic[T], can_focus=True):
     def show(self, items: Sequence[T]) -> None:
         """The selection stays on its record, or if that is gone, at its place in the list."""
         before, self.items = self.selected, items
-        found = None if before is None else self._find(self._key(before))
+        on_top = self._ranked and not self.index
+        found = None if before is None or on_top else self._find(self._key(before))
         if found is not None and self._top:
             self._top += found - self.index
         sample = [self._cells(item) for item in (*items[:_MEASURED], *items[_MEASURED:][-_MEASURED:])]

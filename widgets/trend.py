@@ -19,7 +19,7 @@ _FEWEST_DAYS = 14
 
 
 def trend_blocks(days: Sequence[Day], width: int, height: int = 4) -> list[Block]:
-    """Columns of `height` rows, an axis and a legend. Of `days`, which has no gaps, the newest that fit."""
+    """The totals, columns of `height` rows and an axis. Of `days`, which has no gaps, the newest that fit."""
     margin = len(f"{max((sum(day[1:]) for day in days), default=0):,}") + 1
     room = max(1, width - margin)
     first = next((n for n, day in enumerate(days) if any(day[1:])), len(days))
@@ -41,7 +41,8 @@ def trend_blocks(days: Sequence[Day], width: int, height: int = 4) -> list[Block
     words = say("{n:,} pass", n=totals[0]), say("{n:,} warn", n=totals[1]), say("{n:,} fail", n=totals[2])
     legend: list[Line] = [[mark, " ", word] for mark, word in zip((_PASS, _WARN, _FAIL), words, strict=True)]
     whole = Span(say("in {n} days", n=len(days)), "dim")
-    return [*rows, Cut([" " * margin, Span(_axis(days, cells), "dim")]), joined([*legend, whole], "  ")]
+    # The totals come first: where the box cuts the chart short, its top alone shows only the passes.
+    return [joined([*legend, whole], "  "), *rows, Cut([" " * margin, Span(_axis(days, cells), "dim")])]
 
 
 def _column(day: Day, most: int, height: int) -> list[Span]:

@@ -56,7 +56,7 @@ class Actor:
             journal.note_event(
                 store, Event("outcome", "", call.vendor, "demo", call.cwd, outcome=outcome), pid, clock()
             )
-        self.pause()
+        self.pause(0.2 if answer.decision == "pass" else 1)
         return allowed
 
     def shell(self, command: str, purpose: str = "", effect: Callable[[], None] | None = None) -> bool:
@@ -72,8 +72,9 @@ class Actor:
 def _claude(actor: Actor, number: int) -> None:
     services, cart = actor.services, actor.services.places.repo / "src/cart.py"
     message = f"Raise the cart's discount to {number}"
-    tested = actor.shell("pytest -x", _("Run the tests"))
+    actor.call("Grep", {"pattern": "DISCOUNT"})
     actor.call("Read", {"file_path": str(cart)})
+    tested = actor.shell("pytest -x", _("Run the tests"))
     edit = {
         "file_path": str(cart),
         "old_string": f"DISCOUNT = {number - 1}",
@@ -107,6 +108,7 @@ def _claude(actor: Actor, number: int) -> None:
 
 def _codex(actor: Actor, number: int) -> None:
     actor.shell("rg -n DISCOUNT src")
+    actor.pause()
     lines = ["*** Begin Patch", "*** Update File: ../infra/dns.tf", "@@", ' name = "shop"', "-ttl  = 300"]
     actor.call("apply_patch", {"command": "\n".join([*lines, f"+ttl  = {60 * number}", "*** End Patch\n"])})
     actor.shell("git status --short")

@@ -85,6 +85,17 @@ async def test_each_need_is_one_key_from_its_pane(world):
             await ui.press("1")
 
 
+async def test_the_selection_stays_on_the_most_pressing_need_until_it_is_moved(world):
+    world.write(".sofagent/think.md", "\n## 2026-09-01 10:00 任务: 对账\n\n- #教训: 先抽样再全量\n")
+    async with world.panel() as ui:
+        await ui.see("1 stale lesson")
+        park(world, "Bash", "make deploy")
+        await ui.see("▌●  1 call waits")
+        await ui.press("j")
+        save_report(world.store, Report(world.now - 60, "fail", "Add payments"), "t")
+        await ui.see("1 audit failed", "▌!  1 stale lesson")
+
+
 async def test_it_follows_live(world):
     think = world.write(".sofagent/think.md", "")
     async with world.panel(size=(160, 40)) as ui:

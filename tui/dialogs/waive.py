@@ -118,9 +118,9 @@ class _Waive(Show):
                 if waiver.covers != shown.covers:
                     self._explain()
                     raise UserError(say("What this would cover has just changed: read it again."))
-            return say("Waived {what} for {time}.", what=waiver.label, time=span(seconds))
+            return say("Waived {what} for {time}.", what=waiver.label, time=_length(seconds))
 
-        return shown.sentence, accept
+        return say("{sentence} It lasts {time}.", sentence=shown.sentence, time=_length(seconds)), accept
 
     def _always(self, scope: str) -> tuple[str, Callable[[], str]]:
         store, clock, record = self._services.store, self._services.clock, self._record
@@ -134,6 +134,8 @@ class _Waive(Show):
 
 
 def _duration_row(seconds: int) -> list[Line]:
-    if seconds == _ALWAYS:
-        return [say("always, in this workspace")]
-    return [say("{n} h", n=seconds // HOUR) if seconds >= HOUR else span(seconds)]
+    return [say("always, in this workspace") if seconds == _ALWAYS else _length(seconds)]
+
+
+def _length(seconds: int) -> str:
+    return say("{n} h", n=seconds // HOUR) if seconds >= HOUR else span(seconds)

@@ -231,7 +231,7 @@ def test_days_without_an_audit_keep_their_place():
     ]
     assert by_day(reports, NOW, 3) == days
     blocks = trend_blocks(by_day(reports, NOW, 30), 16, 2)
-    rows = [plain(row).rstrip() for block in blocks[:3] for row in rows_of(block, 16)]
+    rows = [plain(row).rstrip() for block in blocks[1:] for row in rows_of(block, 16)]
     assert rows == ["2              ░", "  ···········█·▒", "    12-18  12-25"]
 
 

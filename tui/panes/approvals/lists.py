@@ -95,7 +95,7 @@ class QueueList(RecordList[Record]):
 
 class HistoryList(RecordList[Record]):
     def __init__(self, services: Services, on_select: Callable[[Record | None], None]) -> None:
-        columns = [*(Column(most=most) for most in (11, 9, 8, 8, 10)), Column()]
+        columns = [Column(most=11, right=True), *(Column(most=most) for most in (9, 8, 8, 10)), Column()]
         super().__init__("", columns, self.cells, _id, on_select=on_select, id="history")
         self._services = services
 

@@ -48,7 +48,7 @@ class AuditPane(Pane):
         self.checked: Verification | None = None
         self.bar, self.page, self.trend = Bar(), Page("", classes="detail"), Page(say("Trend"), id="trend")
         self.trend.can_focus = self.trend.display = False
-        columns = [Column(most=11), Column(most=11), Column(), Column(most=12, right=True)]
+        columns = [Column(most=11, right=True), Column(most=11), Column(), Column(most=12, right=True)]
         self.list = RecordList[Report]("", columns, self._cells, lambda r: r.id, on_select=self._moved)
         self._flaws: dict[str | None, list[Flaw]] = {}
         self._selected: Report | None = None

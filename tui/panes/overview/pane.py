@@ -46,6 +46,7 @@ class OverviewPane(Pane):
             self._need_cells,
             lambda need: (need.pane, need.tone),
             empty=reading,
+            ranked=True,
             id="needs",
         )
         agent_columns = Column(most=16), Column(most=12), Column(most=15), Column(most=12), Column()
@@ -55,14 +56,16 @@ class OverviewPane(Pane):
             self._agent_cells,
             lambda a: (a.name, a.session, a.workspace),
             empty=reading,
+            ranked=True,
             id="agents",
         )
         self.notices: RecordList[Notice] = RecordList(
             say("Notices"),
-            (Column(most=11), Column(most=1), Column()),
+            (Column(most=11, right=True), Column(most=1), Column()),
             self._notice_cells,
             id,
             empty=reading,
+            ranked=True,
             id="notices",
         )
         self.page = Page("", [Span(reading, "dim")], classes="detail")

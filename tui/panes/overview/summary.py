@@ -54,13 +54,13 @@ def notice_cells(notice: Notice, now: float) -> Sequence[Line]:
     return Span(short_time(notice.time, now), "dim"), marked(tone) if tone else " ", Span(notice.text, tone)
 
 
-def summary_blocks(board: Board, width: int, with_notices: bool) -> list[Block]:
+def summary_blocks(board: Board, width: int, narrow: bool) -> list[Block]:
     blocks = _found(board.survey, board.services.places) if board.first_run and board.survey else []
-    blocks += [Heading(say("Today")), *fields(*_task_fields(board.tasks), *_call_fields(board.calls)), ""]
-    blocks += [Heading(say("Audits")), *_trend(board, width)]
+    blocks += [Heading(say("Today")), *fields(*_task_fields(board.tasks), *_call_fields(board.calls))]
+    blocks += [*([] if narrow else [""]), Heading(say("Audits")), *_trend(board, width, 2 if narrow else 4)]
     if board.survey and board.survey.data:
         blocks += ["", Heading("sofagent"), *fields(*_sofagent_fields(board))]
-    if with_notices and board.notices:
+    if narrow and board.notices:
         now = board.services.clock()
         rows: list[Block] = [
             Cut(joined(notice_cells(notice, now), " ")) for notice in board.notices[0][:-6:-1]
@@ -149,7 +149,7 @@ def _call_fields(calls: Calls | None) -> list[tuple[str, Line | None]]:
     return [(say("Calls"), counts), (say("Waited"), waited)]
 
 
-def _trend(board: Board, width: int) -> list[Block]:
+def _trend(board: Board, width: int, height: int) -> list[Block]:
     if board.audits is None:
         return [_pending()]
     reports, now, days = board.audits.reports, board.services.clock(), TREND_DAYS
@@ -161,10 +161,10 @@ def _trend(board: Board, width: int) -> list[Block]:
             )
         ]
     if len(reports) < MOST_REPORTS:
-        return trend_blocks(by_day(reports, now, days), width)
+        return trend_blocks(by_day(reports, now, days), width, height)
     # Days before those that were read are unknown, and must not be drawn as days without an audit.
     days = max(1, (date.fromtimestamp(now) - date.fromtimestamp(reports[0].time or now)).days + 1)
-    return [*trend_blocks(by_day(reports, now, days), width), Span(say("the newest only"), "warn")]
+    return [*trend_blocks(by_day(reports, now, days), width, height), Span(say("the newest only"), "warn")]
 
 
 def _sofagent_fields(board: Board) -> list[tuple[str, Line | None]]:

@@ -61,6 +61,7 @@ def columns(labelled: bool) -> list[Column]:
         Column(say("State"), 8),
         Column(say("Idle"), 7, right=True),
         *([Column(say("From"), 14)] if labelled else []),
+        Column(most=1),
         Column(say("Lesson")),
     ]
 
@@ -73,7 +74,8 @@ def cells(lesson: Lesson, labelled: bool) -> list[Line]:
         Span(STATES[lesson.state], tone),
         Span("?", "dim") if lesson.idle_days is None else say("{n} d", n=lesson.idle_days),
         *([Span(say("both") if len(files) > 1 else files[0].folder.label, "dim")] if labelled else []),
-        [*flag, " ", lesson.text],
+        flag,
+        lesson.text,
     ]
 
 
