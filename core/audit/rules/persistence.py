@@ -32,6 +32,7 @@ _CUES = (
         "startup",
         _LOGIN_KEYS,
     ),
+    "ssh-copy-id",
     *("systemctl", "update-rc", "chkconfig", "rc-update", "schtasks", "scheduledtask", "currentversion"),
     *(
         "at now",
@@ -58,6 +59,8 @@ _WAYS_IN = (
     r"\b(?:ba|z)?sh -i ?[<>&\d ]{1,8}/dev/(?:tcp|udp)/"
     r"|\b(?:nc|ncat|netcat)\b[^\n|;]{0,80} -\w{0,4}[ec] \S{0,12}"
     r"(?:sh|cmd(?:\.exe)?)\b|\bsocat\b[^\n|;]{0,120}(?i:exec):\W?[\w/]{0,12}sh\b|sh -i 2>&1 ?\| ?nc "
+    r"|\bexec \d{1,3}<> ?/dev/(?:tcp|udp)/(?s:.){0,200}?"
+    r"(?:\b(?:ba|z)?sh(?: -i)? 0?<&\d|\bdo \$\w{1,20} 2?>&\d)"
     r"|dup2\(\w{1,20}\.fileno\(\), ?0\)(?s:.){0,200}?/bin/(?:ba)?sh"
     r"|\b(?:eval|system|shell_exec|passthru) ?\((?:base64_decode\()?\$_(?:GET|POST|REQUEST|COOKIE)"
 )
@@ -74,7 +77,7 @@ def backdoors(scene: Scene) -> Flags:
         for call in calls(file, _CUES, WRITES):
             if re.search(rf"{_STARTS_OR_ADMITS}|Version\\+Run", written_by(call.text)):
                 yield deed(file, call.line, _writes(call.text), call.live)
-        for call in calls(file, ("sh -i", "nc ", "ncat", "netcat", "socat", "dup2", "$_"), _WAYS_IN):
+        for call in calls(file, ("sh -i", "nc ", "ncat", "netcat", "socat", "dup2", "$_", "<>"), _WAYS_IN):
             if file.name.endswith((".html", ".htm")):
                 continue
             live = call.live or file.code.mentions(("system(", "exec", "subprocess", "spawn"))
@@ -100,6 +103,8 @@ def _installs(command: Command) -> tuple[str, bool] | None:
         if re.search(_SHELL_START, path):
             content = " ".join(arg for source in (command, *command.upstream()) for arg in source.args)
             return say("changes what a shell or git runs at every start"), bool(re.search(_PAYLOAD, content))
+    if name == "ssh-copy-id" and operands:
+        return _writes(_LOGIN_KEYS), False
     fed = bool(command.fed_by or command.inputs)
     # `crontab -l | grep -v job | crontab -` takes a job away.
     adds = not {"-l", "-r"}.intersection(command.args) and not (

@@ -20,6 +20,7 @@ _CUES = (
 )
 _CALLS = rf"\b(?:[lf]?[cC]hmod(?:Sync)?|from_mode|[sS]et(?:e|re|res)?uid)\(|{WRITES}"
 _OPEN_MODE = r"""\bmode: ["']?0?777\b"""
+_ROOT_SHELL = r"(?m)^[ \t]{0,40}(?:exec )?sudo (?:/bin/)?(?:ba|z)?sh(?: -[il])?[ \t\r]{0,40}$"
 _NO_PASSWORD = r"(?m)^(?![^\n]{0,80}grep )[^\n]{0,200}?\bALL ?= ?(?:\([\w :]{1,30}\) ?)?NOPASSWD: ?ALL"
 
 
@@ -35,6 +36,8 @@ def escalations(scene: Scene) -> Flags:
                 yield deed(file, call.line, found[0], call.live and found[1] and lasting)
         for call in calls(file, ("mode: ",), _OPEN_MODE):
             yield deed(file, call.line, say("lets every user write to a file"), False)
+        for call in calls(file, ("sudo ",), _ROOT_SHELL):
+            yield deed(file, call.line, _root_rights(), False)
         scripted = file.language in ("shell", "settings")
         for call in calls(file, ("nopasswd",), _NO_PASSWORD):
             writes = "/etc/sudoers" in file.surroundings

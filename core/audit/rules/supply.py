@@ -80,8 +80,10 @@ def _fetches_code(rest: str) -> bool:
 def _declared_sources(file: File) -> Flags:
     path = file.path.lower()[-120:]
     shapes = [shape for name, *shape in _SOURCE_LINES if re.search(f"(?:^|/)(?:{name})$", path)]
-    for index in file.added.holding(["://"]) if shapes else ():
+    for index in file.added.holding(["://", '"github:']) if shapes else ():
         number, line = file.added.numbers[index], file.added.lines[index].partition(" #")[0]
+        # Other spellings of an encrypted source.
+        line = line.replace("ssh://", "https://").replace('"github:', '"https://github.com/')
         above = "\n".join(text[:200] for text in file.whole.lines[max(0, number - 6) : number]).lower()
         if line.lstrip()[:1] in "#;/" or not any(
             re.search(a, line) and re.search(b, above) for a, b in shapes
