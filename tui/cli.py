@@ -9,7 +9,8 @@ import sys
 
 def main(argv: list[str] | None = None) -> int:
     # Loading makes many objects and next to no garbage: Python's own pace of looking for it slows a start.
-    gc.set_threshold(50_000)
+    # Old objects get their turn sooner, or a panel would keep their garbage for hours.
+    gc.set_threshold(50_000, 2, 2)
     words = sys.argv[1:] if argv is None else argv
     if words[:1] == ["hook"] and not {"-h", "--help"}.intersection(words):
         # It runs before every tool call of every agent: no argument parser, and its own way to fail.

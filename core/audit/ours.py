@@ -13,6 +13,22 @@ from sofagent_tui.core.problems import EXPECTED, problem_of
 from sofagent_tui.core.store import Store, ledger
 
 _FIELDS = "seq", "at", "kind", "subject", "who", "body"
+_PAGE = 200
+
+
+class _Entries:
+    """The ledger as far as it goes now, read a page at a time: it only ever grows."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        [extent] = store.rows("SELECT COUNT(*), COALESCE(MIN(seq), 1), COALESCE(MAX(seq), 0) FROM ledger")
+        self.count, self._first, self.last = map(int, extent)
+
+    def __iter__(self) -> Iterator[sqlite3.Row]:
+        sql, first = "SELECT * FROM ledger WHERE seq BETWEEN ? AND ? ORDER BY seq LIMIT ?", self._first
+        while first <= self.last and (page := self._store.rows(sql, (first, self.last, _PAGE))):
+            yield from page
+            first = page[-1]["seq"] + 1
 
 
 def check_ledger(store: Store) -> Chain:
@@ -20,16 +36,17 @@ def check_ledger(store: Store) -> Chain:
     try:
         # The head is written after its entry. Read first, it never promises more than is there.
         head = ledger.read_head(store)
-        entries = store.rows("SELECT * FROM ledger ORDER BY seq")
+        entries = _Entries(store)
         flaws = [*_signatures(entries, ledger.read_key(store)), *_head(store, head, entries)]
         named = {flaw.at for flaw in flaws if flaw.status == TAMPERED}
-        for index, kind, message in vouched.mismatches(store, entries):
-            flaws += [] if index in named else [_flaw(index, entries[index], kind, message)]
+        for index, entry in enumerate(entries):
+            if index not in named and (found := vouched.mismatch(store, entry)):
+                flaws.append(_flaw(index, entry, *found))
         flaws += vouched.strays(store)
     except EXPECTED as error:
         cause = problem_of(store.path, error).text
         return Chain(store.path, name, 0, [Flaw(None, "unreadable", DOUBTFUL, cause)])
-    return Chain(store.path, name, len(entries), in_order(flaws))
+    return Chain(store.path, name, entries.count, in_order(flaws))
 
 
 def _flaw(index: int, entry: sqlite3.Row, kind: str, message: str, status: str = TAMPERED) -> Flaw:
@@ -37,7 +54,7 @@ def _flaw(index: int, entry: sqlite3.Row, kind: str, message: str, status: str =
     return Flaw(index, kind, status, message, f"{entry['kind']} {entry['subject']}", report)
 
 
-def _signatures(entries: list[sqlite3.Row], key: bytes | None) -> Iterator[Flaw]:
+def _signatures(entries: _Entries, key: bytes | None) -> Iterator[Flaw]:
     wrong: list[Flaw] = []
     seq, previous = 0, ledger.GENESIS
     for index, entry in enumerate(entries):
@@ -51,7 +68,7 @@ def _signatures(entries: list[sqlite3.Row], key: bytes | None) -> Iterator[Flaw]
             wrong = [_flaw(index, entry, "other-key", message, DOUBTFUL)]
         seq, previous = entry["seq"], entry["mac"]
     yield from wrong
-    if entries and not key:
+    if entries.count and not key:
         yield Flaw(
             None, "no-key", DOUBTFUL, say("our key, ledger.key, is missing: no signature can be checked")
         )
@@ -64,16 +81,16 @@ def _signed(key: bytes, previous: str, entry: sqlite3.Row) -> bool:
         return False
 
 
-def _head(store: Store, head: tuple[int, str] | None, entries: list[sqlite3.Row]) -> Iterator[Flaw]:
-    last = entries[-1]["seq"] if entries else 0
+def _head(store: Store, head: tuple[int, str] | None, entries: _Entries) -> Iterator[Flaw]:
     if head is None:
         # The first head may be on its way at this very moment.
-        if (entries or os.path.lexists(store.home.path(ledger.HEAD_FILE))) and not ledger.read_head(store):
+        expected = entries.count or os.path.lexists(store.home.path(ledger.HEAD_FILE))
+        if expected and not ledger.read_head(store):
             message = say("its anchor, ledger.head, is missing or damaged, so a cut tail would not show")
             yield Flaw(None, "no-anchor", DOUBTFUL, message)
-    elif head[0] > last:
-        message = say("the last {n:,} {n:entry was|entries were} removed", n=head[0] - last)
-        yield Flaw(len(entries), "cut", TAMPERED, message)
+    elif head[0] > entries.last:
+        message = say("the last {n:,} {n:entry was|entries were} removed", n=head[0] - entries.last)
+        yield Flaw(entries.count, "cut", TAMPERED, message)
     for index, entry in enumerate(entries):
         if head and entry["seq"] == head[0] and entry["mac"] != head[1]:
             yield _flaw(index, entry, "anchor", say("it was edited: it does not match the anchor"))

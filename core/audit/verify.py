@@ -21,7 +21,7 @@ from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import ledger
 
 __all__ = ["Verification", "status_word", "verify", "verify_poll"]
-_QUICK_SECONDS, _REST = 0.2, 20
+_QUICK_SECONDS, _REST = 0.05, 20
 """A ledger that takes longer to check is left alone for so many times as long, since every call of an agent
 changes the store."""
 

@@ -16,7 +16,6 @@ from sofagent_tui.core.times import parse_time
 
 Body = dict[str, Any]
 _ANSWERS = "call.approved", "call.denied", "call.waived"
-_PAGE = 500
 
 
 def _same_call(entry: Row, body: Body, call: Row) -> bool:
@@ -49,19 +48,16 @@ _TABLES: dict[str, tuple[tuple[str, ...], Callable[[Row, Body, Row], bool]]] = {
 """For each table: the kinds of entry whose subject is one of its rows, and whether the two agree."""
 
 
-def mismatches(store: Store, entries: list[Row]) -> Iterator[tuple[int, str, str]]:
-    """The position, kind of flaw and message for each entry whose row is gone or differs."""
+def mismatch(store: Store, entry: Row) -> tuple[str, str] | None:
+    """The kind of flaw and its message, if the entry's row is gone or differs."""
     for table, (kinds, same) in _TABLES.items():
-        mine = [(index, entry) for index, entry in enumerate(entries) if entry["kind"] in kinds]
-        for start in range(0, len(mine), _PAGE):
-            page = mine[start : start + _PAGE]
-            sql = f"SELECT * FROM {table} WHERE id IN ({', '.join('?' * len(page))})"
-            rows = {row["id"]: row for row in store.rows(sql, [entry["subject"] for _index, entry in page])}
-            for index, entry in page:
-                if (row := rows.get(entry["subject"])) is None:
-                    yield index, "row-removed", say("what it vouches for is gone from the store")
-                elif not _agree(same, entry, row):
-                    yield index, "row-edited", say("what it vouches for was edited in the store")
+        if entry["kind"] in kinds:
+            # One at a time, as a call's arguments may run to megabytes.
+            if not (rows := store.rows(f"SELECT * FROM {table} WHERE id = ?", (entry["subject"],))):
+                return "row-removed", say("what it vouches for is gone from the store")
+            if not _agree(same, entry, rows[0]):
+                return "row-edited", say("what it vouches for was edited in the store")
+    return None
 
 
 def _agree(same: Callable[[Row, Body, Row], bool], entry: Row, row: Row) -> bool:

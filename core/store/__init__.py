@@ -21,6 +21,7 @@ from sofagent_tui.core.problems import FileError, UserError
 
 VERSION = 1
 BUSY_SECONDS = 10
+CACHE_KB = 256
 WAL_LIMIT = 8 << 20
 """What the log is cut back to after a large call. SQLite starts it again at about half of this."""
 
@@ -172,6 +173,8 @@ class Store:
                 _migrate(db)
             # Masked secrets must not stay behind in free pages.
             db.execute("PRAGMA secure_delete = ON")
+            # A panel has a connection in each of a dozen threads, and the system caches the file anyway.
+            db.execute(f"PRAGMA cache_size = -{CACHE_KB}")
             db.execute(f"PRAGMA journal_size_limit = {WAL_LIMIT}")
         except sqlite3.Error as error:
             raise self._unusable(error) from None

@@ -19,7 +19,7 @@ from sofagent_tui.core.gate import queue
 from sofagent_tui.core.store import WAL_LIMIT
 from tests.soak.ground import decision_of, require_sound, scratch_world
 from tests.soak.report import Report, require
-from tests.support.calls import claude_payload
+from tests.support.calls import claude_payload, start_hook
 from tests.support.terminal import Terminal
 from tests.support.think import lived_in, write_think
 
@@ -47,6 +47,7 @@ def run(seed, seconds, pause=PAUSE):
         for panel in panels:
             world.callback(panel.close)
             panel.see("Approvals")
+        _show_a_large_call(world, panels)
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         agents = [pool.submit(_agent, world, n, seed, pause, stop, report) for n in range(AGENTS)]
         operator = pool.submit(_operator, world, agents)
@@ -61,7 +62,7 @@ def run(seed, seconds, pause=PAUSE):
         report.notes.append(f"the agents' hooks took {used / seconds:.2f} of a core")
         report.counts.update(f"calls {state}" for state in wanted.values())
         with report.trial("the store"):
-            stored = dict(map(tuple, world.store.rows("SELECT vendor_id, state FROM calls")))
+            stored = dict(map(tuple, world.store.rows("SELECT vendor_id, state FROM calls WHERE seq > 1")))
             require(stored == wanted, f"it differs in {sorted(stored.items() ^ wanted.items())[:10]}")
             require_sound(world)
         for number, panel in enumerate(panels, 1):
@@ -72,6 +73,16 @@ def run(seed, seconds, pause=PAUSE):
                 require(panel.exit_code() == 0, f"it ended badly:\n{panel.screen}")
         judge_growth(report, samples)
     return report
+
+
+def _show_a_large_call(world, panels):
+    """Python keeps the room that drawing one took, for the next. Left to chance, that looks like growth."""
+    hook = start_hook(world, claude_payload(world, *_large_call("first", "expired"), tool_use_id="first"))
+    for panel in panels:
+        panel.press("2")
+        panel.see("a line of first")
+    hook.terminate()
+    hook.wait()
 
 
 def _agent(world, number, seed, pause, stop, report):
@@ -100,8 +111,12 @@ def _call(world, state, name, chance):
     if state == "refused":
         return "Write", {"file_path": world.own.settings, "content": name}
     if chance.random() < 0.05:
-        return "mcp__shop__upload", {"wanted": state, "text": f"a line of {name}\n" * 50_000}
+        return _large_call(name, state)
     return "Bash", f"./deploy.sh {name} {state}"
+
+
+def _large_call(name, state):
+    return "mcp__shop__upload", {"wanted": state, "text": f"a line of {name}\n" * 50_000}
 
 
 def _hook(world, payload, brief_wait=False):

@@ -1,6 +1,7 @@
 """Our ledger, and the rows that it vouches for."""
 
 import os
+import tracemalloc
 
 import pytest
 
@@ -144,3 +145,19 @@ def test_waivers_are_vouched_for(world, statement, kind):
     with world.store.writing() as db:
         db.execute(statement)
     assert found(world)[0] == "tampered" and kind in dict(map(reversed, found(world)[1]))
+
+
+def test_checking_holds_one_call_at_a_time_and_finds_an_edit_on_any_page(world, monkeypatch):
+    monkeypatch.setattr("sofagent_tui.core.audit.ours._PAGE", 7)
+    for number in range(30):
+        call = park(world, "mcp__shop__upload", {"text": f"{number} " + "words " * 20_000})
+        queue.settle(world.store, call.id, "approved", "ada", world.now)
+    with world.store.writing() as db:
+        db.execute("UPDATE calls SET cwd = '/' WHERE seq IN (7, 8, 30)")
+    tracemalloc.start()
+    try:
+        result, (_now, peak) = found(world), tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert result == ("tampered", [(index, "row-edited") for index in (6, 7, 29)])
+    assert peak < 8 * 120_000

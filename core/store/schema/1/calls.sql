@@ -10,8 +10,6 @@ CREATE TABLE calls (
     vendor_id TEXT,
     turn TEXT,
     tool TEXT NOT NULL,
-    input TEXT NOT NULL,
-    edited TEXT,
     cwd TEXT NOT NULL,
     workspace TEXT NOT NULL,
     summary TEXT NOT NULL,
@@ -27,7 +25,10 @@ CREATE TABLE calls (
     decided_by TEXT,
     outcome TEXT,
     outcome_detail TEXT,
-    ended_at REAL
+    ended_at REAL,
+    -- Last, because SQLite reads through a long value to reach the columns after it.
+    edited TEXT,
+    input TEXT NOT NULL
 );
 CREATE INDEX calls_parked ON calls (seq) WHERE state = 'parked';
 CREATE INDEX calls_by_session ON calls (vendor, session, seq);
