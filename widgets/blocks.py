@@ -45,8 +45,9 @@ def rows_of(block: Block, width: int) -> list[list[Span]]:
     margin = width_of(block.first)
     if margin > width - 8:
         return [*wrap(block.first, width), *wrap(block.line, width)]
-    first, rest = spans(block.first), fit(block.rest or "", margin)
-    return [(rest if index else first) + row for index, row in enumerate(wrap(block.line, width - margin))]
+    top, *more = wrap(block.line, width - margin)
+    rest = fit(block.rest or "", margin) if more else []
+    return [spans(block.first) + top, *(rest + row for row in more)]
 
 
 def lines_of(text: str) -> list[str]:
@@ -74,5 +75,6 @@ def fields(*pairs: tuple[str, Line | None]) -> list[Block]:
 def _field(label: str, value: Line, margin: int) -> Iterator[Block]:
     lines: Iterable[Line] = lines_of(value) if isinstance(value, str) else [value]
     first = fit(Span(label, "dim"), max(margin, width_of(label)) + 2)
+    blanks = " " * (margin + 2)
     for index, line in enumerate(lines):
-        yield Indented(line, " " * (margin + 2) if index else first)
+        yield Indented(line, blanks if index else first)

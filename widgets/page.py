@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
 
 from textual.geometry import Size
@@ -26,8 +28,10 @@ class Page(View, can_focus=True):
         self._subject: Hashable = None
         self._width = -1
         self._blocks: Sequence[Block] = ()
-        self._rows: list[list[Span]] = []
-        self._starts: list[int] = []
+        self._starts = array("L", [0])
+        """The row at which each block starts, and then the number of rows."""
+        self._wrapped: dict[int, list[list[Span]]] = {}
+        """The blocks that take several rows. To keep the others too would double the cost of a long text."""
         self._wanted: int | None = None
         self.top = 0
 
@@ -47,9 +51,14 @@ class Page(View, can_focus=True):
         return "\n".join(plain(_line_of(block)) for block in self._blocks)
 
     @property
+    def length(self) -> int:
+        """In rows."""
+        return self._starts[-1]
+
+    @property
     def below(self) -> int:
         """How many rows lie below the screen."""
-        return max(0, len(self._rows) - self.top - self.size.height)
+        return max(0, self.length - self.top - self.size.height)
 
     def step(self, rows: int) -> None:
         self.top += rows
@@ -61,18 +70,22 @@ class Page(View, can_focus=True):
             self._place()
             # A note that is changed while the page is being drawn would not reach the screen.
             self.call_later(self._settle)
-        return [" ", *self._rows[self.top + y]] if self.top + y < len(self._rows) else ""
+        if (row := self.top + y) >= self.length:
+            return ""
+        index = bisect_right(self._starts, row) - 1
+        rows = self._wrapped.get(index) or rows_of(self._blocks[index], width - 2)
+        return [" ", *rows[row - self._starts[index]]]
 
     def position(self) -> Line:
         """The note on the frame."""
-        if len(self._rows) <= self.size.height:
+        if self.length <= self.size.height:
             return ""
         last = self.top + self.size.height
-        return say("{first}-{last} of {total}", first=self.top + 1, last=last, total=len(self._rows))
+        return say("{first}-{last} of {total}", first=self.top + 1, last=last, total=self.length)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         self._wrap(width)
-        return len(self._rows)
+        return self.length
 
     def on_resize(self) -> None:
         self._settle()
@@ -84,18 +97,19 @@ class Page(View, can_focus=True):
 
     def _place(self) -> None:
         self._wrap(self.size.width)
-        if self._wanted is not None and self._starts:
-            self.top, self._wanted = self._starts[min(self._wanted, len(self._starts) - 1)] - 2, None
-        self.top = max(0, min(self.top, len(self._rows) - self.size.height))
+        if self._wanted is not None and self.length:
+            self.top, self._wanted = self._starts[min(self._wanted, len(self._starts) - 2)] - 2, None
+        self.top = max(0, min(self.top, self.length - self.size.height))
 
     def _wrap(self, width: int) -> None:
         if width == self._width:
             return
-        self._width, self._rows, self._starts = width, [], []
+        self._width, self._starts, self._wrapped = width, array("L", [0]), {}
         self._blocks = self._contents(width - 2) if callable(self._contents) else self._contents
-        for block in self._blocks:
-            self._starts.append(len(self._rows))
-            self._rows += rows_of(block, width - 2)
+        for index, block in enumerate(self._blocks):
+            if len(rows := rows_of(block, width - 2)) > 1:
+                self._wrapped[index] = rows
+            self._starts.append(self._starts[-1] + len(rows))
 
 
 def _line_of(block: Block) -> Line:

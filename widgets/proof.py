@@ -39,7 +39,7 @@ class ProofPage(Page):
 
     @property
     def _end(self) -> int:
-        return self._starts[self._required] if self._required < len(self._starts) else len(self._rows)
+        return self._starts[min(self._required, len(self._starts) - 1)]
 
     def row(self, y: int, width: int) -> Line:
         line = super().row(y, width)
