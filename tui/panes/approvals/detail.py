@@ -51,20 +51,19 @@ def show_call(services: Services, record: Record) -> Shown:
         (say("Folder"), [services.places.short(call.cwd)]),
         *_decision(record),
     ]
-    recent = [
-        joined((Span(r.call.tool, "dim"), _cut(r.summary)), " ")
-        for r in context.before(services.store, record)
-    ]
-    after = [(say("Before this"), joined(recent) or None), (say("Id"), record.id)]
+    recent = enumerate(map(_earlier, context.before(services.store, record)))
+    after = [*(("" if n else say("Before this"), line) for n, line in recent), (say("Id"), record.id)]
     whole = fields(*facts, *after)
     count = len(whole) - len(fields(*after))
     required = [*_warnings(record), *body, *([""] if body else []), *whole[:count]]
     return Shown(title, required, whole[count:] + (_run_reports(call.input) if is_run else []))
 
 
-def _cut(text: str) -> str:
-    first = text.partition("\n")[0][:40]
-    return first + "…" * (first != text)
+def _earlier(record: Record) -> Line:
+    """One that did not run says so: it bears on the call that follows it."""
+    first = record.summary.partition("\n")[0][:40]
+    state = "" if record.state in MAY_RUN else Span(state_word(record.state), STATE_TONES[record.state])
+    return joined((Span(record.call.tool, "dim"), first + "…" * (first != record.summary), state), " ")
 
 
 def _warnings(record: Record) -> list[Block]:
