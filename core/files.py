@@ -1,13 +1,11 @@
 """Reading files as people save them, and writing them whole or not at all."""
 
-from __future__ import annotations
-
 import codecs
 import contextlib
 import os
 import stat
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sofagent_tui.core.i18n import say
 from sofagent_tui.core.problems import FileError
@@ -148,7 +146,7 @@ class Staged:
         put_in_place(self.path, self.target)
         self._held.close()
 
-    def __enter__(self) -> Staged:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:

@@ -1,7 +1,5 @@
 """Where our own settings and store live. On the hook's path, so it works with strings and imports little."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What goes wrong: an error that stops one action, and a problem that is shown beside the rest."""
 
-from __future__ import annotations
-
 import sqlite3
 from typing import NamedTuple
 

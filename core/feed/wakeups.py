@@ -58,8 +58,9 @@ class Watcher:
                 for changes in watchfiles.watch(
                     *roots,
                     watch_filter=None,
-                    step=25,
-                    debounce=25,
+                    # An event takes two steps to arrive, and every step costs a little at rest.
+                    step=20,
+                    debounce=20,
                     rust_timeout=2000,
                     yield_on_timeout=True,
                     stop_event=self._stop,

@@ -1,7 +1,5 @@
 """A tool call, described in the same way whichever vendor it comes from."""
 
-from __future__ import annotations
-
 import json
 from _blake2 import blake2b  # hashlib's own, without the 6 ms that it takes to load OpenSSL
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """One call's way through the gate: judged, written down, and if it parks, waited for."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import time

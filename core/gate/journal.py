@@ -1,7 +1,5 @@
 """What the gate writes down as calls and events arrive."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The gate's record of calls, as the panel and the commands read it."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Sequence

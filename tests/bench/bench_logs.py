@@ -80,11 +80,10 @@ def come_to_rest(pid):
 def first_screens(world, log, subjects):
     for name, size in SIZES.items():
         write_log(log, size)
-        rounds = 7 if size < 10**9 else 5
         ours, hello = medians(
             lambda: first_screen_ms(world, subjects["ours"], "LAST-LINE"),
             lambda: first_screen_ms(world),
-            rounds=rounds,
+            rounds=15,
         )
         yield Result(f"Last line of a {name} log on screen", ours, "ms", "hello-world Textual", hello, 2)
         memory = {}

@@ -54,6 +54,7 @@ def run():
             lambda: first_screen_ms(world, panel, "Decay"),
             save_in_panel,
             save_by_command,
+            rounds=15,
         )
     yield Result(f"Think: open {ENTRIES:,} entries, from launch", opening, "ms", PEER, start_up, 2)
     yield Result("Think: save a rewording in the panel", saving, "ms", PEER, start_up, 2)

@@ -1,7 +1,5 @@
 """The policy's settings, fast enough for the hook: what was parsed once is kept until the file changes."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

@@ -1,7 +1,5 @@
 """A call taken apart. It may run only if each of its parts passes or is waived."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The operator's own rules, and what each one matches."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Sequence

@@ -18,7 +18,7 @@ from sofagent_tui.core.think.brief import brief_text, briefed
 from sofagent_tui.core.think.confidence import STATES
 from sofagent_tui.core.think.history import Change
 from sofagent_tui.core.think.lessons import ARCHIVE, Lesson, Sighting, think_folders, total_size
-from sofagent_tui.core.think.memory import Memory, load_memory, memory_poll, secret_problems
+from sofagent_tui.core.think.memory import Memory, memory_poll, secret_problems
 from sofagent_tui.core.think.wording import id_of
 from sofagent_tui.core.times import full_time
 from sofagent_tui.tui.actions.action import Action
@@ -91,8 +91,12 @@ class ThinkPane(Pane):
     def on_mount(self) -> None:
         # At launch no key waits yet, and a first screen that is complete comes sooner than two screens.
         if not self.panel.started and total_size(self.services.places) <= _READ_AT_ONCE:
-            self._show_memory(load_memory(self.services))
-        self.share(memory_poll, self._show_memory)
+            poll = memory_poll(self.services)
+            if memory := poll():
+                self._show_memory(memory)
+            self.follow(poll, self._show_memory)
+        else:
+            self.share(memory_poll, self._show_memory)
 
     @property
     def problems(self) -> list[Problem]:

@@ -4,8 +4,6 @@ In a description `-abc` is three switches and `--all` one. A final `=` means tha
 that is read, and `>` a file that is written. `*` accepts any other option as a switch.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

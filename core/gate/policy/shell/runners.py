@@ -1,7 +1,5 @@
 """Programs that run the command in their arguments, and programs that run any code they are given."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sofagent_tui.core.gate.policy.shell.options import Arguments
