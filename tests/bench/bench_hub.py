@@ -13,7 +13,7 @@ def run():
             lambda: first_screen_ms(world),
             rounds=5,
         )
-        yield Result("Hub pane, until the first graph", ours, "ms", "hello-world Textual app", hello)
+        yield Result("Hub pane, until the first graph", ours, "ms", "hello-world Textual", hello)
 
         world.write("bomb/workflow.yml", BOMB)
         with world.write("huge/workflow.yml", WORKFLOW).with_name("data.bin").open("wb") as file:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
 from sofagent_tui.core.feed.watch import Follower, Poll
 from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import Problem
+from sofagent_tui.core.problems import EXPECTED, Problem
 from sofagent_tui.core.services import Services
 from sofagent_tui.tui.host import Host
 from sofagent_tui.widgets.blocks import Indented
@@ -35,6 +36,13 @@ class Pane(Host):
 
     def share(self, source: Callable[[Services], Poll[T]], show: Callable[[T], None], **pace: float) -> None:
         self.panel.live.share(source, show, unseen=self._unseen, **pace)
+
+    def read_at_launch(self, poll: Poll[T]) -> T | None:
+        """Polls at once if the panel is only opening: no key waits yet, and a first screen that is complete
+        comes sooner than two screens. An error is left for whatever follows `poll` to report."""
+        with contextlib.suppress(*EXPECTED):
+            return None if self.panel.started else poll()
+        return None
 
     def _unseen(self) -> bool:
         return not self.display

@@ -46,7 +46,10 @@ class LogsPane(Pane):
         yield self._bar
 
     def on_mount(self) -> None:
+        first = self.read_at_launch(self.timeline.poll)
         self._follower = self.follow(self.timeline.poll, self._show, gap=0.005)
+        if first:
+            self._show(first)
         self.log_view.retitle(note=say("{key} opens a record", key=self.panel.actions["pane.open"].key))
         self._show_state()
 

@@ -89,10 +89,9 @@ class ThinkPane(Pane):
         yield Widget(self.list, self._page, classes="split")
 
     def on_mount(self) -> None:
-        # At launch no key waits yet, and a first screen that is complete comes sooner than two screens.
         if not self.panel.started and total_size(self.services.places) <= _READ_AT_ONCE:
             poll = memory_poll(self.services)
-            if memory := poll():
+            if memory := self.read_at_launch(poll):
                 self._show_memory(memory)
             self.follow(poll, self._show_memory)
         else:
