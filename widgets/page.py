@@ -61,9 +61,11 @@ class Page(View, can_focus=True):
         return max(0, self.length - self.top - self.size.height)
 
     def step(self, rows: int) -> None:
-        self.top += rows
-        self._settle()
-        self.refresh()
+        # While it is hidden it has no size to keep the position within.
+        if self.size.width:
+            self.top += rows
+            self._settle()
+            self.refresh()
 
     def row(self, y: int, width: int) -> Line:
         if width != self._width:

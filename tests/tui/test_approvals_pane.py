@@ -64,7 +64,7 @@ async def test_a_key_meant_for_a_call_that_just_expired_does_not_reach_the_next(
         await ui.confirm()
         assert states(world) == ["expired", "parked"]
         await ui.press("escape", "j")
-        await ui.gone("expired")
+        await ui.until(lambda: [call.summary for call in ui.app.pane.queue.items] == ["rm -rf build"])
 
 
 async def test_a_call_that_comes_to_an_emptied_queue_is_selected_after_a_moment(world):
