@@ -187,8 +187,8 @@ def test_a_reader_keeps_up_while_hooks_come_go_and_are_killed(world):
         hook = start_hook(world, claude_payload(world, "Bash", f"git push origin b{count}"))
         wait_for(lambda count=count: reader.value("SELECT COUNT(*) FROM calls") == count, lambda: "the call")
         assert reader.stamp() != stamp
-        hook.kill() if count % 3 == 1 else hook.terminate()
+        newest, killed = "FROM calls ORDER BY seq DESC LIMIT 1", count % 3 == 1
+        hook.kill() if killed else world.run("deny", reader.value(f"SELECT id {newest}"))
         hook.wait()
-        newest = reader.value("SELECT state FROM calls ORDER BY seq DESC LIMIT 1")
-        assert newest == ("parked" if count % 3 == 1 else "abandoned")
+        assert reader.value(f"SELECT state {newest}") == ("parked" if killed else "denied")
     reader.close()
