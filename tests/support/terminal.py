@@ -1,5 +1,7 @@
 """A program in a tmux server of its own, seen as a person sees it."""
 
+import contextlib
+import os
 import shlex
 import shutil
 import subprocess
@@ -74,14 +76,19 @@ class Terminal:
 
     def exit_code(self):
         """Waits for the program to end. A signal gives its negative number."""
-        # tmux 3.3 sometimes misses the end of its child. Running another makes it look.
+        return int(wait_for(self._ending, lambda: f"the end:\n{self.screen}"))
+
+    def _ending(self):
         ended = "#{?pane_dead_signal,-#{pane_dead_signal},#{pane_dead_status}}"
-        return int(
-            wait_for(
-                lambda: self.tmux("run-shell", "true", ";", "display", "-p", ended).strip(),
-                lambda: f"the end:\n{self.screen}",
-            )
-        )
+        if code := self.tmux("display", "-p", ended).strip():
+            return code
+        # tmux 3.3 sometimes misses the end of its child, which then stays a zombie with its status.
+        with contextlib.suppress(OSError):
+            fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+            state, threads, status = fields[0], fields[17], fields[49]
+            if (state, threads) == ("Z", "1"):
+                return str(os.waitstatus_to_exitcode(int(status)))
+        return None
 
     def close(self):
         if self.tmux("display", "-p", "#{pane_dead}").strip() == "0":
