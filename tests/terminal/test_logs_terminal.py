@@ -27,9 +27,6 @@ def test_keys_answer_during_a_flood(terminal, log):
     # The count ends in a plus while it is still at work.
     wait_for(lambda: re.search(r"\d\+ new", panel.screen), lambda: panel.screen)
     panel.press("q")
-    wait_for(lambda: panel.tmux("display", "-p", "#{pane_dead}").strip() == "1", "the panel to quit")
-    # tmux can miss the end of its child until another one ends.
-    panel.tmux("run-shell", "true")
     assert panel.exit_code() == 0
 
 
