@@ -22,10 +22,10 @@ class _Entries:
     def __init__(self, store: Store) -> None:
         self._store = store
         [extent] = store.rows("SELECT COUNT(*), COALESCE(MIN(seq), 1), COALESCE(MAX(seq), 0) FROM ledger")
-        self.count, self._first, self.last = map(int, extent)
+        self.count, self.first, self.last = map(int, extent)
 
     def __iter__(self) -> Iterator[sqlite3.Row]:
-        sql, first = "SELECT * FROM ledger WHERE seq BETWEEN ? AND ? ORDER BY seq LIMIT ?", self._first
+        sql, first = "SELECT * FROM ledger WHERE seq BETWEEN ? AND ? ORDER BY seq LIMIT ?", self.first
         while first <= self.last and (page := self._store.rows(sql, (first, self.last, _PAGE))):
             yield from page
             first = page[-1]["seq"] + 1
@@ -91,6 +91,7 @@ def _head(store: Store, head: tuple[int, str] | None, entries: _Entries) -> Iter
     elif head[0] > entries.last:
         message = say("the last {n:,} {n:entry was|entries were} removed", n=head[0] - entries.last)
         yield Flaw(entries.count, "cut", TAMPERED, message)
-    for index, entry in enumerate(entries):
-        if head and entry["seq"] == head[0] and entry["mac"] != head[1]:
+    elif head[0] >= entries.first:
+        for entry in store.rows("SELECT * FROM ledger WHERE seq = ? AND mac IS NOT ?", head):
+            index = store.value("SELECT COUNT(*) FROM ledger WHERE seq < ?", head[:1])
             yield _flaw(index, entry, "anchor", say("it was edited: it does not match the anchor"))

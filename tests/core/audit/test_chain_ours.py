@@ -161,3 +161,11 @@ def test_checking_holds_one_call_at_a_time_and_finds_an_edit_on_any_page(world, 
         tracemalloc.stop()
     assert result == ("tampered", [(index, "row-edited") for index in (6, 7, 29)])
     assert peak < 8 * 120_000
+
+
+def test_the_anchor_names_a_changed_last_entry_even_without_the_key(decided):
+    os.unlink(decided.own.path(ledger.KEY_FILE))
+    with decided.store.writing() as db:
+        db.execute("UPDATE ledger SET mac = 'other' WHERE seq = 4")
+    status, flaws = found(decided)
+    assert status == "tampered" and set(flaws) == {(3, "anchor"), (None, "no-key")}
