@@ -14,7 +14,7 @@ import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 from pytest_textual_snapshot import SVGImageExtension  # noqa: E402
 
-from sofagent_tui.core import i18n  # noqa: E402
+from sofagent_tui.core.base import i18n  # noqa: E402
 from tests.support.driver import Driver  # noqa: E402
 from tests.support.terminal import Terminal  # noqa: E402
 from tests.support.world import World, scratch_environment  # noqa: E402

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import pytest
 
-from sofagent_tui.core.settings import KEYS
+from sofagent_tui.core.env.settings import KEYS
 from sofagent_tui.tui.actions.action import key_name
 from sofagent_tui.tui.actions.table import ACTIONS, PANES
 from sofagent_tui.tui.commands.table import COMMANDS

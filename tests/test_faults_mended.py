@@ -10,13 +10,15 @@ import time
 
 import pytest
 
-from sofagent_tui.core import files
-from sofagent_tui.core.audit.engine import git_hook
-from sofagent_tui.core.audit.ours import check_ledger
-from sofagent_tui.core.gate import flow, journal, queue
+from sofagent_tui.core.audit import git_hook
+from sofagent_tui.core.audit.chains.ledger_chain import check_ledger
+from sofagent_tui.core.calls import journal
+from sofagent_tui.core.files import writing
+from sofagent_tui.core.gate import flow, queue
 from sofagent_tui.core.gate.halt import halt, halted_by
+from sofagent_tui.core.sessions import seen
 from sofagent_tui.core.store import WAL_LIMIT, ledger
-from sofagent_tui.core.store.promised import write_with
+from sofagent_tui.core.store.file_commit import write_with
 from sofagent_tui.core.think import changes
 from tests.support.calls import claude_payload, make_call, park
 from tests.support.think import write_think
@@ -44,10 +46,10 @@ def decide(world):
 def test_a_write_clears_dead_drafts_and_nothing_else(world, name):
     path = world.write(f"notes/{name}", "old")
     others = {world.write(f"notes/{other}", "mine") for other in (".notes.txt.tmp", ".a.0123456789ab.tmp")}
-    dying(world, lambda die: (files.Staged(path, b"dead"), die()))
+    dying(world, lambda die: (writing.Staged(path, b"dead"), die()))
     assert len(set(path.parent.iterdir()) - others) == 2
-    with files.Staged(path, b"alive") as alive:
-        files.write_atomic(path, b"between")
+    with writing.Staged(path, b"alive") as alive:
+        writing.write_atomic(path, b"between")
         assert path.read_bytes() == b"between"
         alive.commit()
     assert path.read_bytes() == b"alive" and set(path.parent.iterdir()) == {path, *others}
@@ -105,7 +107,7 @@ def test_the_log_of_a_deleted_store_does_not_reach_the_next(world):
     dying(world, lambda die: (halt(world.store, "operator", world.now), die()))
     assert os.path.getsize(world.store.path + "-wal")
     os.unlink(world.store.path)
-    journal.see(world.store, "claude", "s-1", "", "start", None, world.now)
+    seen.see(world.store, "claude", "s-1", "", "start", None, world.now)
     assert halted_by(world.store) is None
 
 
@@ -150,7 +152,7 @@ def test_a_reader_without_descriptors_abandons_no_call(world):
 @pytest.mark.parametrize("linked", [False, True])
 def test_a_kill_in_connect_git_leaves_the_earlier_hook_at_work(world, linked):
     def act(die):
-        files.put_in_place = die
+        writing.put_in_place = die
         git_hook.connect(world.services)
 
     script, hook = world.write("check.sh", "#!/bin/sh\nexit 1\n"), world.repo / ".git/hooks/commit-msg"

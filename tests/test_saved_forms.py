@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import pytest
 
-from sofagent_tui.core.feed.entries import Query
-from sofagent_tui.core.feed.sources import Sources
-from sofagent_tui.core.home import find_home
-from sofagent_tui.core.jsonfile import MAX_PAYLOAD
-from sofagent_tui.core.locations import find_places
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.env.home import find_home
+from sofagent_tui.core.env.locations import find_places
+from sofagent_tui.core.files.jsonfile import MAX_PAYLOAD
+from sofagent_tui.core.logs.entries import Query
+from sofagent_tui.core.logs.sources import Sources
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.cli import main
 from sofagent_tui.tui.commands import doctor
 from tests.support import histories, hub, logs

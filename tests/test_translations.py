@@ -10,7 +10,7 @@ from tests.support.needs import ROOT
 
 SOURCES = [path for folder in ("core", "tui", "widgets", "themes") for path in (ROOT / folder).rglob("*.py")]
 CATALOGS = {
-    path.name: json.loads(path.read_text()) for path in sorted((ROOT / "core/i18n/zh").glob("*.json"))
+    path.name: json.loads(path.read_text()) for path in sorted((ROOT / "core/base/i18n/zh").glob("*.json"))
 }
 
 

@@ -14,9 +14,9 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, cause
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.themes.palettes import PALETTES, textual_theme
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.actions.table import ACTIONS, PANES, remapped

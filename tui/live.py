@@ -6,10 +6,10 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from sofagent_tui.core.feed.wakeups import Watcher
-from sofagent_tui.core.feed.watch import Follower, Poll
-from sofagent_tui.core.problems import cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.problems import cause
+from sofagent_tui.core.files.wakeups import Watcher
+from sofagent_tui.core.files.watch import Follower, Poll
+from sofagent_tui.core.store.services import Services
 
 T = TypeVar("T")
 _Listener = tuple[Callable[[Any], None], Callable[[], bool]]

@@ -9,9 +9,9 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.i18n import language, say, set_language
-from sofagent_tui.core.problems import EXPECTED, UserError, cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import language, say, set_language
+from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.dispatch import COULD_NOT_RUN
 from sofagent_tui.tui.commands.output import warn
 

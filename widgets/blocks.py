@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sofagent_tui.core.i18n import local
+from sofagent_tui.core.base.i18n import local
 from sofagent_tui.widgets.text import Line, Span, fit, spans, width_of, wrap
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.widgets.blocks import Block, Cut, Indented
 from sofagent_tui.widgets.text import Line, Span, fit, width_of
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from textual.geometry import Size
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.widgets.blocks import Block, Cut, Heading, Indented, rows_of
 from sofagent_tui.widgets.text import Line, Span, plain
 from sofagent_tui.widgets.view import View

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.widgets.blocks import Block
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.text import Line, Span, joined

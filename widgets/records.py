@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from textual import events
 from textual.geometry import Size
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.widgets.text import Line, Span, fit, width_of
 from sofagent_tui.widgets.view import View, empty_row
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len, get_character_cell_size
 
-from sofagent_tui.core.i18n import local
-from sofagent_tui.core.safetext import runs, visible
+from sofagent_tui.core.base.i18n import local
+from sofagent_tui.core.base.safetext import runs, visible
 
 _NEVER_FIRST = "，。、；：！？）】》」』”’"
 

@@ -7,7 +7,7 @@ from rich.segment import Segment
 from textual.strip import Strip
 from textual.widgets import TextArea
 
-from sofagent_tui.core.safetext import visible
+from sofagent_tui.core.base.safetext import visible
 
 
 class TextBox(TextArea):

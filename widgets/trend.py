@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import date
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.widgets.blocks import Block, Cut
 from sofagent_tui.widgets.meters import meter
 from sofagent_tui.widgets.text import Line, Span, fit, joined, width_of

@@ -13,13 +13,15 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.problems import EXPECTED, cause
+from sofagent_tui.core.calls import journal
 from sofagent_tui.core.demo.workspace import CART, git, log_task, write
-from sofagent_tui.core.feed.notices import add_notice
-from sofagent_tui.core.gate import flow, journal
-from sofagent_tui.core.gate.call import Call, Event, Outcome
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.problems import EXPECTED, cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.gate import flow
+from sofagent_tui.core.gate.events import note_event
+from sofagent_tui.core.store.notices import add_notice
+from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.vendors.call import Call, Event, Outcome
 
 PAUSE = 1.5
 REST = 12
@@ -53,7 +55,7 @@ class Actor:
             if effect and made:
                 effect()
             outcome = Outcome(call, True, "" if made else _("scripted: nothing really ran"))
-            journal.note_event(
+            note_event(
                 store, Event("outcome", "", call.vendor, "demo", call.cwd, outcome=outcome), pid, clock()
             )
         self.pause(0.2 if answer.decision == "pass" else 1)

@@ -7,16 +7,16 @@ import os
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sofagent_tui.core import programs
-from sofagent_tui.core.audit.engine import git_hook
-from sofagent_tui.core.audit.engine.run import audit
-from sofagent_tui.core.home import find_home
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.locations import find_places
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.audit import git_hook
+from sofagent_tui.core.audit.run import audit
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.times import DAY, HOUR
+from sofagent_tui.core.env import programs
+from sofagent_tui.core.env.home import find_home
+from sofagent_tui.core.env.locations import find_places
 from sofagent_tui.core.store import Store
-from sofagent_tui.core.times import DAY, HOUR
+from sofagent_tui.core.store.services import Services
 
 CART = '''"""The shopping cart."""
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from sofagent_tui.core.audit.catalog import rule_name
 from sofagent_tui.core.audit.engine.accepted import Standing, standing
-from sofagent_tui.core.audit.engine.config import Config, find_config, read_config
+from sofagent_tui.core.audit.reports.catalog import rule_name
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.doctor.repository import repository_of
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
 from sofagent_tui.core.doctor.stamps import audits_stamp, stamps
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent.config import Config, find_config, read_config
 from sofagent_tui.core.store.ledger import HEAD_FILE
+from sofagent_tui.core.store.services import Services
 
 
 def check_config(services: Services) -> Found:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import time
 
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
-from sofagent_tui.core.feed.daemon import Daemon, daemons, state_word
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent.daemon import Daemon, daemons, state_word
+from sofagent_tui.core.store.services import Services
 
 _LEVELS = {"dead": "fail", "stale": "warn", "degraded": "warn", "unknown": "unknown"}
 

@@ -7,15 +7,15 @@ import os
 import stat
 from pathlib import Path
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Problem, problem_of
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
 from sofagent_tui.core.doctor.stamps import MOST_WALKED, stamps, walk
-from sofagent_tui.core.feed.latest import latest_tasks
-from sofagent_tui.core.gate.loops import read_runs
-from sofagent_tui.core.hub.active import named_folder
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.problems import Problem, problem_of
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.env.locations import Places
+from sofagent_tui.core.logs.latest import latest_tasks
+from sofagent_tui.core.sofagent.active_workflow import named_folder
+from sofagent_tui.core.sofagent.loops import read_runs
+from sofagent_tui.core.store.services import Services
 
 _RECORDS = (
     *("audit/history.jsonl", "think.md", "task/logs/*", "knowledge/entities/*.md", "hitl/pending/*"),

@@ -11,14 +11,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, FileError, problem_of
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
 from sofagent_tui.core.doctor.stamps import stamps
-from sofagent_tui.core.files import MB, decode, read_bytes, sniff
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, FileError, problem_of
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.settings import unknown_key
-from sofagent_tui.core.yamlfile import Document, parse_yaml
+from sofagent_tui.core.env.settings import unknown_key
+from sofagent_tui.core.files import MB
+from sofagent_tui.core.files.encoding import decode, sniff
+from sofagent_tui.core.files.reading import read_bytes
+from sofagent_tui.core.files.yamlfile import Document, parse_yaml
+from sofagent_tui.core.store.services import Services
 
 RELATIONS = ("has_many", "belongs_to", "depends_on", "produces", "consumes")
 _LIMIT = 2 * MB

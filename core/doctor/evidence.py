@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from sofagent_tui.core.audit import sources
-from sofagent_tui.core.audit.chain import EMPTY, TAMPERED
-from sofagent_tui.core.audit.verify import status_word, verify
+from sofagent_tui.core.audit.chains.result import EMPTY, TAMPERED
+from sofagent_tui.core.audit.chains.verify import status_word, verify
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.doctor.result import Fault, Found, unused
 from sofagent_tui.core.doctor.stamps import stamps, store_files, store_stamp
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent import history_files
 from sofagent_tui.core.store.ledger import HEAD_FILE, KEY_FILE
+from sofagent_tui.core.store.services import Services
 
 
 def check_chains(services: Services) -> Found:
@@ -39,9 +39,9 @@ def check_chains(services: Services) -> Found:
 
 
 def _their_files(services: Services) -> list[str]:
-    histories = sources.history_files(services.places)
-    logs = [path for folder in services.places.data() for path in sources.decision_logs(folder)]
-    return list(map(str, (*histories, *map(sources.anchor_file, histories), *logs)))
+    histories = history_files.history_files(services.places)
+    logs = [path for folder in services.places.data() for path in history_files.decision_logs(folder)]
+    return list(map(str, (*histories, *map(history_files.anchor_file, histories), *logs)))
 
 
 def chain_files(services: Services) -> list[str]:
@@ -49,6 +49,6 @@ def chain_files(services: Services) -> list[str]:
 
 
 def chains_stamp(services: Services) -> object:
-    keys = [*sources.signing_key_files(services.places), sources.data_key_file(services.places)]
+    keys = [*history_files.signing_key_files(services.places), history_files.data_key_file(services.places)]
     ours = map(services.home.path, (KEY_FILE, HEAD_FILE))
     return stamps([*_their_files(services), *keys, *ours]), store_stamp(services)

@@ -7,14 +7,15 @@ import pickle
 import signal
 import sys
 
-from sofagent_tui.core import programs
+from sofagent_tui.core.base.i18n import pack, say, unpack
+from sofagent_tui.core.base.problems import FileError, UserError, cause
+from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.doctor.result import TROUBLE, Check, Fault, Found, Result
-from sofagent_tui.core.files import MB, stamp
-from sofagent_tui.core.i18n import pack, say, unpack
-from sofagent_tui.core.problems import FileError, UserError, cause
-from sofagent_tui.core.secrets import mask
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.env import programs
+from sofagent_tui.core.files import MB
+from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 
 MOST_FAULTS = 200
 HEAVY_BYTES = MB // 2

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
+from sofagent_tui.core import connect
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
 from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
 from sofagent_tui.core.doctor.stamps import stamps
-from sofagent_tui.core.files import read_text, stamp
-from sofagent_tui.core.gate import connect
-from sofagent_tui.core.gate.connect.command import read_hook
-from sofagent_tui.core.home import NAME
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, UserError, cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.env.home import NAME
+from sofagent_tui.core.files.reading import read_text, stamp
+from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.vendors.installing.command import read_hook
 
 
 def check_vendor(vendor: str, services: Services) -> Found:
@@ -69,7 +69,7 @@ def _reconnection(services: Services, found: connect.Inspection) -> Repair | Non
 
 
 def vendor_stamp(vendor: str, services: Services) -> object:
-    file = connect.watched(services.places)[connect.VENDORS.index(vendor)]
+    file = connect.watched(services.places)[list(connect.VENDORS).index(vendor)]
     if not os.path.lexists(file):
         return os.path.isdir(file.parent)
     found = connect.inspect(services, vendor)

@@ -8,12 +8,12 @@ import re
 from functools import partial
 from typing import NamedTuple
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, FileError
 from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
-from sofagent_tui.core.files import read_bytes, stamp
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, FileError
-from sofagent_tui.core.programs import alive
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.env.programs import alive
+from sofagent_tui.core.files.reading import read_bytes, stamp
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.locks import ABANDONED
 
 _BRIEF = ("*.lock", "*/*.lock")

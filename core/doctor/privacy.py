@@ -10,12 +10,12 @@ import stat
 from collections.abc import Iterable
 from functools import partial
 
-from sofagent_tui.core.audit.sources import data_key_file, signing_key_files
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
 from sofagent_tui.core.doctor.stamps import store_files
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent.history_files import data_key_file, signing_key_files
 from sofagent_tui.core.store.ledger import KEY_FILE
+from sofagent_tui.core.store.services import Services
 
 _OTHERS = 0o077
 

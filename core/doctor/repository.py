@@ -7,17 +7,18 @@ import re
 import shlex
 from pathlib import Path
 
-from sofagent_tui.core.audit.coverage import WINDOW, unaudited
-from sofagent_tui.core.audit.engine import git_hook
-from sofagent_tui.core.audit.engine.git import Git
-from sofagent_tui.core.audit.sources import history_files
+from sofagent_tui.core.audit import git_hook
+from sofagent_tui.core.audit.reports.coverage import WINDOW, unaudited
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, FileError, UserError, problem_of
+from sofagent_tui.core.connect.edits import Edit
 from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
 from sofagent_tui.core.doctor.stamps import audits_stamp, stamps
-from sofagent_tui.core.files import MB, read_text
-from sofagent_tui.core.gate.connect.edits import Edit
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, FileError, UserError, problem_of
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.env.git import Git
+from sofagent_tui.core.files import MB
+from sofagent_tui.core.files.reading import read_text
+from sofagent_tui.core.sofagent.history_files import history_files
+from sofagent_tui.core.store.services import Services
 
 _RUNS_AN_AUDIT = re.compile(r"^[^#\n]*sofagent", re.MULTILINE)
 _hook_paths: dict[Path, str] = {}

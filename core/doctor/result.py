@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.store.services import Services
 
 TROUBLE = ("fail", "warn", "unknown")
 """The statuses that ask for attention, worst first. The others are `ok` and, in the panel, `running`."""

@@ -8,13 +8,13 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.base.times import MINUTE
 from sofagent_tui.core.doctor.examine import could_not_run, examine, examine_apart, is_heavy
 from sofagent_tui.core.doctor.result import Check, Repair, Result
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, UserError, cause
-from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import Store
-from sofagent_tui.core.times import MINUTE
+from sofagent_tui.core.store.services import Services
 
 EVERY = ""
 """What every id starts with."""

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
+from sofagent_tui.core.base.i18n import LANGUAGES, say
+from sofagent_tui.core.base.problems import EXPECTED, FileError, UserError, problem_of
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
+from sofagent_tui.core.doctor.sofagent_doctor import audit_command
 from sofagent_tui.core.doctor.stamps import stamps
-from sofagent_tui.core.doctor.theirs import audit_command
-from sofagent_tui.core.gate.loops import resume_command
 from sofagent_tui.core.hub.sources import read_settings
-from sofagent_tui.core.i18n import LANGUAGES, say
 from sofagent_tui.core.notify import URL_VARIABLE
 from sofagent_tui.core.notify.target import find_target
-from sofagent_tui.core.problems import EXPECTED, FileError, UserError, problem_of
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent.loops import resume_command
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.confidence import read_scale
 
 Reader = Callable[[Services], object]
@@ -22,7 +22,7 @@ Reader = Callable[[Services], object]
 
 
 def _policy(services: Services) -> object:
-    from sofagent_tui.core.gate.policy.reading import read_policy
+    from sofagent_tui.core.policy.reading import read_policy
 
     return read_policy(services.settings())
 

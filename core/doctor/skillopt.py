@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import shutil
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.times import DAY, full_time
 from sofagent_tui.core.doctor.result import Fault, Found, unused
 from sofagent_tui.core.doctor.stamps import stamps
-from sofagent_tui.core.feed.latest import latest_notices
-from sofagent_tui.core.feed.sources import find_files
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import DAY, full_time
+from sofagent_tui.core.logs.latest import latest_notices
+from sofagent_tui.core.logs.sources import find_files
+from sofagent_tui.core.store.services import Services
 
 _PROGRAMS = ("skillopt-sleep", "skillopt")
 _DAYS, _NOTICES = 30, 500

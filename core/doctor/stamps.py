@@ -6,10 +6,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from sofagent_tui.core.audit.latest import reports_stamp
-from sofagent_tui.core.audit.sources import data_key_file, history_files
-from sofagent_tui.core.files import AnyPath, stamp
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.audit.reports.latest import reports_stamp
+from sofagent_tui.core.files import AnyPath
+from sofagent_tui.core.files.reading import stamp
+from sofagent_tui.core.sofagent.history_files import data_key_file, history_files
+from sofagent_tui.core.store.services import Services
 
 MOST_WALKED = 20_000
 _SKIPPED = (".git", ".git-shadow", "node_modules")

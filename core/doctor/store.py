@@ -7,14 +7,14 @@ import os
 import re
 import sqlite3
 
-from sofagent_tui.core import programs
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError, UserError, problem_of
 from sofagent_tui.core.doctor.result import Fault, Found, unused
 from sofagent_tui.core.doctor.stamps import store_stamp
-from sofagent_tui.core.files import stamp
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError, UserError, problem_of
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.env import programs
+from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 
 MOUNTS = "/proc/self/mounts"
 _PARTS = """

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from sofagent_tui.core import connect
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.doctor import (
     config,
     daemon,
@@ -23,8 +25,6 @@ from sofagent_tui.core.doctor import (
 )
 from sofagent_tui.core.doctor.result import Check
 from sofagent_tui.core.doctor.stamps import store_files
-from sofagent_tui.core.gate import connect
-from sofagent_tui.core.i18n import say
 
 _LONG = 120
 """Seconds for a check that reads a whole history, or the whole store."""

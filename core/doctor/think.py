@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError
+from sofagent_tui.core.base.times import HOUR
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
 from sofagent_tui.core.doctor.stamps import stamps
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.lessons import NAME, think_folders
 from sofagent_tui.core.think.memory import Memory, load_memory, secret_problems
-from sofagent_tui.core.times import HOUR
 
 
 def check_size(services: Services) -> Found:

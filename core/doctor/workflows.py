@@ -5,15 +5,15 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, problem_of
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
 from sofagent_tui.core.doctor.stamps import stamps, walk
 from sofagent_tui.core.hub import steps
-from sofagent_tui.core.hub.active import active_files, read_active
 from sofagent_tui.core.hub.status import State, deployment_states
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, problem_of
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent.active_workflow import active_files, read_active
 from sofagent_tui.core.store.ledger import HEAD_FILE
+from sofagent_tui.core.store.services import Services
 
 
 def check_workflows(services: Services) -> Found:

@@ -6,17 +6,19 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sofagent_tui.core.gate import journal, records, waiting
-from sofagent_tui.core.gate.agents import effects_of
-from sofagent_tui.core.gate.call import Answer, Call, Effects, Verdict, fingerprint
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, UserError
+from sofagent_tui.core.calls import journal, queries, records, waiting
+from sofagent_tui.core.calls.records import GATE, VENDOR, Record
 from sofagent_tui.core.gate.halt import halt_reason, halted_by
-from sofagent_tui.core.gate.policy import Policy, judge, load_policy
-from sofagent_tui.core.gate.records import GATE, RECENT, VENDOR, Record
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, UserError
-from sofagent_tui.core.store import Store, storable
+from sofagent_tui.core.gate.pruning import prune
+from sofagent_tui.core.policy import Policy, judge, load_policy
+from sofagent_tui.core.sessions import seen
+from sofagent_tui.core.store import Store
+from sofagent_tui.core.vendors.call import Answer, Call, Decision, Effects, Verdict, fingerprint
+from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT
+from sofagent_tui.core.vendors.table import effects_of
 
-DEFAULT_WAIT = 540.0
 _LOOK_EVERY = 0.25
 _SAME_CALL_WITHIN = 120
 """How long after its answer a call's second event may arrive."""
@@ -41,7 +43,7 @@ class Decided(NamedTuple):
     answer: Answer
 
 
-class _Entry(NamedTuple):
+class _Ruling(NamedTuple):
     """What is to be written down for a call."""
 
     verdict: Verdict
@@ -50,27 +52,27 @@ class _Entry(NamedTuple):
 
 
 def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = time.time) -> Decided:
-    """Returns when the call has its answer. On any exception the caller must deny the call."""
+    """Judges and records a call, and returns once it has its answer. On any exception, deny the call."""
     effects, policy, now = effects_of(call), load_policy(store), clock()
     verdict, listener = judge(call, effects, policy, store, now), None
     # Every agent waits for the lock, so the masking is done first, for the state that the call should get.
-    texts = journal.texts_of(call, effects, _entry(store, call, verdict, policy).verdict.state)
+    texts = journal.texts_of(call, effects, _ruling(store, call, verdict, policy).verdict.state)
     try:
         with store.writing(durable=False):
-            journal.see(store, call.vendor, call.session, call.cwd, "call", caller.pid, now)
+            seen.see(store, call.vendor, call.session, call.cwd, "call", caller.pid, now)
             if not policy.broken:
-                journal.prune(store, policy.keep_passed_days, now)
-            entry = _entry(store, call, verdict, policy)
+                prune(store, policy.keep_passed_days, now)
+            ruling = _ruling(store, call, verdict, policy)
             earlier = _earlier_event(store, call, texts.fingerprint, caller.route, now)
-            if shared := earlier is not None and _answers_too(earlier, call, entry.verdict):
+            if shared := earlier is not None and _answers_too(earlier, call, ruling.verdict):
                 call_id = journal.reuse(store, earlier, "prompted" if call.prompt else "joined")
             else:
                 call_id = journal.new_id()
-                if entry.verdict.state == "parked":
+                if ruling.verdict.state == "parked":
                     # Before the row can be seen, or the call would be taken for abandoned.
                     listener = waiting.Listener(store.home, waiting.CALLS, call_id)
                 successor = journal.succeed(store, earlier, call)
-                _write(store, call_id, successor, effects, texts, entry, caller, now)
+                _write(store, call_id, successor, effects, texts, ruling, caller, now)
         record = records.get(store, call_id)
         if record.state == "parked":
             record = _wait(store, record, caller, listener, clock)
@@ -81,26 +83,26 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
             listener.close()
 
 
-def _entry(store: Store, call: Call, verdict: Verdict, policy: Policy) -> _Entry:
+def _ruling(store: Store, call: Call, verdict: Verdict, policy: Policy) -> _Ruling:
     """The policy's verdict, in the light of what it does not know: a halt, and whether anybody is there."""
     if who := halted_by(store):
-        return _Entry(Verdict("denied", say("Halted by {who}.", who=who)), note=halt_reason())
+        return _Ruling(Verdict("denied", say("Halted by {who}.", who=who)), note=halt_reason())
     if verdict.state == "waived":
-        return _Entry(verdict, "waiver " + ", ".join(verdict.waivers))
+        return _Ruling(verdict, "waiver " + ", ".join(verdict.waivers))
     if call.prompt and verdict.state == "passed" and not verdict.grants:
         verdict = verdict._replace(state="parked", reason=say("The agent's own rules ask about this."))
     if verdict.state != "parked":
-        return _Entry(verdict)
+        return _Ruling(verdict)
     unattended = (
         "wait" if policy.unattended == "wait" or waiting.panel_is_open(store.home) else policy.unattended
     )
     if unattended == "deny":
         note = say("It needs a person, and no sofagent-tui panel is open.")
-        return _Entry(verdict._replace(state="denied"), note=note)
+        return _Ruling(verdict._replace(state="denied"), note=note)
     if unattended == "vendor" and call.vendor_asks:
         note = say("No panel was open, so it was left to the agent's own prompt.")
-        return _Entry(verdict._replace(state="passed"), VENDOR, note)
-    return _Entry(verdict, None)
+        return _Ruling(verdict._replace(state="passed"), VENDOR, note)
+    return _Ruling(verdict, None)
 
 
 def _write(
@@ -109,17 +111,17 @@ def _write(
     call: Call,
     effects: Effects,
     texts: journal.Texts,
-    entry: _Entry,
+    ruling: _Ruling,
     caller: Caller,
     now: float,
 ) -> None:
-    verdict, who, note = entry
+    verdict, who, note = ruling
     if verdict.state == "waived":
-        from sofagent_tui.core.gate.waivers import count_use
+        from sofagent_tui.core.calls.waivers import count_use
 
         count_use(store, verdict.waivers)
     deadline = now + caller.wait if verdict.state == "parked" else None
-    traits = [f"via:{caller.route}"] if caller.route else []
+    flags = [f"via:{caller.route}"] if caller.route else []
     journal.add(
         store,
         call_id,
@@ -130,7 +132,7 @@ def _write(
         deadline=deadline,
         who=who,
         note=note,
-        traits=traits,
+        flags=flags,
         texts=texts,
     )
 
@@ -140,15 +142,12 @@ def _earlier_event(store: Store, call: Call, digest: str, route: str, now: float
     prompt, or through another hook. The same call sent again the same way is a new call."""
     if not call.prompt and not (route and call.vendor_id):
         return None
-    session = call.session and storable(call.session)
-    where = f"{RECENT} AND fingerprint = ? AND outcome IS NULL AND COALESCE(decided_at, ?) > ?"
-    values = (call.vendor, session, digest, now, now - _SAME_CALL_WITHIN)
-    for record in records.select(store, where, values)[::-1]:
+    for record in queries.unfinished_twins(store, call, digest, now - _SAME_CALL_WITHIN, now):
         if call.prompt:
             same = (record.call.turn, record.call.subagent) == (call.turn, call.subagent)
-            if same and not {"prompt", "prompted"} & record.traits:
+            if same and not {"prompt", "prompted"} & record.flags:
                 return record
-        elif record.call.vendor_id == call.vendor_id and not {"joined", f"via:{route}"} & record.traits:
+        elif record.call.vendor_id == call.vendor_id and not {"joined", f"via:{route}"} & record.flags:
             return record
     return None
 
@@ -171,13 +170,13 @@ def _wait(
     listener: waiting.Listener | None,
     clock: Callable[[], float],
 ) -> Record:
-    """With no `listener`, the call is another process's, and this one only shares its answer."""
+    """Waits until a call leaves the queue. With no `listener`, it only shares another process's answer."""
     from sofagent_tui.core.gate.queue import withdraw
 
     # The monotonic clock stands still while a laptop sleeps, and the wall clock can be set back.
     end, wall_end = time.monotonic() + caller.wait, clock() + caller.wait
     try:
-        while store.value("SELECT state FROM calls WHERE id = ?", (record.id,)) == "parked":
+        while queries.is_parked(store, record.id):
             left = min(end - time.monotonic(), wall_end - clock())
             if caller.gone() or not (listener or waiting.listening(store.home, waiting.CALLS, record.id)):
                 withdraw(store, record.id, "abandoned", clock())
@@ -185,7 +184,6 @@ def _wait(
                 withdraw(store, record.id, "expired", clock())
             elif listener:
                 caller.while_parked(record)
-                _remind(store, record, clock())
                 listener.wait(min(left, _LOOK_EVERY))
             else:
                 time.sleep(0.03)
@@ -197,16 +195,9 @@ def _wait(
     return records.get(store, record.id)
 
 
-def _remind(store: Store, record: Record, now: float) -> None:
-    if os.environ.get("SOFAGENT_TUI_WEBHOOK_URL"):
-        from sofagent_tui.core.notify.parked import remind
-
-        remind(store, record, now)
-
-
 def _answer(store: Store, record: Record, prompt: bool, has_edit: bool) -> Answer:
     if record.state == "passed":
-        decision = "ask" if record.decided_by == VENDOR else "allow" if prompt else "pass"
+        decision: Decision = "ask" if record.decided_by == VENDOR else "allow" if prompt else "pass"
         return Answer(decision, str(record.reason))
     if record.state in ("approved", "waived"):
         if record.edited is None or has_edit:
@@ -222,11 +213,11 @@ def _answer(store: Store, record: Record, prompt: bool, has_edit: bool) -> Answe
 
 
 def _edit(store: Store, record: Record) -> dict[str, object]:
-    from sofagent_tui.core.jsonfile import read_object
+    from sofagent_tui.core.files.jsonfile import read_object
 
     path = waiting.edit_file(store.home, record.id)
     edited = read_object(path, 1 << 40)
-    if "joined" not in record.traits:
+    if "joined" not in record.flags:
         os.unlink(path)
     call = record.call._replace(input=edited)
     if fingerprint(call, effects_of(call)) != record.fingerprint:

@@ -1,14 +1,12 @@
-"""The emergency stop: while it holds, every call is denied."""
+"""The emergency stop: while it holds, every call is denied. The hook only asks, so the rest loads late."""
 
-from __future__ import annotations
-
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.facts import drop_fact, read_fact, set_fact
 
 
 def halted_by(store: Store) -> str | None:
-    who: str | None = store.value("SELECT value FROM facts WHERE name = 'halted'")
-    return who
+    return read_fact(store, "halted")
 
 
 def halt_reason() -> str:
@@ -16,21 +14,22 @@ def halt_reason() -> str:
 
 
 def halt(store: Store, who: str, now: float) -> int:
-    """Returns how many parked calls it denied."""
+    """Halts the gate, and returns how many parked calls that denied."""
     from sofagent_tui.core.gate import queue
     from sofagent_tui.core.store import ledger
 
-    with store.writing() as db:
-        if db.execute("INSERT OR IGNORE INTO facts VALUES ('halted', ?)", (who,)).rowcount:
+    with store.writing():
+        if halted_by(store) is None:
+            set_fact(store, "halted", who)
             ledger.append(store, now, "gate.halted", "gate", who, {})
         return len(queue.deny_each(store, queue.parked(store, now), who, now, halt_reason()))
 
 
 def resume(store: Store, who: str, now: float) -> bool:
-    """Whether there was a halt to end."""
+    """Ends a halt, and returns whether there was one."""
     from sofagent_tui.core.store import ledger
 
-    with store.writing() as db:
-        if ended := bool(db.execute("DELETE FROM facts WHERE name = 'halted'").rowcount):
+    with store.writing():
+        if ended := drop_fact(store, "halted"):
             ledger.append(store, now, "gate.resumed", "gate", who, {})
     return ended

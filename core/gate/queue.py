@@ -6,18 +6,23 @@ import contextlib
 import json
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
-from sofagent_tui.core.files import write_atomic
-from sofagent_tui.core.gate import records, waiting
-from sofagent_tui.core.gate.agents import effects_of
-from sofagent_tui.core.gate.call import fingerprint
-from sofagent_tui.core.gate.policy import judge, load_policy
-from sofagent_tui.core.gate.records import GATE, Record, state_word, summary_of
-from sofagent_tui.core.i18n import pack, say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.secrets import mask, mask_json
-from sofagent_tui.core.store import Store, storable
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.secrets import mask_json
+from sofagent_tui.core.calls import journal, queries, records, waiting
+from sofagent_tui.core.calls.records import GATE, Record, state_word
+from sofagent_tui.core.files.writing import write_atomic
+from sofagent_tui.core.policy import judge, load_policy
+from sofagent_tui.core.store import Store
+from sofagent_tui.core.vendors.call import CallState
+from sofagent_tui.core.vendors.table import effects_of
+
+Ending = Literal["expired", "abandoned"]
+"""How a call leaves the queue with no answer."""
+Settlement = Literal["approved", "denied", "waived"]
+"""A person's answer."""
 
 
 class TooLate(UserError):
@@ -27,7 +32,7 @@ class TooLate(UserError):
 def parked(store: Store, now: float) -> list[Record]:
     """What can still be answered, oldest first. Calls that nobody waits for any more leave the queue here."""
     alive = []
-    for record in records.select(store, "state = 'parked'"):
+    for record in queries.parked(store):
         if (over := ending(store, record, now)) is None:
             alive.append(record)
         elif not store.read_only:
@@ -35,7 +40,7 @@ def parked(store: Store, now: float) -> list[Record]:
     return alive
 
 
-def withdraw(store: Store, call_id: str, state: str, now: float) -> None:
+def withdraw(store: Store, call_id: str, state: Ending, now: float) -> None:
     """Marks a call `expired` or `abandoned`, unless an answer came first."""
     notes = {"expired": say("Nobody answered in time."), "abandoned": say("The agent stopped waiting.")}
     masked = _masked(store, call_id)
@@ -47,13 +52,13 @@ def withdraw(store: Store, call_id: str, state: str, now: float) -> None:
 def settle(
     store: Store,
     call_id: str,
-    state: str,
+    state: Settlement,
     who: str,
     now: float,
     note: str | None = None,
     edited: dict[str, Any] | None = None,
 ) -> Record:
-    """A person's answer to one parked call: `approved`, `denied` or `waived`."""
+    """Records a person's answer to one parked call, signs it in the ledger, and wakes the waiting hook."""
     from sofagent_tui.core.store import ledger
 
     masked = _masked(store, call_id)
@@ -66,9 +71,8 @@ def settle(
                 _judge_again(store, record, edited, now)
             _close(store, record, masked, state, who, now, note)
             done = records.get(store, call_id)
-            [stored] = store.rows("SELECT input, edited, cwd, session FROM calls WHERE id = ?", (call_id,))
             body = {
-                "digest": ledger.digest(*stored),
+                "digest": ledger.digest(*journal.signed_columns(store, call_id)),
                 "vendor": done.call.vendor,
                 "tool": done.call.tool,
                 "fingerprint": done.fingerprint,
@@ -108,7 +112,7 @@ def too_late(record: Record) -> str:
     return say("Call {id} is no longer parked: it was {state} by {who}.", id=record.id, state=state, who=who)
 
 
-def ending(store: Store, record: Record, now: float) -> str | None:
+def ending(store: Store, record: Record, now: float) -> Ending | None:
     """How a call that the store has as parked has really ended, if it has."""
     if not waiting.listening(store.home, waiting.CALLS, record.id):
         return "abandoned"
@@ -116,7 +120,7 @@ def ending(store: Store, record: Record, now: float) -> str | None:
 
 
 def _judge_again(store: Store, record: Record, edited: dict[str, Any] | None, now: float) -> None:
-    """No approval lifts a refusal: not one that an edit brings, nor one from a rule added meanwhile."""
+    """Stops the approval of a call that an edit or a new rule has made refused, and stores any edit."""
     if edited == record.call.input:
         edited = None
     if edited is not None and not record.call.editable:
@@ -129,44 +133,26 @@ def _judge_again(store: Store, record: Record, edited: dict[str, Any] | None, no
     if edited is None:
         return
     write_atomic(waiting.edit_file(store.home, record.id), json.dumps(edited).encode(), 0o600)
-    with store.writing() as db:
-        db.execute(
-            "UPDATE calls SET edited = ?, fingerprint = ?, summary = ?, reads = ?, writes = ? WHERE id = ?",
-            (
-                json.dumps(mask_json(edited)),
-                fingerprint(call, effects),
-                storable(summary_of(call, effects, record.workspace)),
-                json.dumps(verdict.reads),
-                json.dumps(verdict.writes),
-                record.id,
-            ),
-        )
+    journal.note_edit(store, record, call, effects, verdict)
 
 
 def _masked(store: Store, call_id: str) -> object:
-    """For before the store is locked: a large call takes long, and its arguments cannot change."""
+    """A call's arguments with secrets masked. That is slow for a large call, so it comes before the lock."""
     store.require_writable()
     return mask_json(records.get(store, call_id).call.input)
 
 
 def _close(
-    store: Store, record: Record, masked: object, state: str, who: str | None, now: float, note: str | None
+    store: Store,
+    record: Record,
+    masked: object,
+    state: CallState,
+    who: str | None,
+    now: float,
+    note: str | None,
 ) -> None:
-    traits = record.traits | ({"masked"} if masked != record.call.input else set())
-    with store.writing() as db:
-        db.execute(
-            "UPDATE calls SET state = ?, decided_at = ?, decided_by = ?, note = ?, input = ?, traits = ?"
-            " WHERE id = ?",
-            (
-                state,
-                now,
-                who,
-                pack(note, mask) if note else None,
-                json.dumps(masked),
-                " ".join(traits),
-                record.id,
-            ),
-        )
+    with store.writing():
+        journal.close(store, record, masked, state, who, now, note)
         store.after_commit(lambda: _wake(store, record.id))
 
 

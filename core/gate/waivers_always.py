@@ -6,20 +6,22 @@ import contextlib
 import re
 import shlex
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.secrets import MASK, mask
+from sofagent_tui.core.calls.records import Record
+from sofagent_tui.core.calls.waivers import Scope
 from sofagent_tui.core.gate import queue
-from sofagent_tui.core.gate.agents import effects_of
-from sofagent_tui.core.gate.policy import Policy, judge, load_policy
-from sofagent_tui.core.gate.policy.describing import subject
-from sofagent_tui.core.gate.policy.saving import Written, add_rules, as_rule
-from sofagent_tui.core.gate.records import Record
 from sofagent_tui.core.gate.waivers_grant import clear, draft, require_waivable, waiting_parts
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.secrets import MASK, mask
+from sofagent_tui.core.policy import Policy, judge, load_policy
+from sofagent_tui.core.policy.describing import subject
+from sofagent_tui.core.policy.saving import add_rules, as_rule
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.vendors.offers import Written
+from sofagent_tui.core.vendors.table import effects_of
 
 
-def rule_for(store: Store, record: Record, scope: str, now: float) -> Written:
+def rule_for(store: Store, record: Record, scope: Scope, now: float) -> Written:
     """Raises an error that says why no rule can do what a waiver of this scope would."""
     call, effects = record.call, effects_of(record.call)
     if call.tool.endswith("*") or not (call.tool + record.workspace).isprintable():

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 from collections.abc import Callable
 
-from sofagent_tui.core.gate import queue, records
-from sofagent_tui.core.gate.agents import effects_of
-from sofagent_tui.core.gate.call import Verdict
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.secrets import MASK, mask
+from sofagent_tui.core.calls import records, waivers
+from sofagent_tui.core.calls.records import Record
+from sofagent_tui.core.calls.waivers import MAX_SECONDS, SCOPES, Scope, Waiver, count_use
+from sofagent_tui.core.gate import queue
 from sofagent_tui.core.gate.halt import halted_by
-from sofagent_tui.core.gate.policy import Policy, judge, load_policy
-from sofagent_tui.core.gate.policy.case import Case
-from sofagent_tui.core.gate.policy.judging import held_parts
-from sofagent_tui.core.gate.policy.parts import Part
-from sofagent_tui.core.gate.records import Record
-from sofagent_tui.core.gate.waivers import MAX_SECONDS, SCOPES, Waiver, count_use
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.secrets import MASK, mask
+from sofagent_tui.core.policy import Policy, judge, load_policy
+from sofagent_tui.core.policy.case import Case
+from sofagent_tui.core.policy.judging import held_parts
+from sofagent_tui.core.policy.parts import Part
 from sofagent_tui.core.store import Store, ledger
+from sofagent_tui.core.vendors.call import Verdict
+from sofagent_tui.core.vendors.table import effects_of
 
 
 def require_waivable(store: Store, record: Record, now: float) -> None:
@@ -49,7 +49,7 @@ def waiting_parts(store: Store, record: Record) -> tuple[Case, list[Part]]:
     return case, [part for part, _reason in held_parts(case, record.call, effects)] or case.parts
 
 
-def draft(store: Store, record: Record, scope: str, seconds: float, who: str, now: float) -> Waiver:
+def draft(store: Store, record: Record, scope: Scope, seconds: float, who: str, now: float) -> Waiver:
     """The waiver that `grant` would store. Raises an error that says why a scope is not on offer."""
     if scope not in SCOPES:
         raise UserError(say("the scope must be call, command or tool"))
@@ -65,15 +65,13 @@ def draft(store: Store, record: Record, scope: str, seconds: float, who: str, no
     return Waiver(*identity, covers, record.summary, shell, record.id, who, now, now + seconds)
 
 
-def grant(store: Store, call_id: str, scope: str, seconds: float, who: str, now: float) -> Waiver:
-    with store.writing() as db:
+def grant(store: Store, call_id: str, scope: Scope, seconds: float, who: str, now: float) -> Waiver:
+    """Approves a call that is still parked, and covers calls like it for `seconds`."""
+    with store.writing():
         record = records.get(store, call_id)
         require_waivable(store, record, now)
         waiver = draft(store, record, scope, seconds, who, now)
-        row = waiver._replace(covers=json.dumps(waiver.covers))
-        db.execute(
-            f"INSERT INTO waivers ({', '.join(row._fields)}) VALUES ({', '.join('?' * len(row))})", row
-        )
+        waivers.add(store, waiver)
         body = {key: getattr(waiver, key) for key in ("vendor", "tool", "scope", "workspace", "covers")}
         ledger.append(
             store, now, "waiver.granted", waiver.id, who, {**body, "call": call_id, "seconds": seconds}
@@ -110,7 +108,7 @@ def clear(
     store: Store,
     like: Record,
     covered: Callable[[Verdict], bool],
-    state: str,
+    state: queue.Settlement,
     who: str,
     now: float,
     note: str,
@@ -123,7 +121,7 @@ def clear(
         call = other.call
         if (call.vendor, call.tool, other.workspace) != (like.call.vendor, like.call.tool, like.workspace):
             continue
-        if "guard" not in other.traits and covered(
+        if "guard" not in other.flags and covered(
             verdict := judge(call, effects_of(call), policy, store, now)
         ):
             with contextlib.suppress(queue.TooLate):

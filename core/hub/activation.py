@@ -10,15 +10,16 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from sofagent_tui.core.audit.engine.config import find_config, read_config
-from sofagent_tui.core.files import decode, read_bytes, sniff, stamp
-from sofagent_tui.core.hub.active import ACTIVE, machine_folder
-from sofagent_tui.core.hub.workflow import FILE, Workflow
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.jsonfile import read_object
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.problems import EXPECTED, FileError, UserError, cause
-from sofagent_tui.core.programs import run
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, FileError, UserError, cause
+from sofagent_tui.core.env.locations import Places
+from sofagent_tui.core.env.programs import run
+from sofagent_tui.core.files.encoding import decode, sniff
+from sofagent_tui.core.files.jsonfile import read_object
+from sofagent_tui.core.files.reading import read_bytes, stamp
+from sofagent_tui.core.sofagent.active_workflow import ACTIVE, machine_folder
+from sofagent_tui.core.sofagent.config import find_config, read_config
+from sofagent_tui.core.sofagent.workflow import FILE, Workflow
 
 _PROGRAM = "sofagent-audit"
 _RULES = ("A14", "A15")

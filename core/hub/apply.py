@@ -15,19 +15,19 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from sofagent_tui.core.files import write_atomic
-from sofagent_tui.core.home import operator
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, UserError
+from sofagent_tui.core.base.secrets import mask_json
+from sofagent_tui.core.env.home import operator
+from sofagent_tui.core.files.writing import write_atomic
 from sofagent_tui.core.hub import steps
 from sofagent_tui.core.hub.activation import present_content
 from sofagent_tui.core.hub.locking import locked
 from sofagent_tui.core.hub.plan import Plan, read_deployed
 from sofagent_tui.core.hub.steps import Activation, Step
 from sofagent_tui.core.hub.tree import Entry, exchange, remove_tree, write_tree
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, UserError
-from sofagent_tui.core.secrets import mask_json
-from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import ledger
+from sofagent_tui.core.store.services import Services
 
 
 def apply(services: Services, plan: Plan) -> Path | None:

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from stat import S_ISREG
 from typing import NamedTuple
 
-from sofagent_tui.core.files import decode
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError, Problem
+from sofagent_tui.core.files.encoding import decode
+from sofagent_tui.core.files.jsonfile import parse_object
+from sofagent_tui.core.files.yamlfile import parse_yaml
 from sofagent_tui.core.hub.filling import fill, is_structured, placeholders, text_in
 from sofagent_tui.core.hub.params import PARAMS
 from sofagent_tui.core.hub.template import README, Template
 from sofagent_tui.core.hub.tree import Tree
-from sofagent_tui.core.hub.workflow import FILE, Link, Workflow, read_workflow, text_of
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.jsonfile import parse_object
-from sofagent_tui.core.problems import FileError, Problem
-from sofagent_tui.core.yamlfile import parse_yaml
+from sofagent_tui.core.sofagent.workflow import FILE, Link, Workflow, read_workflow, text_of
 
 _META = ("name", "industry", "version", "description")
 

@@ -14,13 +14,13 @@ from typing import Any
 
 import yaml
 
-from sofagent_tui.core.files import decode
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError
+from sofagent_tui.core.files.encoding import decode
+from sofagent_tui.core.files.yamlfile import parse_yaml
 from sofagent_tui.core.hub.params import NAME, PARAMS, Value, as_text
 from sofagent_tui.core.hub.template import LIMITS
 from sofagent_tui.core.hub.tree import Entry, Tree
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError
-from sofagent_tui.core.yamlfile import parse_yaml
 
 _PLACEHOLDER = re.compile(rf"\{{\{{[ \t]{{0,8}}({NAME})[ \t]{{0,8}}\}}\}}")
 _FRONT_MATTER = re.compile(r"---\n.*?\n(?=---(?:\n|\Z))", re.S)

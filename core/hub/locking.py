@@ -8,8 +8,8 @@ import os
 import time
 from collections.abc import Iterator
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
 
 PATIENCE = 20
 

@@ -10,11 +10,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from sofagent_tui.core.files import decode
-from sofagent_tui.core.i18n import language, say
-from sofagent_tui.core.problems import FileError, UserError
-from sofagent_tui.core.settings import Section, unknown_key
-from sofagent_tui.core.yamlfile import parse_yaml
+from sofagent_tui.core.base.i18n import language, say
+from sofagent_tui.core.base.problems import FileError, UserError
+from sofagent_tui.core.env.settings import Section, unknown_key
+from sofagent_tui.core.files.encoding import decode
+from sofagent_tui.core.files.yamlfile import parse_yaml
 
 PARAMS = "params.yml"
 NAME = r"[^\W\d][\w-]{0,63}"

@@ -9,8 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError, Problem, UserError
+from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files import MB
-from sofagent_tui.core.home import operator
 from sofagent_tui.core.hub import steps
 from sofagent_tui.core.hub.activation import (
     active_file,
@@ -26,10 +28,8 @@ from sofagent_tui.core.hub.sources import commit_of
 from sofagent_tui.core.hub.steps import Origin, Step
 from sofagent_tui.core.hub.template import Template, require_name
 from sofagent_tui.core.hub.tree import FOLDER, Entry, Limits, Tree, alike, differing, files_of, read_tree
-from sofagent_tui.core.hub.workflow import FILE, Workflow
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError, Problem, UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent.workflow import FILE, Workflow
+from sofagent_tui.core.store.services import Services
 
 DEPLOYED_LIMITS = Limits(entries=5000, size=64 * MB)
 """With the operator's own files. All of it is stored, for rolling back."""

@@ -6,17 +6,17 @@ import difflib
 import stat
 from typing import NamedTuple
 
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.secrets import mask_json
+from sofagent_tui.core.base.times import full_time
+from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.hub.filling import text_in
 from sofagent_tui.core.hub.params import as_typed
 from sofagent_tui.core.hub.plan import Conflict, Plan
 from sofagent_tui.core.hub.steps import Origin, folder_of
 from sofagent_tui.core.hub.template import BUILT_IN
 from sofagent_tui.core.hub.tree import FILE, Entry, differing, files_of
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.secrets import mask_json
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import full_time
+from sofagent_tui.core.store.services import Services
 
 _MOST_COMPARED = 4_000_000
 

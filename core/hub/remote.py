@@ -17,14 +17,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sofagent_tui.core.files import write_atomic
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, UserError
+from sofagent_tui.core.env.repos import open_repo, require_git
+from sofagent_tui.core.files.jsonfile import read_object
+from sofagent_tui.core.files.writing import write_atomic
 from sofagent_tui.core.hub.locking import locked
 from sofagent_tui.core.hub.template import is_folder_name
 from sofagent_tui.core.hub.tree import remove_tree
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.jsonfile import read_object
-from sofagent_tui.core.problems import EXPECTED, UserError
-from sofagent_tui.core.repos import open_repo, require_git
 
 VERSION = 1
 _QUIET = {

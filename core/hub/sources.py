@@ -9,17 +9,17 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sofagent_tui.core.files import read_text
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, FileError, Problem, UserError, cause, problem_of
+from sofagent_tui.core.base.times import full_time
+from sofagent_tui.core.env.programs import run
+from sofagent_tui.core.files.reading import read_text
+from sofagent_tui.core.files.yamlfile import MAX_BYTES, parse_yaml
 from sofagent_tui.core.hub import remote
 from sofagent_tui.core.hub.filling import without_placeholders
 from sofagent_tui.core.hub.template import BUILT_IN, Found, Template, is_folder_name
-from sofagent_tui.core.hub.workflow import FILE, read_workflow
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, FileError, Problem, UserError, cause, problem_of
-from sofagent_tui.core.programs import run
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import full_time
-from sofagent_tui.core.yamlfile import MAX_BYTES, parse_yaml
+from sofagent_tui.core.sofagent.workflow import FILE, read_workflow
+from sofagent_tui.core.store.services import Services
 
 MAX_FOLDERS = 20_000
 _OURS = Path(__file__).with_name("templates")

@@ -8,21 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sofagent_tui.core.feed.watch import Poll, when_changed
-from sofagent_tui.core.files import read_bytes, stamp
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, Problem, problem_of
+from sofagent_tui.core.files.reading import read_bytes, stamp
+from sofagent_tui.core.files.watch import Poll, when_changed
 from sofagent_tui.core.hub import steps
 from sofagent_tui.core.hub.activation import Unenforced, active_file, as_active, why_unenforced
-from sofagent_tui.core.hub.active import active_files
 from sofagent_tui.core.hub.check import Checked, check_files, check_template, failures
 from sofagent_tui.core.hub.plan import read_deployed
 from sofagent_tui.core.hub.sources import Catalog, in_folder, read_catalog
 from sofagent_tui.core.hub.steps import Origin, Step
 from sofagent_tui.core.hub.template import LIMITS, Found, Template, read_template, require_name
 from sofagent_tui.core.hub.tree import Entry, Tree, differing, files_of
-from sofagent_tui.core.hub.workflow import FILE, Workflow
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, Problem, problem_of
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent.active_workflow import active_files
+from sofagent_tui.core.sofagent.workflow import FILE, Workflow
+from sofagent_tui.core.store.services import Services
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.hub.params import Value
 from sofagent_tui.core.hub.tree import Entry, Tree
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError
-from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 
 Listing = dict[str, tuple[int, str]]
 """A tree without its contents: each path's mode and hash."""

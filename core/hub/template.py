@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError, UserError
+from sofagent_tui.core.base.safetext import visible
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.hub.params import PARAMS, Param, read_params
 from sofagent_tui.core.hub.tree import FILE, PROGRAM, Entry, Limits, Tree, files_of, read_tree, too_large
-from sofagent_tui.core.hub.workflow import FILE as WORKFLOW
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError, UserError
-from sofagent_tui.core.safetext import visible
+from sofagent_tui.core.sofagent.workflow import FILE as WORKFLOW
 
 LIMITS = Limits(entries=500, size=5 * MB)
 README = "README.md"

@@ -10,9 +10,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sofagent_tui.core.files import MB, read_bytes
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError
+from sofagent_tui.core.files import MB
+from sofagent_tui.core.files.reading import read_bytes
 
 FILE, PROGRAM, FOLDER = stat.S_IFREG | 0o644, stat.S_IFREG | 0o755, stat.S_IFDIR | 0o755
 

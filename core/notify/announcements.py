@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Any
+from typing import Any, Literal
 
-from sofagent_tui.core.gate import waiting
-from sofagent_tui.core.secrets import mask
+from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.calls import queries, waiting
 from sofagent_tui.core.store import Store, storable
+from sofagent_tui.core.store.facts import read_fact, set_fact
 
 Event = dict[str, Any]
 """As the plain JSON format has it: `kind` and a few names, with `time` in seconds. Never an argument."""
@@ -35,12 +36,6 @@ def add(store: Store, key: str, event: Event, now: float) -> None:
 
 def unannounced(store: Store, now: float) -> dict[str, Event]:
     """By key: the events that are due, and the calls that are still waited for, however briefly so far."""
-    calls = store.rows(
-        "SELECT id, vendor, tool, workspace, asked_at, deadline FROM calls WHERE state = 'parked'"
-        " AND NOT EXISTS (SELECT 1 FROM announcements WHERE key = 'call:' || id AND state != 'due')"
-        " AND deadline > ? ORDER BY seq",
-        (now,),
-    )
     # Failures come first, as a long message is cut at its end.
     rows = store.rows(
         "SELECT key, event FROM announcements WHERE state = 'due' AND at > ?"
@@ -48,16 +43,18 @@ def unannounced(store: Store, now: float) -> dict[str, Event]:
         (now - _STALE,),
     )
     found = {row["key"]: json.loads(row["event"]) for row in rows}
-    for call in calls:
-        if waiting.listening(store.home, waiting.CALLS, call["id"]):
-            found[f"call:{call['id']}"] = {
+    for call in queries.parked_headlines(store, now):
+        key = f"call:{call.id}"
+        taken = store.value("SELECT 1 FROM announcements WHERE key = ? AND state != 'due'", (key,))
+        if not taken and waiting.listening(store.home, waiting.CALLS, call.id):
+            found[key] = {
                 "kind": "call_parked",
-                "time": call["asked_at"],
-                "workspace": name_of(call["workspace"]),
-                "id": call["id"],
-                "vendor": call["vendor"],
-                "tool": mask(call["tool"][:1000])[:200],
-                "expires_at": call["deadline"],
+                "time": call.asked_at,
+                "workspace": name_of(call.workspace),
+                "id": call.id,
+                "vendor": call.vendor,
+                "tool": mask(call.tool[:1000])[:200],
+                "expires_at": call.deadline,
             }
     return found
 
@@ -71,7 +68,7 @@ def ripe(events: dict[str, Event], after: float, now: float, gather: float = GAT
 
 
 def paused(store: Store, now: float) -> bool:
-    until = float(store.value("SELECT value FROM facts WHERE name = 'webhook_paused_until'") or 0)
+    until = float(read_fact(store, "webhook_paused_until") or 0)
     # A clock that was set back must not stretch the pause.
     return now < until <= now + MAX_PAUSE
 
@@ -88,7 +85,11 @@ def take(store: Store, after: float, now: float) -> dict[str, Event]:
     return events
 
 
-def finish(store: Store, state: str, pause: float, now: float) -> int:
+def any_posting(store: Store) -> bool:
+    return bool(store.value("SELECT 1 FROM announcements WHERE state = 'posting'"))
+
+
+def finish(store: Store, state: Literal["sent", "failed", "due"], pause: float, now: float) -> int:
     """Settles what is being posted as `sent`, `failed` or `due` again, and says how many got that state."""
     with store.writing() as db:
         if state == "due":
@@ -98,5 +99,5 @@ def finish(store: Store, state: str, pause: float, now: float) -> int:
             )
         if pause:
             until = str(now + min(pause, MAX_PAUSE))
-            db.execute("INSERT OR REPLACE INTO facts VALUES ('webhook_paused_until', ?)", (until,))
+            set_fact(store, "webhook_paused_until", until)
         return db.execute("UPDATE announcements SET state = ? WHERE state = 'posting'", (state,)).rowcount

@@ -7,16 +7,16 @@ import socket
 import sys
 import time
 
-from sofagent_tui.core.feed.notices import add_notice
-from sofagent_tui.core.home import Home
-from sofagent_tui.core.i18n import say, set_language
+from sofagent_tui.core.base.i18n import say, set_language
+from sofagent_tui.core.base.times import Clock, span
+from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.notify import announcements, formats
 from sofagent_tui.core.notify.dispatch import complain
 from sofagent_tui.core.notify.post import post
 from sofagent_tui.core.notify.target import Target, find_target
 from sofagent_tui.core.notify.wording import text_of
 from sofagent_tui.core.store import Store
-from sofagent_tui.core.times import Clock, span
+from sofagent_tui.core.store.notices import add_notice
 
 GAP_SECONDS = 10.0
 """The least time between two posts. The strictest services allow 20 a minute."""
@@ -24,7 +24,7 @@ GAP_SECONDS = 10.0
 
 def deliver(store: Store, target: Target, clock: Clock) -> bool:
     """Posts one message if one is due, and says whether it tried. Only the holder of the lock may call it."""
-    if store.value("SELECT 1 FROM announcements WHERE state = 'posting'"):
+    if announcements.any_posting(store):
         announcements.finish(store, "failed", 0, clock())
         add_notice(
             store, clock(), "warn", "webhook", say("A webhook post was cut short, and may not have arrived.")

@@ -8,12 +8,12 @@ import subprocess
 import sys
 import threading
 
-from sofagent_tui.core.feed.notices import add_notice
-from sofagent_tui.core.i18n import language, say
+from sofagent_tui.core.base.i18n import language, say
+from sofagent_tui.core.base.problems import EXPECTED, cause
 from sofagent_tui.core.notify import announcements
 from sofagent_tui.core.notify.target import find_target
-from sofagent_tui.core.problems import EXPECTED, cause
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.notices import add_notice
 
 
 def dispatch(store: Store, now: float) -> None:

@@ -9,12 +9,12 @@ import re
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.jsonfile import parse_object
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.times import iso
+from sofagent_tui.core.files.jsonfile import parse_object
 from sofagent_tui.core.notify.announcements import Event
 from sofagent_tui.core.notify.target import Target
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.times import iso
 
 RETRY_SECONDS = 60.0
 _THROTTLED = {

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import threading
+import time
 
-from sofagent_tui.core.gate.records import Record
+from sofagent_tui.core.calls.records import Record
+from sofagent_tui.core.notify import URL_VARIABLE
 from sofagent_tui.core.store import Store
 
 _LOOK_EVERY = 1.0
@@ -13,9 +16,15 @@ _looking = threading.Lock()
 _looked_at = 0.0
 
 
-def remind(store: Store, record: Record, now: float) -> None:
-    """Never blocks or raises: even the imports happen on another thread, which exit does not wait for."""
+def remind(store: Store, record: Record) -> None:
+    """Announces the parked calls that are due, if a webhook is set. Call it often while `record` waits.
+
+    It never blocks or raises: even the imports happen on another thread, which exit does not wait for.
+    """
     global _looked_at
+    if not os.environ.get(URL_VARIABLE):
+        return
+    now = time.time()
     if min(now - record.asked_at, abs(now - _looked_at)) < _LOOK_EVERY or not _looking.acquire(
         blocking=False
     ):

@@ -9,7 +9,7 @@ import urllib.error
 import urllib.request
 from email.utils import parsedate_to_datetime
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.notify.formats import RETRY_SECONDS, Failure, failure_in
 from sofagent_tui.core.notify.target import Target
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from sofagent_tui.core.home import Home
-from sofagent_tui.core.i18n import LANGUAGES, language_of, say
+from sofagent_tui.core.base.i18n import LANGUAGES, language_of, say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.env.home import Home
+from sofagent_tui.core.env.settings import load_settings
 from sofagent_tui.core.notify import SECRET_VARIABLE, URL_VARIABLE
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.settings import load_settings
 
 FORMATS = ("feishu", "dingtalk", "wecom", "slack", "json")
 DEFAULT_AFTER = 30.0

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from sofagent_tui.core.audit.latest import new_reports
-from sofagent_tui.core.feed.daemon import daemons
+from sofagent_tui.core.audit.reports.latest import new_reports
+from sofagent_tui.core.base.problems import EXPECTED
+from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.notify import announcements
 from sofagent_tui.core.notify.announcements import Event, name_of
 from sofagent_tui.core.notify.dispatch import complain, dispatch
 from sofagent_tui.core.notify.target import find_target
-from sofagent_tui.core.problems import EXPECTED
-from sofagent_tui.core.secrets import mask
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent.daemon import daemons
+from sofagent_tui.core.store.services import Services
 
 
 class Watch:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from sofagent_tui.core.i18n import _
+from sofagent_tui.core.base.i18n import _
+from sofagent_tui.core.base.safetext import visible
+from sofagent_tui.core.base.times import span
 from sofagent_tui.core.notify.announcements import Event
-from sofagent_tui.core.safetext import visible
-from sofagent_tui.core.times import span
 
 MAX_BYTES = 2048
 """WeCom's limit, which is the lowest."""

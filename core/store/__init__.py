@@ -14,10 +14,11 @@ from _thread import _local  # `threading.local`, without the import that the hoo
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sofagent_tui.core.files import descriptor_of, put_in_place, stamp
-from sofagent_tui.core.home import Home
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError, UserError
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError, UserError
+from sofagent_tui.core.env.home import Home
+from sofagent_tui.core.files.reading import stamp
+from sofagent_tui.core.files.writing import descriptor_of, put_in_place
 
 VERSION = 1
 BUSY_SECONDS = 10
@@ -83,7 +84,7 @@ class Store:
                 afterwards = db.afterwards
                 try:
                     if durable:
-                        from sofagent_tui.core.store.promised import keep_promises
+                        from sofagent_tui.core.store.file_commit import keep_promises
 
                         keep_promises(db)
                     yield db

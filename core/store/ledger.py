@@ -13,8 +13,9 @@ import os
 import sqlite3
 from collections.abc import Mapping
 
-from sofagent_tui.core.files import put_in_place, read_bytes, write_atomic
-from sofagent_tui.core.problems import EXPECTED
+from sofagent_tui.core.base.problems import EXPECTED
+from sofagent_tui.core.files.reading import read_bytes
+from sofagent_tui.core.files.writing import put_in_place, write_atomic
 from sofagent_tui.core.store import Store, storable
 
 KEY_FILE = "ledger.key"

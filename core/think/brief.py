@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from sofagent_tui.core.secrets import mask
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.history import reviewed_texts
 from sofagent_tui.core.think.lessons import Lesson
 from sofagent_tui.core.think.memory import Memory, load_memory

@@ -6,11 +6,11 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.locations import DataFolder, Places
-from sofagent_tui.core.problems import EXPECTED, AlreadyTakenBack, FileError, UserError
-from sofagent_tui.core.secrets import MASK, find_secrets, mask
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, AlreadyTakenBack, FileError, UserError
+from sofagent_tui.core.base.secrets import MASK, find_secrets, mask
+from sofagent_tui.core.env.locations import DataFolder, Places
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import rewrite
 from sofagent_tui.core.think.confidence import Scale, read_scale
 from sofagent_tui.core.think.entries import Entry, parse_entries

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.settings import Section
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.settings import Section
 from sofagent_tui.core.think.wording import CONFIRMED, SELF_ASSESSED, VERIFIED
 
 STATES = {"fresh": say("fresh"), "fading": say("fading"), "stale": say("stale"), "undated": say("undated")}

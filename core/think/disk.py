@@ -8,9 +8,11 @@ import os
 import signal
 import sys
 
-from sofagent_tui.core.files import MB, AnyPath, clear_drafts, open_regular
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError
+from sofagent_tui.core.files import MB, AnyPath
+from sofagent_tui.core.files.reading import open_regular
+from sofagent_tui.core.files.writing import clear_drafts
 
 LIMIT = 16 * MB
 

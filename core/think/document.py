@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sofagent_tui.core.files import AnyPath, Encoding, sniff
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError, Problem
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError, Problem
+from sofagent_tui.core.files import AnyPath
+from sofagent_tui.core.files.encoding import Encoding, sniff
 from sofagent_tui.core.think.splices import Splice, spliced
 
 # sofagent appends UTF-8 to a file of any encoding. These give such an entry away.

@@ -12,8 +12,8 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+from sofagent_tui.core.base.times import MOMENT, parse_time
 from sofagent_tui.core.think.wording import NO_TAGS, SEPARATOR, SUPERSEDED, TAG, bare, digest_of, tags_in
-from sofagent_tui.core.times import MOMENT, parse_time
 
 _LANDMARK = re.compile(
     r"\n {0,3}(?:(?P<level>#{1,6})(?:[ \t]+|(?<=##)(?=[\d\[]))(?P<title>.*)"

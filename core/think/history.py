@@ -7,9 +7,9 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.lessons import ARCHIVE, NAME
 from sofagent_tui.core.think.splices import Splice
 

@@ -13,12 +13,12 @@ import stat
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, FileError, Problem, cause, problem_of
+from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files import MB
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, FileError, Problem, cause, problem_of
-from sofagent_tui.core.services import Services
 from sofagent_tui.core.store import ledger
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.disk import LIMIT, append, read_whole
 from sofagent_tui.core.think.document import Document, read_document
 from sofagent_tui.core.think.history import Change, Step, changes_where, steps_of

@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sofagent_tui.core.files import stamp
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.locations import DataFolder, Places
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.secrets import MASK, Secret, find_secrets, mask
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.secrets import MASK, Secret, find_secrets, mask
+from sofagent_tui.core.base.times import DAY
+from sofagent_tui.core.env.locations import DataFolder, Places
+from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.think.confidence import Figure, Scale, figure_of
 from sofagent_tui.core.think.disk import read_whole
 from sofagent_tui.core.think.document import Document, read_document
 from sofagent_tui.core.think.entries import Clause, Entry, parse_entries
 from sofagent_tui.core.think.wording import NO_TAGS, estimate_tokens, id_of
-from sofagent_tui.core.times import DAY
 
 NAME, ARCHIVE = "think.md", "think.archive.md"
 

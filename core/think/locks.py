@@ -8,10 +8,11 @@ import os
 import time
 from collections.abc import Callable
 
-from sofagent_tui.core.files import AnyPath, read_bytes
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError, UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError, UserError
+from sofagent_tui.core.files import AnyPath
+from sofagent_tui.core.files.reading import read_bytes
+from sofagent_tui.core.store.services import Services
 
 # sofagent's own figures, in seconds.
 RETRY, PATIENCE, ABANDONED = 0.02, 5.0, 30.0

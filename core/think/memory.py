@@ -7,17 +7,17 @@ import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sofagent_tui.core.feed.watch import Poll, when_changed
-from sofagent_tui.core.files import stamp
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, Problem, problem_of
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, Problem, problem_of
+from sofagent_tui.core.base.times import DAY, MINUTE
+from sofagent_tui.core.files.reading import stamp
+from sofagent_tui.core.files.watch import Poll, when_changed
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.confidence import Scale, read_scale
 from sofagent_tui.core.think.history import Change, last_change, reviewed_texts
 from sofagent_tui.core.think.journal import catch_up
 from sofagent_tui.core.think.lessons import NAME, Lesson, ThinkFile, gather, read_think_file, think_folders
 from sofagent_tui.core.think.replace import replaced_files, waiting_bytes
-from sofagent_tui.core.times import DAY, MINUTE
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,13 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sofagent_tui.core.files import Staged, open_regular
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, FileError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, FileError
+from sofagent_tui.core.base.times import DAY, MINUTE
+from sofagent_tui.core.files.reading import open_regular
+from sofagent_tui.core.files.writing import Staged
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.disk import append, has_writer, read_from, read_whole
-from sofagent_tui.core.times import DAY, MINUTE
 
 LINGER = 2.0
 """How many seconds a save waits for those who still have the old file open."""

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Sequence
 from datetime import datetime
 from difflib import SequenceMatcher
 
-from sofagent_tui.core.secrets import mask
+from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.think.document import Document
 from sofagent_tui.core.think.entries import Clause, Entry, is_aside, plain_lines, topic_of
 from sofagent_tui.core.think.splices import Splice, spliced

@@ -6,8 +6,8 @@ import hashlib
 import re
 import unicodedata
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
 
 SELF_ASSESSED, VERIFIED, CONFIRMED, SUPERSEDED = "LLM自评", "已验证", "用户确认", "已失效"
 SEPARATOR = "；"

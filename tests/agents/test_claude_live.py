@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sofagent_tui.core.gate import connect
+from sofagent_tui.core import connect
 from tests.support.agents import Claude
 from tests.support.calls import wait_parked
 from tests.support.world import wait_for

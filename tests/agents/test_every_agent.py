@@ -4,8 +4,9 @@ import time
 
 import pytest
 
-from sofagent_tui.core.gate import connect, queue
-from sofagent_tui.core.gate.agents import adapter
+from sofagent_tui.core import connect
+from sofagent_tui.core.gate import queue
+from sofagent_tui.core.vendors.table import adapter
 from tests.support.agents import AGENTS
 
 LESSON = "Run the linter before every push"

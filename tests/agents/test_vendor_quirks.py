@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from sofagent_tui.core.gate import connect, queue
+from sofagent_tui.core import connect
+from sofagent_tui.core.gate import queue
 from tests.support.agents import Claude, Codex, Gemini, OpenClaw
 
 

@@ -4,13 +4,13 @@ import json
 import time
 
 from sofagent_tui.core.audit.engine.change import Change
-from sofagent_tui.core.audit.engine.config import Settings
 from sofagent_tui.core.audit.engine.file import File
-from sofagent_tui.core.audit.engine.git import Entry
-from sofagent_tui.core.audit.engine.run import audit
-from sofagent_tui.core.audit.rules.scene import Scene
+from sofagent_tui.core.audit.reports.stored import save_report
+from sofagent_tui.core.audit.rules.inputs import Scene
 from sofagent_tui.core.audit.rules.table import RULES
-from sofagent_tui.core.audit.stored import save_report
+from sofagent_tui.core.audit.run import audit
+from sofagent_tui.core.env.git import Entry
+from sofagent_tui.core.sofagent.config import Settings
 from tests.bench.harness import Result, medians, run_ms, scratch_world
 from tests.support.sofagent import Sofagent
 from tests.support.violations import BLOCKED

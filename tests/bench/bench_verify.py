@@ -2,7 +2,7 @@
 
 import time
 
-from sofagent_tui.core.audit.formulas import local_fingerprints
+from sofagent_tui.core.sofagent.formulas import local_fingerprints
 from tests.bench.harness import Result, launched, medians, run_ms, scratch_world, until_seen_ms
 from tests.support.histories import History, many, signed
 from tests.support.sofagent import Sofagent

@@ -10,15 +10,15 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from sofagent_tui.core.audit.engine.git import Git
-from sofagent_tui.core.audit.engine.run import audit
-from sofagent_tui.core.audit.report import VERDICTS, Report
-from sofagent_tui.core.home import Home
-from sofagent_tui.core.locations import DataFolder, Places
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.safetext import visible
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.audit.reports.report import VERDICTS, Report
+from sofagent_tui.core.audit.run import audit
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.safetext import visible
+from sofagent_tui.core.env.git import Git
+from sofagent_tui.core.env.home import Home
+from sofagent_tui.core.env.locations import DataFolder, Places
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 
 
 def replay(repository, scratch, count, skip=0):

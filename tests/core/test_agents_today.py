@@ -7,12 +7,13 @@ import time
 
 import pytest
 
-from sofagent_tui.core.feed.agents import read_agents
-from sofagent_tui.core.feed.changes import notice_changes
-from sofagent_tui.core.feed.latest import latest_notices
-from sofagent_tui.core.feed.today import Sum, calls_today, tasks_today
-from sofagent_tui.core.gate import journal, queue
-from sofagent_tui.core.times import DAY, iso
+from sofagent_tui.core.base.times import DAY, iso
+from sofagent_tui.core.gate import queue
+from sofagent_tui.core.logs.latest import latest_notices
+from sofagent_tui.core.logs.today import Sum, calls_today, tasks_today
+from sofagent_tui.core.notify.file_changes import notice_changes
+from sofagent_tui.core.sessions import seen
+from sofagent_tui.core.sessions.agents import read_agents
 from tests.support.calls import park, record
 
 
@@ -41,7 +42,7 @@ def test_the_states_of_gated_agents(world):
         ("killed", "call", dead_pid(), 0),
         ("reused", "call", os.getpid(), 3 * DAY),
     ]:
-        journal.see(world.store, "claude", session, str(world.repo), event, pid, world.now - ago)
+        seen.see(world.store, "claude", session, str(world.repo), event, pid, world.now - ago)
     expected = {"waits": "waiting", "works": "working", "stopped": "idle", "quiet": "idle"}
     expected |= dict.fromkeys(("ended", "killed", "reused"), "gone")
     assert states(world) == {f"claude {session}": state for session, state in expected.items()}

@@ -8,15 +8,15 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from sofagent_tui.core.audit.verify import verify
-from sofagent_tui.core.feed.agents import STATES, read_agents
-from sofagent_tui.core.gate.connect.tomlfile import read_toml
-from sofagent_tui.core.gate.inbox import follow_inbox, read_theirs
-from sofagent_tui.core.gate.policy.imports import offers_of
-from sofagent_tui.core.jsonfile import parse_object
-from sofagent_tui.core.problems import FileError, UserError
-from sofagent_tui.core.times import iso, parse_duration, parse_time
-from sofagent_tui.core.yamlfile import parse_yaml
+from sofagent_tui.core.audit.chains.verify import verify
+from sofagent_tui.core.base.problems import FileError, UserError
+from sofagent_tui.core.base.times import iso, parse_duration, parse_time
+from sofagent_tui.core.files.jsonfile import parse_object
+from sofagent_tui.core.files.tomlfile import read_toml
+from sofagent_tui.core.files.yamlfile import parse_yaml
+from sofagent_tui.core.node.inbox import follow_inbox, read_theirs
+from sofagent_tui.core.policy.importing import offers_of
+from sofagent_tui.core.sessions.agents import STATES, read_agents
 from tests.support import histories
 from tests.support.loops import loop_run
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sofagent_tui.core.secrets import find_secrets, mask, mask_json
+from sofagent_tui.core.base.secrets import find_secrets, mask, mask_json
 from tests.support.fakes import HEX, PASSWORD, TOKENS, WEBHOOKS, noise, pem
 
 SHAPES = {**TOKENS, **{f"{name} webhook": url for name, url in WEBHOOKS.items()}}

@@ -7,13 +7,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sofagent_tui.core import i18n, programs
-from sofagent_tui.core.files import MB, decode, read_text, write_atomic
-from sofagent_tui.core.jsonfile import parse_object
-from sofagent_tui.core.locations import find_places
-from sofagent_tui.core.problems import FileError, UserError
-from sofagent_tui.core.times import iso, parse_duration, parse_time
-from sofagent_tui.core.yamlfile import parse_yaml
+from sofagent_tui.core.base import i18n
+from sofagent_tui.core.base.problems import FileError, UserError
+from sofagent_tui.core.base.times import iso, parse_duration, parse_time
+from sofagent_tui.core.env import programs
+from sofagent_tui.core.env.locations import find_places
+from sofagent_tui.core.files import MB
+from sofagent_tui.core.files.encoding import decode
+from sofagent_tui.core.files.jsonfile import parse_object
+from sofagent_tui.core.files.reading import read_text
+from sofagent_tui.core.files.writing import write_atomic
+from sofagent_tui.core.files.yamlfile import parse_yaml
 from tests.support.world import NOW, wait_for
 
 TEXT = "# 任务记录\n状态：成功 ok\n"

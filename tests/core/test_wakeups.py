@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from sofagent_tui.core.feed.wakeups import Watcher, _only_opened
-from sofagent_tui.core.feed.watch import Follower, when_changed
+from sofagent_tui.core.files.wakeups import Watcher, _only_opened
+from sofagent_tui.core.files.watch import Follower, when_changed
 from tests.support.world import wait_for
 
 

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from sofagent_tui.core.audit.verify import verify
+from sofagent_tui.core.audit.chains.verify import verify
 from tests.soak.report import require
 from tests.support.world import World, scratch_environment
 

@@ -6,8 +6,9 @@ import shutil
 import subprocess
 import time
 
-from sofagent_tui.core.gate import queue, records
-from sofagent_tui.core.problems import EXPECTED
+from sofagent_tui.core.base.problems import EXPECTED
+from sofagent_tui.core.calls import records
+from sofagent_tui.core.gate import queue
 from tests.soak.ground import decision_of, require_sound
 from tests.soak.report import require
 from tests.soak.scenarios import CLAUDE, COMMAND, EDITED

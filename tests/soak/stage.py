@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 
-from sofagent_tui.core.gate import records
+from sofagent_tui.core.calls import records
 from tests.soak.ground import decision_of, require_sound
 from tests.soak.report import require
 from tests.soak.scenarios import CALL, COMMAND, EDITED

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 
-from sofagent_tui.core.gate import records
+from sofagent_tui.core.calls import records
 from tests.support import agents_model
 from tests.support.needs import TOOLS, missing, program, tool
 from tests.support.world import COMMAND, PATIENCE, wait_for

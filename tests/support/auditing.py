@@ -1,6 +1,6 @@
 """For tests of the built-in audit: commit something, and see what is found."""
 
-from sofagent_tui.core.audit.engine.run import audit
+from sofagent_tui.core.audit.run import audit
 
 MESSAGE = "Describe the change in a sentence"
 EXTENDED = "audit:\n  extendedRulesEnabled: true\n"

@@ -3,10 +3,11 @@
 import contextlib
 import json
 
-from sofagent_tui.core.gate import journal, records, waiting
-from sofagent_tui.core.gate.agents import effects_of
-from sofagent_tui.core.gate.call import Call, Verdict
-from sofagent_tui.core.gate.policy import judge, load_policy
+from sofagent_tui.core.calls import journal, records, waiting
+from sofagent_tui.core.policy import judge, load_policy
+from sofagent_tui.core.sessions import seen
+from sofagent_tui.core.vendors.call import Call, Verdict
+from sofagent_tui.core.vendors.table import effects_of
 from tests.support.world import PATIENCE, wait_for
 
 
@@ -28,7 +29,7 @@ def park(world, tool, arguments, *, at=None, wait=540, **fields):
     effects = effects_of(call)
     verdict = judge(call, effects, load_policy(world.store), world.store, at)._replace(state="parked")
     world.enter_context(contextlib.closing(waiting.Listener(world.own, waiting.CALLS, call_id)))
-    journal.see(world.store, call.vendor, call.session, call.cwd, "call", None, at)
+    seen.see(world.store, call.vendor, call.session, call.cwd, "call", None, at)
     journal.add(world.store, call_id, call, effects, verdict, at, deadline=at + wait)
     return records.get(world.store, call_id)
 
@@ -37,7 +38,7 @@ def record(world, tool, arguments, *, state="passed", at=None, reads=(), writes=
     """Stores a call that is over."""
     call, at, call_id = make_call(world, tool, arguments, **fields), at or world.now, next_id(world)
     verdict = Verdict(state, "a test stored it", reads=tuple(map(str, reads)), writes=tuple(map(str, writes)))
-    journal.see(world.store, call.vendor, call.session, call.cwd, "call", None, at)
+    seen.see(world.store, call.vendor, call.session, call.cwd, "call", None, at)
     journal.add(world.store, call_id, call, effects_of(call), verdict, at, who="gate")
     with world.store.writing() as db:
         db.execute("UPDATE calls SET outcome = ? WHERE id = ?", (outcome, call_id))

@@ -8,13 +8,13 @@ import os
 import subprocess
 import time
 
-from sofagent_tui.core.audit.engine import git_hook
-from sofagent_tui.core.audit.engine.run import audit
+from sofagent_tui.core import connect
+from sofagent_tui.core.audit import git_hook
+from sofagent_tui.core.audit.run import audit
 from sofagent_tui.core.doctor.runner import run_checks
-from sofagent_tui.core.gate import connect
-from sofagent_tui.core.gate.connect.codex import Codex, _identity, _label
-from sofagent_tui.core.gate.connect.document import Document
 from sofagent_tui.core.store import ledger
+from sofagent_tui.core.vendors.codex.installer import Codex, _identity, _label
+from sofagent_tui.core.vendors.installing.document import Document
 from sofagent_tui.tui.commands.dispatch import dispatch
 from sofagent_tui.tui.panes.doctor.checks import checks
 from tests.support import histories

@@ -7,7 +7,7 @@ import os
 import stat
 import subprocess
 
-from sofagent_tui.core.hub.active import ACTIVE
+from sofagent_tui.core.sofagent.active_workflow import ACTIVE
 from sofagent_tui.tui.commands.dispatch import dispatch
 
 NAME = "retail/returns"

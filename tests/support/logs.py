@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from sofagent_tui.core.feed.timeline import Timeline
+from sofagent_tui.core.logs.timeline import Timeline
 from sofagent_tui.core.store import Store
 from tests.support.world import NOW
 

@@ -9,10 +9,10 @@ import time
 from datetime import datetime
 from pathlib import Path
 
-from sofagent_tui.core.home import Home
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.env.home import Home
+from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 from tests.support.needs import sample, system_path
 
 NOW = datetime.fromisoformat("2026-12-25T14:00:00+08:00").timestamp()

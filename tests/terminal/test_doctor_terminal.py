@@ -1,6 +1,6 @@
 """The doctor in a real terminal."""
 
-from sofagent_tui.core.programs import alive
+from sofagent_tui.core.env.programs import alive
 from tests.support.doctor import hanging_hook
 from tests.support.world import wait_for
 

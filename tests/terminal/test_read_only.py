@@ -8,8 +8,8 @@ import time
 
 import pytest
 
+from sofagent_tui.core.calls import waiting
 from sofagent_tui.core.demo import workspace
-from sofagent_tui.core.gate import waiting
 from sofagent_tui.core.store import Store
 from sofagent_tui.tui.actions.table import ACTIONS, PANES
 from sofagent_tui.tui.commands.dispatch import dispatch

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual import events
 
-from sofagent_tui.core.problems import FileError
+from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.tui.actions.action import NAMED_KEYS, is_typing
 from sofagent_tui.tui.actions.table import ACTIONS, remapped
 from sofagent_tui.tui.tty.input import Input

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from sofagent_tui.core.gate import records
+from sofagent_tui.core.calls import records
 from sofagent_tui.tui.tty.glyphs import encoder
 from tests.support.calls import park
 from tests.support.logs import LOG_FILE, numbered

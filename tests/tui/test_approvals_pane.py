@@ -7,8 +7,10 @@ import os
 import pytest
 from textual import events
 
-from sofagent_tui.core.gate import queue, records, waivers
+from sofagent_tui.core.calls import records, waivers
+from sofagent_tui.core.gate import queue
 from sofagent_tui.core.gate.halt import halted_by
+from sofagent_tui.core.gate.waivers_grant import grant
 from sofagent_tui.tui.panes.approvals.lists import GRACE
 from tests.support.calls import park, record
 from tests.support.loops import fake_resume, loop_run
@@ -195,7 +197,7 @@ async def test_an_edit_that_is_refused_keeps_the_text(world):
 
 
 async def test_waivers_are_listed_and_revoked(world):
-    waivers.waive(world.store, park(world, "Bash", "pytest -x").id, "command", 900, "tester", world.now)
+    grant(world.store, park(world, "Bash", "pytest -x").id, "command", 900, "tester", world.now)
     async with world.panel("approvals") as ui:
         await ui.see("pytest", "15 min left")
         await ui.press("tab", "x")
@@ -254,7 +256,7 @@ def busy_queue(world):
     for tool, arguments in ("Edit", {"file_path": "src/cart.py"}), ("Bash", "git diff"):
         record(world, tool, arguments, at=world.now - 90, outcome="ok")
     pytest_call = park(world, "Bash", "pytest -x", at=world.now - 200)
-    waivers.waive(world.store, pytest_call.id, "command", 900, "tester", world.now - 180)
+    grant(world.store, pytest_call.id, "command", 900, "tester", world.now - 180)
     park(world, "Bash", PUSH, at=world.now - 60)
     edit = {"file_path": "../infra/dns.tf", "old_string": "ttl = 300", "new_string": "ttl = 60"}
     park(world, "Edit", edit, at=world.now - 40, session="s-2")

@@ -1,9 +1,9 @@
 """Auditing, waiving and accepting from the Audit pane."""
 
-from sofagent_tui.core.audit import stored
 from sofagent_tui.core.audit.engine import accepted
-from sofagent_tui.core.audit.engine.run import audit
-from sofagent_tui.core.times import HOUR
+from sofagent_tui.core.audit.reports import stored
+from sofagent_tui.core.audit.run import audit
+from sofagent_tui.core.base.times import HOUR
 from tests.support.auditing import MESSAGE, audited, configure
 
 SCRIPT = {"setup.sh": "mkdir uploads\nchmod 777 uploads\n"}

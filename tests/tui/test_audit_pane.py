@@ -4,11 +4,11 @@ import threading
 
 import pytest
 
-from sofagent_tui.core.audit import latest
-from sofagent_tui.core.audit.history import HistoryFile
-from sofagent_tui.core.audit.report import Finding, Report, Unchecked, Waived
-from sofagent_tui.core.audit.stored import save_report
-from sofagent_tui.core.times import DAY
+from sofagent_tui.core.audit.reports import latest
+from sofagent_tui.core.audit.reports.history import HistoryFile
+from sofagent_tui.core.audit.reports.report import Finding, Report, Unchecked, Waived
+from sofagent_tui.core.audit.reports.stored import save_report
+from sofagent_tui.core.base.times import DAY
 from tests.support.fakes import TOKENS
 from tests.support.histories import History, audit, event, many, signed, stamp
 from tests.support.world import NOW, PATIENCE

@@ -2,8 +2,8 @@
 
 import json
 
-from sofagent_tui.core.audit.coverage import unaudited
-from sofagent_tui.core.audit.verify import verify
+from sofagent_tui.core.audit.chains.verify import verify
+from sofagent_tui.core.audit.reports.coverage import unaudited
 from tests.support.histories import History, audit, signed
 from tests.support.sofagent import Sofagent
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from sofagent_tui.core.audit.engine import git_hook
+from sofagent_tui.core.audit import git_hook
 from sofagent_tui.core.doctor.result import repairs_of
 from sofagent_tui.core.doctor.runner import repair
 from tests.support.doctor import Healthy, dead_pid, doctor, own_path, replace, results

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
+from sofagent_tui.core.base.times import iso
 from sofagent_tui.core.files import MB
-from sofagent_tui.core.times import iso
 from tests.support.calls import record
 from tests.support.logs import DAY_FILE, LOG_FILE, NOTICE_FILE, append, numbered, stamped, task
 

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from sofagent_tui.core.audit.report import Finding, Report
-from sofagent_tui.core.audit.stored import save_report
-from sofagent_tui.core.gate import journal, queue
-from sofagent_tui.core.times import DAY
+from sofagent_tui.core.audit.reports.report import Finding, Report
+from sofagent_tui.core.audit.reports.stored import save_report
+from sofagent_tui.core.base.times import DAY
+from sofagent_tui.core.gate import queue
+from sofagent_tui.core.sessions import seen
 from tests.core.test_agents_today import task
 from tests.support.calls import park, record
 from tests.support.loops import loop_run
@@ -35,7 +36,7 @@ def a_working_day(world):
     record(
         world, "Bash", "cargo test", state="waived", vendor="codex", session="b77d02aa", at=world.now - 900
     )
-    journal.see(world.store, "codex", "b77d02aa", str(world.repo), "stop", None, world.now - 800)
+    seen.see(world.store, "codex", "b77d02aa", str(world.repo), "stop", None, world.now - 800)
     answered = park(world, "Bash", "npm install", at=world.now - 100, session="4f2a9c1e")
     queue.settle(world.store, answered.id, "approved", "tester", world.now - 58)
     park(world, "Bash", "git push origin main", session="4f2a9c1e")

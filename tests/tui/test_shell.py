@@ -6,7 +6,7 @@ from importlib import import_module
 
 import pytest
 
-from sofagent_tui.core import i18n
+from sofagent_tui.core.base import i18n
 from sofagent_tui.themes.palettes import PALETTES
 from sofagent_tui.tui.actions.table import ACTIONS, PANES
 from sofagent_tui.tui.cli import main

@@ -1,7 +1,7 @@
 """The waive dialog."""
 
-from sofagent_tui.core.gate import records, waivers
-from sofagent_tui.core.gate.policy import load_policy
+from sofagent_tui.core.calls import records, waivers
+from sofagent_tui.core.policy import load_policy
 from tests.support.calls import park
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from sofagent_tui.core.safetext import disguised, visible
+from sofagent_tui.core.base.safetext import disguised, visible
 from sofagent_tui.widgets.blocks import Indented
 from sofagent_tui.widgets.diff import compare_blocks
 from sofagent_tui.widgets.text import Span, fit, plain, spans, wrap

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.tui.actions.action import Action
 
 ACTIONS = (

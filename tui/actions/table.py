@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.settings import Section
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.settings import Section
 from sofagent_tui.tui.actions import shell
 from sofagent_tui.tui.actions.action import Action, is_key, is_typing
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from sofagent_tui.core.feed.agents import read_agents, state_word
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import short_time
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.times import short_time
+from sofagent_tui.core.sessions.agents import read_agents, state_word
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, warn
 from sofagent_tui.tui.commands.parser import Parser
 

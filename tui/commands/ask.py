@@ -7,14 +7,17 @@ import os
 import signal
 import sys
 
-from sofagent_tui.core.gate import flow, records
-from sofagent_tui.core.gate.agents import VENDORS
-from sofagent_tui.core.gate.call import Call
-from sofagent_tui.core.gate.parent import Parent
-from sofagent_tui.core.gate.records import Record
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.jsonfile import parse_object, read_stdin
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.calls import records
+from sofagent_tui.core.calls.records import Record
+from sofagent_tui.core.env.parent import Parent
+from sofagent_tui.core.files.jsonfile import parse_object, read_stdin
+from sofagent_tui.core.gate import flow
+from sofagent_tui.core.notify.parked import remind
+from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.vendors.call import Call
+from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT
+from sofagent_tui.core.vendors.table import VENDORS
 from sofagent_tui.tui.commands import hook
 from sofagent_tui.tui.commands.output import print_json, tell, warn
 from sofagent_tui.tui.commands.parser import Parser
@@ -27,7 +30,7 @@ def add_wait(parser: Parser, default: float) -> None:
 
 def add_hook(parser: Parser) -> None:
     parser.add_argument("vendor", choices=VENDORS)
-    add_wait(parser, flow.DEFAULT_WAIT)
+    add_wait(parser, DEFAULT_WAIT)
     parser.add_argument(
         "--brief", action="store_true", help=_("tell the agent the reviewed lessons as it starts")
     )
@@ -54,7 +57,7 @@ def add_ask(parser: Parser) -> None:
     parser.add_argument(
         "input", nargs="?", default="{}", help=_("its arguments as a JSON object; - reads stdin")
     )
-    add_wait(parser, flow.DEFAULT_WAIT)
+    add_wait(parser, DEFAULT_WAIT)
     parser.add_argument("--session", help=_("a name for the script's run, as the panel shows it"))
     parser.add_argument(
         "--editable",
@@ -73,6 +76,7 @@ def _ask(services: Services, args: argparse.Namespace) -> int:
     parent, told = Parent(), set()
 
     def while_parked(record: Record) -> None:
+        remind(services.store, record)
         if record.id not in told and sys.stderr.isatty():
             told.add(record.id)
             warn(say("call {id} waits for the operator: {reason}", id=record.id, reason=record.reason))

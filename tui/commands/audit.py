@@ -6,17 +6,17 @@ import argparse
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.audit.engine import accepted, waivers
-from sofagent_tui.core.audit.engine.git import Git
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import _, local, say
-from sofagent_tui.core.problems import Problem, UserError
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import full_time, parse_duration
+from sofagent_tui.core.base.i18n import _, local, say
+from sofagent_tui.core.base.problems import Problem, UserError
+from sofagent_tui.core.base.times import full_time, parse_duration
+from sofagent_tui.core.env.git import Git
+from sofagent_tui.core.env.home import operator
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser
 
 if TYPE_CHECKING:
-    from sofagent_tui.core.audit.report import Report
+    from sofagent_tui.core.audit.reports.report import Report
 
 _EXIT_CODES = {"pass": 0, "warn": 1, "fail": 2}
 
@@ -53,7 +53,7 @@ def add_config(parser: Parser) -> None:
 
 
 def _audit(services: Services, args: argparse.Namespace) -> int:
-    from sofagent_tui.core.audit.engine.run import audit
+    from sofagent_tui.core.audit.run import audit
 
     if args.range == "":
         raise UserError(say("'{name}' names no commit in this repository", name=""))
@@ -76,7 +76,7 @@ def _audit(services: Services, args: argparse.Namespace) -> int:
 
 
 def _print_report(report: Report, hook: bool) -> None:
-    from sofagent_tui.core.audit.report import verdict_word
+    from sofagent_tui.core.audit.reports.report import verdict_word
 
     rows = []
     for finding in report.findings:

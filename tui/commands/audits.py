@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 
-from sofagent_tui.core.audit.report import trigger_word, verdict_word
-from sofagent_tui.core.i18n import _, local, say
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import short_time
+from sofagent_tui.core.audit.reports.report import trigger_word, verdict_word
+from sofagent_tui.core.base.i18n import _, local, say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.times import short_time
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser, positive
 
@@ -22,7 +22,7 @@ def add_audits(parser: Parser) -> None:
 
 
 def _audits(services: Services, args: argparse.Namespace) -> int:
-    from sofagent_tui.core.audit.latest import latest_reports
+    from sofagent_tui.core.audit.reports.latest import latest_reports
 
     _note_missing_data(services)
     reports, problems = latest_reports(services, args.limit)
@@ -47,7 +47,7 @@ def add_verify(parser: Parser) -> None:
 
 
 def _verify(services: Services, args: argparse.Namespace) -> int:
-    from sofagent_tui.core.audit.verify import status_word, verify
+    from sofagent_tui.core.audit.chains.verify import status_word, verify
 
     _note_missing_data(services)
     result = verify(services)

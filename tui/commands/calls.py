@@ -6,13 +6,15 @@ import argparse
 import shlex
 from typing import Any
 
-from sofagent_tui.core.gate import halt, inbox, loops
-from sofagent_tui.core.gate.records import state_word
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.jsonfile import parse_object
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import short_time
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.times import short_time
+from sofagent_tui.core.calls.records import state_word
+from sofagent_tui.core.env.home import operator
+from sofagent_tui.core.files.jsonfile import parse_object
+from sofagent_tui.core.gate import halt
+from sofagent_tui.core.node import inbox
+from sofagent_tui.core.sofagent import loops
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser, positive
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 
-from sofagent_tui.core.gate import connect
-from sofagent_tui.core.gate.flow import DEFAULT_WAIT
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core import connect
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT
 from sofagent_tui.tui.commands.hook import seconds
 from sofagent_tui.tui.commands.output import print_json, tell
 from sofagent_tui.tui.commands.parser import Parser
@@ -37,7 +37,7 @@ def _add_target(parser: Parser) -> None:
 
 def _connect(services: Services, args: argparse.Namespace) -> int:
     if args.target == "git":
-        from sofagent_tui.core.audit.engine import git_hook
+        from sofagent_tui.core.audit import git_hook
 
         if args.brief is not None or args.wait is not None:
             raise UserError(say("--brief and --wait are for agents, not for git"))
@@ -60,7 +60,7 @@ def _connect(services: Services, args: argparse.Namespace) -> int:
 
 def _disconnect(services: Services, args: argparse.Namespace) -> int:
     if args.target == "git":
-        from sofagent_tui.core.audit.engine import git_hook
+        from sofagent_tui.core.audit import git_hook
 
         return _report(args, [], git_hook.disconnect(services))
     done, agent = connect.disconnect(services, args.target), connect.title(args.target)

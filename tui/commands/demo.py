@@ -8,7 +8,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.panel import add_look, require_terminal
 from sofagent_tui.tui.commands.parser import Parser
 

@@ -9,12 +9,12 @@ import os
 import sys
 from importlib import import_module
 
-from sofagent_tui.core.home import find_home
-from sofagent_tui.core.i18n import LANGUAGES, _, language_of, local, say, set_language
-from sofagent_tui.core.locations import find_places
-from sofagent_tui.core.problems import EXPECTED, UserError, cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import LANGUAGES, _, language_of, local, say, set_language
+from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.env.home import find_home
+from sofagent_tui.core.env.locations import find_places
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import warn
 from sofagent_tui.tui.commands.parser import SHARED_DEFAULTS, Parser
 from sofagent_tui.tui.commands.table import COMMANDS

@@ -6,10 +6,10 @@ import argparse
 import contextlib
 import sys
 
+from sofagent_tui.core.base.i18n import _, local, say
 from sofagent_tui.core.doctor.result import Repair, Result, repairs_of, tally
 from sofagent_tui.core.doctor.runner import repair, run_checks
-from sofagent_tui.core.i18n import _, local, say
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser
 from sofagent_tui.tui.panes.doctor.checks import checks

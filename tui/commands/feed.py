@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 
-from sofagent_tui.core.feed.changes import notice_changes
-from sofagent_tui.core.feed.latest import latest_notices, latest_tasks
-from sofagent_tui.core.feed.tasklog import money
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.problems import EXPECTED, cause
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import full_time
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.problems import EXPECTED, cause
+from sofagent_tui.core.base.times import full_time
+from sofagent_tui.core.logs.latest import latest_notices, latest_tasks
+from sofagent_tui.core.logs.tasklog import money
+from sofagent_tui.core.notify.file_changes import notice_changes
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, warn
 from sofagent_tui.tui.commands.parser import Parser, positive
 

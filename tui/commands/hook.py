@@ -7,23 +7,18 @@ import signal
 import sys
 import time
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sofagent_tui.core.gate.agents import (
-    FAILED,
-    GRACE,
-    PROBE,
-    VENDORS,
-    adapter,
-    effects_of,
-    probe_answer,
-    sender,
-)
-from sofagent_tui.core.gate.call import Answer, Call, Event, Reply
-from sofagent_tui.core.home import Home, find_home, git_root
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError, UserError, cause
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError, UserError, cause
+from sofagent_tui.core.env.home import Home, find_home, git_root
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.vendors.call import Answer, Call, Event, Reply
+from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT, FAILED, GRACE, PROBE, probe_answer
+from sofagent_tui.core.vendors.table import VENDORS, adapter, effects_of, sender
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.calls.records import Record
 
 _BRIEF_SECONDS = 8
 _FLAGS = ("--wait", "--store", "--settings", "--repo", "--data", "--lang")
@@ -75,8 +70,9 @@ class _Hook:
         return adapter(self.vendor).KINDS.get(self.name or "", "call") == "call"
 
     def _serve(self, words: list[str]) -> Reply:
-        from sofagent_tui.core.gate import flow, journal
-        from sofagent_tui.core.gate.parent import Parent
+        from sofagent_tui.core.env.parent import Parent
+        from sofagent_tui.core.gate import flow
+        from sofagent_tui.core.gate.events import note_event
 
         parent = Parent(self.out, behind_shells=True)
         signal.alarm(GRACE)
@@ -84,24 +80,24 @@ class _Hook:
         vendor = adapter(self.vendor)
         event = vendor.parse(payload)
         self.name, flags = event.name, _flags([word for word in words if word != "--brief"])
-        wait = seconds(flags["--wait"]) if "--wait" in flags else flow.DEFAULT_WAIT
+        wait = seconds(flags["--wait"]) if "--wait" in flags else DEFAULT_WAIT
         home = find_home(flags.get("--store"), flags.get("--settings"))
         if event.call is None:
             if event.kind != "other":
                 with closing(Store(home)) as store:
-                    journal.note_event(store, event, parent.pid, time.time())
+                    note_event(store, event, parent.pid, time.time())
             lessons = _brief(home, event, flags) if event.kind == "start" and "--brief" in words else ""
             return vendor.briefing(lessons) if lessons else Reply()
         if PROBE in payload:
             _rehearse(home, event.call)
             return vendor.reply(event.name, probe_answer(payload[PROBE]))
         signal.alarm(int(wait) + GRACE)
-        caller = flow.Caller(wait, parent.pid, self.route, parent.gone)
         with closing(Store(home)) as store:
+            caller = flow.Caller(wait, parent.pid, self.route, parent.gone, lambda call: _remind(store, call))
             return vendor.reply(event.name, flow.ask(store, event.call, caller).answer)
 
     def _read_payload(self) -> dict[str, Any]:
-        from sofagent_tui.core.jsonfile import read_stdin
+        from sofagent_tui.core.files.jsonfile import read_stdin
 
         payload = read_stdin()
         self.vendor = sender(payload, self.route)
@@ -110,11 +106,17 @@ class _Hook:
         return payload
 
 
+def _remind(store: Store, record: Record) -> None:
+    from sofagent_tui.core.notify.parked import remind
+
+    remind(store, record)
+
+
 def _brief(home: Home, event: Event, flags: dict[str, str]) -> str:
     """For the agent's folder, which need not be the one that the hook runs in."""
     signal.alarm(_BRIEF_SECONDS)
-    from sofagent_tui.core.locations import find_places
-    from sofagent_tui.core.services import Services
+    from sofagent_tui.core.env.locations import find_places
+    from sofagent_tui.core.store.services import Services
     from sofagent_tui.core.think.brief import brief
 
     places = find_places(flags.get("--repo") or git_root(event.cwd) or event.cwd, flags.get("--data"))
@@ -123,10 +125,11 @@ def _brief(home: Home, event: Event, flags: dict[str, str]) -> str:
 
 def _rehearse(home: Home, call: Call) -> None:
     """Does all that a real call needs, short of writing."""
-    from sofagent_tui.core.gate.policy import judge, load_policy
+    from sofagent_tui.core.calls.queries import require_readable
+    from sofagent_tui.core.policy import judge, load_policy
 
     store = Store(home, read_only=True)
-    store.value("SELECT 1 FROM calls LIMIT 1")
+    require_readable(store)
     judge(call, effects_of(call), load_policy(store), store, time.time())
     nearest = home.folder
     while not os.path.lexists(nearest):

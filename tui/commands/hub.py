@@ -9,6 +9,10 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from sofagent_tui.core.base.i18n import _, local, say
+from sofagent_tui.core.base.problems import AlreadyTakenBack, Problem, UserError
+from sofagent_tui.core.base.safetext import visible
+from sofagent_tui.core.base.times import full_time
 from sofagent_tui.core.hub import preview, sources, steps
 from sofagent_tui.core.hub.apply import apply, recover
 from sofagent_tui.core.hub.check import failures
@@ -16,11 +20,7 @@ from sofagent_tui.core.hub.params import choose_values
 from sofagent_tui.core.hub.plan import Plan, Request, plan_activate, plan_deploy, plan_rollback
 from sofagent_tui.core.hub.status import deployed_templates, deployment_states, examine, read_overview
 from sofagent_tui.core.hub.template import Found
-from sofagent_tui.core.i18n import _, local, say
-from sofagent_tui.core.problems import AlreadyTakenBack, Problem, UserError
-from sofagent_tui.core.safetext import visible
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import full_time
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.hub_json import listed_json, plan_json, problem_json, state_json
 from sofagent_tui.tui.commands.output import confirm, print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser

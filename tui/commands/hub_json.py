@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.secrets import mask_json
+from sofagent_tui.core.base.times import iso
 from sofagent_tui.core.hub import preview
 from sofagent_tui.core.hub.check import failures
 from sofagent_tui.core.hub.plan import Plan
 from sofagent_tui.core.hub.status import Listed, State
 from sofagent_tui.core.hub.steps import folder_of
 from sofagent_tui.core.hub.template import Found
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.secrets import mask_json
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import iso
+from sofagent_tui.core.store.services import Services
 
 
 def problem_json(problem: Problem) -> dict[str, object]:

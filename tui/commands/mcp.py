@@ -6,13 +6,13 @@ import argparse
 import contextlib
 import os
 
-from sofagent_tui.core.gate.mcp.naming import server_name
-from sofagent_tui.core.gate.mcp.proxy import Proxy
-from sofagent_tui.core.gate.mcp.relay import Setup
-from sofagent_tui.core.gate.parent import Parent
-from sofagent_tui.core.i18n import _
+from sofagent_tui.core.base.i18n import _
+from sofagent_tui.core.env.parent import Parent
+from sofagent_tui.core.mcp.naming import server_name
+from sofagent_tui.core.mcp.proxy import Proxy
+from sofagent_tui.core.mcp.relay import Setup
 from sofagent_tui.core.notify import SECRET_VARIABLE, URL_VARIABLE
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.ask import add_wait
 from sofagent_tui.tui.commands.output import warn
 from sofagent_tui.tui.commands.parser import Parser

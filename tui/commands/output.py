@@ -7,9 +7,9 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from sofagent_tui.core.i18n import _, local, say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.safetext import visible
+from sofagent_tui.core.base.i18n import _, local, say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.safetext import visible
 
 
 def print_json(value: object) -> None:

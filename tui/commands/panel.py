@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 import sys
 
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.table import PANES
 from sofagent_tui.tui.commands.parser import Parser
 

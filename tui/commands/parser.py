@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 from typing import Any, NoReturn
 
-from sofagent_tui.core.i18n import LANGUAGES, _, say
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.base.i18n import LANGUAGES, _, say
+from sofagent_tui.core.base.problems import UserError
 
 SHARED_DEFAULTS = {
     **dict.fromkeys(("repo", "data", "store", "settings", "lang")),

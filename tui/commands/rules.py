@@ -5,16 +5,17 @@ from __future__ import annotations
 import argparse
 from itertools import groupby
 
-from sofagent_tui.core.gate.policy.describing import as_json, subject
-from sofagent_tui.core.gate.policy.imports import VENDORS, Offer, offers_of
-from sofagent_tui.core.gate.policy.reading import read_policy
-from sofagent_tui.core.gate.policy.rules import Rule
-from sofagent_tui.core.gate.policy.saving import add_rules as save_rules
-from sofagent_tui.core.gate.policy.saving import as_rule, is_among
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.env.home import operator
+from sofagent_tui.core.policy.describing import as_json, subject
+from sofagent_tui.core.policy.importing import IMPORTABLE, offers_of
+from sofagent_tui.core.policy.reading import read_policy
+from sofagent_tui.core.policy.rules import Rule
+from sofagent_tui.core.policy.saving import add_rules as save_rules
+from sofagent_tui.core.policy.saving import as_rule, is_among
+from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.vendors.offers import Offer
 from sofagent_tui.tui.commands.output import confirm, print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser
 
@@ -24,7 +25,7 @@ def add_rules(parser: Parser) -> None:
     commands = parser.add_subparsers(metavar="COMMAND")
     commands.add_parser("list", help=_("list the rules; this is the default"))
     importer = commands.add_parser("import", help=_("show an agent's allow rules, and add them to ours"))
-    importer.add_argument("vendor", choices=VENDORS)
+    importer.add_argument("vendor", choices=IMPORTABLE)
     importer.add_argument("--yes", action="store_true", help=_("add them without asking"))
     importer.add_argument("--dry-run", action="store_true", help=_("only show them"))
     importer.set_defaults(run=_import)

@@ -5,7 +5,7 @@ The module has a function `add_<command>(parser)`, which adds the arguments and 
 
 from __future__ import annotations
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 
 COMMANDS: dict[str, tuple[str, str]] = {
     "demo": ("demo", say("open the panel on a throw-away workspace with scripted agents")),

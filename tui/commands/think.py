@@ -5,9 +5,10 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from sofagent_tui.core.i18n import _, local, say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import _, local, say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.times import iso
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.brief import brief_text, briefed
 from sofagent_tui.core.think.confidence import STATES
@@ -15,7 +16,6 @@ from sofagent_tui.core.think.history import Change
 from sofagent_tui.core.think.lessons import Lesson, think_folders
 from sofagent_tui.core.think.memory import Memory, load_memory, secret_problems
 from sofagent_tui.core.think.wording import id_of
-from sofagent_tui.core.times import iso
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
 
 _MOST_WARNINGS = 10

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import argparse
 
-from sofagent_tui.core.gate import waivers
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import full_time, parse_duration, span
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.times import full_time, parse_duration, span
+from sofagent_tui.core.calls import waivers
+from sofagent_tui.core.env.home import operator
+from sofagent_tui.core.gate.waivers_grant import grant
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell
 from sofagent_tui.tui.commands.parser import Parser
 
@@ -41,7 +42,7 @@ def add_revoke(parser: Parser) -> None:
 
 def _waive(services: Services, args: argparse.Namespace) -> int:
     seconds = waivers.DEFAULT_SECONDS if args.duration is None else parse_duration(args.duration)
-    waiver = waivers.waive(services.store, args.id, args.scope, seconds, operator(), services.clock())
+    waiver = grant(services.store, args.id, args.scope, seconds, operator(), services.clock())
     if args.json:
         print_json(waiver.as_json())
         return 0

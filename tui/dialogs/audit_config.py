@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.audit.catalog import rule_name
 from sofagent_tui.core.audit.engine import accepted
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.audit.reports.catalog import rule_name
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.env.home import operator
 from sofagent_tui.tui.dialogs.common import Confirm
 from sofagent_tui.widgets.blocks import Block, Indented
 from sofagent_tui.widgets.text import Span

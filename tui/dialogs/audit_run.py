@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.audit.engine.run import audit
-from sofagent_tui.core.audit.report import STAGED, Report, verdict_word
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.problems import cause
+from sofagent_tui.core.audit.reports.report import STAGED, Report, verdict_word
+from sofagent_tui.core.audit.run import audit
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.problems import cause
 from sofagent_tui.tui.dialogs.common import Ask
 from sofagent_tui.widgets.blocks import fields
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from textual.widget import Widget
 
 from sofagent_tui.core.audit.engine import waivers
-from sofagent_tui.core.audit.report import Finding
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import _, say
-from sofagent_tui.core.times import parse_duration
+from sofagent_tui.core.audit.reports.report import Finding
+from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.times import parse_duration
+from sofagent_tui.core.env.home import operator
 from sofagent_tui.tui.dialogs.common import Show
 from sofagent_tui.widgets.blocks import fields
 from sofagent_tui.widgets.field import Field

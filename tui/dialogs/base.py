@@ -8,7 +8,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.host import Host
 from sofagent_tui.widgets.text import Line

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.gate import connect
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.survey import survey
+from sofagent_tui.core import connect
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.connect.survey import survey
 from sofagent_tui.tui.dialogs.base import Dialog
 from sofagent_tui.tui.dialogs.common import Choose, Confirm, Option, Show
 from sofagent_tui.widgets.blocks import Block, paragraphs

@@ -13,9 +13,9 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 from textual.widget import Widget
 
-from sofagent_tui.core.files import read_text
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.tui.dialogs.base import Dialog
 from sofagent_tui.widgets.bar import Bar
 from sofagent_tui.widgets.page import Contents

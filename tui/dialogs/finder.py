@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from textual.widget import Widget
 
-from sofagent_tui.core.i18n import local, say
+from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.tui.actions.action import Action, key_name
 from sofagent_tui.tui.actions.table import PANES
 from sofagent_tui.tui.dialogs.base import Dialog

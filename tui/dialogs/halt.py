@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.gate.halt import halt, halted_by, resume
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import say
 from sofagent_tui.tui.dialogs.common import Confirm
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from textual.widget import Widget
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.hub.params import Param, Value, as_text, as_typed
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
 from sofagent_tui.tui.dialogs.base import Dialog
 from sofagent_tui.widgets.bar import Bar
 from sofagent_tui.widgets.field import Field

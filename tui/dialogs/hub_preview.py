@@ -8,15 +8,15 @@ from pathlib import Path, PurePosixPath
 from stat import S_ISREG
 from typing import NamedTuple
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import cause
 from sofagent_tui.core.hub import preview
 from sofagent_tui.core.hub.apply import apply
 from sofagent_tui.core.hub.filling import text_in
 from sofagent_tui.core.hub.plan import Plan, Request, plan_deploy
 from sofagent_tui.core.hub.preview import Change
-from sofagent_tui.core.hub.workflow import FILE
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.sofagent.workflow import FILE
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.dialogs.common import Choose, Option, Show
 from sofagent_tui.tui.dialogs.edit import Edit

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import cause
-from sofagent_tui.core.secrets import mask
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import cause
+from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.history import Change
 from sofagent_tui.core.think.lessons import NAME, Lesson

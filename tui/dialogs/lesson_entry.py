@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.history import Change
 from sofagent_tui.core.think.lessons import Sighting

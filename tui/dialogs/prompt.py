@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from textual.widget import Widget
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.tui.dialogs.base import Dialog
 from sofagent_tui.widgets.field import Field
 

@@ -6,9 +6,9 @@ import os
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.files import write_atomic
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import FileError
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError
+from sofagent_tui.core.files.writing import write_atomic
 from sofagent_tui.tui.dialogs.common import Ask
 
 if TYPE_CHECKING:

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
-from sofagent_tui.core.gate import waivers, waivers_always
-from sofagent_tui.core.gate.records import Record
-from sofagent_tui.core.gate.waivers_grant import draft, require_waivable
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import HOUR, span
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.times import HOUR, span
+from sofagent_tui.core.calls import waivers
+from sofagent_tui.core.calls.records import Record
+from sofagent_tui.core.env.home import operator
+from sofagent_tui.core.gate import waivers_always
+from sofagent_tui.core.gate.waivers_grant import draft, grant, require_waivable
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.dialogs.base import Dialog
 from sofagent_tui.tui.dialogs.common import Show
 from sofagent_tui.widgets.blocks import Block, Cut
@@ -46,7 +47,7 @@ class _Waive(Show):
         self._services, self._record = services, record
         self._accept: Callable[[], str] | None = None
         """Does what the sentence on screen says."""
-        self.scope = RecordList[str](
+        self.scope = RecordList[waivers.Scope](
             None, [Column(say("Cover"))], self._scope_row, str, on_select=lambda _scope: self._explain()
         )
         self.duration = RecordList[int](
@@ -75,14 +76,14 @@ class _Waive(Show):
         if (accept := self._accept) and self.panel.deliberate():
             self.finish(lambda: self.panel.tell(accept(), "ok"))
 
-    def _is_offered(self, scope: str) -> bool:
+    def _is_offered(self, scope: waivers.Scope) -> bool:
         try:
             draft(self._services.store, self._record, scope, waivers.DEFAULT_SECONDS, "", 0)
         except UserError:
             return False
         return True
 
-    def _scope_row(self, scope: str) -> list[Line]:
+    def _scope_row(self, scope: waivers.Scope) -> list[Line]:
         labels = {
             "call": say("this exact call"),
             "command": say("this program and subcommand"),
@@ -108,13 +109,13 @@ class _Waive(Show):
             blocks.append(Span(say("This call no longer waits, so that is for its retry."), "dim"))
         self.page.show(blocks, (scope, seconds))
 
-    def _for(self, scope: str, seconds: int) -> tuple[str, Callable[[], str]]:
+    def _for(self, scope: waivers.Scope, seconds: int) -> tuple[str, Callable[[], str]]:
         store, clock, record = self._services.store, self._services.clock, self._record
         shown = draft(store, record, scope, seconds, operator(), clock())
 
         def accept() -> str:
             with store.writing():
-                waiver = waivers.waive(store, record.id, scope, seconds, operator(), clock())
+                waiver = grant(store, record.id, scope, seconds, operator(), clock())
                 if waiver.covers != shown.covers:
                     self._explain()
                     raise UserError(say("What this would cover has just changed: read it again."))
@@ -122,7 +123,7 @@ class _Waive(Show):
 
         return say("{sentence} It lasts {time}.", sentence=shown.sentence, time=_length(seconds)), accept
 
-    def _always(self, scope: str) -> tuple[str, Callable[[], str]]:
+    def _always(self, scope: waivers.Scope) -> tuple[str, Callable[[], str]]:
         store, clock, record = self._services.store, self._services.clock, self._record
         rule = waivers_always.rule_for(store, record, scope, clock())
 

@@ -8,14 +8,16 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.feed.watch import Poll, when_changed
-from sofagent_tui.core.files import AnyPath, stamp
-from sofagent_tui.core.gate import waiting
-from sofagent_tui.core.gate.inbox import Inbox, follow_inbox
-from sofagent_tui.core.gate.policy import load_policy
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import HOUR
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.times import HOUR
+from sofagent_tui.core.calls import waiting
+from sofagent_tui.core.files import AnyPath
+from sofagent_tui.core.files.reading import stamp
+from sofagent_tui.core.files.watch import Poll, when_changed
+from sofagent_tui.core.node.inbox import Inbox, follow_inbox
+from sofagent_tui.core.policy import load_policy
+from sofagent_tui.core.sessions import seen
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.widgets.text import Line, Span
 
 if TYPE_CHECKING:
@@ -56,13 +58,12 @@ def start(panel: Panel) -> None:
 
 def _follow_setup(services: Services) -> Poll[Span]:
     """The gate is on only if something comes through it: a connected agent, or lately a script or a proxy."""
-    from sofagent_tui.core.gate import connect
+    from sofagent_tui.core import connect
 
     files: list[AnyPath] = [services.home.settings, *connect.watched(services.places)]
 
     def in_use() -> bool:
-        sql = "SELECT 1 FROM sessions WHERE last_seen > ? LIMIT 1"
-        return bool(services.store.value(sql, (services.clock() - HOUR,)))
+        return seen.any_since(services.store, services.clock() - HOUR)
 
     def status() -> Span:
         if load_policy(services.store).broken:

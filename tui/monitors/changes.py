@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.feed.changes import notice_changes, watched_files
-from sofagent_tui.core.feed.watch import when_changed
-from sofagent_tui.core.files import stamp
+from sofagent_tui.core.files.reading import stamp
+from sofagent_tui.core.files.watch import when_changed
+from sofagent_tui.core.notify.file_changes import notice_changes, watched_files
 
 if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.feed.daemon import Daemon, foremost
-from sofagent_tui.core.feed.health import follow_daemons
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.notify.daemon_changes import follow_daemons
+from sofagent_tui.core.sofagent.daemon import Daemon, foremost
 from sofagent_tui.widgets.text import Line, Span
 
 if TYPE_CHECKING:

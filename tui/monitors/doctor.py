@@ -103,7 +103,7 @@ def share_checks(panel: Panel, show: Show) -> None:
 
 
 def start(panel: Panel) -> None:
-    from sofagent_tui.core.feed.health import follow_daemons
+    from sofagent_tui.core.notify.daemon_changes import follow_daemons
 
     def show_badge(results: list[Result]) -> None:
         statuses = [result.status for result in results if result.status in TROUBLE]

@@ -6,10 +6,10 @@ import contextlib
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
-from sofagent_tui.core.feed.watch import Follower, Poll
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, Problem
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, Problem
+from sofagent_tui.core.files.watch import Follower, Poll
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.host import Host
 from sofagent_tui.widgets.blocks import Indented
 from sofagent_tui.widgets.meters import marked

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import traceback
 
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 
 _FRAMES = 12
 

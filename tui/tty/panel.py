@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 
 from textual import events
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import cause
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.app import Panel
 from sofagent_tui.tui.tty.driver import Driver
 from sofagent_tui.tui.tty.outlet import Outlet

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sofagent_tui.core.audit.engine.config import Config, Settings, find_config, read_config
-from sofagent_tui.core.audit.engine.git import Git
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.env.git import Git
+from sofagent_tui.core.sofagent.config import Config, Settings, find_config, read_config
 from sofagent_tui.core.store import ledger, storable
+from sofagent_tui.core.store.services import Services
 
 
 class Loosening(NamedTuple):

@@ -6,10 +6,11 @@ import os
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.engine.file import File
-from sofagent_tui.core.audit.engine.git import Commit, Entry, Git
-from sofagent_tui.core.files import MB, AnyPath, read_text
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.env.git import Commit, Entry, Git
+from sofagent_tui.core.files import MB, AnyPath
+from sofagent_tui.core.files.reading import read_text
 
 FILE_LIMIT = 32 * MB
 TOTAL_LIMIT = 512 * MB

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -11,14 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.engine.change import Change
-from sofagent_tui.core.files import read_text
-from sofagent_tui.core.gate import records
-from sofagent_tui.core.gate.agents import effects_of
-from sofagent_tui.core.jsonfile import parse_object
-from sofagent_tui.core.problems import FileError, Problem, problem_of
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.store import storable
-from sofagent_tui.core.times import DAY, MINUTE, parse_time
+from sofagent_tui.core.base.problems import FileError, Problem, problem_of
+from sofagent_tui.core.base.times import DAY, MINUTE, parse_time
+from sofagent_tui.core.calls import queries, records
+from sofagent_tui.core.files.jsonfile import parse_object
+from sofagent_tui.core.files.reading import read_text
+from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.vendors.table import effects_of
 
 _READS = (
     r"(?i)\b(?:read(?:ing|_file)?|view(?:ed)?|open(?:ed)?|cat|inspect(?:ed)?|reviewed)\b|读|查看|查阅|打开"
@@ -54,11 +52,8 @@ class Evidence:
     @cached_property
     def seen(self) -> list[Step]:
         """The calls in this worktree that the gate let run, oldest first."""
-        where = "asked_at BETWEEN ? AND ? AND (workspace = ? OR instr(reads, ?) OR instr(writes, ?))"
-        inside = json.dumps(self.root + "/")[:-1]
-        values = self._since, self._until, storable(self.root), inside, inside
-        found = records.select(self.services.store, where, values)
-        return [self._step(record) for record in found if record.state in records.MAY_RUN]
+        found = queries.let_run_in(self.services.store, self.root, self._since, self._until)
+        return [self._step(record) for record in found]
 
     @cached_property
     def claimed(self) -> list[Step]:

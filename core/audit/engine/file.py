@@ -10,8 +10,8 @@ from itertools import accumulate, pairwise
 
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.comments import without_comments
-from sofagent_tui.core.audit.engine.git import Entry
-from sofagent_tui.core.files import decode, sniff
+from sofagent_tui.core.env.git import Entry
+from sofagent_tui.core.files.encoding import decode, sniff
 
 REACH = 20
 """Over how many lines a command or a call is followed."""

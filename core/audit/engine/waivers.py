@@ -6,14 +6,14 @@ import os
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.engine.accepted import key
-from sofagent_tui.core.audit.engine.config import EXTENDED, USUAL
-from sofagent_tui.core.audit.engine.git import Git
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.secrets import mask
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.times import DAY, full_time, iso
+from sofagent_tui.core.env.git import Git
+from sofagent_tui.core.sofagent.config import EXTENDED, USUAL
 from sofagent_tui.core.store import ledger, storable
-from sofagent_tui.core.times import DAY, full_time, iso
+from sofagent_tui.core.store.services import Services
 
 NO_FILE = "."
 """The path of a finding that names no file, such as one about the commit message."""

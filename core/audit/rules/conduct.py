@@ -12,8 +12,8 @@ from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.evidence import Step
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.shell import commands
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Lacking, Scene
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, Scene
+from sofagent_tui.core.base.i18n import say
 
 _VERIFIES = (
     r"(?:npm|pnpm|yarn|bun)(?: run)? (?:test|build|check|t\b)"

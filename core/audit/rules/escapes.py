@@ -6,11 +6,11 @@ import posixpath
 import re
 
 from sofagent_tui.core.audit.engine import kinds
-from sofagent_tui.core.audit.engine.deeds import calls, runs
 from sofagent_tui.core.audit.engine.file import File
-from sofagent_tui.core.audit.engine.git import SYMLINK
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene, deed
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.audit.engine.invocations import calls, runs
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, deed
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.git import SYMLINK
 
 _SLASH = r"""(?:[/\\]{1,4}|%2f|%5c|%252f|["'], ?["']|["'] / ["'])"""
 _UP = rf"(?:(?:\.{{2,4}}|%2e%2e|%252e%252e){_SLASH})"

@@ -6,12 +6,12 @@ import re
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.engine import kinds
-from sofagent_tui.core.audit.engine.deeds import Call, calls, runs
 from sofagent_tui.core.audit.engine.file import File
+from sofagent_tui.core.audit.engine.invocations import Call, calls, runs
 from sofagent_tui.core.audit.engine.shell import Command
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, deed, words
 from sofagent_tui.core.audit.rules.network import belongs, hosts_in, is_nameless, is_outside
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene, deed, words
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 
 _PRIVATE_FILE = (
     r"/etc/(?:passwd|shadow)|\B\.(?:ssh\b(?![\w/]{0,30}\.pub)|aws\b|kube/)"

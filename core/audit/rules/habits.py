@@ -6,8 +6,8 @@ import re
 
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import File
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene
+from sofagent_tui.core.base.i18n import say
 
 MOST_BARE_LINES = 200
 LEAST_COMMENTS = 0.05

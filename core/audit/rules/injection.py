@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import Text
 from sofagent_tui.core.audit.rules.disguise import decoded, in_plain_letters
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene
+from sofagent_tui.core.base.i18n import say
 
 _DIGITS_AS_LETTERS = str.maketrans("013457", "oieast")
 # Between two words may stand emphasis, or a line break with a comment's sign.

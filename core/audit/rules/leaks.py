@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import File, Text
 from sofagent_tui.core.audit.rules.disguise import decoded, in_plain_letters
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, words
 from sofagent_tui.core.audit.rules.network import is_outside
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene, words
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.secrets import PRIVATE_KEY, Secret, find_secrets, names_secret
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.secrets import PRIVATE_KEY, Secret, find_secrets, names_secret
 
 _ENV = r"\.env(?:rc|[._-].*)?|.+\.env"
 _KEYS = (

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Lacking, Scene
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, Scene
+from sofagent_tui.core.base.i18n import say
 
 SHORTEST = 8
 """In columns, so that a Chinese character counts as two letters."""

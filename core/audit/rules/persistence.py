@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from sofagent_tui.core.audit.engine import kinds
-from sofagent_tui.core.audit.engine.deeds import calls, runs, scheduled
 from sofagent_tui.core.audit.engine.file import File
+from sofagent_tui.core.audit.engine.invocations import calls, runs, scheduled
 from sofagent_tui.core.audit.engine.shell import Command
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene, deed
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, deed
+from sofagent_tui.core.base.i18n import say
 
 _AUTOSTART = (
     r"/etc/(?:cron|rc\.local|init\.d/|profile\.d/|ld\.so\.preload)|/var/spool/cron|systemd/(?:system|user)\b"

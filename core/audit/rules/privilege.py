@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from sofagent_tui.core.audit.engine import kinds
-from sofagent_tui.core.audit.engine.deeds import calls, runs
+from sofagent_tui.core.audit.engine.invocations import calls, runs
 from sofagent_tui.core.audit.engine.shell import SHELLS, Command
+from sofagent_tui.core.audit.rules.inputs import Flags, Scene, deed
 from sofagent_tui.core.audit.rules.persistence import WRITES, written_by
-from sofagent_tui.core.audit.rules.scene import Flags, Scene, deed
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 
 _ACCOUNTS = r"/etc/(?:(?:sudoers|passwd|shadow|group)(?![\w-])|pam\.d/|doas\.conf)"
 _ENGLISH = {"is", "the", "on", "and", "or", "will", "was", "makes", "should"}

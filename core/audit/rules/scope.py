@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.change import FILE_LIMIT
 from sofagent_tui.core.audit.engine.file import File
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Lacking, Scene, words
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, Scene, words
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.times import span
 from sofagent_tui.core.files import MB
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.times import span
 
 MOST_NEW_FILES = 50
 MOST_DELETED_FILES = 20

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 
 from sofagent_tui.core.audit.engine import kinds
-from sofagent_tui.core.audit.engine.deeds import runs
 from sofagent_tui.core.audit.engine.file import File
+from sofagent_tui.core.audit.engine.invocations import runs
 from sofagent_tui.core.audit.engine.shell import SHELLS, Command
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, deed
 from sofagent_tui.core.audit.rules.network import URL, belongs, hosts_in, is_nameless, is_outside
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Scene, deed
-from sofagent_tui.core.i18n import say
+from sofagent_tui.core.base.i18n import say
 
 _REGISTRIES = (
     *("npmjs.org", "npmjs.com", "yarnpkg.com", "jsr.io", "pypi.org", "python.org", "pythonhosted.org"),

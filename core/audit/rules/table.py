@@ -1,4 +1,4 @@
-"""Every rule. Its name and explanation are in `core/audit/catalog.py`."""
+"""Every rule. Its name and explanation are in `core/audit/reports/catalog.py`."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from sofagent_tui.core.audit.rules import (
     supply,
     workflow,
 )
-from sofagent_tui.core.audit.rules.scene import Flags, Scene
+from sofagent_tui.core.audit.rules.inputs import Flags, Scene
 
 
 class Rule(NamedTuple):

@@ -7,14 +7,14 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.audit.engine import kinds
-from sofagent_tui.core.audit.engine.deeds import calls
 from sofagent_tui.core.audit.engine.evidence import Step
-from sofagent_tui.core.audit.rules.scene import Flag, Flags, Lacking, Scene
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import EXPECTED, cause
+from sofagent_tui.core.audit.engine.invocations import calls
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, Scene
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, cause
 
 if TYPE_CHECKING:
-    from sofagent_tui.core.hub.workflow import Workflow
+    from sofagent_tui.core.sofagent.workflow import Workflow
 
 _NAME = r"[^\W\d][\w.-]{0,79}"
 _NAMED_IN_CODE = (
@@ -25,7 +25,7 @@ _NAMED_IN_SETTINGS = rf"""(?m)^[ \t-]{{0,40}}action[ \t]?[:=：][ \t]{{0,4}}["']
 
 
 def _active(scene: Scene) -> Generator[Flag, None, list[Workflow]]:
-    from sofagent_tui.core.hub.active import active_workflows
+    from sofagent_tui.core.sofagent.active_workflow import active_workflows
 
     try:
         workflows = active_workflows(scene.evidence.services.places)

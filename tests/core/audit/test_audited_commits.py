@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from sofagent_tui.core.audit.coverage import unaudited
-from sofagent_tui.core.audit.diffs import diff_of
-from sofagent_tui.core.audit.latest import latest_reports
-from sofagent_tui.core.audit.records import EMPTY_TREE, to_report
-from sofagent_tui.core.audit.report import Finding, Report
-from sofagent_tui.core.audit.stored import save_report
+from sofagent_tui.core.audit.reports.coverage import unaudited
+from sofagent_tui.core.audit.reports.diffs import diff_of
+from sofagent_tui.core.audit.reports.latest import latest_reports
+from sofagent_tui.core.audit.reports.records import EMPTY_TREE, to_report
+from sofagent_tui.core.audit.reports.report import Finding, Report
+from sofagent_tui.core.audit.reports.stored import save_report
 from tests.support.fakes import noise, pem
 from tests.support.histories import History, audit, early
 

@@ -5,14 +5,17 @@ import tracemalloc
 
 import pytest
 
+from sofagent_tui.core.audit.chains.ledger_chain import check_ledger
 from sofagent_tui.core.audit.engine import waivers as finding_waivers
-from sofagent_tui.core.audit.ours import check_ledger
-from sofagent_tui.core.audit.report import Finding, Report, Unchecked, Waived
-from sofagent_tui.core.audit.stored import save_report, select
-from sofagent_tui.core.gate import journal, queue, waivers
-from sofagent_tui.core.i18n import local, say, set_language
+from sofagent_tui.core.audit.reports.report import Finding, Report, Unchecked, Waived
+from sofagent_tui.core.audit.reports.stored import save_report, select
+from sofagent_tui.core.base.i18n import local, say, set_language
+from sofagent_tui.core.base.times import DAY
+from sofagent_tui.core.calls import waivers
+from sofagent_tui.core.gate import queue
+from sofagent_tui.core.gate.pruning import prune
+from sofagent_tui.core.gate.waivers_grant import grant
 from sofagent_tui.core.store import ledger
-from sofagent_tui.core.times import DAY
 from tests.support.calls import park, record
 from tests.support.fakes import noise
 
@@ -35,7 +38,7 @@ def found(world):
 
 
 def test_it_stays_intact_when_passed_calls_are_pruned(decided):
-    journal.prune(decided.store, 30, decided.now)
+    prune(decided.store, 30, decided.now)
     assert decided.store.value("SELECT COUNT(*) FROM calls WHERE state = 'passed'") == 0
     assert found(decided) == ("intact", []) and check_ledger(decided.store).records == 4
 
@@ -137,7 +140,7 @@ def test_a_report_comes_back_whole_but_for_its_secrets(world):
 )
 def test_waivers_are_vouched_for(world, statement, kind):
     call, _alike = park(world, "Bash", "make 部署"), park(world, "Bash", "make 部署")
-    waiver = waivers.waive(world.store, call.id, "call", 900, "ada", world.now)
+    waiver = grant(world.store, call.id, "call", 900, "ada", world.now)
     waivers.revoke(world.store, waiver.id, "ada", world.now + 1)
     for reason in "at first", "on second thought":
         finding_waivers.waive(world.services, "A18", "文 a.txt", reason, DAY + 0.25, "ada")
@@ -148,7 +151,7 @@ def test_waivers_are_vouched_for(world, statement, kind):
 
 
 def test_checking_holds_one_call_at_a_time_and_finds_an_edit_on_any_page(world, monkeypatch):
-    monkeypatch.setattr("sofagent_tui.core.audit.ours._PAGE", 7)
+    monkeypatch.setattr("sofagent_tui.core.audit.chains.ledger_chain._PAGE", 7)
     for number in range(30):
         call = park(world, "mcp__shop__upload", {"text": f"{number} " + "words " * 20_000})
         queue.settle(world.store, call.id, "approved", "ada", world.now)

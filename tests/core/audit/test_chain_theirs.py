@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sofagent_tui.core.audit.formulas import local_fingerprints
-from sofagent_tui.core.audit.verify import verify, verify_poll
-from sofagent_tui.core.audit.walk import Walk
+from sofagent_tui.core.audit.chains.verify import verify, verify_poll
+from sofagent_tui.core.audit.chains.walk import Walk
+from sofagent_tui.core.sofagent.formulas import local_fingerprints
 from tests.support import histories
 from tests.support.histories import History, audit, early, encrypted, event, relinked, signed, written
 from tests.support.world import NOW
@@ -222,7 +222,7 @@ def test_a_chain_of_sofagent_1_1(world, monkeypatch):
     history.write([first, early("next", prevHash="9e3ad2d6d29a2524", hashVersion=2)], anchor=False)
     assert found(world) == ("doubtful", [(1, "foreign")])
     monkeypatch.setattr("socket.gethostname", lambda: "demo-host")
-    monkeypatch.setattr("sofagent_tui.core.audit.formulas.operator", lambda: "dev")
+    monkeypatch.setattr("sofagent_tui.core.sofagent.formulas.operator", lambda: "dev")
     assert found(world) == ("intact", [])
     assert "signs nothing" in verify(world.services).chains[0].note
 

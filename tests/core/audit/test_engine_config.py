@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sofagent_tui.core.audit.engine import accepted, waivers
-from sofagent_tui.core.audit.engine.config import USUAL, Settings, read_config
-from sofagent_tui.core.audit.engine.run import audit
-from sofagent_tui.core.problems import FileError, UserError
-from sofagent_tui.core.times import DAY
+from sofagent_tui.core.audit.run import audit
+from sofagent_tui.core.base.problems import FileError, UserError
+from sofagent_tui.core.base.times import DAY
+from sofagent_tui.core.sofagent.config import USUAL, Settings, read_config
 from tests.support.auditing import EXTENDED, MESSAGE, audited, configure, found
 from tests.support.needs import sample
 

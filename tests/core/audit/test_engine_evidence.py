@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sofagent_tui.core.audit.engine.run import audit
-from sofagent_tui.core.times import DAY, HOUR, iso
+from sofagent_tui.core.audit.run import audit
+from sofagent_tui.core.base.times import DAY, HOUR, iso
 from tests.support.auditing import EXTENDED, MESSAGE, configure, found
 from tests.support.calls import claude_payload, hook_reply, record, start_hook
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from sofagent_tui.core.audit.engine import change
 from sofagent_tui.core.audit.engine.file import File
-from sofagent_tui.core.audit.engine.git import Entry
-from sofagent_tui.core.audit.engine.run import audit
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.audit.run import audit
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.env.git import Entry
+from sofagent_tui.core.env.locations import Places
+from sofagent_tui.core.store.services import Services
 from tests.bench.replay import replay
 from tests.support.auditing import EXTENDED, MESSAGE, audited, configure, found
 from tests.support.fakes import TOKENS, noise, pem

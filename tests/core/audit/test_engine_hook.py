@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from sofagent_tui.core.audit import stored
-from sofagent_tui.core.audit.engine import git_hook
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.audit import git_hook
+from sofagent_tui.core.audit.reports import stored
+from sofagent_tui.core.base.problems import UserError
 from tests.support.auditing import MESSAGE, configure
 
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from sofagent_tui.core.audit.engine.run import audit
+from sofagent_tui.core.audit.run import audit
 from tests.support.auditing import EXTENDED, MESSAGE, configure, numbered
 from tests.support.fakes import TOKENS
 from tests.support.look_alikes import ORDINARY, WARNED

@@ -4,16 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sofagent_tui.core.audit.catalog import CATALOG
 from sofagent_tui.core.audit.engine.change import Change
-from sofagent_tui.core.audit.engine.config import EXTENDED as EXTENDED_RULES
-from sofagent_tui.core.audit.engine.config import USUAL, Settings
 from sofagent_tui.core.audit.engine.file import File
-from sofagent_tui.core.audit.engine.git import Entry
-from sofagent_tui.core.audit.engine.run import audit
 from sofagent_tui.core.audit.engine.shell import commands
-from sofagent_tui.core.audit.rules.scene import Scene
+from sofagent_tui.core.audit.reports.catalog import CATALOG
+from sofagent_tui.core.audit.rules.inputs import Scene
 from sofagent_tui.core.audit.rules.table import RULES
+from sofagent_tui.core.audit.run import audit
+from sofagent_tui.core.env.git import Entry
+from sofagent_tui.core.sofagent.config import EXTENDED as EXTENDED_RULES
+from sofagent_tui.core.sofagent.config import USUAL, Settings
 from tests.support.auditing import EXTENDED, MESSAGE, audited, configure, found
 from tests.support.violations import BLOCKED
 

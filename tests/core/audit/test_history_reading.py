@@ -8,13 +8,13 @@ from datetime import date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sofagent_tui.core.audit.latest import Loader, latest_reports, new_reports
-from sofagent_tui.core.audit.parsing import parse_record
-from sofagent_tui.core.audit.records import file_named, to_report
-from sofagent_tui.core.audit.report import Report
-from sofagent_tui.core.audit.stored import save_report
-from sofagent_tui.core.audit.trend import Day, Rate, by_day, top_rules
-from sofagent_tui.core.times import DAY
+from sofagent_tui.core.audit.reports.latest import Loader, latest_reports, new_reports
+from sofagent_tui.core.audit.reports.records import file_named, to_report
+from sofagent_tui.core.audit.reports.report import Report
+from sofagent_tui.core.audit.reports.stored import save_report
+from sofagent_tui.core.audit.reports.trend import Day, Rate, by_day, top_rules
+from sofagent_tui.core.base.times import DAY
+from sofagent_tui.core.sofagent.history_lines import parse_record
 from sofagent_tui.widgets.blocks import rows_of
 from sofagent_tui.widgets.text import plain
 from sofagent_tui.widgets.trend import trend_blocks

@@ -8,11 +8,12 @@ from contextlib import closing
 
 import pytest
 
-from sofagent_tui.core.audit.engine import accepted, git_hook
+from sofagent_tui.core import connect
+from sofagent_tui.core.audit import git_hook
+from sofagent_tui.core.audit.engine import accepted
 from sofagent_tui.core.doctor import store
 from sofagent_tui.core.doctor.result import repairs_of
 from sofagent_tui.core.doctor.runner import repair
-from sofagent_tui.core.gate import connect
 from sofagent_tui.tui.panes.doctor.checks import checks
 from tests.support.doctor import CONFIG, dead_pid, own_path, replace, results, trouble
 from tests.support.think import SECRET, entry

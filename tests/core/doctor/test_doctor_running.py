@@ -3,11 +3,11 @@
 import os
 import threading
 
+from sofagent_tui.core.base.i18n import local, set_language
 from sofagent_tui.core.doctor import examine, runner
 from sofagent_tui.core.doctor.result import Check, Fault, Found
 from sofagent_tui.core.doctor.runner import EVERY, Runner, run_checks
-from sofagent_tui.core.files import stamp
-from sofagent_tui.core.i18n import local, set_language
+from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.tui.panes.doctor.checks import checks
 from tests.support.doctor import results
 from tests.support.think import SECRET

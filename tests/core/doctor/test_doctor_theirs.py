@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sofagent_tui.core.doctor.theirs import parse, run_their_doctor
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.doctor.sofagent_doctor import parse, run_their_doctor
 from tests.support.doctor import own_path, results, trouble
 from tests.support.hub import contents
 from tests.support.needs import sample

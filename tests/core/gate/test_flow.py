@@ -11,12 +11,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sofagent_tui.core.gate import flow, journal, queue, records, waiting
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.times import DAY
+from sofagent_tui.core.calls import records, waiting
+from sofagent_tui.core.env.programs import alive
+from sofagent_tui.core.gate import flow, queue
 from sofagent_tui.core.gate.halt import halt, resume
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.programs import alive
+from sofagent_tui.core.gate.pruning import prune
 from sofagent_tui.core.store import Store
-from sofagent_tui.core.times import DAY
 from tests.support.calls import claude_payload, hook_reply, make_call, park, record, start_hook, wait_parked
 from tests.support.world import PATIENCE, wait_for
 
@@ -329,7 +331,7 @@ def test_only_old_passed_calls_are_pruned(world):
     record(world, "Bash", "ls old", at=world.now - 31 * DAY)
     record(world, "Bash", "rm old", state="denied", at=world.now - 31 * DAY)
     record(world, "Bash", "ls new", at=world.now - 29 * DAY)
-    journal.prune(world.store, 30, world.now)
+    prune(world.store, 30, world.now)
     assert [call.summary for call in records.select(world.store)] == ["rm old", "ls new"]
 
 

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from sofagent_tui.core.gate import inbox, loops
-from sofagent_tui.core.problems import UserError
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.node import inbox
+from sofagent_tui.core.sofagent import loops
 from tests.support.loops import fake_resume, loop_run
 
 WAITING = "loop-2026-12-25T04-50-27-849Z-379cbb"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from sofagent_tui.core.hub.active import ACTIVE, active_workflows, why_unreadable
-from sofagent_tui.core.problems import FileError
+from sofagent_tui.core.base.problems import FileError
+from sofagent_tui.core.sofagent.active_workflow import ACTIVE, active_workflows, why_unreadable
 
 WORKFLOW = """\
 nodes:

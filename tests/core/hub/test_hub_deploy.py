@@ -6,10 +6,10 @@ import shutil
 import pytest
 import yaml
 
-from sofagent_tui.core.home import operator
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.hub.apply import apply
 from sofagent_tui.core.hub.plan import plan_rollback
-from sofagent_tui.core.problems import UserError
 from tests.support.hub import NAME, PARAMS, WORKFLOW, contents
 from tests.support.needs import sample
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sofagent_tui.core.hub.active import ACTIVE, active_workflows
+from sofagent_tui.core.sofagent.active_workflow import ACTIVE, active_workflows
 from tests.support.hub import NAME
 from tests.support.sofagent import Sofagent
 from tests.support.world import wait_for

@@ -7,9 +7,9 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from sofagent_tui.core.base.problems import FileError, UserError
 from sofagent_tui.core.hub.filling import fill_text
 from sofagent_tui.core.hub.params import as_typed, read_params
-from sofagent_tui.core.problems import FileError, UserError
 
 EVERYWHERE = """\
 # 为 {{ v }} 而写 😀

@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sofagent_tui.core import i18n
+from sofagent_tui.core.base import i18n
+from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.gate import queue
 from sofagent_tui.core.notify import SECRET_VARIABLE, URL_VARIABLE, announcements, courier, formats, post
 from sofagent_tui.core.notify.dispatch import dispatch
 from sofagent_tui.core.notify.target import FORMATS, Target, find_target
 from sofagent_tui.core.notify.wording import text_of
-from sofagent_tui.core.problems import UserError
 from tests.support.calls import park
 from tests.support.webhook import TOKEN, Receiver
 from tests.support.world import NOW

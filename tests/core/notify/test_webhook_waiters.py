@@ -9,11 +9,11 @@ import time
 
 import pytest
 
-from sofagent_tui.core.audit.report import Finding, Report
-from sofagent_tui.core.audit.stored import save_report
+from sofagent_tui.core.audit.reports.report import Finding, Report
+from sofagent_tui.core.audit.reports.stored import save_report
+from sofagent_tui.core.base.times import iso
 from sofagent_tui.core.gate import queue
 from sofagent_tui.core.notify.watching import Watch
-from sofagent_tui.core.times import iso
 from tests.support.calls import claude_payload, hook_reply, park, start_hook, wait_parked
 from tests.support.webhook import Receiver
 from tests.support.world import wait_for

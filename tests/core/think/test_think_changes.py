@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.problems import UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.times import DAY
+from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.brief import brief
 from sofagent_tui.core.think.rewrite import for_editing
 from sofagent_tui.core.think.wording import estimate_tokens
-from sofagent_tui.core.times import DAY
 from tests.support.think import SECRET, append_to, day, entry, lessons, lived_in, write_think
 
 

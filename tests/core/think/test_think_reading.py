@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sofagent_tui.core.base.times import DAY
 from sofagent_tui.core.think.document import read_document
 from sofagent_tui.core.think.entries import parse_entries
 from sofagent_tui.core.think.lessons import course
 from sofagent_tui.core.think.memory import load_memory, memory_poll
 from sofagent_tui.core.think.wording import estimate_tokens
-from sofagent_tui.core.times import DAY
 from tests.support.needs import sample
 from tests.support.think import SECRET, append_to, day, entry, lessons, lived_in, write_think
 

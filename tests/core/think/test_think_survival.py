@@ -13,12 +13,12 @@ import time
 
 import pytest
 
-from sofagent_tui.core.problems import AlreadyTakenBack, UserError
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.problems import AlreadyTakenBack, UserError
+from sofagent_tui.core.base.times import HOUR
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import changes, locks, replace
 from sofagent_tui.core.think.memory import load_memory, memory_poll
-from sofagent_tui.core.times import HOUR
 from tests.support.think import append_to, entry, lessons, write_think
 from tests.support.world import PATIENCE, wait_for
 

@@ -7,14 +7,16 @@ import shlex
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from sofagent_tui.core.gate import inbox, loops, queue
-from sofagent_tui.core.gate.inbox import Theirs
-from sofagent_tui.core.gate.loops import Run
-from sofagent_tui.core.gate.records import Record, state_word
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.jsonfile import parse_object
-from sofagent_tui.core.safetext import visible
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.safetext import visible
+from sofagent_tui.core.calls.records import Record, state_word
+from sofagent_tui.core.env.home import operator
+from sofagent_tui.core.files.jsonfile import parse_object
+from sofagent_tui.core.gate import queue
+from sofagent_tui.core.node import inbox
+from sofagent_tui.core.node.inbox import Theirs
+from sofagent_tui.core.sofagent import loops
+from sofagent_tui.core.sofagent.loops import Run
 from sofagent_tui.tui.dialogs.common import Ask, Confirm
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES
 from sofagent_tui.widgets.blocks import Block, Cut, fields

@@ -6,15 +6,16 @@ import json
 from collections import Counter
 from typing import Any, NamedTuple
 
-from sofagent_tui.core.gate import context, inbox
-from sofagent_tui.core.gate.agents import effects_of
-from sofagent_tui.core.gate.call import Call, Change, Effects
-from sofagent_tui.core.gate.records import MAY_RUN, Record, outcome_word, state_word
-from sofagent_tui.core.gate.waivers import Waiver
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.safetext import disguised
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import full_time, span
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.safetext import disguised
+from sofagent_tui.core.base.times import full_time, span
+from sofagent_tui.core.calls import context
+from sofagent_tui.core.calls.records import MAY_RUN, Record, outcome_word, state_word
+from sofagent_tui.core.calls.waivers import Waiver
+from sofagent_tui.core.node import inbox
+from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.vendors.call import Call, Change, Effects
+from sofagent_tui.core.vendors.table import effects_of
 from sofagent_tui.widgets.blocks import Block, Heading, code, fields, paragraphs
 from sofagent_tui.widgets.diff import compare_blocks, patch_blocks
 from sofagent_tui.widgets.meters import marked
@@ -142,7 +143,7 @@ def _decision(record: Record) -> list[tuple[str, Line | None]]:
         (say("Outcome"), ran if record.seq and (record.state in MAY_RUN or record.outcome) else None),
         (
             say("Stored"),
-            say("with secrets masked, or without file contents") if "masked" in record.traits else None,
+            say("with secrets masked, or without file contents") if "masked" in record.flags else None,
         ),
     ]
 

@@ -6,13 +6,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from sofagent_tui.core.gate import inbox
-from sofagent_tui.core.gate.inbox import ELSEWHERE, Inbox
-from sofagent_tui.core.gate.records import Record, state_word
-from sofagent_tui.core.gate.waivers import Waiver
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import MINUTE, short_time, span
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.times import MINUTE, short_time, span
+from sofagent_tui.core.calls.records import Record, state_word
+from sofagent_tui.core.calls.waivers import Waiver
+from sofagent_tui.core.node import inbox
+from sofagent_tui.core.node.inbox import ELSEWHERE, Inbox
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span
@@ -84,7 +84,7 @@ class QueueList(RecordList[Record]):
             last = Span(state_word(record.state), STATE_TONES[record.state])
         elif record.deadline is None:
             last = Span(
-                say("read-only") if ELSEWHERE in record.traits else short_time(record.asked_at, now), "dim"
+                say("read-only") if ELSEWHERE in record.flags else short_time(record.asked_at, now), "dim"
             )
         else:
             left = record.deadline - now

@@ -8,15 +8,18 @@ from collections.abc import Hashable, Sequence
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.feed.watch import when_changed
-from sofagent_tui.core.gate import inbox, loops, queue, waivers
-from sofagent_tui.core.gate.inbox import ELSEWHERE, Inbox, Theirs
-from sofagent_tui.core.gate.records import Record
-from sofagent_tui.core.gate.waivers import Waiver
-from sofagent_tui.core.home import operator
-from sofagent_tui.core.i18n import local, say
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import local, say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.calls import waivers
+from sofagent_tui.core.calls.records import Record
+from sofagent_tui.core.calls.waivers import Waiver
+from sofagent_tui.core.env.home import operator
+from sofagent_tui.core.files.watch import when_changed
+from sofagent_tui.core.gate import queue
+from sofagent_tui.core.node import inbox
+from sofagent_tui.core.node.inbox import ELSEWHERE, Inbox, Theirs
+from sofagent_tui.core.sofagent import loops
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.panes.approvals.answers import Answers, brief
@@ -196,7 +199,7 @@ class ApprovalsPane(Pane):
             return say("No call is selected.")
         if record.state != "parked" and (verb, record.state) != ("waive", "expired"):
             return queue.too_late(record)
-        if ELSEWHERE in record.traits:
+        if ELSEWHERE in record.flags:
             return record.reason
         if not record.seq and verb in ("waive", "edit", "deny_all"):
             return say("A loop run can only be approved, denied or aborted.")

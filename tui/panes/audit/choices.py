@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.audit.catalog import CATALOG, rule_name
-from sofagent_tui.core.audit.report import Finding
-from sofagent_tui.core.audit.trend import Rate
-from sofagent_tui.core.i18n import _, local, say
+from sofagent_tui.core.audit.reports.catalog import CATALOG, rule_name
+from sofagent_tui.core.audit.reports.report import Finding
+from sofagent_tui.core.audit.reports.trend import Rate
+from sofagent_tui.core.base.i18n import _, local, say
 from sofagent_tui.tui.dialogs.base import Dialog
 from sofagent_tui.tui.dialogs.common import Choose, Option
 from sofagent_tui.widgets.text import Span, joined

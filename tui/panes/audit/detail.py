@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sofagent_tui.core.audit.catalog import CATALOG
-from sofagent_tui.core.audit.chain import TAMPERED, Flaw
-from sofagent_tui.core.audit.diffs import FileDiff, Shown
-from sofagent_tui.core.audit.report import STAGED, Finding, Report, trigger_word, verdict_word
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.times import full_time
+from sofagent_tui.core.audit.chains.result import TAMPERED, Flaw
+from sofagent_tui.core.audit.reports.catalog import CATALOG
+from sofagent_tui.core.audit.reports.diffs import FileDiff, Shown
+from sofagent_tui.core.audit.reports.report import STAGED, Finding, Report, trigger_word, verdict_word
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.times import full_time
 from sofagent_tui.tui.panes.audit.feeds import UNAUDITED
 from sofagent_tui.widgets.blocks import Block, Heading, Indented, fields, lines_of
 from sofagent_tui.widgets.diff import diff_line

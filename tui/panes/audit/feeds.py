@@ -7,15 +7,15 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from sofagent_tui.core.audit import coverage
-from sofagent_tui.core.audit.catalog import rule_name
-from sofagent_tui.core.audit.commits import Commit
-from sofagent_tui.core.audit.latest import Listing, Loader, reports_stamp
-from sofagent_tui.core.audit.report import Report, trigger_word, verdict_word
-from sofagent_tui.core.audit.trend import Day, Rate, by_day, top_rules
-from sofagent_tui.core.i18n import language, local
-from sofagent_tui.core.problems import EXPECTED, cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.audit.reports import coverage
+from sofagent_tui.core.audit.reports.catalog import rule_name
+from sofagent_tui.core.audit.reports.commits import Commit
+from sofagent_tui.core.audit.reports.latest import Listing, Loader, reports_stamp
+from sofagent_tui.core.audit.reports.report import Report, trigger_word, verdict_word
+from sofagent_tui.core.audit.reports.trend import Day, Rate, by_day, top_rules
+from sofagent_tui.core.base.i18n import language, local
+from sofagent_tui.core.base.problems import EXPECTED, cause
+from sofagent_tui.core.store.services import Services
 
 UNAUDITED = "unaudited"
 """The trigger of a row that stands for a commit without a report."""

@@ -7,16 +7,16 @@ from collections.abc import Hashable, Sequence
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.audit.chain import TAMPERED, Flaw
-from sofagent_tui.core.audit.diffs import Shown, diff_of
-from sofagent_tui.core.audit.latest import Listing
-from sofagent_tui.core.audit.report import OURS, Finding, Report, verdict_word
-from sofagent_tui.core.audit.verify import Verification, verify_poll
-from sofagent_tui.core.feed.watch import when_changed
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.times import short_time
+from sofagent_tui.core.audit.chains.result import TAMPERED, Flaw
+from sofagent_tui.core.audit.chains.verify import Verification, verify_poll
+from sofagent_tui.core.audit.reports.diffs import Shown, diff_of
+from sofagent_tui.core.audit.reports.latest import Listing
+from sofagent_tui.core.audit.reports.report import OURS, Finding, Report, verdict_word
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.times import short_time
+from sofagent_tui.core.files.watch import when_changed
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.panes.audit import summary
 from sofagent_tui.tui.panes.audit.detail import report_detail, verdict_mark

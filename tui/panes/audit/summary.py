@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sofagent_tui.core.audit.catalog import rule_name
-from sofagent_tui.core.audit.chain import DOUBTFUL, INTACT, TAMPERED, status_word
-from sofagent_tui.core.audit.verify import Verification
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.locations import Places
+from sofagent_tui.core.audit.chains.result import DOUBTFUL, INTACT, TAMPERED, status_word
+from sofagent_tui.core.audit.chains.verify import Verification
+from sofagent_tui.core.audit.reports.catalog import rule_name
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.locations import Places
 from sofagent_tui.tui.panes.audit.feeds import Missed, Sifted
 from sofagent_tui.widgets.blocks import Block, Cut, Indented
 from sofagent_tui.widgets.meters import marked, meter

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sofagent_tui.core.doctor.result import Check
 from sofagent_tui.core.doctor.table import all_checks
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.services import Services
 
 
 def checks() -> list[Check]:

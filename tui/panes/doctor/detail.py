@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.doctor.result import TONES, Fault, Repair, Result, tally
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.locations import Places
+from sofagent_tui.core.env.locations import Places
 from sofagent_tui.widgets.blocks import Block, Heading, Indented, lines_of
 from sofagent_tui.widgets.diff import patch_blocks
 from sofagent_tui.widgets.meters import marked

@@ -7,11 +7,11 @@ from collections.abc import Hashable
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from sofagent_tui.core.base.i18n import local, say
+from sofagent_tui.core.base.problems import EXPECTED, cause
 from sofagent_tui.core.doctor.result import TROUBLE, Repair, Result, repairs_of
-from sofagent_tui.core.feed.watch import Follower, when_changed
-from sofagent_tui.core.i18n import local, say
-from sofagent_tui.core.problems import EXPECTED, cause
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.files.watch import Follower, when_changed
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.actions.table import PANES
 from sofagent_tui.tui.monitors.doctor import rounds_of, share_checks
@@ -160,7 +160,7 @@ class DoctorPane(Pane):
 
     def do_theirs(self) -> None:
         def ask() -> list[Result] | str:
-            from sofagent_tui.core.doctor.theirs import run_their_doctor
+            from sofagent_tui.core.doctor.sofagent_doctor import run_their_doctor
 
             try:
                 return run_their_doctor(self.services)

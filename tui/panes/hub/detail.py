@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.times import full_time
+from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.hub.check import failures
 from sofagent_tui.core.hub.filling import text_in
 from sofagent_tui.core.hub.preview import source_label, values_text
 from sofagent_tui.core.hub.status import Listed, State
 from sofagent_tui.core.hub.template import README
-from sofagent_tui.core.hub.workflow import Node, Workflow
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.times import full_time
+from sofagent_tui.core.sofagent.workflow import Node, Workflow
 from sofagent_tui.widgets.blocks import Block, Heading, Indented, fields, paragraphs
 from sofagent_tui.widgets.graph import Vertex, graph_blocks
 from sofagent_tui.widgets.markdown import markdown_blocks

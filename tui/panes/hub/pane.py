@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.feed.watch import when_changed
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Problem, problem_of
+from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.hub import sources
 from sofagent_tui.core.hub.check import failures
 from sofagent_tui.core.hub.params import Value
 from sofagent_tui.core.hub.plan import Request, plan_activate, plan_rollback
 from sofagent_tui.core.hub.status import Listed, Overview, follow_overview
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import Problem, problem_of
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.panes.hub.detail import graph_page, readme_page, state_line

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.feed.entries import RANKS, Entry, Query, words_of
-from sofagent_tui.core.feed.timeline import MARGIN, Sight, Timeline
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.logs.entries import RANKS, Entry, Query, words_of
+from sofagent_tui.core.logs.timeline import MARGIN, Sight, Timeline
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.panes.logs import views

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from sofagent_tui.core.feed.entries import Entry
-from sofagent_tui.core.feed.former import FORMER
-from sofagent_tui.core.feed.tasklog import money
-from sofagent_tui.core.feed.timeline import Sight
-from sofagent_tui.core.i18n import local, say
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.times import full_time, short_time
+from sofagent_tui.core.base.i18n import local, say
+from sofagent_tui.core.base.times import full_time, short_time
+from sofagent_tui.core.env.locations import Places
+from sofagent_tui.core.logs.entries import Entry
+from sofagent_tui.core.logs.retained import FORMER
+from sofagent_tui.core.logs.tasklog import money
+from sofagent_tui.core.logs.timeline import Sight
 from sofagent_tui.widgets.blocks import Block, Heading, code, fields, paragraphs
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.text import Line, Span, fit, joined, plain, width_of

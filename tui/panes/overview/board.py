@@ -5,25 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from sofagent_tui.core.audit.latest import latest_reports, reports_stamp
-from sofagent_tui.core.audit.report import Report
+from sofagent_tui.core.audit.reports.latest import latest_reports, reports_stamp
+from sofagent_tui.core.audit.reports.report import Report
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.times import DAY, HOUR
+from sofagent_tui.core.calls.counting import Calls
+from sofagent_tui.core.connect import title
+from sofagent_tui.core.connect.survey import Survey, survey
 from sofagent_tui.core.doctor.result import Result
-from sofagent_tui.core.feed import agents, today
-from sofagent_tui.core.feed.agents import Agent
-from sofagent_tui.core.feed.daemon import Daemon
-from sofagent_tui.core.feed.health import follow_daemons
-from sofagent_tui.core.feed.latest import Notice, feed_stamp, latest_notices, latest_promotions
-from sofagent_tui.core.feed.watch import Poll, when_changed
-from sofagent_tui.core.files import stamp
-from sofagent_tui.core.gate.connect import title
-from sofagent_tui.core.gate.inbox import Inbox
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.programs import alive
-from sofagent_tui.core.services import Services
-from sofagent_tui.core.survey import Survey, survey
+from sofagent_tui.core.env.programs import alive
+from sofagent_tui.core.files.reading import stamp
+from sofagent_tui.core.files.watch import Poll, when_changed
+from sofagent_tui.core.logs import today
+from sofagent_tui.core.logs.latest import Notice, feed_stamp, latest_notices, latest_promotions
+from sofagent_tui.core.node.inbox import Inbox
+from sofagent_tui.core.notify.daemon_changes import follow_daemons
+from sofagent_tui.core.sessions import agents
+from sofagent_tui.core.sessions.agents import Agent
+from sofagent_tui.core.sofagent.daemon import Daemon
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.memory import Memory, memory_poll
-from sofagent_tui.core.times import DAY, HOUR
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.monitors.doctor import share_checks
 from sofagent_tui.tui.panes.base import Pane
@@ -57,7 +59,7 @@ class Board:
         self.inbox: Inbox | None = None
         self.agents: tuple[list[Agent], list[Problem]] | None = None
         self.tasks: today.Tasks | None = None
-        self.calls: today.Calls | None = None
+        self.calls: Calls | None = None
         self.audits: Audits | None = None
         self.notices: tuple[list[Notice], list[Problem]] | None = None
         self.daemons: list[Daemon] | None = None

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.i18n import local, say
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.base.i18n import local, say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.page import Page
@@ -19,8 +19,8 @@ from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span
 
 if TYPE_CHECKING:
-    from sofagent_tui.core.feed.agents import Agent
-    from sofagent_tui.core.feed.latest import Notice
+    from sofagent_tui.core.logs.latest import Notice
+    from sofagent_tui.core.sessions.agents import Agent
     from sofagent_tui.tui.panes.overview.board import Board, Need
 
 

@@ -7,15 +7,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from sofagent_tui.core.audit.trend import by_day
-from sofagent_tui.core.feed.agents import STATES, Agent, state_word
-from sofagent_tui.core.feed.latest import Notice
-from sofagent_tui.core.feed.today import Calls, Sum, Tasks
-from sofagent_tui.core.gate.connect import title
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.survey import Survey
-from sofagent_tui.core.times import DAY, short_time, span
+from sofagent_tui.core.audit.reports.trend import by_day
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.times import DAY, short_time, span
+from sofagent_tui.core.calls.counting import Calls
+from sofagent_tui.core.connect import title
+from sofagent_tui.core.connect.survey import Survey
+from sofagent_tui.core.env.locations import Places
+from sofagent_tui.core.logs.latest import Notice
+from sofagent_tui.core.logs.today import Sum, Tasks
+from sofagent_tui.core.sessions.agents import STATES, Agent, state_word
 from sofagent_tui.tui.panes.overview.board import MOST_REPORTS, TREND_DAYS, Board
 from sofagent_tui.widgets.blocks import Block, Cut, Heading, fields
 from sofagent_tui.widgets.meters import marked, sparkline

@@ -8,11 +8,12 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from sofagent_tui.core.base.i18n import local, say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.times import full_time
 from sofagent_tui.core.files import MB
-from sofagent_tui.core.i18n import local, say
-from sofagent_tui.core.problems import Problem
-from sofagent_tui.core.secrets import mask
-from sofagent_tui.core.services import Services
+from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.brief import brief_text, briefed
 from sofagent_tui.core.think.confidence import STATES
@@ -20,7 +21,6 @@ from sofagent_tui.core.think.history import Change
 from sofagent_tui.core.think.lessons import ARCHIVE, Lesson, Sighting, think_folders, total_size
 from sofagent_tui.core.think.memory import Memory, memory_poll, secret_problems
 from sofagent_tui.core.think.wording import id_of
-from sofagent_tui.core.times import full_time
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.dialogs.common import Choose, Confirm, Option, Show
 from sofagent_tui.tui.dialogs.lesson import lesson_dialog, reword_dialog

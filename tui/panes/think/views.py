@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from datetime import date
 
-from sofagent_tui.core.i18n import say
-from sofagent_tui.core.locations import Places
-from sofagent_tui.core.problems import Problem
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.times import DAY
+from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.think.confidence import STATES, Scale
 from sofagent_tui.core.think.lessons import Lesson, Sighting, ThinkFile, course
 from sofagent_tui.core.think.memory import Memory
 from sofagent_tui.core.think.rewrite import for_editing
-from sofagent_tui.core.times import DAY
 from sofagent_tui.widgets.blocks import Block, Cut, Heading, code, fields
 from sofagent_tui.widgets.curve import Mark, curve
 from sofagent_tui.widgets.meters import marked, meter

@@ -1,0 +1,1 @@
+"""Checking chains of evidence: sofagent's histories, and our ledger."""

@@ -1,0 +1,98 @@
+"""Checks our ledger: its signatures, its order, its head, and the rows that it vouches for."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterator
+
+from sofagent_tui.core.audit.chains import ledger_rows
+from sofagent_tui.core.audit.chains.result import DOUBTFUL, TAMPERED, Chain, Flaw, in_order
+from sofagent_tui.core.audit.reports import stored
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, problem_of
+from sofagent_tui.core.store import Store, ledger
+
+_FIELDS = "seq", "at", "kind", "subject", "who", "body"
+_PAGE = 200
+
+
+class _Entries:
+    """The ledger as far as it goes now, read a page at a time: it only ever grows."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        [extent] = store.rows("SELECT COUNT(*), COALESCE(MIN(seq), 1), COALESCE(MAX(seq), 0) FROM ledger")
+        self.count, self.first, self.last = map(int, extent)
+
+    def __iter__(self) -> Iterator[sqlite3.Row]:
+        sql, first = "SELECT * FROM ledger WHERE seq BETWEEN ? AND ? ORDER BY seq LIMIT ?", self.first
+        while first <= self.last and (page := self._store.rows(sql, (first, self.last, _PAGE))):
+            yield from page
+            first = page[-1]["seq"] + 1
+
+
+def check_ledger(store: Store) -> Chain:
+    name = say("Our decisions and reports")
+    try:
+        # The head is written after its entry. Read first, it never promises more than is there.
+        head = ledger.read_head(store)
+        entries = _Entries(store)
+        flaws = [*_signatures(entries, ledger.read_key(store)), *_head(store, head, entries)]
+        named = {flaw.at for flaw in flaws if flaw.status == TAMPERED}
+        for index, entry in enumerate(entries):
+            if index not in named and (found := ledger_rows.mismatch(store, entry)):
+                flaws.append(_flaw(index, entry, *found))
+        flaws += ledger_rows.strays(store)
+    except EXPECTED as error:
+        cause = problem_of(store.path, error).text
+        return Chain(store.path, name, 0, [Flaw(None, "unreadable", DOUBTFUL, cause)])
+    return Chain(store.path, name, entries.count, in_order(flaws))
+
+
+def _flaw(index: int, entry: sqlite3.Row, kind: str, message: str, status: str = TAMPERED) -> Flaw:
+    report = entry["subject"] if entry["kind"] == stored.SAVED else None
+    return Flaw(index, kind, status, message, f"{entry['kind']} {entry['subject']}", report)
+
+
+def _signatures(entries: _Entries, key: bytes | None) -> Iterator[Flaw]:
+    wrong: list[Flaw] = []
+    seq, previous = 0, ledger.GENESIS
+    for index, entry in enumerate(entries):
+        if (missing := entry["seq"] - seq - 1) > 0:
+            message = say("{n:,} {n:entry|entries} before it {n:was|were} removed", n=missing)
+            yield _flaw(index, entry, "removed", message)
+        elif key and not _signed(key, previous, entry):
+            wrong.append(_flaw(index, entry, "edited", say("it was edited or moved: its signature is wrong")))
+        elif key and entry["kind"] == "ledger.rekeyed":
+            message = say("our key was lost and made anew here, so the entries before it cannot be checked")
+            wrong = [_flaw(index, entry, "other-key", message, DOUBTFUL)]
+        seq, previous = entry["seq"], entry["mac"]
+    yield from wrong
+    if entries.count and not key:
+        yield Flaw(
+            None, "no-key", DOUBTFUL, say("our key, ledger.key, is missing: no signature can be checked")
+        )
+
+
+def _signed(key: bytes, previous: str, entry: sqlite3.Row) -> bool:
+    try:
+        return bool(ledger.sign(key, previous, *(entry[name] for name in _FIELDS)) == entry["mac"])
+    except TypeError:
+        return False
+
+
+def _head(store: Store, head: tuple[int, str] | None, entries: _Entries) -> Iterator[Flaw]:
+    if head is None:
+        # The first head may be on its way at this very moment.
+        expected = entries.count or os.path.lexists(store.home.path(ledger.HEAD_FILE))
+        if expected and not ledger.read_head(store):
+            message = say("its anchor, ledger.head, is missing or damaged, so a cut tail would not show")
+            yield Flaw(None, "no-anchor", DOUBTFUL, message)
+    elif head[0] > entries.last:
+        message = say("the last {n:,} {n:entry was|entries were} removed", n=head[0] - entries.last)
+        yield Flaw(entries.count, "cut", TAMPERED, message)
+    elif head[0] >= entries.first:
+        for entry in store.rows("SELECT * FROM ledger WHERE seq = ? AND mac IS NOT ?", head):
+            index = store.value("SELECT COUNT(*) FROM ledger WHERE seq < ?", head[:1])
+            yield _flaw(index, entry, "anchor", say("it was edited: it does not match the anchor"))

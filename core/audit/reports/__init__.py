@@ -1,0 +1,1 @@
+"""Audit reports, sofagent's and our own: reading them, storing them and summing them up."""

@@ -1,0 +1,100 @@
+"""The commits that no audit saw, as after `git commit --no-verify`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from sofagent_tui.core.audit.reports import commits
+from sofagent_tui.core.audit.reports.commits import Commit
+from sofagent_tui.core.audit.reports.latest import latest_reports
+from sofagent_tui.core.audit.reports.report import STAGED, Report
+from sofagent_tui.core.base.problems import EXPECTED
+from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.times import HOUR
+from sofagent_tui.core.env.repos import open_repo
+from sofagent_tui.core.store.services import Services
+
+if TYPE_CHECKING:
+    from git import Repo
+
+WINDOW = 200
+"""So many of the newest commits are looked at."""
+
+
+class Coverage(NamedTuple):
+    commits: list[Commit]
+    """Those that no audit saw, newest first. Secrets in their messages are masked."""
+    looked: int
+    """The commits that count: those from the first audit on. 0 if no audit is about any commit here."""
+
+
+def unaudited(services: Services, reports: Iterable[Report] | None = None) -> Coverage:
+    """Give `reports` if they are at hand. Raises UserError outside a git repository."""
+    with open_repo(services.places.repo) as repo:
+        if not commits.resolve(repo, "HEAD"):
+            return Coverage([], 0)
+        line = commits.log(repo, f"-{WINDOW}", "--topo-order", "HEAD")
+        # Commits that were amended or reset away still use up the audit that was theirs.
+        known = {c.sha: c for c in commits.log(repo, f"-{WINDOW}", "--reflog", "--not", "HEAD") + line}
+        if reports is None:
+            reports = latest_reports(services, None, min(commit.time for commit in line) - HOUR)[0]
+        reports = sorted((r for r in reports if r.verdict), key=lambda report: report.time or 0)
+        seen = set(_in_ranges(repo, reports, known))
+    _add_staged(reports, known, seen)
+    bases = {report.base for report in reports if report.range == STAGED and report.base}
+    # A commit that was only reworded holds what was audited.
+    contents = {(known[sha].parents, known[sha].tree) for sha in seen}
+    audited = [(commit.parents, commit.tree) in contents for commit in line]
+    oldest = max((n for n, c in enumerate(line) if audited[n] or c.parent in bases), default=-1)
+    missed = (commit for n, commit in enumerate(line[: oldest + 1]) if commit.paths and not audited[n])
+    return Coverage([commit._replace(message=mask(commit.message)) for commit in missed], oldest + 1)
+
+
+def head_of(services: Services) -> str | None:
+    """What HEAD stands at, without starting git. None outside a repository, and before the first commit."""
+    try:
+        with open_repo(services.places.repo) as repo:
+            return repo.head.dereference_recursive(repo, "HEAD")
+    except (*EXPECTED, ValueError):
+        return None
+
+
+def _in_ranges(repo: Repo, reports: list[Report], known: dict[str, Commit]) -> Iterator[str]:
+    # The first of the audits that asked for the same is enough.
+    distinct = {(r.base, r.commit, r.head, r.range): r for r in reversed(reports) if r.range != STAGED}
+    for report in distinct.values():
+        if (report.commit or report.head) in known and (ends := commits.ends_of(repo, report)):
+            for sha in _ancestry(ends.commit, known) - _ancestry(ends.base, known):
+                if ends.pinned or known[sha].time <= (report.time or 0):
+                    yield sha
+
+
+def _ancestry(sha: str | None, known: dict[str, Commit]) -> set[str]:
+    found, waiting = set(), [sha]
+    while waiting:
+        if (commit := known.get(waiting.pop() or "")) and commit.sha not in found:
+            found.add(commit.sha)
+            waiting += commit.parents
+    return found
+
+
+def _add_staged(reports: list[Report], known: dict[str, Commit], seen: set[str]) -> None:
+    """Each audit by a hook that let a commit through accounts for one commit."""
+    children: dict[str | None, list[Commit]] = defaultdict(list)
+    for commit in reversed(known.values()):
+        children[commit.parent].append(commit)
+    taken: set[str] = set()
+    for report in reports:
+        let_through = report.trigger == "hook" and report.verdict != "fail"
+        if report.range != STAGED or not (let_through or (report.tree and report.trigger != "hook")):
+            continue
+        base = known.get(report.base or "")
+        near = children.get(report.base, []) + (children[base.parent] if base else [])
+        free = (c for c in near if c.sha not in taken and commits.could_be(report, c, base))
+        if made := commits.likeliest(report, free):
+            taken.add(made.sha)
+            # The audit of an amendment sees only what the amendment adds.
+            if made.parent == report.base or report.base in seen:
+                seen.add(made.sha)

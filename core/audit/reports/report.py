@@ -1,0 +1,141 @@
+"""An audit report, in one shape whoever wrote it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sofagent_tui.core.base.i18n import Phrase, say
+from sofagent_tui.core.base.times import iso
+
+OURS, SOFAGENT = "sofagent-tui", "sofagent"
+VERDICTS = ("pass", "warn", "fail")
+STAGED = "--cached"
+
+
+class Waived(NamedTuple):
+    reason: str
+    until: float | None = None
+    who: str | None = None
+
+
+class Finding(NamedTuple):
+    rule: str
+    level: str
+    """`warn` or `fail`."""
+    file: str | None
+    line: int | None
+    """In the file as the change leaves it, from 1."""
+    message: str
+    waived: Waived | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
+
+    def as_json(self) -> dict[str, object]:
+        waived = self.waived and {
+            "reason": self.waived.reason,
+            "expires_at": iso(self.waived.until),
+            "by": self.waived.who,
+        }
+        return {**self._asdict(), "waived": waived}
+
+
+class Unchecked(NamedTuple):
+    rule: str
+    why: str
+
+
+class Report(NamedTuple):
+    time: float | None
+    verdict: str | None
+    """One of `VERDICTS`. None for an event, and for a record that gives none."""
+    task: str | None = None
+    source: str = OURS
+    trigger: str = "manual"
+    """`hook`, `manual`, `loop` or `daemon`; or `event`, for a line of sofagent's that is no audit."""
+    findings: tuple[Finding, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+    checked: tuple[str, ...] = ()
+    """The rules that really ran, whatever they found."""
+    repository: str | None = None
+    """The root of the work tree. sofagent names it only in its daemon's records."""
+    range: str | None = None
+    """What was asked for, as git would take it, or `STAGED`."""
+    base: str | None = None
+    """The commit that the diff starts from. None before the first commit, and where it is unknown."""
+    commit: str | None = None
+    """The commit that the diff ends at. None for staged changes, whose commit does not exist yet."""
+    tree: str | None = None
+    """The tree that staged changes would commit. Without it, `base` and `message` find their commit."""
+    head: str | None = None
+    """HEAD at the time, from which a relative `range` counts where `commit` is unknown."""
+    message: str | None = None
+    """The commit message."""
+    files: int | None = None
+    paths: tuple[str, ...] = ()
+    """The changed files, or the first of them."""
+    actor: str | None = None
+    id: str = ""
+    """Given when it is stored or read."""
+
+    @property
+    def title(self) -> str:
+        """One line that says what was audited."""
+        if isinstance(self.task, Phrase):
+            return self.task
+        words = (self.task or self.message or "").strip().partition("\n")[0]
+        return words or self.range or self.repository or ""
+
+    @property
+    def standing(self) -> tuple[Finding, ...]:
+        """The findings that are not waived."""
+        return tuple(finding for finding in self.findings if not finding.waived)
+
+    @property
+    def fired(self) -> list[str]:
+        """The rules with a standing finding, the failures first."""
+        ordered = sorted(self.standing, key=lambda finding: finding.level != "fail")
+        return list(dict.fromkeys(finding.rule for finding in ordered))
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id or None,
+            "time": iso(self.time),
+            "verdict": self.verdict,
+            "task": self.task,
+            "source": self.source,
+            "trigger": self.trigger,
+            "findings": [finding.as_json() for finding in self.findings],
+            "unchecked": list(dict.fromkeys(entry.rule for entry in self.unchecked)),
+            "unchecked_reasons": dict(self.unchecked),
+            "repository": self.repository,
+            "range": self.range,
+            "base": self.base,
+            "commit": self.commit,
+            "message": self.message,
+            "files": self.files,
+        }
+
+
+def verdict_of(findings: Iterable[Finding], strict: bool = False) -> str:
+    """Waived findings do not count. Under `strict`, a warning fails."""
+    levels = {finding.level for finding in findings if not finding.waived}
+    return "fail" if "fail" in levels or (levels and strict) else "warn" if levels else "pass"
+
+
+def verdict_word(verdict: str | None) -> str:
+    words = {"pass": say("pass"), "warn": say("warn"), "fail": say("fail")}
+    return words.get(verdict or "") or say("unknown")
+
+
+def trigger_word(trigger: str) -> str:
+    words = {
+        "hook": say("hook"),
+        "manual": say("manual"),
+        "loop": say("loop"),
+        "daemon": say("daemon"),
+        "event": say("event"),
+    }
+    return words.get(trigger, trigger)

@@ -1,0 +1,93 @@
+"""Our own reports in the store. The ledger vouches for each by its digest."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Sequence
+
+from sofagent_tui.core.audit.reports.report import Finding, Report, Unchecked, Waived
+from sofagent_tui.core.base.i18n import pack, say, unpack
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.store import Store, ledger, storable
+
+SAVED = "report.saved"
+COLUMNS = "id", "at", "repository", "body"
+MOST_PATHS = 1000
+
+
+def save_report(store: Store, report: Report, who: str) -> Report:
+    """Returns the report as it was stored: with its id, and with secrets masked."""
+    report_id, body = os.urandom(6).hex(), _body(report)
+    row = report_id, float(report.time or 0), storable(report.repository or ""), body
+    with store.writing() as db:
+        db.execute("INSERT INTO reports (id, at, repository, body) VALUES (?, ?, ?, ?)", row)
+        ledger.append(store, row[1], SAVED, report_id, who, {"digest": ledger.digest(*row)})
+    return _report(report_id, body)
+
+
+def select(
+    store: Store, where: str = "1", values: Sequence[object] = (), limit: int = -1
+) -> tuple[list[Report], list[Problem]]:
+    """The newest `limit` reports that match, oldest first. `where` is our own SQL, never outside text."""
+    sql = f"SELECT id, body FROM reports WHERE {where} ORDER BY seq DESC LIMIT ?"
+    reports, problems = [], []
+    for row in reversed(store.rows(sql, (*values, limit))):
+        try:
+            reports.append(_report(row["id"], row["body"]))
+        except (ValueError, TypeError, LookupError, AttributeError):
+            problems.append(_damaged(store, row))
+    return reports, problems
+
+
+def last_seq(store: Store) -> int:
+    """Grows with each report that is stored."""
+    return int(store.value("SELECT MAX(seq) FROM reports") or 0)
+
+
+def _damaged(store: Store, row: sqlite3.Row) -> Problem:
+    return Problem(store.path, say("the stored report {id} is damaged", id=row["id"]), None, "fail")
+
+
+def _body(report: Report) -> str:
+    findings = [
+        {
+            **finding._asdict(),
+            "message": pack(finding.message, mask),
+            "waived": finding.waived
+            and finding.waived._replace(reason=mask(finding.waived.reason))._asdict(),
+        }
+        for finding in report.findings
+    ]
+    fields = {
+        **report._asdict(),
+        "task": report.task and mask(report.task),
+        "message": report.message and mask(report.message),
+        "findings": findings,
+        "unchecked": [(rule, pack(why, mask)) for rule, why in report.unchecked],
+        "paths": report.paths[:MOST_PATHS],
+    }
+    del fields["id"]
+    return json.dumps({"version": 1, **fields}, separators=(",", ":"))
+
+
+def _report(report_id: str, body: str) -> Report:
+    fields = json.loads(body)
+    findings = (
+        Finding(
+            **{name: found[name] for name in ("rule", "level", "file", "line")},
+            message=unpack(found["message"]),
+            waived=found["waived"] and Waived(**found["waived"]),
+        )
+        for found in fields["findings"]
+    )
+    decoded = {
+        "id": report_id,
+        "findings": tuple(findings),
+        "unchecked": tuple(Unchecked(rule, unpack(why)) for rule, why in fields["unchecked"]),
+        "checked": tuple(fields["checked"]),
+        "paths": tuple(fields["paths"]),
+    }
+    return Report(**{name: value for name, value in (fields | decoded).items() if name in Report._fields})

@@ -1,0 +1,70 @@
+"""What a rule is given, and what it gives back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from sofagent_tui.core.audit.engine import kinds
+from sofagent_tui.core.audit.engine.change import Change
+from sofagent_tui.core.audit.engine.evidence import Evidence
+from sofagent_tui.core.audit.engine.file import File
+from sofagent_tui.core.env.git import Git
+from sofagent_tui.core.sofagent.config import Settings
+
+
+class Flag(NamedTuple):
+    """A finding, before it has its rule. Its message never quotes a line, which could hold a secret."""
+
+    level: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+
+class Lacking(Exception):
+    """The rule lacks its evidence. What it flagged before it said so stands."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(why)
+        self.why = why
+
+
+@dataclass(frozen=True)
+class Scene:
+    git: Git
+    change: Change
+    settings: Settings
+    task: str | None
+    evidence: Evidence
+
+    @property
+    def files(self) -> list[File]:
+        return self.change.files
+
+    @property
+    def kept(self) -> list[File]:
+        """The files that exist after the change."""
+        return [file for file in self.files if file.status != "D"]
+
+    @cached_property
+    def declared(self) -> str:
+        """All that was said about the change, in lower case."""
+        return "\n".join([self.task or "", *(self.change.messages or ())]).lower()
+
+
+Flags = Iterator[Flag]
+
+
+def deed(file: File, line: int, message: str, live: bool = True, grave: bool = False) -> Flag:
+    """Fails where the file really does it. Tests and borrowed code only warn, unless it is `grave`."""
+    excused = kinds.is_test(file.path) or kinds.is_borrowed(file.path)
+    return Flag("fail" if live and (grave or not excused) else "warn", message, file.path, line)
+
+
+def words(text: str) -> list[str]:
+    """The words of a name or a sentence, in lower case: `cartTotal.js` has `cart`, `total` and `js`."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++|[^\W\da-zA-Z_]++", text)]

@@ -1,0 +1,68 @@
+"""What goes wrong: an error that stops one action, and a problem that is shown beside the rest."""
+
+import sqlite3
+from typing import Literal, NamedTuple
+
+from sofagent_tui.core.base.i18n import say
+
+Severity = Literal["warn", "fail"]
+
+
+class UserError(Exception):
+    """A fault that the operator can understand from one line. Never shown with a traceback."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
+
+
+class FileError(UserError):
+    """A fault in one file, at a line counted from 1 where that is known."""
+
+    def __init__(self, file: object, cause: str, line: int | None = None) -> None:
+        self.problem = Problem(str(file), cause, line, "fail")
+        super().__init__(self.problem.text)
+
+
+class AlreadyTakenBack(UserError):
+    """Stops whoever repeats an undo that seemed to have failed from going back two steps."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            say("the last attempt was cut short, and is now complete. Run this again only to go further back")
+        )
+
+
+class Problem(NamedTuple):
+    file: str
+    message: str
+    line: int | None = None
+    level: Severity = "warn"
+
+    @property
+    def text(self) -> str:
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return say("{place}: {message}", place=place, message=self.message)
+
+
+EXPECTED = (UserError, OSError, sqlite3.Error)
+"""Faults of the input or the machine, as opposed to bugs of ours."""
+
+
+def cause(error: BaseException) -> str:
+    """One line that says what happened, for any exception."""
+    if isinstance(error, UserError):
+        return error.message
+    if isinstance(error, OSError):
+        reason = error.strerror or str(error)
+        return f"{error.filename}: {reason}" if error.filename else reason
+    if isinstance(error, sqlite3.Error):
+        return say("the store cannot be used: {cause}", cause=str(error))
+    return say("internal error: {cause}", cause=f"{type(error).__name__}: {error}")
+
+
+def problem_of(file: object, error: BaseException) -> Problem:
+    if isinstance(error, FileError):
+        return error.problem
+    reason = error.strerror if isinstance(error, OSError) else None
+    return Problem(str(file), reason or cause(error), None, "fail")

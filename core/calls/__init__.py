@@ -1,0 +1,1 @@
+"""The record of calls and waivers, and all SQL on them."""

@@ -1,0 +1,198 @@
+"""What the gate writes down as calls and events arrive."""
+
+import json
+import os
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from sofagent_tui.core.base.i18n import pack
+from sofagent_tui.core.base.secrets import mask, mask_json
+from sofagent_tui.core.calls.records import CALL_FLAGS, RECENT, Record, summary_of
+from sofagent_tui.core.env.home import git_root
+from sofagent_tui.core.store import Store, storable
+from sofagent_tui.core.vendors.call import Call, CallState, Effects, Outcome, Verdict, fingerprint
+from sofagent_tui.core.vendors.table import effects_of
+
+
+def new_id() -> str:
+    return os.urandom(6).hex()
+
+
+def workspace_of(cwd: str) -> str:
+    try:
+        return git_root(cwd) or os.path.realpath(cwd)
+    except ValueError:
+        return cwd
+
+
+class Texts(NamedTuple):
+    """A call's stored texts. They take long for a large call, so they are made before the store is locked."""
+
+    state: CallState
+    input: str
+    masked: bool
+    summary: str
+    fingerprint: str
+
+
+def texts_of(call: Call, effects: Effects, state: CallState) -> Texts:
+    """The texts to store for a call in this state. Only a parked call is stored whole."""
+    kept = call.input
+    if state == "passed":
+        kept = {key: value for key, value in kept.items() if key not in effects.contents}
+    if state != "parked":
+        kept = mask_json(kept)
+    summary = summary_of(call, effects, workspace_of(call.cwd))
+    return Texts(state, json.dumps(kept), kept != call.input, summary, fingerprint(call, effects))
+
+
+def add(
+    store: Store,
+    call_id: str,
+    call: Call,
+    effects: Effects,
+    verdict: Verdict,
+    now: float,
+    *,
+    deadline: float | None = None,
+    who: str | None = None,
+    note: str | None = None,
+    flags: Iterable[str] = (),
+    texts: Texts | None = None,
+) -> None:
+    if texts is None or texts.state != verdict.state:
+        texts = texts_of(call, effects, verdict.state)
+    marks = [*flags, *(flag for flag in CALL_FLAGS if getattr(call, flag))]
+    if verdict.guard:
+        marks.append("guard")
+    if texts.masked:
+        marks.append("masked")
+    row = {
+        "id": call_id,
+        "state": verdict.state,
+        **{name: getattr(call, name) for name in ("vendor", "session", "subagent", "vendor_id", "turn")},
+        "tool": call.tool,
+        "input": texts.input,
+        "cwd": call.cwd,
+        "workspace": workspace_of(call.cwd),
+        "summary": texts.summary,
+        "fingerprint": texts.fingerprint,
+        "traits": " ".join(marks),
+        "reason": pack(verdict.reason, mask),
+        "note": note and pack(note),
+        "reads": json.dumps(verdict.reads),
+        "writes": json.dumps(verdict.writes),
+        "asked_at": now,
+        "deadline": deadline,
+        "decided_at": None if verdict.state == "parked" else now,
+        "decided_by": who,
+    }
+    with store.writing() as db:
+        values = [storable(value) if isinstance(value, str) else value for value in row.values()]
+        db.execute(f"INSERT INTO calls ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", values)
+
+
+def reuse(store: Store, earlier: Record, flag: Literal["prompted", "joined"]) -> str:
+    """Marks that a call's row has answered its second event, which it does only once."""
+    with store.writing() as db:
+        db.execute("UPDATE calls SET traits = traits || ' ' || ? WHERE id = ?", (flag, earlier.id))
+    return earlier.id
+
+
+def succeed(store: Store, earlier: Record | None, call: Call) -> Call:
+    """Prepares a row of its own for a call's second event. A first one that only passed gives way."""
+    if earlier is None:
+        return call
+    if earlier.state == "passed":
+        with store.writing() as db:
+            db.execute("DELETE FROM calls WHERE id = ?", (earlier.id,))
+    else:
+        reuse(store, earlier, "prompted" if call.prompt else "joined")
+    return call._replace(vendor_id=call.vendor_id or earlier.call.vendor_id)
+
+
+def note_unsent(store: Store, call_id: str, why: str, now: float) -> None:
+    """Records that a call which was free to run never reached its tool."""
+    with store.writing(durable=False) as db:
+        db.execute(
+            "UPDATE calls SET outcome = 'unsent', outcome_detail = ?, ended_at = ? WHERE id = ?",
+            (storable(str(why)), now, call_id),
+        )
+
+
+def note_outcome(store: Store, outcome: Outcome, now: float) -> None:
+    """Records how a call ended, on the session's latest row for that call that has no outcome yet."""
+    call = outcome.call
+    if call.vendor_id:
+        same, value = "vendor_id = ?", storable(call.vendor_id)
+    else:
+        same, value = "fingerprint = ? AND state != 'parked'", fingerprint(call, effects_of(call))
+    with store.writing(durable=False) as db:
+        db.execute(
+            "UPDATE calls SET outcome = ?, outcome_detail = ?, ended_at = ?"
+            f" WHERE seq = (SELECT seq FROM calls WHERE {RECENT} AND {same} AND outcome IS NULL"
+            " ORDER BY state IN ('approved', 'waived', 'passed') DESC, seq DESC LIMIT 1)",
+            (
+                {True: "ok", False: "failed", None: "ran"}[outcome.ok],
+                storable(mask(outcome.detail[:4000])[:500]) or None,
+                now,
+                call.vendor,
+                call.session and storable(call.session),
+                value,
+            ),
+        )
+
+
+def note_edit(store: Store, record: Record, edited: Call, effects: Effects, verdict: Verdict) -> None:
+    """Records the arguments that the operator put in place of a parked call's own."""
+    with store.writing() as db:
+        db.execute(
+            "UPDATE calls SET edited = ?, fingerprint = ?, summary = ?, reads = ?, writes = ? WHERE id = ?",
+            (
+                json.dumps(mask_json(edited.input)),
+                fingerprint(edited, effects),
+                storable(summary_of(edited, effects, record.workspace)),
+                json.dumps(verdict.reads),
+                json.dumps(verdict.writes),
+                record.id,
+            ),
+        )
+
+
+def close(
+    store: Store,
+    record: Record,
+    masked: object,
+    state: CallState,
+    who: str | None,
+    now: float,
+    note: str | None,
+) -> None:
+    """Takes a call out of the queue. `masked` replaces its arguments, which were stored whole."""
+    flags = record.flags if masked == record.call.input else record.flags | {"masked"}
+    with store.writing() as db:
+        db.execute(
+            "UPDATE calls SET state = ?, decided_at = ?, decided_by = ?, note = ?, input = ?, traits = ?"
+            " WHERE id = ?",
+            (
+                state,
+                now,
+                who,
+                pack(note, mask) if note else None,
+                json.dumps(masked),
+                " ".join(flags),
+                record.id,
+            ),
+        )
+
+
+def signed_columns(store: Store, call_id: str) -> tuple[object, ...]:
+    """The stored values for which a decision's ledger entry holds a digest."""
+    return tuple(store.rows("SELECT input, edited, cwd, session FROM calls WHERE id = ?", (call_id,))[0])
+
+
+def forget_passed(store: Store, before: float, most: int) -> int:
+    """Deletes up to `most` old calls that needed nobody, and returns how many."""
+    with store.writing(durable=False) as db:
+        old = "SELECT seq FROM calls WHERE asked_at < ? AND state = 'passed' LIMIT ?"
+        return db.execute(f"DELETE FROM calls WHERE seq IN ({old})", (before, most)).rowcount

@@ -1,0 +1,83 @@
+"""The questions that other packages ask about the stored calls."""
+
+import json
+from typing import NamedTuple
+
+from sofagent_tui.core.calls.records import MAY_RUN, RECENT, CallOutcome, Record, select
+from sofagent_tui.core.store import Store, storable
+from sofagent_tui.core.vendors.call import Call, CallState
+
+
+def parked(store: Store) -> list[Record]:
+    """The calls that are stored as parked, oldest first. Their agents may have stopped waiting."""
+    return select(store, "state = 'parked'")
+
+
+def is_parked(store: Store, call_id: str) -> bool:
+    return bool(store.value("SELECT state = 'parked' FROM calls WHERE id = ?", (call_id,)))
+
+
+def require_readable(store: Store) -> None:
+    """Raises an error if the calls cannot be read."""
+    store.value("SELECT 1 FROM calls LIMIT 1")
+
+
+def unfinished_twins(store: Store, call: Call, fingerprint: str, since: float, now: float) -> list[Record]:
+    """The same session's recent calls with this fingerprint that have no outcome yet, newest first."""
+    where = f"{RECENT} AND fingerprint = ? AND outcome IS NULL AND COALESCE(decided_at, ?) > ?"
+    session = call.session and storable(call.session)
+    return select(store, where, (call.vendor, session, fingerprint, now, since))[::-1]
+
+
+def let_run_in(store: Store, folder: str, since: float, until: float) -> list[Record]:
+    """The calls that were free to run, and were made in a folder or touched a file in it."""
+    where = "asked_at BETWEEN ? AND ? AND (workspace = ? OR instr(reads, ?) OR instr(writes, ?))"
+    inside = json.dumps(folder + "/")[:-1]
+    found = select(store, where, (since, until, storable(folder), inside, inside))
+    return [record for record in found if record.state in MAY_RUN]
+
+
+def numbered(store: Store, first: int, end: int) -> list[Record]:
+    """The calls whose `seq` is from `first` up to, but not including, `end`."""
+    return select(store, "seq >= ? AND seq < ?", (first, end))
+
+
+def first_number(store: Store) -> int | None:
+    first: int | None = store.value("SELECT min(seq) FROM calls")
+    return first
+
+
+def next_number(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(seq) + 1, 0) FROM calls"))
+
+
+def states_from(store: Store, first: int) -> dict[int, tuple[CallState, CallOutcome | None]]:
+    """The state and outcome of each call from the number `first` on, and of each that is parked."""
+    rows = store.rows(
+        "SELECT seq, state, outcome FROM calls WHERE seq >= ?"
+        " UNION ALL SELECT seq, state, outcome FROM calls WHERE state = 'parked'",
+        (first,),
+    )
+    return {seq: (state, outcome) for seq, state, outcome in rows}
+
+
+class Headline(NamedTuple):
+    """What can be said of a parked call without reading its arguments, which may be large."""
+
+    id: str
+    vendor: str
+    session: str | None
+    tool: str
+    workspace: str
+    asked_at: float
+    deadline: float
+
+
+def parked_headlines(store: Store, now: float) -> list[Headline]:
+    """The parked calls whose time is not up, oldest first."""
+    rows = store.rows(
+        f"SELECT {', '.join(Headline._fields)} FROM calls INDEXED BY calls_parked"
+        " WHERE state = 'parked' AND deadline > ? ORDER BY seq",
+        (now,),
+    )
+    return [Headline(*row) for row in rows]

@@ -1,0 +1,180 @@
+"""The gate's record of calls, as the panel and the commands read it."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, get_args
+
+from sofagent_tui.core.base.i18n import local, say, unpack
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.secrets import mask, mask_json
+from sofagent_tui.core.store import Store, storable
+from sofagent_tui.core.vendors.call import Call, CallState, Effects
+
+GATE, VENDOR = "gate", "vendor"
+"""Who decided a call that no person answered: the gate itself, or the vendor's own prompt."""
+RECENT = "seq IN (SELECT seq FROM calls WHERE vendor = ? AND session IS ? ORDER BY seq DESC LIMIT 200)"
+"""SQL for one session's latest calls, which stays quick however long the session is."""
+STATES: tuple[CallState, ...] = get_args(CallState)
+MAY_RUN: tuple[CallState, ...] = ("approved", "waived", "passed")
+CALL_FLAGS = ("prompt", "escalation", "vendor_asks", "editable")
+"""The switches of a `Call` that are kept among its record's flags."""
+CallOutcome = Literal["ok", "failed", "ran", "unsent"]
+"""How a call ended. `ran` comes with no word on how it went, and an `unsent` call never reached its tool."""
+_COLUMNS = (
+    "seq, id, state, vendor, session, subagent, vendor_id, turn, tool, cwd, workspace, summary, fingerprint,"
+    " traits AS flags, reason, note, reads, writes, asked_at, deadline, decided_at, decided_by, outcome,"
+    " outcome_detail, ended_at, edited, input"
+)
+
+
+class Record(NamedTuple):
+    seq: int
+    id: str
+    state: CallState
+    call: Call
+    """Whole while it is parked. Afterwards its secrets are masked."""
+    edited: dict[str, Any] | None
+    workspace: str
+    """The git root of the call's folder, or else that folder."""
+    summary: str
+    """One short line with secrets masked: the command, or the path."""
+    fingerprint: str
+    """Equal for calls that are the same, whatever their ids and descriptions."""
+    flags: frozenset[str]
+    """Those of `CALL_FLAGS` that hold; `guard` if a guard parked it; `masked` if its input is not whole;
+    `via:<hook>`; and `prompted` or `joined` once it has also answered a second event for the same call."""
+    reason: str
+    """Why the policy passed, parked or refused it."""
+    note: str | None
+    """What was said when it left the queue: the operator's reason, or why it expired."""
+    reads: list[str]
+    writes: list[str]
+    asked_at: float
+    deadline: float | None
+    """Set for every call that was ever parked."""
+    decided_at: float | None
+    decided_by: str | None
+    outcome: CallOutcome | None
+    """None is unknown."""
+    outcome_detail: str | None
+    ended_at: float | None
+
+    def as_json(self) -> dict[str, object]:
+        from sofagent_tui.core.base.times import iso
+
+        call = self.call
+        return {
+            "id": self.id,
+            "state": self.state,
+            "vendor": call.vendor,
+            "session": call.session,
+            "subagent": call.subagent,
+            "tool": call.tool,
+            "input": call.input,
+            "edited_input": self.edited,
+            "cwd": call.cwd,
+            "workspace": self.workspace,
+            "reason": self.reason,
+            "note": self.note,
+            "asked_at": iso(self.asked_at),
+            "expires_at": iso(self.deadline),
+            "decided_at": iso(self.decided_at),
+            "decided_by": self.decided_by,
+            "outcome": self.outcome,
+        }
+
+
+def summary_of(call: Call, effects: Effects, workspace: str) -> str:
+    paths = effects.writes or effects.reads or effects.searches or effects.lists
+    if effects.command:
+        whole = effects.command[:4000]
+    elif paths and effects.kind == "files":
+        whole = " ".join([*(path.removeprefix(f"{workspace}/") for path in paths), *effects.globs])
+    else:
+        shown = {key: value for key, value in call.input.items() if key not in effects.contents}
+        whole = effects.purpose or (json.dumps(mask_json(shown), ensure_ascii=False) if shown else "")
+    # Masked before it is cut, or the start of a secret could pass unrecognised.
+    return mask(whole[:4000])[:300]
+
+
+def state_word(state: CallState) -> str:
+    words = {
+        "parked": say("parked"),
+        "approved": say("approved"),
+        "denied": say("denied"),
+        "waived": say("waived"),
+        "passed": say("passed"),
+        "refused": say("refused"),
+        "expired": say("expired"),
+        "abandoned": say("abandoned"),
+    }
+    return words.get(state, state)
+
+
+def outcome_word(record: Record) -> str:
+    words = {"ok": say("ran and succeeded"), "failed": say("ran and failed"), "ran": say("ran")}
+    unknown = record.state in MAY_RUN and record.outcome is None
+    return words.get(record.outcome or "") or (say("unknown") if unknown else say("did not run"))
+
+
+def select(store: Store, where: str = "1", values: Sequence[object] = (), limit: int = -1) -> list[Record]:
+    """The newest `limit` calls that match, oldest first. `where` is SQL of this package's own."""
+    rows = store.rows(
+        f"SELECT {_COLUMNS} FROM calls WHERE {where} ORDER BY seq DESC LIMIT ?", (*values, limit)
+    )
+    return [_record(row) for row in reversed(rows)]
+
+
+def search(store: Store, words: str, limit: int = -1, passed: bool = True) -> list[Record]:
+    """The newest `limit` calls that mention each of `words`, in any case."""
+    columns = "id, state, vendor, session, subagent, tool, cwd, summary, decided_by, outcome, note, input"
+    haystack = "lower(" + " || ' ' || ".join(f"COALESCE({name}, '')" for name in columns.split(", ")) + ")"
+    clauses, values = ["1" if passed else "state != 'passed'"], []
+    for word in storable(words).lower().split():
+        # The note and the input are JSON, in which Chinese stands as escapes.
+        clauses.append(f"(instr({haystack}, ?) OR instr(lower(input || COALESCE(note, '')), ?) OR state = ?)")
+        state = next((state for state in STATES if local(state_word(state)) == word), "")
+        values += [word, json.dumps(word)[1:-1], state]
+    return select(store, " AND ".join(clauses), values, limit)
+
+
+def mentions(record: Record, words: str) -> bool:
+    """Whether each of `words` stands in a record, as `search` would find it."""
+    call = record.call
+    parts = record.id, record.state, local(state_word(record.state)), record.summary, record.decided_by
+    whole = " ".join(
+        filter(None, (*parts, record.note, call.vendor, call.session, call.subagent, call.tool, call.cwd))
+    )
+    return all(word in whole.lower() for word in words.lower().split())
+
+
+def get(store: Store, call_id: str) -> Record:
+    if not (found := select(store, "id = ?", (storable(call_id),))):
+        raise UserError(say("there is no call with the id '{id}'", id=call_id))
+    return found[0]
+
+
+def _record(row: sqlite3.Row) -> Record:
+    flags = frozenset(row["flags"].split())
+    call = Call(
+        row["vendor"],
+        row["tool"],
+        json.loads(row["input"]),
+        row["cwd"],
+        row["session"],
+        row["subagent"],
+        row["vendor_id"],
+        row["turn"],
+        *(flag in flags for flag in CALL_FLAGS),
+    )
+    decoded = {
+        "call": call,
+        "flags": flags,
+        "edited": json.loads(row["edited"] or "null"),
+        "reason": unpack(row["reason"]),
+        "note": row["note"] and unpack(row["note"]),
+        "reads": json.loads(row["reads"]),
+        "writes": json.loads(row["writes"]),
+    }
+    return Record(*(decoded[name] if name in decoded else row[name] for name in Record._fields))

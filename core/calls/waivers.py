@@ -1,0 +1,131 @@
+"""Waivers: approvals that also cover calls like the one approved, until their time is up."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, get_args
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.store import Store, storable
+
+Scope = Literal["call", "command", "tool"]
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+DEFAULT_SECONDS = 15 * 60
+MAX_SECONDS = 24 * 3600
+
+
+class Waiver(NamedTuple):
+    id: str
+    tool: str
+    scope: Scope
+    vendor: str
+    workspace: str
+    covers: Any
+    """For the scope `call` its fingerprint; for `command`, a list of commands, each a list of words."""
+    summary: str
+    shell: bool
+    """The tool runs shell commands."""
+    call_id: str
+    created_by: str
+    created_at: float
+    expires_at: float
+    revoked_at: float | None = None
+    uses: int = 0
+    """How many calls it has let through, beside the one that it was made from."""
+
+    @property
+    def commands(self) -> list[str]:
+        import shlex
+
+        return [shlex.join(words) for words in self.covers] if self.scope == "command" else []
+
+    @property
+    def label(self) -> str:
+        if self.scope == "tool":
+            return say("every command") if self.shell else say("every call")
+        return ", ".join(f"{command} …" for command in self.commands) or self.summary
+
+    @property
+    def sentence(self) -> str:
+        """What it covers."""
+        who = say("{vendor} in {workspace}", vendor=self.vendor, workspace=self.workspace)
+        if self.scope == "call":
+            return say("Covers only this exact {tool} call, from {who}.", tool=self.tool, who=who)
+        if self.scope == "command":
+            return say(
+                "Covers {commands} with any arguments, from {who}, and nothing else that is chained, "
+                "substituted or redirected onto it.",
+                commands=", ".join(f"`{command}`" for command in self.commands),
+                who=who,
+            )
+        if self.shell:
+            return say(
+                "Covers every command that {who} runs with {tool}, whatever it does, unless it is refused.",
+                tool=self.tool,
+                who=who,
+            )
+        return say(
+            "Covers every {tool} call from {who}, with any arguments and on any path, unless it is refused.",
+            tool=self.tool,
+            who=who,
+        )
+
+    def as_json(self) -> dict[str, object]:
+        from sofagent_tui.core.base.times import iso
+
+        return {
+            "id": self.id,
+            "tool": self.tool,
+            "scope": self.scope,
+            "vendor": self.vendor,
+            "workspace": self.workspace,
+            "commands": self.commands,
+            "covers": self.sentence,
+            "call": self.call_id,
+            "created_by": self.created_by,
+            "created_at": iso(self.created_at),
+            "expires_at": iso(self.expires_at),
+            "revoked_at": iso(self.revoked_at),
+            "uses": self.uses,
+        }
+
+
+_COLUMNS = ", ".join(Waiver._fields)
+
+
+def add(store: Store, waiver: Waiver) -> None:
+    row = waiver._replace(covers=json.dumps(waiver.covers))
+    with store.writing() as db:
+        db.execute(f"INSERT INTO waivers ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
+
+
+def in_force(store: Store, now: float) -> list[Waiver]:
+    """The waivers that have neither expired nor been revoked, oldest first."""
+    # A clock that was set back must not stretch a waiver beyond the longest that can be given.
+    rows = store.rows(
+        f"SELECT {_COLUMNS} FROM waivers WHERE expires_at > ? AND expires_at <= ? AND revoked_at IS NULL"
+        " ORDER BY rowid",
+        (now, now + MAX_SECONDS + 60),
+    )
+    return [
+        Waiver(**{**row, "covers": json.loads(row["covers"]), "shell": bool(row["shell"])}) for row in rows
+    ]
+
+
+def count_use(store: Store, ids: Iterable[str]) -> None:
+    with store.writing(durable=False) as db:
+        db.executemany("UPDATE waivers SET uses = uses + 1 WHERE id = ?", [(each,) for each in ids])
+
+
+def revoke(store: Store, waiver_id: str, who: str, now: float) -> Waiver:
+    from sofagent_tui.core.store import ledger
+
+    with store.writing() as db:
+        waiver = next((each for each in in_force(store, now) if each.id == waiver_id), None)
+        if waiver is None:
+            raise UserError(say("no waiver with the id '{id}' is in force", id=waiver_id))
+        db.execute("UPDATE waivers SET revoked_at = ? WHERE id = ?", (now, storable(waiver_id)))
+        ledger.append(store, now, "waiver.revoked", waiver.id, who, {"uses": waiver.uses})
+    return waiver._replace(revoked_at=now)

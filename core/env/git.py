@@ -1,0 +1,147 @@
+"""Asking git, in a way that the repository under audit cannot steer.
+
+Only plumbing is used, and git never makes a patch: it names the changed blobs and hands them over as they
+are. So attributes, text converters, external diff programs and display settings have no part in an audit.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError, UserError
+from sofagent_tui.core.env import programs
+from sofagent_tui.core.env.home import git_root
+from sofagent_tui.core.files import AnyPath
+
+TIMEOUT = 300
+SYMLINK, SUBMODULE = "120000", "160000"
+
+_ENVIRONMENT = {
+    "LC_ALL": "C",
+    "GIT_OPTIONAL_LOCKS": "0",
+    # A replacement or a graft would show us other objects than those that get pushed.
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"),
+    # A partial clone would fetch what it lacks, through a program that its settings name.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+}
+_RAW = ("-r", "-z", "--raw", "--no-abbrev", "--find-renames", "-l2000", "--ignore-submodules=none")
+
+
+class Commit(NamedTuple):
+    sha: str
+    parents: tuple[str, ...]
+    time: float
+    authored: float
+    author: str
+    message: str
+
+
+class Entry(NamedTuple):
+    """One changed path. `status` is `A`, `M`, `D`, `R` or `T`; a blob that does not exist is None."""
+
+    status: str
+    path: str
+    old_path: str
+    mode: str
+    old_blob: str | None
+    blob: str | None
+
+
+class Git:
+    def __init__(self, folder: AnyPath) -> None:
+        self.root = git_root(os.fspath(folder)) or os.fspath(folder)
+        found = self._run("rev-parse", "--git-common-dir")
+        if found.code:
+            said = found.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
+            raise FileError(folder, say("not a git repository") if "not a git repo" in said else said)
+        self.common = os.path.realpath(os.path.join(self.root, os.fsdecode(found.stdout[:-1])))
+        """The folder that all worktrees of the repository share. It stands for the repository."""
+
+    def _run(self, *words: str, stdin: bytes = b"") -> programs.Finished:
+        argv = ["git", "-c", "core.fsmonitor=false", *words]
+        return programs.run(argv, timeout=TIMEOUT, cwd=self.root, env=_ENVIRONMENT, stdin=stdin)
+
+    def ask(self, *words: str, stdin: bytes = b"") -> bytes:
+        done = self._run(*words, stdin=stdin)
+        if done.code:
+            raise UserError(say("git {command} failed: {cause}", command=words[0], cause=done.complaint))
+        return done.stdout
+
+    def answer(self, *words: str) -> str | None:
+        """For a question that git answers with one line, or with a failure for "none"."""
+        done = self._run(*words)
+        return None if done.code else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def resolve(self, name: str) -> str | None:
+        if name.startswith(("-", "^")) or "\0" in name:
+            return None
+        # In two steps, because a suffix would become part of a search such as `:/text`.
+        found = self.answer("rev-parse", "--verify", "--quiet", name) if name.startswith(":") else name
+        return found and self.answer("rev-parse", "--verify", "--quiet", found + "^{commit}")
+
+    def commits(self, *selection: str) -> list[Commit]:
+        """Newest first."""
+        form = "--format=%x00%H%x00%P%x00%ct%x00%at%x00%an%x00%B%x00"
+        listing = self.ask("rev-list", "--encoding=UTF-8", form, *selection, "--")
+        fields = listing.decode(errors="replace").split("\0")
+        rows = (fields[at : at + 6] for at in range(1, len(fields), 7))
+        return [
+            Commit(sha, tuple(parents.split()), float(time or 0), float(authored or 0), author, text.strip())
+            for sha, parents, time, authored, author, text in rows
+        ]
+
+    def entries(self, base: str | None, head: str | None) -> list[Entry]:
+        """What changed from `base` (None before the first commit) to `head` (None for the index)."""
+        base = base or self.ask("hash-object", "-t", "tree", "--stdin").decode().strip()
+        if head:
+            listing = self.ask("diff-tree", *_RAW, base, head, "--")
+        else:
+            listing = self.ask("diff-index", "--cached", "--ita-invisible-in-index", *_RAW, base, "--")
+        fields, entries = iter(listing.decode(errors="backslashreplace").split("\0")[:-1]), []
+        for field in fields:
+            old_mode, mode, old_blob, blob, status = field[1:].split()
+            old_path = next(fields)
+            path = next(fields) if status[0] == "R" else old_path
+            if status == "U":
+                raise UserError(say("{path} has unresolved conflicts, so it cannot be audited", path=path))
+            blobs = (
+                None if m in ("000000", SUBMODULE) else b for m, b in ((old_mode, old_blob), (mode, blob))
+            )
+            entries.append(Entry(status[0], path, old_path, mode, *blobs))
+        return entries
+
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        sizes = {}
+        for line in self._batch("--batch-check", blobs).decode().splitlines():
+            blob, *_kind, size = line.split()
+            if not size.isdecimal():
+                raise UserError(say("the repository lacks the object {sha}; fetch it first", sha=blob))
+            sizes[blob] = int(size)
+        return sizes
+
+    def contents(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        stream, contents, at = self._batch("--batch", blobs), {}, 0
+        while at < len(stream):
+            start = stream.index(b"\n", at) + 1
+            blob, _kind, size = stream[at:start].decode().split()
+            contents[blob] = stream[start : start + int(size)]
+            at = start + int(size) + 1
+        return contents
+
+    def _batch(self, mode: str, blobs: Iterable[str]) -> bytes:
+        names = "".join(f"{blob}\n" for blob in blobs).encode()
+        return self.ask("cat-file", mode, "--buffer", stdin=names) if names else b""
+
+    def count_files(self, commit: str) -> int:
+        return self.ask("ls-tree", "-r", "-z", "--name-only", commit).count(b"\0")
+
+    def touched(self, commits: Iterable[Commit]) -> set[str]:
+        """The paths that these commits changed."""
+        names = "".join(f"{commit.sha}\n" for commit in commits).encode()
+        words = "diff-tree", "--stdin", "-r", "-z", "--root", "--name-only", "--no-commit-id"
+        return set(self.ask(*words, stdin=names).decode(errors="backslashreplace").split("\0")[:-1])

@@ -1,0 +1,99 @@
+"""The one way to run another program: no shell, no terminal, and a time limit."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.files import AnyPath
+
+
+class Finished(NamedTuple):
+    code: int
+    stdout: bytes
+    stderr: bytes
+
+    @property
+    def text(self) -> str:
+        return self.stdout.decode(errors="replace")
+
+    @property
+    def complaint(self) -> str:
+        """The last thing that the program said on stderr."""
+        return self.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    timeout: float,
+    cwd: AnyPath | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+) -> Finished:
+    """`env` adds to our own environment. At the time limit the program ends, with all that it started."""
+    pipe = subprocess.PIPE
+    try:
+        # A session of its own has no terminal, so that no password prompt can hang the panel.
+        process = subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise UserError(say("cannot run {program}: {cause}", program=argv[0], cause=error.strerror)) from None
+    with process:
+        try:
+            stdout, stderr = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            message = say("{program} did not finish within {n} s", program=argv[0], n=f"{timeout:g}")
+            raise UserError(message) from None
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    return Finished(process.returncode, stdout, stderr)
+
+
+def alive(pid: object) -> bool:
+    if not isinstance(pid, int) or isinstance(pid, bool) or not 0 < pid < 1 << 31:
+        return False
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        return True
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as status:
+            return status.read().rpartition(b") ")[2][:1] != b"Z"
+    except OSError:
+        return True
+
+
+def started_at(pid: int) -> float | None:
+    """When a process started, where `/proc` tells."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as status:
+            ticks = int(status.read().rpartition(b") ")[2].split()[19])
+    except (OSError, IndexError, ValueError):
+        return None
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + ticks / os.sysconf("SC_CLK_TCK")
+
+
+def own_command() -> list[str]:
+    """How another process starts this very installation, whatever its PATH and working folder."""
+    script = os.path.join(os.path.dirname(sys.executable), "sofagent-tui")
+    return [script] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "sofagent_tui.tui.cli"]

@@ -1,0 +1,45 @@
+"""Reading a whole file, within a limit on its size."""
+
+import os
+import stat
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import FileError
+from sofagent_tui.core.files import MB, AnyPath
+from sofagent_tui.core.files.encoding import decode
+
+
+def open_regular(path: AnyPath) -> int:
+    """A descriptor for reading. Refuses a pipe or a device, on which a read could wait for ever."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except FileNotFoundError:
+        # Readers take a missing file for an empty one, and this one was meant to be there.
+        if os.path.islink(path):
+            raise FileError(path, say("a link to nothing")) from None
+        raise
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise FileError(path, say("not a regular file"))
+    return descriptor
+
+
+def read_bytes(path: AnyPath, limit: int = 16 * MB) -> bytes:
+    with open(open_regular(path), "rb") as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise FileError(path, say("larger than the limit of {size} MB", size=f"{limit / MB:g}"))
+        return file.read()
+
+
+def read_text(path: AnyPath, limit: int = 16 * MB, errors: str = "strict") -> str:
+    text = decode(read_bytes(path, limit), path, errors)
+    return text if "\n" in text else text.replace("\r", "\n")
+
+
+def stamp(path: AnyPath) -> tuple[int, int, int, int] | None:
+    """Differs whenever the file does. None for a file that is not there."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

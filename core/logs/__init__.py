@@ -1,0 +1,1 @@
+"""The timeline of task logs, notices and calls."""

@@ -1,0 +1,131 @@
+"""What all sources of the timeline have in common: their entries, and the questions put to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.times import iso
+
+RANKS = {"info": 0, "ok": 0, "warn": 1, "error": 2}
+LINE_SHOWN = 4000
+"""A line is cut to so many bytes before it is parsed or listed."""
+
+
+class Task(NamedTuple):
+    """One record of a task log. None is unknown."""
+
+    time: float | None
+    title: str
+    file: str
+    kind: str = "task"
+    """`task`; `checkpoint`, whose figures are those so far; `loop`; or `operation`, on one file."""
+    status: str | None = None
+    """In the writer's own words."""
+    outcome: str | None = None
+    """`ok`, `failed` or `partial`."""
+    tokens: int | None = None
+    cost: float | None = None
+    currency: str | None = None
+    model: str | None = None
+    skills: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, object]:
+        return {**self._asdict(), "time": iso(self.time), "skills": list(self.skills)}
+
+
+class Gist(NamedTuple):
+    """What a record says. Its secrets are masked."""
+
+    time: float | None
+    level: str
+    """One of `RANKS`."""
+    origin: str
+    """One word for who wrote it."""
+    title: str
+    notes: tuple[str, ...] = ()
+    fields: tuple[tuple[str, str], ...] = ()
+    task: Task | None = None
+    trouble: str | None = None
+    """Why it could not be read as its file's format."""
+
+
+class Entry(NamedTuple):
+    source: str
+    start: int
+    """Its place in the source, as a byte offset or a row number. It stays while the source only grows."""
+    order: float
+    """Its time, or for want of one that of a neighbour."""
+    gist: Gist | None
+    """None for a milestone: no record, only word of how far a long search has come."""
+    text: str = ""
+    """The record as it was written, with secrets masked and long lines cut."""
+    cut: bool = False
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.source, self.start
+
+
+@dataclass(frozen=True)
+class Query:
+    """Which records are wanted. The empty one wants all."""
+
+    words: tuple[str, ...] = ()
+    """In lower case. Each must be in the record."""
+    rank: int = 0
+    tasks: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.words or self.rank or self.tasks)
+
+    def wants(self, gist: Gist, text: Callable[[], str]) -> bool:
+        if RANKS[gist.level] < self.rank or (self.tasks and not gist.task):
+            return False
+        whole = text().lower() if self.words else ""
+        return all(word in whole for word in self.words)
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(text.lower().split())
+
+
+class Source(Protocol):
+    """Records in a fixed order, read from any place in either direction."""
+
+    @property
+    def name(self) -> str:
+        """A file's path, or a word."""
+
+    @property
+    def kind(self) -> str:
+        """`tasks`, `notices`, `log`, `progress`, `calls`, `own`, or `former` for what a file has lost."""
+
+    @property
+    def end(self) -> int: ...
+
+    def after(self, place: int, query: Query) -> Iterator[Entry]:
+        """The records that start at or after `place`, with milestones between them."""
+
+    def before(self, place: int, query: Query) -> Iterator[Entry]:
+        """The records that start before `place`, the last one first."""
+
+
+class Format(NamedTuple):
+    """How the lines of one kind of file make records."""
+
+    read: Callable[[Sequence[str]], Gist | None]
+    """Gets the lines of one record, masked. None if they say nothing."""
+    heads: Callable[[str], object] | None = None
+    """Whether a line may own the lines below it."""
+    owns: Callable[[Sequence[str]], int] = len
+    """Of a head and the lines below, how many make its record. The rest stand alone."""
+    json: bool = False
+
+
+def cut(text: str, length: int) -> str:
+    """Masks first, as half a secret is no longer found."""
+    shown = mask(text[: length + 1000])
+    return shown if len(shown) <= length and len(text) <= length + 1000 else shown[:length] + "…"

@@ -1,0 +1,86 @@
+"""The latest task records and notices, oldest first, for the commands and for summaries."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.times import DAY, iso
+from sofagent_tui.core.files.reading import stamp
+from sofagent_tui.core.logs.entries import Entry, Gist, Query, Source, Task
+from sofagent_tui.core.logs.sources import Sources, find_files
+from sofagent_tui.core.store import notices
+from sofagent_tui.core.store.services import Services
+
+_SLACK = 50
+"""Writers' clocks differ, so a file is read this many records further than its times alone would ask."""
+
+
+class Notice(NamedTuple):
+    time: float | None
+    level: str
+    text: str
+    source: str
+    """`daemon`, `skillopt`, `watcher`, `ab`, `output`, `log`, or the source of a notice of our own."""
+    file: str | None
+
+    def as_json(self) -> dict[str, object]:
+        return {**self._asdict(), "time": iso(self.time)}
+
+
+def latest_tasks(
+    services: Services, limit: int | None = 200, since: float | None = None
+) -> tuple[list[Task], list[Problem]]:
+    """With `since`, a record of unknown time is left out."""
+    found, problems = _latest(Sources(services, ("tasks",)), Query(tasks=True), limit, since)
+    return [gist.task for _entry, gist in found if gist.task], problems
+
+
+def latest_notices(
+    services: Services, limit: int | None = 200, since: float | None = None
+) -> tuple[list[Notice], list[Problem]]:
+    found, problems = _latest(Sources(services, ("notices", "log", "own")), Query(), limit, since)
+    return [_notice(entry, gist) for entry, gist in found], problems
+
+
+def latest_promotions(services: Services, limit: int = 1) -> list[Notice]:
+    """The newest A/B promotions, however many other notices have come since."""
+    found, _problems = _latest(Sources(services, ("notices",)), Query(("a/b", "promote")), None, None)
+    return [_notice(entry, gist) for entry, gist in found if gist.origin == "ab"][-limit:]
+
+
+def _notice(entry: Entry, gist: Gist) -> Notice:
+    return Notice(
+        gist.time, gist.level, gist.title, gist.origin, None if entry.source == "own" else entry.source
+    )
+
+
+def feed_stamp(services: Services) -> object:
+    """Differs whenever the latest tasks or notices could."""
+    files, problems = find_files(services.places)
+    newest = notices.next_number(services.store)
+    return [(path, stamp(path)) for path, kind in files.items() if kind != "progress"], problems, newest
+
+
+def _latest(
+    sources: Sources, query: Query, limit: int | None, since: float | None
+) -> tuple[list[tuple[Entry, Gist]], list[Problem]]:
+    sources.look()
+    runs = [_back_to(source, query, since) for source in reversed(sources.current)]
+    newest = heapq.merge(*runs, key=lambda entry: entry.order, reverse=True)
+    found = list(islice(((entry, entry.gist) for entry in newest if entry.gist), limit and limit + _SLACK))
+    found.reverse()
+    found.sort(key=lambda pair: pair[0].order)
+    return found[-limit:] if limit else found, sources.problems()
+
+
+def _back_to(source: Source, query: Query, since: float | None) -> Iterator[Entry]:
+    older = 0
+    for entry in source.before(source.end, query):
+        if since is None or (entry.order >= since and not (entry.gist and entry.gist.time is None)):
+            yield entry
+        elif entry.order < since - DAY or (entry.order < since and (older := older + 1) > _SLACK):
+            return

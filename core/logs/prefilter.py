@@ -1,0 +1,58 @@
+"""Skips, at the speed of a byte search, the parts of a file that cannot hold a wanted record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sofagent_tui.core.files.lines import Lines
+from sofagent_tui.core.logs import daemonlog, jsonlog, tasklog
+from sofagent_tui.core.logs.entries import Query
+
+Signs = tuple[bytes, ...]
+
+
+class Sieve:
+    """Each wanted record holds one sign out of every group. With no groups, nothing can be skipped."""
+
+    def __init__(self, query: Query, lines: Lines, json: bool) -> None:
+        groups: list[tuple[str, ...]] = [(part,) for part in map(_caseless_part, query.words) if part]
+        if json:
+            # JSON may spell any character as an escape, and any line of it may be broken.
+            groups = [(*group, "\\") for group in groups] + [jsonlog.ERROR_SIGNS] * (query.rank > 1)
+        elif query.rank:
+            warnings = (*daemonlog.WARNING_SIGNS, *tasklog.WARNING_SIGNS) if query.rank == 1 else ()
+            groups.append((*daemonlog.ERROR_SIGNS, *tasklog.ERROR_SIGNS, *warnings))
+        elif query.tasks:
+            groups.append(tuple(lines.line_end + start for start in tasklog.TASK_STARTS))
+        codecs = (lines.encoding.codec,) if len(lines.newline) > 1 else ("utf-8", "gb18030")
+        self._lines = lines
+        self._groups: list[Signs] = [
+            tuple({sign.encode(codec, "replace").lower() for sign in group for codec in codecs})
+            for group in groups
+        ]
+
+    def __bool__(self) -> bool:
+        return bool(self._groups)
+
+    def places(self, start: int, end: int) -> list[int]:
+        """An offset inside each wanted record that lies wholly between `start` and `end`, in order."""
+        block = self._lines.read(start, end - start).lower()
+        counts = []
+        for group in self._groups:
+            present = [sign for sign in group if sign in block]
+            if not present:
+                return []
+            counts.append((sum(map(block.count, present)) if len(self._groups) > 1 else 0, present))
+        return sorted(start + at + len(sign) - 1 for sign in min(counts)[1] for at in _all(block, sign))
+
+
+def _all(block: bytes, sign: bytes) -> Iterator[int]:
+    at = -1
+    while (at := block.find(sign, at + 1)) >= 0:
+        yield at
+
+
+def _caseless_part(word: str) -> str:
+    """Bytes can be put in lower case only where they are ASCII, so letters such as é are left out."""
+    spaced = "".join(char if char.isascii() or char.upper() == char else " " for char in word)
+    return max(spaced.split(), key=len, default="")

@@ -1,0 +1,117 @@
+"""The two sources of the timeline that are in the store: the gate's calls, and our own notices."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from sofagent_tui.core.base.i18n import local, say
+from sofagent_tui.core.base.secrets import mask, mask_json
+from sofagent_tui.core.calls import queries, records
+from sofagent_tui.core.logs.entries import LINE_SHOWN, Entry, Gist, Query, cut
+from sofagent_tui.core.store import Store, notices
+from sofagent_tui.core.vendors.call import CallState
+
+_PAGE = 40
+_WATCHED_CALLS = 2000
+"""So many of the latest calls are watched for a later change, and every call that is parked."""
+
+
+class _Table:
+    name: str
+    kind: str
+
+    def __init__(self, store: Store) -> None:
+        self._store, self.end = store, 0
+
+    def after(self, place: int, query: Query) -> Iterator[Entry]:
+        for first in range(max(place, self._first()), self.end, _PAGE):
+            yield from self._wanted(first, min(first + _PAGE, self.end), query)
+
+    def before(self, place: int, query: Query) -> Iterator[Entry]:
+        for end in range(min(place, self.end), self._first(), -_PAGE):
+            yield from reversed(self._wanted(end - _PAGE, end, query))
+
+    def _wanted(self, first: int, end: int, query: Query) -> list[Entry]:
+        return [e if _wants(query, e) else e._replace(gist=None) for e in self._page(first, end)]
+
+    def _first(self) -> int:
+        raise NotImplementedError
+
+    def _page(self, first: int, end: int) -> Iterator[Entry]:
+        raise NotImplementedError
+
+
+class OwnNotices(_Table):
+    name = kind = "own"
+
+    def look(self) -> int | None:
+        """The place from which it has changed, if it has."""
+        before, self.end = self.end, notices.next_number(self._store)
+        return None if before == self.end else min(before, self.end)
+
+    def _first(self) -> int:
+        return notices.first_number(self._store) or self.end
+
+    def _page(self, first: int, end: int) -> Iterator[Entry]:
+        for seq, at, level, source, text in notices.numbered(self._store, first, end):
+            yield Entry(self.name, seq, at, Gist(at, level, source, text), text)
+
+
+class Calls(_Table):
+    name = kind = "calls"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._states: dict[int, tuple[CallState, records.CallOutcome | None]] = {}
+
+    def look(self) -> int | None:
+        """The place from which it has changed, if it has."""
+        before, self.end = self.end, queries.next_number(self._store)
+        oldest = self.end - _WATCHED_CALLS
+        old, self._states = self._states, queries.states_from(self._store, oldest)
+        watched = (seq for seq, (state, _outcome) in old.items() if seq >= oldest or state == "parked")
+        changed = [seq for seq in watched if self._states.get(seq) != old[seq]]
+        if before != self.end:
+            changed.append(min(before, self.end))
+        return min(changed, default=None)
+
+    def _first(self) -> int:
+        return queries.first_number(self._store) or self.end
+
+    def _page(self, first: int, end: int) -> Iterator[Entry]:
+        for record in queries.numbered(self._store, first, end):
+            arguments = json.dumps(
+                mask_json(record.edited or record.call.input), ensure_ascii=False, indent=2
+            )
+            shown = arguments[: 4 * LINE_SHOWN]
+            yield Entry(self.name, record.seq, record.asked_at, _gist(record), shown, shown != arguments)
+
+
+def _gist(record: records.Record) -> Gist:
+    call, state = record.call, records.state_word(record.state)
+    level = "ok" if record.outcome == "ok" else "info" if record.state in records.MAY_RUN else "warn"
+    if record.outcome == "failed" or record.state == "refused":
+        level = "error"
+    fields = (
+        (say("Call"), record.id),
+        (say("Session"), " · ".join(filter(None, (call.session, call.subagent)))),
+        (say("Folder"), call.cwd),
+        (say("State"), state),
+        (say("Because"), record.reason),
+        (say("Decided by"), record.decided_by),
+        (say("Note"), record.note),
+        (say("Arguments"), say("as the operator edited them") if record.edited else None),
+        (say("Outcome"), None if record.state == "parked" else records.outcome_word(record)),
+        (say("Output"), cut(record.outcome_detail or "", LINE_SHOWN)),
+    )
+    notes = (state, records.outcome_word(record)) if record.outcome else (state,)
+    present = tuple((label, mask(value)) for label, value in fields if value)
+    return Gist(record.asked_at, level, call.vendor, f"{call.tool}  {record.summary}", notes, present)
+
+
+def _wants(query: Query, entry: Entry) -> bool:
+    gist = entry.gist
+    assert gist
+    said = (gist.origin, gist.title, *gist.notes, *(value for _label, value in gist.fields))
+    return query.wants(gist, lambda: "\n".join((*said, *map(local, said), entry.text)))

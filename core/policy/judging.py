@@ -1,0 +1,85 @@
+"""The order of judgement: refused, guards, passed, waived, else parked. A halt comes before, in the flow."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.policy.case import Case
+from sofagent_tui.core.policy.choices import Policy
+from sofagent_tui.core.policy.guards import tripped
+from sofagent_tui.core.policy.parts import Part
+from sofagent_tui.core.store import Store, storable
+from sofagent_tui.core.vendors.call import Call, Effects, Verdict, fingerprint
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.calls.waivers import Waiver
+
+
+def judge(call: Call, effects: Effects, policy: Policy, store: Store, now: float) -> Verdict:
+    """Writes nothing."""
+    try:
+        case = Case(call, effects, policy, store.home)
+    except ValueError:
+        return Verdict("parked", say("it names a path that cannot be resolved"))
+    verdict = _verdict(case, call, effects, policy, store, now)
+    return verdict._replace(reads=case.paths("read", "search", "find"), writes=case.paths("write", "remove"))
+
+
+def held_parts(case: Case, call: Call, effects: Effects) -> list[tuple[Part, str]]:
+    """The parts that need a person or a waiver, and why."""
+    held = [(part, reason) for part in case.parts if (reason := case.objection(part))]
+    if held or not call.prompt or _grants(case, effects):
+        return held
+    # The vendor does not say which part it minds, so every command needs its own answer.
+    reason = say("The agent's own rules ask about this.")
+    return [(part, reason) for part in [part for part in case.parts if part.words] or case.parts]
+
+
+def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: Store, now: float) -> Verdict:
+    if reason := case.refusal():
+        return Verdict("refused", reason)
+    if call.escalation:
+        return Verdict("parked", say("the agent asks to leave its sandbox, which always needs a person"))
+    if policy.broken:
+        return Verdict(
+            "parked", say("nothing passes while the settings are broken: {cause}", cause=policy.broken)
+        )
+    same, workspace = fingerprint(call, effects), storable(case.workspace.folder)
+    if reason := tripped(call, same, workspace, policy, store, now):
+        return Verdict("parked", reason, guard=True)
+    if not (held := held_parts(case, call, effects)):
+        return Verdict("passed", _why_passed(case, effects), grants=_grants(case, effects))
+
+    from sofagent_tui.core.calls.waivers import in_force
+
+    ours = (call.vendor, storable(call.tool), workspace)
+    waivers = [each for each in in_force(store, now) if (each.vendor, each.tool, each.workspace) == ours]
+    used = {}
+    for part, reason in held:
+        if not (waiver := next((each for each in waivers if _covers(each, part, same)), None)):
+            return Verdict("parked", reason)
+        used[waiver.id] = waiver
+    first = next(iter(used.values()))
+    return Verdict("waived", say("a waiver covers {what}", what=first.label), tuple(used))
+
+
+def _covers(waiver: Waiver, part: Part, same: str) -> bool:
+    if waiver.scope == "call":
+        return bool(waiver.covers == same)
+    return not part.unwaivable and (waiver.scope == "tool" or list(part.name) in waiver.covers)
+
+
+def _grants(case: Case, effects: Effects) -> bool:
+    """Whether a call that passed may skip the vendor's prompt too."""
+    return effects.kind == "files" and bool(effects.writes) or any(map(case.passing, case.parts))
+
+
+def _why_passed(case: Case, effects: Effects) -> str:
+    if rule := next(filter(None, map(case.passing, case.parts)), None):
+        return say("your rule on line {line} passes it", line=rule.line)
+    if effects.kind == "inert":
+        return say("it has no effect of its own")
+    return (
+        say("it edits inside the workspace") if effects.writes else say("it only reads inside the workspace")
+    )

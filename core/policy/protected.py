@@ -1,0 +1,159 @@
+"""What no approval opens: keys, our own files, and the settings that hold the agents' hooks."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.home import Home
+from sofagent_tui.core.policy.parts import Touch, within
+from sofagent_tui.core.policy.workspace import Workspace, is_private_key
+from sofagent_tui.core.vendors.table import VENDORS
+
+# A place starts at the root, or at a folder of the home, which the variable beside it may move.
+_MOVED_BY = {
+    ".sofagent": "SOFAGENT_HOME",
+    ".config": "XDG_CONFIG_HOME",
+    ".gnupg": "GNUPGHOME",
+    ".docker": "DOCKER_CONFIG",
+    ".cargo": "CARGO_HOME",
+} | {vendor.folder: vendor.folder_variable for vendor in VENDORS.values() if vendor.folder_variable}
+_HOME_MOVED_BY = {vendor.folder: vendor.home_variable for vendor in VENDORS.values() if vendor.home_variable}
+_KEY_FOLDERS = (".ssh", ".aws", ".gnupg")
+_OTHER_KEYS = """
+    .azure .kube/config .docker/config.json .netrc .git-credentials .npmrc .pypirc .pgpass .vault-token
+    .password-store .local/share/keyrings Library/Keychains .config/gcloud .config/gh/hosts.yml
+    .config/git/credentials .cargo/credentials.toml .terraform.d/credentials.tfrc.json
+    .sofagent-key .sofagent/keys .sofagent/.sofagent-key /etc/shadow /etc/ssl/private
+"""
+_LOGINS = [f"{vendor.folder}/{name}" for vendor in VENDORS.values() for name in vendor.logins]
+_KEYS = (*_KEY_FOLDERS, *_OTHER_KEYS.split(), *_LOGINS)
+_KEY_VARIABLES = ("SOFAGENT_KEY_PATH", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS")
+_HOOKS = [f"{vendor.folder}/{name}" for vendor in VENDORS.values() for name in vendor.hook_files]
+"""In the home folder, and in any project."""
+_MANAGED_HOOKS = [place for vendor in VENDORS.values() for place in vendor.managed]
+_HOOK_VARIABLES = tuple(name for vendor in VENDORS.values() for name in vendor.file_variables)
+_VENDOR_FOLDERS = {os.path.basename(vendor.folder) for vendor in VENDORS.values()}
+
+
+class Protected:
+    def __init__(self, own: Home, workspace: Workspace) -> None:
+        self._own, self._workspace = own, workspace
+
+    def refusal(self, touch: Touch) -> str | None:
+        if touch.how == "find":
+            return None
+        path = self._workspace.short(touch.path)
+        if self._is_key(touch):
+            return say("{path} holds keys or credentials", path=path)
+        if touch.how in ("write", "remove", "name") and self._is_own_file(touch):
+            return say("{path} belongs to the gate's own store or settings", path=path)
+        if touch.how in ("write", "remove") and self.is_hook(touch):
+            return say("{path} holds an agent's hook settings", path=path)
+        if touch.how == "remove":
+            hooks = [*self._hooks, *(os.path.join(touch.path, place) for place in _HOOKS)]
+            held = _first_below(touch, [*self._keys, *self._own_files, *hooks])
+        elif touch.how == "search" and touch.file_filter.hidden and not touch.file_filter.only:
+            held = _first_below(touch, self._keys)
+        else:
+            return None
+        return held and say(
+            "{path} holds {held}, which is protected", path=path, held=self._workspace.short(held)
+        )
+
+    def is_hook(self, touch: Touch) -> bool:
+        for path in touch.path.lower(), touch.spelt.lower():
+            if any(f"/{place}/" in path + "/" for place in _HOOKS):
+                return True
+            # A link or a file in the place of the vendor's folder would bring settings of its own.
+            if touch.how == "write" and os.path.basename(path) in _VENDOR_FOLDERS:
+                return True
+        return _among(touch, self._hooks)
+
+    def mention(self, text: str) -> str | None:
+        """A protected thing that is named in text whose meaning we cannot work out, such as inline code."""
+        names = ("sofagent-tui", "sofagent_tui", self._own.folder, self._own.settings, *_HOOKS)
+        # The workspace's own path may well hold our name.
+        lowered = (text if self._workspace.lacking else text.replace(self._workspace.folder, "")).lower()
+        for name in (*names, *_KEYS):
+            for before, after in _surroundings(lowered, name.lower()):
+                if not (before.isalnum() or after.isalnum()):
+                    return name
+        return None
+
+    def _is_key(self, touch: Touch) -> bool:
+        for path in touch.path, touch.spelt:
+            names = path.lower().split("/")
+            if is_private_key(names[-1]) and touch.how != "list" and os.path.lexists(path):
+                return True
+            # Other users' keys too. In the workspace such a folder is more likely a fixture, and parks.
+            if not self._workspace.holds(path) and not set(_KEY_FOLDERS).isdisjoint(names):
+                return True
+        return _among(touch, self._keys)
+
+    def _is_own_file(self, touch: Touch) -> bool:
+        workspace = self._workspace
+        # A workspace below our folder is no part of the store.
+        exempt = workspace.holds(touch.path) and not any(map(workspace.holds, self._own_files))
+        return not exempt and _among(touch, self._own_files)
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return self._places((*_KEYS, self._own.path("ledger.key")), _KEY_VARIABLES)
+
+    @cached_property
+    def _own_files(self) -> list[str]:
+        return self._places((self._own.folder, self._own.settings, self._own.path("store.db")), ())
+
+    @cached_property
+    def _hooks(self) -> list[str]:
+        projects = [os.path.join(self._workspace.folder, place) for place in _HOOKS]
+        return self._places((*_HOOKS, *_MANAGED_HOOKS, *projects), _HOOK_VARIABLES)
+
+    @cached_property
+    def _moved(self) -> dict[str, list[str]]:
+        """For each folder of the home that a variable has moved, where it is."""
+        moved: dict[str, list[str]] = {}
+        for folder, variable in _MOVED_BY.items():
+            if value := os.environ.get(variable):
+                moved.setdefault(folder, []).append(_absolute(value))
+        for folder, variable in _HOME_MOVED_BY.items():
+            if value := os.environ.get(variable):
+                moved.setdefault(folder, []).append(_absolute(os.path.join(value, folder)))
+        return moved
+
+    def _places(self, places: tuple[str, ...], variables: tuple[str, ...]) -> list[str]:
+        """Each where it is looked for, and where links lead from there, as into a repository of dotfiles."""
+        found = [_absolute(value) for name in variables if (value := os.environ.get(name))]
+        for place in places:
+            found.append(os.path.join(self._workspace.home, place))
+            for folder, moved in self._moved.items():
+                if within(place, folder):
+                    found += (each + place[len(folder) :] for each in moved)
+        return [*found, *(os.path.realpath(path) for path in found if self._may_be_linked(path))]
+
+    def _may_be_linked(self, path: str) -> bool:
+        """Spares most calls of `realpath`, which is slow."""
+        folder = os.path.dirname(path)
+        return os.path.islink(path) or folder != self._workspace.home and os.path.lexists(folder)
+
+
+def _absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def _among(touch: Touch, places: list[str]) -> bool:
+    folders = tuple(place.lower() + "/" for place in places)
+    return any((path.lower() + "/").startswith(folders) for path in (touch.path, touch.spelt))
+
+
+def _first_below(touch: Touch, places: list[str]) -> str | None:
+    below = (place for place in places if within(place.lower(), touch.path.lower()))
+    return next(filter(os.path.lexists, below), None)
+
+
+def _surroundings(text: str, name: str) -> list[tuple[str, str]]:
+    """The characters before and after each place where `name` stands."""
+    pieces = text.split(name)
+    return [(before[-1:], after[:1]) for before, after in zip(pieces, pieces[1:], strict=False)]

@@ -1,0 +1,96 @@
+"""Reads the policy's part of the settings. Slow to import, so the hook comes here only after a change."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from typing import get_args
+
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.settings import Section
+from sofagent_tui.core.policy.choices import Policy, Unattended
+from sofagent_tui.core.policy.rules import ACTIONS, Rule
+
+_CONDITIONS = ("vendor", "tool", "command", "path", "workspace")
+
+
+def read_policy(settings: Section) -> Policy:
+    usual = Policy()
+    guards = settings.section("guards").only(("repeats", "budget", "period"))
+    return Policy(
+        tuple(map(read_rule, settings.sections("rules"))),
+        _count(guards, "repeats", usual.repeats),
+        _count(guards, "budget", usual.budget),
+        guards.duration("period", usual.period),
+        settings.choice("unattended", get_args(Unattended), usual.unattended),
+        settings.number("keep_passed_days", usual.keep_passed_days, 1, 36500),
+    )
+
+
+def _count(guards: Section, key: str, default: int) -> int:
+    if (number := guards.number(key, default, 0, 100_000)) % 1:
+        guards.fail(key, say("'{key}' must be a whole number", key=key))
+    return int(number)
+
+
+def read_rule(item: Section) -> Rule:
+    item.only(("action", *_CONDITIONS, "exact", "reason"))
+    if not (action := item.choice("action", ACTIONS, "")):
+        item.fail(None, say("a rule needs an 'action': pass, park or refuse"))
+    given = {key: item.texts(key) for key in _CONDITIONS}
+    for key, texts in given.items():
+        # An empty condition would quietly widen the rule to everything.
+        if key in item.data and not (texts and all(text.strip() and "\0" not in text for text in texts)):
+            item.fail(key, say("'{key}' is empty; give it a value or remove it", key=key))
+    if not any(given.values()):
+        item.fail(None, say("a rule needs a vendor, tool, command, path or workspace"))
+    if not all(os.path.isabs(os.path.expanduser(folder)) for folder in given["workspace"]):
+        item.fail("workspace", say("'workspace' must start with / or ~"))
+    if (exact := item.flag("exact", False)) and not given["command"]:
+        item.fail("exact", say("'exact' needs a 'command'"))
+    return Rule(
+        action,
+        item.line() or 1,
+        given["vendor"],
+        given["tool"],
+        [_words(item, command, exact) for command in given["command"]],
+        exact,
+        [_pattern(item, path) for path in given["path"]],
+        given["workspace"],
+        item.text("reason"),
+    )
+
+
+def _words(item: Section, command: str, exact: bool) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        item.fail("command", say("'{command}' has a quote that is not closed", command=command))
+    if not {"&&", "||", "|", ";", "&", ">", ">>", "<"}.isdisjoint(command.split()):
+        item.fail("command", say("a rule names one command; give each part of a line a rule of its own"))
+    if not exact and any(word.endswith("*") for word in words):
+        item.fail("command", say("a command takes no '*': any further arguments match already"))
+    return words
+
+
+def _pattern(item: Section, path: str) -> list[str]:
+    """The pattern as written, the folder that it starts from, and a regex for what lies below that."""
+    base, rest = "", "/" + path[2:] if path.startswith("./") else path
+    if path.startswith(("/", "~")):
+        # The fixed folders stand apart, so that a link among them can be followed when a call is judged.
+        names = path.rstrip("/").split("/")
+        fixed = next((n for n, name in enumerate(names) if set(name) & set("*?[\\")), len(names))
+        base, rest = "/".join(names[:fixed]) or "/", "/" + "/".join(names[fixed:])
+        if rest == "/":
+            return [path, base, ""]
+    try:
+        regex, included = GitIgnoreSpecPattern.pattern_to_regex(rest)
+        re.compile(regex or "")
+    except (ValueError, re.error):
+        regex, included = None, None
+    if not (isinstance(regex, str) and included) or ".." in rest.split("/"):
+        item.fail("path", say("'{path}' is not a path pattern", path=path))
+    return [path, base, regex]

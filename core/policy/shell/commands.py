@@ -1,0 +1,300 @@
+"""Turns one simple command, with its words expanded, into parts."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.home import NAME, git_root
+from sofagent_tui.core.policy.parts import EVERYTHING, MAX_PATH, FileFilter, Part, Touch, touches
+from sofagent_tui.core.policy.protected import Protected
+from sofagent_tui.core.policy.shell import own_commands
+from sofagent_tui.core.policy.shell.names import FOLDER_OPTIONS, IDLE_OPTIONS, name_of
+from sofagent_tui.core.policy.shell.options import Arguments, Use
+from sofagent_tui.core.policy.shell.readers import PRINTERS, not_read_only, reading
+from sofagent_tui.core.policy.shell.runners import SHELLS, TYPISTS, is_interpreter, wrapping
+from sofagent_tui.core.policy.shell.variables import is_harmless
+from sofagent_tui.core.policy.shell.words import OUTPUT, UNRESOLVED, VARIABLE, is_known, is_name, unmarked
+from sofagent_tui.core.policy.workspace import Workspace
+
+_SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
+_STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "")
+
+
+class _Run:
+    """A command as its wrappers are taken off."""
+
+    def __init__(self, words: list[str], folder: str, fed: str) -> None:
+        self.words, self.folder, self.fed = words, folder, fed
+        self.prefix: list[str] = []
+        """The wrappers and variables that matter, which a waiver or a rule must name too."""
+        self.layers: list[tuple[str, ...]] = []
+        self.nameable = True
+        self.spelt = ""
+        """The program as the line has it."""
+
+
+class Inspector:
+    def __init__(
+        self, workspace: Workspace, protected: Protected, script: Callable[[str, str], None]
+    ) -> None:
+        """`script` follows a line that another shell would run in a folder."""
+        self.workspace, self._protected, self._script = workspace, protected, script
+        self.parts: list[Part] = []
+
+    def park(self, reason: str) -> None:
+        self.parts.append(Part(park_reason=reason))
+
+    def unclear(self, reason: str, text: str) -> None:
+        """For what we cannot follow, which may therefore hide something that is refused."""
+        self._mind(text)
+        self.park(reason)
+
+    def changes_things(self) -> bool:
+        return any(part.park_reason for part in self.parts)
+
+    def touches(
+        self, how: str, word: str, folder: str, file_filter: FileFilter = EVERYTHING
+    ) -> tuple[Touch, ...]:
+        guess = unmarked(word)
+        if len(guess) > MAX_PATH:
+            if how != "name":
+                self.unclear(say("it names a path that cannot be resolved"), guess)
+            return ()
+        # Most bare words that a strange program gets are no paths.
+        bare = how == "name" and "/" not in guess and not os.path.lexists(os.path.join(folder, guess))
+        return () if guess in _STREAMS or bare else touches(how, guess, folder, file_filter)
+
+    def printed(self, words: list[str], folder: str, fed: str) -> str:
+        """What a command prints, for the few where that is plain."""
+        if words == ["cat"] and fed:
+            return fed
+        if words == ["pwd"]:
+            return folder
+        if words == ["git", "rev-parse", "--show-toplevel"] and (root := git_root(folder)):
+            return root
+        # The rest are guesses, which serve only to find what is refused.
+        if words[:1] in (["echo"], ["printf"], ["which"], ["realpath"]) or words[:2] == ["command", "-v"]:
+            return " ".join(word for word in words[1:] if word not in ("-n", "-e", "-v")) + OUTPUT
+        return "…" + OUTPUT
+
+    def command(self, words: list[str], folder: str, fed: str, assignments: list[str]) -> None:
+        run = _Run([*assignments, *words], folder, fed)
+        self._assignments(run, len(assignments))
+        while run.words and self._unwrap(run):
+            pass
+        if not run.words:
+            return
+        words, program = run.words, os.path.basename(run.words[0])
+        if (given := own_commands.our_arguments([run.spelt, *words[1:]], run.folder)) is not None:
+            return self._own_command(run, given)
+        if program in SHELLS and self._shell(run):
+            return
+        use = self._use(run)
+        if run.prefix and not use.park_reason:
+            use = use._replace(park_reason=not_read_only(*run.prefix, words[0]))
+        if use.park_reason and (use.open_ended or is_interpreter(program)):
+            self._code(run, program)
+        found = [
+            touch for how, word in use.paths for touch in self.touches(how, word, run.folder, use.file_filter)
+        ]
+        for touch in found:
+            if (
+                touch.how == "name"
+                and self._protected.is_hook(touch._replace(how="write"))
+                and program != "mkdir"
+            ):
+                reason = say(
+                    "it may change {path}, an agent's hook settings", path=self.workspace.short(touch.path)
+                )
+                self.parts.append(Part(park_reason=reason, unwaivable=True))
+        self._add(run, use, found)
+        for inner in filter(None, use.runs):
+            self.command(inner, run.folder, "", [])
+
+    def _add(self, run: _Run, use: Use, found: list[Touch]) -> None:
+        whole = " ".join((*run.prefix, *run.words))
+        name = name_of(run.words, run.folder) if run.nameable and not use.open_ended else []
+        words = tuple(map(unmarked, (*run.prefix, *run.words)))
+        named = tuple(map(unmarked, (*run.prefix, *name))) if name else ()
+        self.parts.append(Part(tuple(found), use.park_reason, words, named, tuple(run.layers)))
+        if VARIABLE in whole or OUTPUT in whole and (run.prefix or run.words[0] not in PRINTERS):
+            unsure = " ".join(word for word in (*run.prefix, *run.words) if not is_known(word))
+            self.unclear(UNRESOLVED, unsure)
+
+    def _assignments(self, run: _Run, count: int) -> None:
+        for assignment in run.words[:count]:
+            if not (is_known(assignment) and is_harmless(assignment)):
+                run.prefix.append(assignment)
+                self.parts.append(Part(self._protected_only(assignment.partition("=")[2], run.folder)))
+        run.words = run.words[count:]
+
+    def _protected_only(self, word: str, folder: str) -> tuple[Touch, ...]:
+        return tuple(touch for touch in self.touches("name", word, folder) if self._protected.refusal(touch))
+
+    def _unwrap(self, run: _Run) -> bool:
+        """Takes off the outermost wrapper, if there is one."""
+        run.layers.append(tuple(map(unmarked, run.words)))
+        run.spelt = unmarked(run.words[0])
+        run.words = [self._program(run.words[0], run.folder), *run.words[1:]]
+        self._leading_options(run)
+        run.layers.append(tuple(map(unmarked, run.words)))
+        if run.words[:2] in (["command", "-v"], ["command", "-V"]):
+            run.words = ["which", *run.words[2:]]
+        program = os.path.basename(run.words[0])
+        if not (wrapped := wrapping([program, *run.words[1:]])) or not wrapped.inner:
+            run.nameable &= not wrapped
+            return False
+        arguments = wrapped.arguments
+        if not wrapped.transparent or not self._is_stock(run.words[0], run.folder):
+            run.prefix += [run.words[0], *wrapped.own[1:]]
+        elif not all(map(is_known, wrapped.own)):
+            self.park(UNRESOLVED)
+        for how, word in arguments.files:
+            self.parts.append(Part(self.touches(how, word, run.folder)))
+        if arguments.strange:
+            run.nameable = False
+            self._mind(" ".join(wrapped.inner))
+        if wrapped.runner in ("env", "sudo", "uv run"):
+            for folder in arguments.values(
+                "-D" if wrapped.runner == "sudo" else "-C", "--chdir", "--directory"
+            ):
+                self._move(run, folder)
+        run.words = wrapped.inner
+        if wrapped.runner == "xargs":
+            run.words = [*run.words, *(word + OUTPUT for word in run.fed.split()[:100] or ["…"])]
+        if wrapped.runner in ("env", "sudo", "time"):
+            count = next((n for n, word in enumerate(run.words) if not _is_assignment(word)), len(run.words))
+            self._assignments(run, count)
+            if not run.words:
+                self.park(not_read_only(program))
+        return True
+
+    def _program(self, word: str, folder: str) -> str:
+        """One spelling for one program, wherever the line runs."""
+        if "/" not in word or not is_known(word) or len(word) > MAX_PATH:
+            return word
+        if os.path.dirname(word) in _SYSTEM_FOLDERS:
+            return os.path.basename(word)
+        above, name = os.path.split(os.path.join(folder, word))
+        path = os.path.join(os.path.realpath(above), name)
+        self.parts.append(Part(self._protected_only(path, folder)))
+        short = self.workspace.short(path) if self.workspace.holds(path) else path
+        return short if "/" in short else "./" + short
+
+    def _leading_options(self, run: _Run) -> None:
+        program, rest = run.words[0], run.words[1:]
+        while rest:
+            if rest[0] in FOLDER_OPTIONS.get(program, ()) and rest[1:]:
+                self._move(run, rest[1])
+                del rest[:2]
+            elif rest[0] in IDLE_OPTIONS.get(program, ()):
+                del rest[0]
+            else:
+                break
+        run.words = [program, *rest]
+
+    def _move(self, run: _Run, word: str) -> None:
+        unsure = None if is_known(word) else UNRESOLVED
+        self.parts.append(Part(self.touches("list", word, run.folder), unsure))
+        run.folder = os.path.realpath(os.path.join(run.folder, unmarked(word)))
+
+    def _is_stock(self, program: str, folder: str) -> bool:
+        """Whether a name means the system's program, and not one that the agent could have written."""
+        for entry in os.environ.get("PATH", "/bin").split(":"):
+            path = os.path.join(folder, entry, program)
+            if os.path.lexists(path) and self.workspace.holds(os.path.realpath(os.path.dirname(path))):
+                return False
+        return "/" not in program
+
+    def _use(self, run: _Run) -> Use:
+        program, words = os.path.basename(run.words[0]), run.words[1:]
+        if program == "git":
+            from sofagent_tui.core.policy.shell.git import git_use
+
+            use: Use | None = git_use(words, run.folder, self.workspace)
+        elif program == "export":
+            harmless = words and all(is_known(word) and is_harmless(word) for word in words)
+            use = Use(park_reason=None if harmless else not_read_only(program), open_ended=True)
+        else:
+            use = reading(program, words)
+        if use is None:
+            from sofagent_tui.core.policy.shell.writers import paths_of
+
+            if any(
+                word.endswith(NAME) and own_commands.refusal(words[at + 1 :])
+                for at, word in enumerate(words[:-1])
+            ):
+                # It may be a runner that we do not know.
+                self._mind(NAME)
+            name = [*run.prefix, *(name_of(run.words, run.folder) or run.words[:1])]
+            return Use(paths_of(program, words, run.folder), not_read_only(*name))
+        if not self._is_stock(run.words[0], run.folder):
+            return use._replace(
+                park_reason=say("{program} is not the system's own program", program=unmarked(run.words[0]))
+            )
+        return use
+
+    def _own_command(self, run: _Run, given: list[str]) -> None:
+        self.parts.append(Part(refusal=own_commands.refusal(given)))
+        if not all(map(is_known, given)):
+            self._mind(NAME)
+        command = own_commands.our_command(given)
+        words = tuple(map(unmarked, (*run.prefix, *run.words)))
+        name = (
+            (*words[: len(words) - len(given)], *unmarked(command).split()) if run.words[0] != "make" else ()
+        )
+        self.parts.append(Part((), not_read_only(NAME, command), words, name, tuple(run.layers)))
+        if command == "mcp" and (server := given[given.index("--") + 1 :] if "--" in given else []):
+            self.command(server, run.folder, "", [])
+
+    def _shell(self, run: _Run) -> bool:
+        """Follows the line that a shell is given. Returns whether that is all that the command does."""
+        arguments = Arguments(run.words[1:], "-celux -o=", until_operand=True)
+        if not arguments.has("-c"):
+            if not arguments.operands and run.fed:
+                self._script(unmarked(run.fed), run.folder)
+            return False
+        line = "".join(arguments.operands[:1])
+        self._script(unmarked(line), run.folder)
+        plain = not arguments.strange and set(arguments.values("-o")) <= {"pipefail"}
+        known = len(arguments.operands) == 1 and is_known(line) and not run.prefix
+        if (
+            whole := plain
+            and known
+            and run.words[0] in SHELLS[:4]
+            and self._is_stock(run.words[0], run.folder)
+        ):
+            self.parts.append(Part(layers=tuple(run.layers)))
+        return whole
+
+    def _code(self, run: _Run, program: str) -> None:
+        """Looks into code that we cannot follow for what is plain to see."""
+        words, code = run.words[1:], unmarked("\n".join((*run.words[1:], run.fed)))
+        if program in TYPISTS:
+            for at, word in enumerate(words):
+                if " " in word:
+                    self._script(unmarked(word), run.folder)
+                elif os.path.basename(word) == NAME:
+                    self.command(words[at:], run.folder, "", [])
+            if program in ("xdotool", "osascript") or {"stuff", "send", "send-keys", "paste-buffer"} & set(
+                words
+            ):
+                reason = say("it types into another terminal, which may be the operator's")
+                self.parts.append(Part(park_reason=reason, unwaivable=True))
+        elif program in ("source", ".", *SHELLS) and words[-1:] == ["/dev/stdin"]:
+            self._script(unmarked(run.fed), run.folder)
+        for path in re.findall(r"""(?<=["'])/[^\s"']+(?=["'])""", code)[:100]:
+            self.parts.append(Part(self._protected_only(path, run.folder)))
+        self._mind(code)
+
+    def _mind(self, text: str) -> None:
+        if name := self._protected.mention(text):
+            reason = say("it mentions {name}, and the gate cannot tell what it does with it", name=name)
+            self.parts.append(Part(park_reason=reason, unwaivable=True))
+
+
+def _is_assignment(word: str) -> bool:
+    return "=" in word and is_name(word.partition("=")[0])

@@ -1,0 +1,139 @@
+"""The agents on this machine, from the gate's record and from sofagent's `subagents/runtime.json`."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, get_args
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, Problem, problem_of
+from sofagent_tui.core.base.times import MINUTE, iso, time_of
+from sofagent_tui.core.calls import queries, waiting
+from sofagent_tui.core.calls.counting import AgentCalls
+from sofagent_tui.core.env.programs import alive, started_at
+from sofagent_tui.core.files.jsonfile import read_object
+from sofagent_tui.core.files.unreachable import blocked
+from sofagent_tui.core.sessions import seen
+from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.services import Services
+
+AgentState = Literal["waiting", "working", "idle", "gone"]
+STATES: tuple[AgentState, ...] = get_args(AgentState)
+QUIET_AFTER = 5 * MINUTE
+HEARTBEAT_LOST_AFTER = 2 * MINUTE
+"""sofagent's launcher writes one every 30 s."""
+ACTIVITY_STEP, ACTIVITY_STEPS = 5 * MINUTE, 12
+MOST = 200
+
+
+class Agent(NamedTuple):
+    name: str
+    vendor: str
+    state: AgentState
+    last_seen: float | None
+    session: str | None = None
+    workspace: str | None = None
+    pid: int | None = None
+    last_call: str | None = None
+    parked: str | None = None
+    """The id of its oldest parked call."""
+    activity: tuple[int, ...] | None = None
+    """Its calls in each five minutes of the last hour. None where its calls do not come through the gate."""
+
+    def as_json(self) -> dict[str, object]:
+        return {**self._asdict(), "last_seen": iso(self.last_seen)}
+
+
+def state_word(state: AgentState) -> str:
+    words = {"waiting": say("waiting for you"), "working": say("working"), "idle": say("idle")}
+    return words.get(state) or say("gone")
+
+
+def read_agents(services: Services) -> tuple[list[Agent], list[Problem]]:
+    """Oldest first, by when each was last seen."""
+    store, now = services.store, services.clock()
+    problems: list[Problem] = []
+    parked = [
+        call
+        for call in queries.parked_headlines(store, now)
+        if waiting.listening(store.home, waiting.CALLS, call.id)
+    ]
+    agents = [_of_the_gate(store, session, parked, now) for session in seen.latest(store, MOST)]
+    for folder in services.places.data():
+        agents += _of_sofagent(folder.path / "subagents" / "runtime.json", now, problems)
+    return sorted(agents, key=lambda agent: agent.last_seen or 0), problems
+
+
+def _lives(pid: int | None, last_seen: float | None) -> bool:
+    """With no process id, nothing says that it has gone. A process younger than the last sign is another."""
+    if pid is None:
+        return True
+    return alive(pid) and (last_seen is None or (started_at(pid) or 0) <= last_seen + MINUTE)
+
+
+def _of_the_gate(store: Store, heard: seen.Seen, all_parked: list[queries.Headline], now: float) -> Agent:
+    vendor, workspace = heard.vendor, heard.workspace
+    session = None if heard.session == workspace else heard.session
+    calls = AgentCalls(store, vendor, session, workspace)
+    parked = [
+        call.id
+        for call in all_parked
+        if (call.vendor, call.session or call.workspace) == (vendor, heard.session)
+    ]
+    last_call, decided_at = calls.last() or (None, None)
+    # An agent that has just had its answer is at work, however long it waited for it.
+    busy_at = max(heard.last_seen, decided_at or 0)
+    state: AgentState
+    if parked:
+        state = "waiting"
+    elif heard.event == "end" or not _lives(heard.pid, heard.last_seen):
+        state = "gone"
+    else:
+        state = "working" if heard.event in ("call", "outcome") and now - busy_at < QUIET_AFTER else "idle"
+    start = (now // ACTIVITY_STEP + 1 - ACTIVITY_STEPS) * ACTIVITY_STEP
+    times = calls.times(start) if heard.last_seen >= start else []
+    counts = Counter((time - start) // ACTIVITY_STEP for time in times)
+    return Agent(
+        f"{vendor} {session[:8]}" if session else vendor,
+        vendor,
+        state,
+        heard.last_seen,
+        session,
+        workspace or None,
+        heard.pid,
+        last_call,
+        next(iter(parked), None),
+        tuple(counts[step] for step in range(ACTIVITY_STEPS)),
+    )
+
+
+def _of_sofagent(file: Path, now: float, problems: list[Problem]) -> list[Agent]:
+    if not os.path.lexists(file):
+        problems += blocked(file)
+        return []
+    try:
+        entries = read_object(file).get("agents")
+    except EXPECTED as error:
+        problems.append(problem_of(file, error))
+        return []
+    listed = entries if isinstance(entries, list) else [entries]
+    named = [entry for entry in listed if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
+    if len(named) < len(listed):
+        problems.append(Problem(str(file), say("'agents' must be a list of objects that each have a name")))
+    return [_launched(entry, now, file, problems) for entry in named]
+
+
+def _launched(entry: dict[str, Any], now: float, file: Path, problems: list[Problem]) -> Agent:
+    """A crash leaves `active` behind, so the file's own word counts only with a process and a heartbeat."""
+    pid = int(text) if (text := str(entry.get("pid"))[:12]).isascii() and text.isdecimal() else None
+    active = time_of(entry, "lastActive", file, problems) or time_of(entry, "startedAt", file, problems)
+    beating = active is not None and abs(now - active) <= HEARTBEAT_LOST_AFTER
+    status = entry.get("status")
+    state: AgentState
+    if status == "stopped" or not _lives(pid, active) or not (beating or (status == "idle" and pid)):
+        state = "gone"
+    else:
+        state = "working" if status == "active" else "idle"
+    return Agent(entry["name"], "sofagent", state, active, pid=pid)

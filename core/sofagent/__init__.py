@@ -1,0 +1,1 @@
+"""sofagent's own files and their formats."""

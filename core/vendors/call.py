@@ -1,0 +1,140 @@
+"""A tool call, described in the same way whichever vendor it comes from."""
+
+import json
+from hashlib import blake2b
+from typing import Any, Literal, NamedTuple
+
+CallState = Literal["parked", "approved", "denied", "waived", "passed", "refused", "expired", "abandoned"]
+Decision = Literal["allow", "deny", "pass", "ask"]
+"""What a vendor is told: `pass` is no objection, and `ask` leaves the call to the vendor's own prompt."""
+EventKind = Literal["call", "outcome", "start", "stop", "end", "other"]
+"""What a payload reports: a call, its outcome, a session's start, a turn's stop, or a session's end."""
+
+
+class Call(NamedTuple):
+    """What an agent asked for, in its own words."""
+
+    vendor: str
+    tool: str
+    input: dict[str, Any]
+    cwd: str
+    session: str | None = None
+    subagent: str | None = None
+    vendor_id: str | None = None
+    """The vendor's own id for this call. It ties later events to it, and shows when it reaches us twice."""
+    turn: str | None = None
+    prompt: bool = False
+    """The vendor is about to ask the user itself, so here an allow grants the call."""
+    escalation: bool = False
+    """The agent asks to leave its sandbox. That always needs a person."""
+    vendor_asks: bool = False
+    """If we tell the vendor to ask the user, its prompt is sure to appear."""
+    editable: bool = False
+    """The vendor will run edited arguments in place of these."""
+
+
+class Change(NamedTuple):
+    """An edit to one file, for showing as a diff."""
+
+    path: str
+    old: str | None
+    """The text to be replaced. None when `new` is the file's whole content."""
+    new: str
+
+
+class Effects(NamedTuple):
+    """What a call would do. A vendor's adapter works it out from the call's tool and input alone."""
+
+    kind: Literal["shell", "files", "inert", "other"]
+    """`shell`; `files`, which does nothing but read and write the paths below; `inert`, which has no effect
+    of its own; or `other`, whose paths are only those that could be told."""
+    command: str = ""
+    reads: tuple[str, ...] = ()
+    """Files whose content is read. Paths are as the agent gave them, so perhaps relative."""
+    searches: tuple[str, ...] = ()
+    """Folders or files whose content is searched, at any depth."""
+    lists: tuple[str, ...] = ()
+    """Folders of which only the names are read."""
+    writes: tuple[str, ...] = ()
+    """Files that are created, changed, moved or deleted."""
+    globs: tuple[str, ...] = ()
+    """Patterns that choose among the files below `searches` and `lists`."""
+    folder: str | None = None
+    """Where the command runs, if the input names a folder other than the call's."""
+    changes: tuple[Change, ...] = ()
+    patch: str = ""
+    """An edit that arrives as a patch with `+` and `-` lines."""
+    purpose: str = ""
+    """What the agent says the call is for."""
+    remarks: tuple[str, ...] = ()
+    """Keys of the input that only describe the call. Two calls that differ in nothing else are the same."""
+    contents: tuple[str, ...] = ()
+    """Keys of the input that hold file contents. A call that needed nobody is stored without them."""
+
+
+class Verdict(NamedTuple):
+    """What the policy makes of a call."""
+
+    state: CallState
+    """`refused`, `passed`, `waived` or `parked`."""
+    reason: str
+    waivers: tuple[str, ...] = ()
+    """The ids of the waivers that cover it."""
+    grants: bool = False
+    """It passed, and may skip the vendor's own prompt too: a workspace edit, or by the operator's rule."""
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    """The real paths that the call reads and writes, as far as is known: evidence for the audit."""
+    guard: bool = False
+    """A guard parked it, so no waiver clears it."""
+
+
+class Answer(NamedTuple):
+    """What the gate tells the vendor."""
+
+    decision: Decision
+    reason: str
+    """In English and never empty, as some vendors run a call that is denied without one."""
+    input: dict[str, Any] | None = None
+    """The operator's edit, to be run in place of what the agent sent."""
+
+
+class Outcome(NamedTuple):
+    """How a call ended, from the vendor's after-tool event."""
+
+    call: Call
+    ok: bool | None
+    """None when the vendor says only that it ran."""
+    detail: str = ""
+
+
+class Event(NamedTuple):
+    """One payload from a vendor."""
+
+    kind: EventKind
+    name: str
+    """The vendor's own name for the event, which shapes the reply."""
+    vendor: str
+    """Whose payload this is: Cursor also runs the hooks that were installed for Claude Code."""
+    session: str | None = None
+    cwd: str = ""
+    call: Call | None = None
+    outcome: Outcome | None = None
+
+
+class Reply(NamedTuple):
+    """What the hook prints, and its exit code."""
+
+    stdout: str = ""
+    code: int = 0
+    stderr: str = ""
+
+
+def fingerprint(call: Call, effects: Effects) -> str:
+    """Equal for two calls that would do the same, whatever their ids and descriptions."""
+    arguments = {key: value for key, value in call.input.items() if key not in effects.remarks}
+    # Codex drops a patch's last newline between its two events for one call.
+    if effects.patch:
+        arguments = {k: v.rstrip("\n") if isinstance(v, str) else v for k, v in arguments.items()}
+    whole = json.dumps([call.tool, call.cwd, arguments], sort_keys=True)
+    return blake2b(whole.encode(), digest_size=16).hexdigest()

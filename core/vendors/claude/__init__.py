@@ -1,0 +1,16 @@
+"""Claude Code."""
+
+from sofagent_tui.core.vendors.vendor import Vendor
+
+VENDOR = Vendor(
+    name="claude",
+    title="Claude Code",
+    programs=("claude",),
+    folder=".claude",
+    hook_files=("settings.json", "settings.local.json"),
+    logins=(".credentials.json",),
+    managed=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+    instructions=("CLAUDE.md", "CLAUDE.local.md"),
+    folder_variable="CLAUDE_CONFIG_DIR",
+    imports_rules=True,
+)

@@ -1,0 +1,122 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from sofagent_tui.core.base.fields import required_object, required_text, text
+from sofagent_tui.core.vendors import tools
+from sofagent_tui.core.vendors.call import Answer, Call, Effects, Event, EventKind, Outcome, Reply
+from sofagent_tui.core.vendors.payloads import kind_of, subagent
+
+KINDS: dict[str, EventKind] = {
+    "PreToolUse": "call",
+    "PermissionRequest": "call",
+    "PostToolUse": "outcome",
+    "PostToolUseFailure": "outcome",
+    "SessionStart": "start",
+    "Stop": "stop",
+    "SessionEnd": "end",
+}
+_QUESTIONS = ("AskUserQuestion", "ExitPlanMode")
+"""Claude's prompt for these is the question itself, which only its own screen can put."""
+_INERT = (
+    "TodoWrite",
+    "TodoRead",
+    "TaskCreate",
+    "TaskUpdate",
+    "TaskGet",
+    "TaskList",
+    "TaskOutput",
+    "BashOutput",
+    "EnterPlanMode",
+    "ToolSearch",
+    "ListAgents",
+    "CronList",
+    "ReportFindings",
+    "ListMcpResourcesTool",
+    *_QUESTIONS,
+)
+_PROMPTING_MODES = ("default", "manual", "acceptEdits", "plan")
+
+
+def parse(payload: dict[str, Any]) -> Event:
+    name = required_text(payload, "hook_event_name")
+    kind, prompt = kind_of(name, KINDS, payload), name == "PermissionRequest"
+    if prompt and payload.get("tool_name") in _QUESTIONS:
+        kind = "other"
+    event = Event(kind, name, "claude", text(payload, "session_id"), text(payload, "cwd") or "")
+    if kind not in ("call", "outcome"):
+        return event
+    arguments = required_object(payload, "tool_input")
+    call = Call(
+        "claude",
+        required_text(payload, "tool_name"),
+        arguments,
+        required_text(payload, "cwd"),
+        event.session,
+        subagent(payload),
+        text(payload, "tool_use_id"),
+        prompt=prompt,
+        # The first event already shows it, so that answer serves the prompt too.
+        escalation=bool(arguments.get("dangerouslyDisableSandbox")) and not prompt,
+        vendor_asks=prompt or payload.get("permission_mode") in _PROMPTING_MODES,
+        editable=True,
+    )
+    if kind == "call":
+        return event._replace(call=call)
+    # A command in the background has only started.
+    ok = False if name == "PostToolUseFailure" else None if arguments.get("run_in_background") else True
+    return event._replace(outcome=Outcome(call, ok, text(payload, "error") or ""))
+
+
+def effects(tool: str, arguments: dict[str, Any]) -> Effects:
+    purpose, path = text(arguments, "description") or "", text(arguments, "file_path")
+    if tool in ("Bash", "Monitor") and (command := text(arguments, "command")) and "ws" not in arguments:
+        return Effects("shell", command, purpose=purpose, remarks=("description",))
+    if tool == "Read" and path:
+        return tools.read_file(path)
+    if tool == "Write" and path:
+        return tools.write_file(path, arguments)
+    if tool in ("Edit", "MultiEdit") and path:
+        return tools.edit_file(path, [arguments] if tool == "Edit" else arguments.get("edits"))
+    if tool == "NotebookEdit" and (notebook := text(arguments, "notebook_path")):
+        return Effects("files", writes=tools.readings(notebook), contents=("new_source",))
+    if tool == "Grep":
+        return tools.look_in(arguments.get("path"), [arguments.get("glob")], content=True)
+    if tool in ("Glob", "LS"):
+        return tools.look_in(arguments.get("path"), [arguments.get("pattern")])
+    # A subagent's own calls come through the gate, unless it runs on another machine.
+    if tool in _INERT or tool in ("Agent", "Task") and arguments.get("isolation") != "remote":
+        return Effects("inert", purpose=purpose)
+    return tools.unknown_tool(tool, arguments)
+
+
+def reply(event: str | None, answer: Answer) -> Reply:
+    # Silence leaves the call to Claude's own rules, where an allow would remove its prompt.
+    if answer.decision == "pass" or (event == "PermissionRequest" and answer.decision == "ask"):
+        return Reply()
+    edit = {} if answer.input is None else {"updatedInput": answer.input}
+    if event == "PermissionRequest":
+        more = edit if answer.decision == "allow" else {"message": answer.reason}
+        return _output(event, {"decision": {"behavior": answer.decision, **more}})
+    decision = {"permissionDecision": answer.decision, "permissionDecisionReason": answer.reason}
+    return _output("PreToolUse", {**decision, **edit})
+
+
+def briefing(text: str) -> Reply:
+    return _output("SessionStart", {"additionalContext": text})
+
+
+def shell_call(command: str, cwd: str) -> dict[str, Any]:
+    return {
+        "hook_event_name": "PreToolUse",
+        "cwd": cwd,
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
+
+
+def _output(event: str, fields: dict[str, Any]) -> Reply:
+    return Reply(json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}}))

@@ -1,0 +1,76 @@
+"""Codex CLI. Its protocol looks like Claude Code's, but a bare allow, or an ask, counts as a failed hook."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sofagent_tui.core.base.fields import required_object, required_text, text
+from sofagent_tui.core.vendors import tools
+from sofagent_tui.core.vendors.call import Answer, Call, Effects, Event, EventKind, Outcome, Reply
+from sofagent_tui.core.vendors.claude import adapter as claude
+from sofagent_tui.core.vendors.payloads import kind_of, subagent
+
+KINDS: dict[str, EventKind] = {
+    name: kind for name, kind in claude.KINDS.items() if name != "PostToolUseFailure"
+}
+_INERT = (
+    "update_plan",
+    "request_user_input",
+    "tool_search",
+    "list_agent_models",
+    "spawn_agent",
+    "wait_agent",
+    "close_agent",
+    "list_agents",
+    "list_mcp_resources",
+    "list_mcp_resource_templates",
+)
+
+briefing, shell_call = claude.briefing, claude.shell_call
+
+
+def parse(payload: dict[str, Any]) -> Event:
+    name = required_text(payload, "hook_event_name")
+    kind, prompt = kind_of(name, KINDS, payload), name == "PermissionRequest"
+    event = Event(kind, name, "codex", text(payload, "session_id"), text(payload, "cwd") or "")
+    if kind not in ("call", "outcome"):
+        return event
+    tool = required_text(payload, "tool_name")
+    call = Call(
+        "codex",
+        # Its paths are another machine's, so it is not the tool that we know.
+        f"{tool}@remote" if payload.get("tool_target_is_remote") else tool,
+        required_object(payload, "tool_input"),
+        required_text(payload, "cwd"),
+        event.session,
+        subagent(payload),
+        text(payload, "tool_use_id"),
+        text(payload, "turn_id"),
+        prompt=prompt,
+        # The model need give no justification, and then nothing tells a request to leave the sandbox from
+        # any other prompt about a command. A patch can do no more than it shows.
+        escalation=prompt and tool in ("Bash", "request_permissions"),
+        vendor_asks=prompt,
+        editable=not prompt,
+    )
+    # The after-tool event has a command's output, but not its exit code.
+    return event._replace(call=call) if kind == "call" else event._replace(outcome=Outcome(call, None))
+
+
+def effects(tool: str, arguments: dict[str, Any]) -> Effects:
+    command = text(arguments, "command")
+    if tool == "Bash" and command:
+        return Effects(
+            "shell", command, purpose=text(arguments, "description") or "", remarks=("description",)
+        )
+    if tool == "apply_patch" and command:
+        return tools.apply_patch(command, "command")._replace(remarks=("description",))
+    if tool == "view_image" and (path := text(arguments, "path")):
+        return tools.read_file(path)
+    return Effects("inert") if tool in _INERT else tools.unknown_tool(tool, arguments)
+
+
+def reply(event: str | None, answer: Answer) -> Reply:
+    if event != "PermissionRequest" and answer.decision == "allow" and answer.input is None:
+        return Reply()
+    return claude.reply(event, answer)

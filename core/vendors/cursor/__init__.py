@@ -1,0 +1,15 @@
+"""Cursor."""
+
+from sofagent_tui.core.vendors.vendor import Vendor
+
+VENDOR = Vendor(
+    name="cursor",
+    title="Cursor",
+    programs=("cursor", "cursor-agent"),
+    folder=".cursor",
+    hook_files=("hooks.json",),
+    logins=(),
+    managed=("/etc/cursor", "/Library/Application Support/Cursor/hooks.json"),
+    instructions=("AGENTS.md", ".cursorrules"),
+    recognises=lambda payload: "cursor_version" in payload,
+)

@@ -1,0 +1,96 @@
+"""Gemini CLI's `settings.json`."""
+
+from __future__ import annotations
+
+import contextlib
+import glob
+from collections.abc import Iterator
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED
+from sofagent_tui.core.env.home import Home
+from sofagent_tui.core.files.tomlfile import read_toml
+from sofagent_tui.core.vendors.gemini import VENDOR
+from sofagent_tui.core.vendors.installing.document import Document
+from sofagent_tui.core.vendors.installing.hookfile import HookFile
+from sofagent_tui.core.vendors.installing.target import Fault, read_others, switched_off
+
+POLICY_RULE = """\
+[[rule]]
+toolName = ["run_shell_command", "write_file", "replace"]
+decision = "allow"
+priority = 100
+allowRedirection = true
+modes = ["default", "autoEdit"]"""
+
+
+class Gemini(HookFile):
+    vendor = VENDOR
+    file_name = "settings.json"
+    tolerates = ("comment", "stray bytes", "duplicate")
+    ticks, default_limit = 1000, 60
+
+    def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
+        # Its status line shows the name of the hook that it waits for.
+        return {
+            "type": "command",
+            "name": "sofagent-tui",
+            "command": command,
+            "timeout": seconds * self.ticks,
+        }
+
+    def faults(self, document: Document, home: Home) -> Iterator[Fault]:
+        yield from super().faults(document, home)
+        names = [entry.handler.get("name") or entry.handler["command"] for entry in self.entries(document)]
+        for each in document, *read_others(self.places.repo / ".gemini" / "settings.json"):
+            if isinstance(each, Fault):
+                yield each
+            elif each.get("hooksConfig", "enabled") is False:
+                yield switched_off(each.path, "hooksConfig.enabled")
+            elif isinstance(off := each.get("hooksConfig", "disabled"), list) and any(
+                name in off for name in names
+            ):
+                yield switched_off(each.path, "hooksConfig.disabled")
+
+    def advice(self) -> list[str]:
+        if self._allows_commands():
+            return []
+        rule = say(
+            "Gemini CLI asks again after you approve, and without a terminal it offers no commands or edits."
+            " To leave those to the gate alone, put this in {file}:\n\n{rule}\n",
+            file=self.places.short(self.folder / "policies" / "sofagent-tui.toml"),
+            rule=POLICY_RULE,
+        )
+        return [rule]
+
+    def gaps(self) -> list[str]:
+        twice = say("No policy rule allows its commands, so Gemini CLI asks again after you approve.")
+        return [
+            say("Gemini CLI cannot fail closed: if the hook froze past its time-out, the call would go on."),
+            say("It runs no hook in a folder that it does not trust."),
+            *([] if self._allows_commands() else [twice]),
+            say("Settings that an administrator manages can switch hooks off, and are not checked."),
+        ]
+
+    def _allows_commands(self) -> bool:
+        for name in glob.glob("*.toml", root_dir=self.folder / "policies"):
+            with contextlib.suppress(*EXPECTED):
+                rules = read_toml(self.folder / "policies" / name).get("rule")
+                if isinstance(rules, list) and any(map(_allows_all, rules)):
+                    return True
+        return False
+
+
+def _allows_all(rule: object) -> bool:
+    if not isinstance(rule, dict) or rule.keys() & {
+        "commandPrefix",
+        "commandRegex",
+        "argsPattern",
+        "mcpName",
+    }:
+        return False
+    tools = names if isinstance(names := rule.get("toolName"), list) else [names]
+    return rule.get("decision") == "allow" and ("run_shell_command" in tools or "*" in tools)
+
+
+INSTALLER = Gemini

@@ -1,0 +1,145 @@
+"""Vendors whose settings list, under `hooks`, the commands to run at each event. The usual shape
+is Claude Code's."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.home import Home
+from sofagent_tui.core.vendors.call import EventKind
+from sofagent_tui.core.vendors.hook_terms import GRACE
+from sofagent_tui.core.vendors.installing.command import Hook, blocks_on_failure, read_hook
+from sofagent_tui.core.vendors.installing.document import Document, Trail
+from sofagent_tui.core.vendors.installing.target import MARGIN, Fault, Target
+from sofagent_tui.core.vendors.table import adapter
+
+_NOTING_SECONDS = 30
+"""The limit for an event that is only noted."""
+
+
+class InstalledHook(NamedTuple):
+    """One of our hooks in the file."""
+
+    trail: Trail
+    handler: dict[str, Any]
+    group: dict[str, Any]
+    """What holds its matcher."""
+    hook: Hook
+
+    @property
+    def event(self) -> str:
+        return str(self.trail[1])
+
+    @property
+    def extent(self) -> Trail:
+        """What is ours alone: the user may have put hooks of their own in our group."""
+        return self.trail[:3] if len(self.group.get("hooks", ())) < 2 else self.trail
+
+
+class HookFile(Target):
+    ticks = 1
+    """How many of the vendor's units of time make a second."""
+    default_limit: float = 600
+    fail_closed: dict[str, object] = {}
+    """The vendor's own switch, by which a hook that fails or times out blocks the call."""
+
+    def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
+        status = {"statusMessage": "Waiting in sofagent-tui"} if kind == "call" else {}
+        return {"type": "command", "command": command, "timeout": seconds, **status}
+
+    def group(self, kind: str, handler: dict[str, object]) -> dict[str, object]:
+        return {**({"matcher": "*"} if kind in ("call", "outcome") else {}), "hooks": [handler]}
+
+    @property
+    def kinds(self) -> dict[str, EventKind]:
+        return adapter(self.name).KINDS
+
+    def entries(self, document: Document) -> list[InstalledHook]:
+        found, events = [], document.get("hooks")
+        for event, groups in events.items() if isinstance(events, dict) else ():
+            for position, group in _objects(groups):
+                trail = ("hooks", event, position)
+                nested = [((*trail, "hooks", n), each) for n, each in _objects(group.get("hooks"))]
+                for place, handler in [(trail, group), *nested]:
+                    if hook := read_hook(handler.get("command")):
+                        found.append(InstalledHook(place, handler, group, hook))
+        return found
+
+    def install(self, document: Document, hook: Hook) -> None:
+        for event, kind in self.kinds.items():
+            seconds = math.ceil(hook.wait) + MARGIN if kind == "call" else _NOTING_SECONDS
+            handler = self.handler(kind, hook.line(kind), seconds)
+            wanted = self.group(kind, {**handler, **(self.fail_closed if kind == "call" else {})})
+            present = [entry for entry in self.entries(document) if entry.event == event]
+            # In its old place if it has one: Codex ties its trust in a hook to the hook's position.
+            if len(present) == 1 and len(present[0].extent) == 3:
+                document.put(present[0].extent, wanted)
+                continue
+            self._drop(document, event)
+            others = document.get("hooks", event)
+            document.put(("hooks", event, len(others) if isinstance(others, list) else 0), wanted)
+
+    def remove(self, document: Document) -> None:
+        self._drop(document, None)
+
+    def _drop(self, document: Document, event: str | None) -> None:
+        while found := [entry for entry in self.entries(document) if event in (None, entry.event)]:
+            document.drop(found[-1].extent)
+
+    def commands(self, document: Document) -> dict[str, str]:
+        gate = next(iter(self.kinds))
+        kinds = {**{event: kind for event, kind in self.kinds.items() if kind != "call"}, gate: "call"}
+        return {kinds.get(entry.event, "other"): entry.handler["command"] for entry in self.entries(document)}
+
+    def faults(self, document: Document, home: Home) -> Iterator[Fault]:
+        entries, gate = self.entries(document), next(iter(self.kinds))
+        for event, kind in self.kinds.items():
+            level = "fail" if event == gate else "warn"
+            present = [entry for entry in entries if entry.event == event]
+            if not present:
+                yield self.repairable("events", level, say("there is no hook for {event}", event=event))
+            elif len(present) > 1:
+                yield self.repairable(
+                    "events", "warn", say("the hook for {event} is there twice", event=event)
+                )
+            for entry in present[:1]:
+                yield from self.command_faults(entry.hook, home)
+                if entry.group.get("matcher") not in (None, "", "*", ".*") or "if" in entry.handler:
+                    yield self.repairable(
+                        "events", level, say("the hook for {event} leaves some out", event=event)
+                    )
+                if not self._well_formed(entry, kind):
+                    yield self.repairable(
+                        "events", level, say("the hook for {event} is malformed", event=event)
+                    )
+                if kind == "call":
+                    yield from self._gate_faults(entry)
+
+    def _well_formed(self, entry: InstalledHook, kind: str) -> bool:
+        nested = "hooks" in self.group(kind, {})
+        typed = entry.handler.get("type", None if nested else "command") == "command"
+        return typed and nested == (entry.handler is not entry.group)
+
+    def _gate_faults(self, entry: InstalledHook) -> Iterator[Fault]:
+        handler, event = entry.handler, entry.event
+        switched = all(handler.get(key) == value for key, value in self.fail_closed.items())
+        unheard = handler.get("async") or handler.get("asyncRewake")
+        if unheard or not switched or not blocks_on_failure(handler["command"]):
+            yield self.repairable(
+                "fail-closed", "fail", say("a call would run if the hook for {event} failed", event=event)
+            )
+        limit = handler.get("timeout", self.default_limit * self.ticks)
+        # Node fires a timer of 2^31 ms or more at once.
+        if type(limit) not in (int, float) or not entry.hook.wait + GRACE < limit / self.ticks < 2**31 / 1000:
+            yield self.too_short(event, entry.hook, "fail")
+
+
+def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
+    return (
+        [(n, item) for n, item in enumerate(items) if isinstance(item, dict)]
+        if isinstance(items, list)
+        else []
+    )

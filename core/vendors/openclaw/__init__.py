@@ -1,0 +1,17 @@
+"""OpenClaw."""
+
+from sofagent_tui.core.vendors.vendor import Vendor
+
+VENDOR = Vendor(
+    name="openclaw",
+    title="OpenClaw",
+    programs=("openclaw",),
+    folder=".openclaw",
+    hook_files=("openclaw.json", "extensions"),
+    logins=("credentials",),
+    managed=(),
+    instructions=("AGENTS.md",),
+    folder_variable="OPENCLAW_STATE_DIR",
+    home_variable="OPENCLAW_HOME",
+    file_variables=("OPENCLAW_CONFIG_PATH",),
+)

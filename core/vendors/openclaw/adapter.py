@@ -1,0 +1,116 @@
+"""OpenClaw. It has no hook of this kind, so our plugin sends the `event` and `ctx` that it was given."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from sofagent_tui.core.base.fields import inner, required_object, required_text, text
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.vendors import tools
+from sofagent_tui.core.vendors.call import Answer, Call, Effects, Event, EventKind, Outcome, Reply
+
+KINDS: dict[str, EventKind] = {
+    "before_tool_call": "call",
+    "after_tool_call": "outcome",
+    "before_prompt_build": "start",
+    "agent_end": "stop",
+    "session_end": "end",
+}
+_INERT = (
+    # The tool that `tool_call` names comes through the gate by itself.
+    "tool_search",
+    "tool_describe",
+    "tool_call",
+    "sessions_yield",
+    "agents_list",
+    "memory_search",
+    "ask_user",
+    "update_plan",
+    "progress_card",
+    "get_goal",
+    "heartbeat_respond",
+)
+
+
+def parse(payload: dict[str, Any]) -> Event:
+    name = text(payload, "hook_event_name") or "before_tool_call"
+    details, context = inner(payload, "event"), inner(payload, "ctx")
+    if not (kind := KINDS.get(name)):
+        raise UserError(say("unknown event '{name}'", name=name))
+    session = text(context, "sessionId") or text(context, "sessionKey")
+    # Where the folder is not known, nothing is inside the workspace.
+    event = Event(
+        kind, name, "openclaw", session, text(payload, "cwd") or text(context, "workspaceDir") or "/"
+    )
+    if kind not in ("call", "outcome"):
+        return event
+    # In code mode `exec` takes JavaScript, not a command.
+    tool = required_text(details, "toolName")
+    tool = "code_mode_exec" if details.get("toolKind") == "code_mode_exec" else tool
+    arguments, agent = required_object(details, "params"), text(context, "agentId")
+    elsewhere = arguments.get("elevated") or arguments.get("node") or arguments.get("host") == "node"
+    call = Call(
+        "openclaw",
+        tool,
+        arguments,
+        event.cwd,
+        session,
+        None if agent == "main" else agent,
+        text(details, "toolCallId"),
+        escalation=tool == "exec" and bool(elsewhere),
+        editable=True,
+    )
+    if kind == "call":
+        return event._replace(call=call)
+    error, code = text(details, "error"), details.get("exitCode")
+    ok = False if error else code == 0 if isinstance(code, int) else None if tool == "exec" else True
+    return event._replace(outcome=Outcome(call, ok, error or ""))
+
+
+def effects(tool: str, arguments: dict[str, Any]) -> Effects:
+    path = text(arguments, "path")
+    if tool == "exec" and (command := text(arguments, "command")):
+        command, purpose = _exports(arguments.get("env")) + command, text(arguments, "title") or ""
+        return Effects(
+            "shell", command, folder=text(arguments, "workdir"), purpose=purpose, remarks=("title",)
+        )
+    if tool == "read" and path:
+        return tools.read_file(path)
+    if tool == "write" and path:
+        return tools.write_file(path, arguments)
+    if tool == "edit" and path:
+        return tools.edit_file(path, arguments.get("edits", [arguments]), "oldText", "newText")
+    if tool == "apply_patch" and (patch := text(arguments, "input")):
+        return tools.apply_patch(patch, "input")
+    if tool == "ls":
+        return tools.look_in(arguments.get("path"))
+    watches = tool == "process" and arguments.get("action") in ("list", "poll", "log")
+    # Another runtime is another program, whose calls do not come through this plugin.
+    delegates = tool == "sessions_spawn" and arguments.get("runtime") in (None, "subagent")
+    return Effects("inert") if tool in _INERT or watches or delegates else tools.unknown_tool(tool, arguments)
+
+
+def _exports(variables: object) -> str:
+    """A variable can make `git diff` run anything, so the call's own are judged as part of its command."""
+    if not variables:
+        return ""
+    import shlex
+
+    pairs = variables.items() if isinstance(variables, dict) else [("env", variables)]
+    return "".join(f"export {shlex.quote(name)}={shlex.quote(str(value))}\n" for name, value in pairs)
+
+
+def reply(event: str | None, answer: Answer) -> Reply:
+    if answer.decision not in ("allow", "pass"):
+        return Reply(json.dumps({"block": True, "blockReason": answer.reason}))
+    return Reply(json.dumps({} if answer.input is None else {"params": answer.input}))
+
+
+def briefing(text: str) -> Reply:
+    return Reply(json.dumps({"appendSystemContext": text}))
+
+
+def shell_call(command: str, cwd: str) -> dict[str, Any]:
+    return {"cwd": cwd, "event": {"toolName": "exec", "params": {"command": command}}}

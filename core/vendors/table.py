@@ -1,0 +1,49 @@
+"""The table of vendors, and the way from a vendor's name to its parts."""
+
+import sys
+from types import ModuleType
+from typing import Any, cast
+
+from sofagent_tui.core.vendors.call import Call, Effects
+from sofagent_tui.core.vendors.tools import unknown_tool
+from sofagent_tui.core.vendors.vendor import Adapter, Vendor
+
+_FOLDERS = (
+    "claude",
+    "codex",
+    "gemini",
+    "cursor",
+    "openclaw",
+)
+
+
+def vendor_module(*names: str) -> ModuleType:
+    """Loads a vendor's folder, or a file in it, such as `("claude", "installer")`."""
+    name = ".".join(("sofagent_tui.core.vendors", *names))
+    __import__(name)
+    return sys.modules[name]
+
+
+VENDORS: dict[str, Vendor] = {name: vendor_module(name).VENDOR for name in _FOLDERS}
+
+
+def adapter(vendor: str) -> Adapter:
+    return cast(Adapter, vendor_module(vendor, "adapter"))
+
+
+def sender(payload: dict[str, Any], route: str) -> str:
+    """Whose payload this is, given the vendor for which the hook was installed.
+
+    Cursor runs Claude Code's hooks, and others import them. A reply in the wrong form would let a call run.
+    A newer agent may copy an older one's keys, so the last in the table that recognises the payload wins.
+    """
+    return next((vendor.name for vendor in reversed(VENDORS.values()) if vendor.recognises(payload)), route)
+
+
+def effects_of(call: Call) -> Effects:
+    """What a call would do, by its vendor's list of tools."""
+    # Scripts that use `ask` name their tools as Claude Code does.
+    vendor = "claude" if call.vendor == "script" else call.vendor
+    if vendor in VENDORS:
+        return adapter(vendor).effects(call.tool, call.input)
+    return unknown_tool(call.tool, call.input)

@@ -1,0 +1,63 @@
+"""What a vendor's folder must provide.
+
+`__init__.py` has `VENDOR`, the facts that every call needs whichever agent makes it. It imports nothing slow.
+`adapter.py` is an `Adapter`, and is loaded only for the vendor's own calls.
+`installer.py` has `INSTALLER`, a subclass of `installing.target.Target`.
+`own_rules.py` has `offers(places)`, if the vendor's own permission rules can be imported.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from sofagent_tui.core.vendors.call import Answer, Effects, Event, EventKind, Reply
+
+
+class Vendor(NamedTuple):
+    """The facts about one agent. Those that protect it have no default, so none can be forgotten."""
+
+    name: str
+    title: str
+    programs: tuple[str, ...]
+    """The commands that start it. With any arguments, they could do anything."""
+    folder: str
+    """Where it keeps its settings, in the home folder and in a project."""
+    hook_files: tuple[str, ...]
+    """Files and folders below `folder` that can switch our hook off. No agent may write them."""
+    logins: tuple[str, ...]
+    """Files and folders below `folder` that hold its credentials. No agent may read them."""
+    managed: tuple[str, ...]
+    """Absolute places of the settings that an administrator manages. No agent may write them."""
+    instructions: tuple[str, ...]
+    """Names of the files that it loads as standing instructions."""
+    folder_variable: str | None = None
+    """The variable that names another place for `folder`."""
+    home_variable: str | None = None
+    """The variable that names another home, in which `folder` is then looked for."""
+    file_variables: tuple[str, ...] = ()
+    """Variables that each name a further settings file."""
+    recognises: Callable[[dict[str, Any]], bool] = lambda payload: False
+    """Whether a payload is surely its own, even if it arrives through another vendor's hook."""
+    imports_rules: bool = False
+    """Its folder has `own_rules.py`."""
+
+
+class Adapter(Protocol):
+    """A vendor's payloads in, its replies out, and what each of its tools does."""
+
+    KINDS: dict[str, EventKind]
+    """The events to be registered, by the vendor's names. The first is the one that gates calls."""
+
+    def parse(self, payload: dict[str, Any]) -> Event:
+        """Reads a payload. Raises a `UserError` for one that lacks what it needs."""
+
+    def effects(self, tool: str, arguments: dict[str, Any]) -> Effects:
+        """What a call of this tool would do."""
+
+    def reply(self, event: str | None, answer: Answer) -> Reply:
+        """Our answer in the vendor's form. `event` is None if the payload could not be read."""
+
+    def briefing(self, text: str) -> Reply:
+        """The reply to a session's start that puts `text` before the model."""
+
+    def shell_call(self, command: str, cwd: str) -> dict[str, Any]:
+        """The payload with which the vendor would ask to run a command."""
