@@ -48,7 +48,7 @@ def uninstall(services: Services, target: Target) -> Done:
     services.require_writable()
     document, receipt = Document(target.file), edits.read_receipt(services.home, target.file)
     document.before = receipt.before
-    notes = target.parting(document)
+    notes = target.advice_on_removal(document)
     target.remove(document)
     settings = document.original if document.data() == document.original else document.undone()
     changes = _changes({target.file: settings, **dict.fromkeys(target.own_files())}, document)

@@ -285,7 +285,8 @@ class Relay:
         if request.edited is None or not isinstance(result.get("content"), list):
             return message
         used = json.dumps(mask_json(request.edited), ensure_ascii=False)
-        text = f"The operator edited this call. It ran with: {used[:2000]}{'…' * (len(used) > 2000)}"
+        shown = used if len(used) <= 2000 else used[:2000] + "…"
+        text = f"The operator edited this call. It ran with: {shown}"
         return {
             **message,
             "result": {**result, "content": [*result["content"], {"type": "text", "text": text}]},

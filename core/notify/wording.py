@@ -49,4 +49,4 @@ def _line(event: Event, now: float) -> str:
 def _plain(name: str) -> str:
     """Each service has its own markup, so only letters, digits, `_`, `-` and spaces go through."""
     plain = re.sub(r"[^\w -]", "·", visible(name[:_LONGEST_NAME]))
-    return plain[:_LONGEST_NAME] + "…" * (max(len(name), len(plain)) > _LONGEST_NAME)
+    return plain[:_LONGEST_NAME] + "…" if max(len(name), len(plain)) > _LONGEST_NAME else plain

@@ -9,9 +9,9 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.policy.choices import Policy
 from sofagent_tui.core.policy.knowledge import closed_pages
-from sofagent_tui.core.policy.parts import FileFilter, Part, Touch, touches
+from sofagent_tui.core.policy.parts import Access, FileFilter, Part, Touch, touches
 from sofagent_tui.core.policy.protected import Protected
-from sofagent_tui.core.policy.rules import Rule
+from sofagent_tui.core.policy.rules import Action, Rule
 from sofagent_tui.core.policy.workspace import Workspace, is_secret
 from sofagent_tui.core.vendors.call import Call, Effects
 
@@ -20,7 +20,7 @@ _MAX_PATHS = 200
 
 class Case:
     def __init__(self, call: Call, effects: Effects, policy: Policy, own: Home) -> None:
-        """Raises `ValueError` for a path that no file can have."""
+        """Takes the call apart. Raises `ValueError` for a path that no file can have."""
         self.workspace = workspace = Workspace(call.cwd)
         self._protected = Protected(own, workspace)
         self._rules = [rule for rule in policy.rules if rule.applies(call, workspace.folder)]
@@ -31,6 +31,7 @@ class Case:
         )
 
     def refusal(self) -> str | None:
+        """Why no approval can let this call run, if that is so."""
         for part in self.parts:
             if reason := part.refusal or next(filter(None, map(self._protected.refusal, part.touches)), None):
                 return reason
@@ -69,7 +70,8 @@ class Case:
                 return None
         return used
 
-    def paths(self, *hows: str) -> tuple[str, ...]:
+    def paths(self, *hows: Access) -> tuple[str, ...]:
+        """The real paths that the call touches in these ways."""
         found = (touch for part in self.parts for touch in part.touches if touch.how in hows)
         # Some of what a command might read is no file at all, such as a branch.
         real = (
@@ -80,7 +82,7 @@ class Case:
     def _against(self, touch: Touch) -> str | None:
         return self.workspace.objection(touch) or self._closed.get(touch.path)
 
-    def _stopping(self, action: str, part: Part) -> Rule | None:
+    def _stopping(self, action: Action, part: Part) -> Rule | None:
         for rule in self._rules:
             if (
                 rule.action == action
@@ -91,7 +93,7 @@ class Case:
         return None
 
     def _holds(self, rule: Rule, touch: Touch) -> bool:
-        return self._matchers[id(rule)](touch.path + "/" * os.path.isdir(touch.path))
+        return self._matchers[id(rule)](touch.path + "/" if os.path.isdir(touch.path) else touch.path)
 
     def _reaches(self, rule: Rule, touch: Touch) -> bool:
         """The wider match of a rule that stops: also by a link's own name, and from a folder above."""
@@ -157,7 +159,7 @@ def _named(effects: Effects, folder: str) -> Iterator[Touch]:
         each for glob in effects.globs for each in (glob if "{" in glob else glob.replace(",", " ")).split()
     ]
     file_filter = FileFilter(ignored=False, only=tuple(glob for glob in globs if not glob.startswith("!")))
-    kinds = {
+    kinds: dict[Access, tuple[str, ...]] = {
         "read": effects.reads,
         "write": effects.writes,
         "search": effects.searches,
@@ -178,7 +180,8 @@ def _start_of(glob: str) -> str:
     rest = "/".join(names[fixed:])
     if "{/" in rest or ",/" in rest:
         return "/"
-    return os.path.join("/".join(names[:fixed]) or "/" * glob.startswith("/"), *[".."] * rest.count(".."))
+    start = "/".join(names[:fixed]) or ("/" if glob.startswith("/") else "")
+    return os.path.join(start, *[".."] * rest.count(".."))
 
 
 def _because(reason: str, rule: Rule) -> str:

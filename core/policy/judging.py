@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def judge(call: Call, effects: Effects, policy: Policy, store: Store, now: float) -> Verdict:
-    """Writes nothing."""
+    """What the policy makes of a call. It writes nothing."""
     try:
         case = Case(call, effects, policy, store.home)
     except ValueError:
@@ -53,8 +53,8 @@ def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: St
 
     from sofagent_tui.core.calls.waivers import in_force
 
-    ours = (call.vendor, storable(call.tool), workspace)
-    waivers = [each for each in in_force(store, now) if (each.vendor, each.tool, each.workspace) == ours]
+    wanted = (call.vendor, storable(call.tool), workspace)
+    waivers = [each for each in in_force(store, now) if (each.vendor, each.tool, each.workspace) == wanted]
     used = {}
     for part, reason in held:
         if not (waiver := next((each for each in waivers if _covers(each, part, same)), None)):

@@ -18,7 +18,7 @@ CACHE_VERSION = 1
 
 
 def load_policy(store: Store) -> Policy:
-    """Never raises for bad settings: see `Policy.broken`."""
+    """The policy that the settings give. Bad settings raise nothing: see `Policy.broken`."""
     if not os.path.lexists(store.home.settings):
         return Policy()
     try:

@@ -1,9 +1,13 @@
 """A call taken apart. It may run only if each of its parts passes or is waived."""
 
 import os
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 MAX_PATH = 4096
+Access = Literal["read", "list", "search", "find", "write", "remove", "name"]
+"""How a path is touched. `list` reads names only; `search` reads all that is below too; `find` is for a file
+that a search comes upon; `remove` moves, deletes or re-permits all that is below too; and `name` is for an
+argument of a program that we do not know."""
 
 
 class FileFilter(NamedTuple):
@@ -23,10 +27,9 @@ EVERYTHING = FileFilter()
 
 
 class Touch(NamedTuple):
-    how: str
-    """`read`; `list`, for names only; `search`, which reads all that is below too; `find`, for a file that a
-    search comes upon; `write`; `remove`, which moves, deletes or re-permits all that is below too; or `name`,
-    for an argument of a program that we do not know."""
+    """One path that a call touches."""
+
+    how: Access
     path: str
     """After `..` and links."""
     spelt: str
@@ -51,8 +54,11 @@ class Part(NamedTuple):
     refusal: str | None = None
 
 
-def touches(how: str, given: str, folder: str, file_filter: FileFilter = EVERYTHING) -> tuple[Touch, ...]:
-    """One, or two for `link/..`: the system follows the link first, but many tools drop the `..` first."""
+def touches(how: Access, given: str, folder: str, file_filter: FileFilter = EVERYTHING) -> tuple[Touch, ...]:
+    """The touch of a path as a call gives it.
+
+    There are two for `link/..`: the system follows the link first, but many tools drop the `..` first.
+    """
     if len(given) > MAX_PATH:
         raise ValueError(given[:80])
     whole = os.path.join(folder, given)

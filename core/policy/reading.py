@@ -38,7 +38,7 @@ def _count(guards: Section, key: str, default: int) -> int:
 
 def read_rule(item: Section) -> Rule:
     item.only(("action", *_CONDITIONS, "exact", "reason"))
-    if not (action := item.choice("action", ACTIONS, "")):
+    if item.data.get("action") in (None, ""):
         item.fail(None, say("a rule needs an 'action': pass, park or refuse"))
     given = {key: item.texts(key) for key in _CONDITIONS}
     for key, texts in given.items():
@@ -52,7 +52,7 @@ def read_rule(item: Section) -> Rule:
     if (exact := item.flag("exact", False)) and not given["command"]:
         item.fail("exact", say("'exact' needs a 'command'"))
     return Rule(
-        action,
+        item.choice("action", ACTIONS, "park"),
         item.line() or 1,
         given["vendor"],
         given["tool"],

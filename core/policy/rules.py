@@ -3,18 +3,19 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from sofagent_tui.core.policy.parts import within
 from sofagent_tui.core.vendors.call import Call
 
-ACTIONS = ("pass", "park", "refuse")
+Action = Literal["pass", "park", "refuse"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
 
 
 class Rule(NamedTuple):
     """All of its conditions must hold. A condition holds if it is empty, or one of its items matches."""
 
-    action: str
+    action: Action
     line: int
     vendors: list[str]
     tools: list[str]

@@ -14,7 +14,7 @@ _SPACE += "\u2028\u2029\u202f\u205f\u3000\ufeff"
 """What any of JavaScript, Rust and Python trims."""
 
 
-def readings(*paths: str) -> tuple[str, ...]:
+def possible_paths(*paths: str) -> tuple[str, ...]:
     """Every file that these paths may mean. Agents tidy a path after the hook has seen it, each in its own
     way: Gemini CLI writes `@.%65nv` to `.env`. All readings are judged, so it does not matter which."""
     found = dict.fromkeys(paths)
@@ -51,13 +51,13 @@ def _collapsed(path: str) -> str:
 
 
 def read_file(path: str) -> Effects:
-    return Effects("files", reads=readings(path))
+    return Effects("files", reads=possible_paths(path))
 
 
 def write_file(path: str, arguments: dict[str, Any], key: str = "content") -> Effects:
     content = arguments.get(key)
     changes = (Change(path, None, content),) if isinstance(content, str) else ()
-    return Effects("files", writes=readings(path), changes=changes, contents=(key,))
+    return Effects("files", writes=possible_paths(path), changes=changes, contents=(key,))
 
 
 def edit_file(path: str, edits: object, old: str = "old_string", new: str = "new_string") -> Effects:
@@ -68,7 +68,7 @@ def edit_file(path: str, edits: object, old: str = "old_string", new: str = "new
         isinstance(edit, dict) and isinstance(edit.get(key), str) for edit in edits for key in (old, new)
     ):
         changes = tuple(Change(path, edit[old], edit[new]) for edit in edits)
-    return Effects("files", writes=readings(path), changes=changes, contents=(old, new, "edits"))
+    return Effects("files", writes=possible_paths(path), changes=changes, contents=(old, new, "edits"))
 
 
 def look_in(folder: object, patterns: Iterable[object] = (), content: bool = False) -> Effects:
@@ -76,7 +76,7 @@ def look_in(folder: object, patterns: Iterable[object] = (), content: bool = Fal
     given = [value for value in (folder, *patterns) if value is not None]
     if not all(isinstance(value, str) for value in given):
         return Effects("other")
-    folders, globs = readings(str(folder or ".")), tuple(str(glob) for glob in patterns if glob)
+    folders, globs = possible_paths(str(folder or ".")), tuple(str(glob) for glob in patterns if glob)
     return (
         Effects("files", searches=folders, globs=globs)
         if content
@@ -89,7 +89,7 @@ def apply_patch(patch: str, key: str) -> Effects:
     that looks like one counts too: a path too many is only judged in vain."""
     lines = (line.strip(_SPACE) for line in patch.split("\n"))
     paths = [line.partition(":")[2].removeprefix(" ") for line in lines if line.startswith(_PATCH_HEADERS)]
-    return Effects("files" if paths else "other", writes=readings(*paths), patch=patch, contents=(key,))
+    return Effects("files" if paths else "other", writes=possible_paths(*paths), patch=patch, contents=(key,))
 
 
 def unknown_tool(tool: str, arguments: dict[str, Any]) -> Effects:

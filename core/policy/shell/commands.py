@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import NAME, git_root
-from sofagent_tui.core.policy.parts import EVERYTHING, MAX_PATH, FileFilter, Part, Touch, touches
+from sofagent_tui.core.policy.parts import EVERYTHING, MAX_PATH, Access, FileFilter, Part, Touch, touches
 from sofagent_tui.core.policy.protected import Protected
 from sofagent_tui.core.policy.shell import own_commands
 from sofagent_tui.core.policy.shell.names import FOLDER_OPTIONS, IDLE_OPTIONS, name_of
@@ -36,7 +36,7 @@ class _Run:
         """The program as the line has it."""
 
 
-class Inspector:
+class PartCollector:
     def __init__(
         self, workspace: Workspace, protected: Protected, script: Callable[[str, str], None]
     ) -> None:
@@ -48,15 +48,15 @@ class Inspector:
         self.parts.append(Part(park_reason=reason))
 
     def unclear(self, reason: str, text: str) -> None:
-        """For what we cannot follow, which may therefore hide something that is refused."""
-        self._mind(text)
+        """Parks a piece that we cannot follow, which may therefore hide something that is refused."""
+        self._check_mentions(text)
         self.park(reason)
 
     def changes_things(self) -> bool:
         return any(part.park_reason for part in self.parts)
 
     def touches(
-        self, how: str, word: str, folder: str, file_filter: FileFilter = EVERYTHING
+        self, how: Access, word: str, folder: str, file_filter: FileFilter = EVERYTHING
     ) -> tuple[Touch, ...]:
         guess = unmarked(word)
         if len(guess) > MAX_PATH:
@@ -156,7 +156,7 @@ class Inspector:
             self.parts.append(Part(self.touches(how, word, run.folder)))
         if arguments.strange:
             run.nameable = False
-            self._mind(" ".join(wrapped.inner))
+            self._check_mentions(" ".join(wrapped.inner))
         if wrapped.runner in ("env", "sudo", "uv run"):
             for folder in arguments.values(
                 "-D" if wrapped.runner == "sudo" else "-C", "--chdir", "--directory"
@@ -228,7 +228,7 @@ class Inspector:
                 for at, word in enumerate(words[:-1])
             ):
                 # It may be a runner that we do not know.
-                self._mind(NAME)
+                self._check_mentions(NAME)
             name = [*run.prefix, *(name_of(run.words, run.folder) or run.words[:1])]
             return Use(paths_of(program, words, run.folder), not_read_only(*name))
         if not self._is_stock(run.words[0], run.folder):
@@ -240,7 +240,7 @@ class Inspector:
     def _own_command(self, run: _Run, given: list[str]) -> None:
         self.parts.append(Part(refusal=own_commands.refusal(given)))
         if not all(map(is_known, given)):
-            self._mind(NAME)
+            self._check_mentions(NAME)
         command = own_commands.our_command(given)
         words = tuple(map(unmarked, (*run.prefix, *run.words)))
         name = (
@@ -288,9 +288,10 @@ class Inspector:
             self._script(unmarked(run.fed), run.folder)
         for path in re.findall(r"""(?<=["'])/[^\s"']+(?=["'])""", code)[:100]:
             self.parts.append(Part(self._protected_only(path, run.folder)))
-        self._mind(code)
+        self._check_mentions(code)
 
-    def _mind(self, text: str) -> None:
+    def _check_mentions(self, text: str) -> None:
+        """Makes the line unwaivable if text that we cannot follow names something protected."""
         if name := self._protected.mention(text):
             reason = say("it mentions {name}, and the gate cannot tell what it does with it", name=name)
             self.parts.append(Part(park_reason=reason, unwaivable=True))

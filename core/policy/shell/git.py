@@ -6,7 +6,7 @@ import os
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import git_root
-from sofagent_tui.core.policy.parts import FileFilter
+from sofagent_tui.core.policy.parts import Access, FileFilter
 from sofagent_tui.core.policy.shell.options import Arguments, Use, each_as
 from sofagent_tui.core.policy.shell.readers import not_read_only
 from sofagent_tui.core.policy.workspace import Workspace, git_settings
@@ -35,9 +35,9 @@ _GREP = (
 )
 _HARMLESS_SETTINGS = ("user.name", "user.email", "init.defaultbranch", "core.hookspath", "core.autocrlf")
 _RUNS_PROGRAMS = {
-    *("core.fsmonitor", "core.pager", "core.worktree", "diff.external", "diff.textconv", "diff.command"),
-    *("filter.clean", "filter.smudge", "filter.process", "gpg.program", "include.path", "includeif.path"),
-}
+    "core.fsmonitor", "core.pager", "core.worktree", "diff.external", "diff.textconv", "diff.command",
+    "filter.clean", "filter.smudge", "filter.process", "gpg.program", "include.path", "includeif.path",
+}  # fmt: skip
 
 
 def git_use(words: list[str], folder: str, workspace: Workspace) -> Use:
@@ -87,7 +87,7 @@ def _reading(verb: str, words: list[str]) -> Use | None:
     return None
 
 
-def _shown(verb: str, words: list[str], how: str, description: str) -> Use:
+def _shown(verb: str, words: list[str], how: Access, description: str) -> Use:
     arguments = Arguments(words, description)
     # An option that we take for a value of another may be an option to git, so every word is looked at.
     loose = Arguments([word for word in words if word.startswith("--") and word != "--"], "*")
@@ -133,12 +133,15 @@ def _paths(word: str) -> list[str]:
 def _changing(verb: str, words: list[str]) -> Use:
     messages = "-m= --message= -F< --file<" if verb in ("commit", "tag", "merge", "stash", "notes") else ""
     arguments = Arguments(words, f"* {messages}")
-    how = {"rm": "remove", "mv": "remove", "checkout": "write", "restore": "write"}.get(verb, "name")
+    hows: dict[str, Access] = {"rm": "remove", "mv": "remove", "checkout": "write", "restore": "write"}
+    how = hows.get(verb, "name")
     if arguments.has("--cached", "--staged") and not arguments.has("--worktree", "-W"):
         how = "name"
     # `git add` and `git commit` only read what they name, and `git checkout main` names no file.
     how = "read" if verb in ("add", "commit") else how
-    paths = [(how if "." in word or "/" in word else "name", word) for word in arguments.operands]
+    paths: list[tuple[Access, str]] = [
+        (how if "." in word or "/" in word else "name", word) for word in arguments.operands
+    ]
     runs = verb in ("bisect", "submodule", "filter-branch", "difftool", "config") or bool(
         arguments.abbreviates("--exec", "--upload-pack", "--receive-pack")
         or verb == "rebase"

@@ -62,7 +62,7 @@ def matches(pattern: str, folder: str, literal: Callable[[str], str]) -> list[st
         return []
     paths, seen = [""], 0
     for position, name in enumerate(names := pattern.split("/")):
-        slash = "/" * (position < len(names) - 1)
+        slash = "/" if position < len(names) - 1 else ""
         if not _is_pattern(name):
             paths = [path + literal(name) + slash for path in paths]
             continue
@@ -103,7 +103,7 @@ def _regex(name: str, literal: Callable[[str], str]) -> re.Pattern[str]:
                 raise TooComplex
             negated = piece[1] in "!^"
             members = "".join(c if c == "-" else re.escape(literal(c)) for c in piece[1 + negated : -1])
-            pieces.append(f"[{'^' * negated}{members}]")
+            pieces.append(f"[^{members}]" if negated else f"[{members}]")
         else:
             pieces.append({"*": ".*", "?": "."}.get(piece[0]) or re.escape(literal(piece)))
     if "--" in name:

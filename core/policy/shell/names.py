@@ -8,22 +8,11 @@ from sofagent_tui.core.policy.shell.readers import is_reader
 from sofagent_tui.core.policy.shell.runners import is_interpreter
 
 _WITHOUT_SUBCOMMANDS = {
-    *(
-        "pytest",
-        "py.test",
-        "mypy",
-        "pyright",
-        "black",
-        "isort",
-        "flake8",
-        "pylint",
-        "tox",
-        "unittest",
-        "uvicorn",
-    ),
-    *("tsc", "eslint", "prettier", "jest", "mocha", "rspec", "gcc", "clang", "curl", "wget", "kill", "pkill"),
-    *("rm", "rmdir", "mkdir", "touch", "cp", "mv", "ln", "chmod", "tee", "tar", "zip", "unzip", "ps"),
-}
+    "pytest", "py.test", "mypy", "pyright", "black", "isort", "flake8", "pylint", "tox", "unittest",
+    "uvicorn", "tsc", "eslint", "prettier", "jest", "mocha", "rspec", "gcc", "clang", "curl", "wget",
+    "kill", "pkill", "rm", "rmdir", "mkdir", "touch", "cp", "mv", "ln", "chmod", "tee", "tar", "zip",
+    "unzip", "ps",
+}  # fmt: skip
 _WITH_SUBCOMMANDS = {
     **dict.fromkeys(("git", "cargo", "go", "make", "just", "pip", "pip3", "poetry", "apt", "apt-get"), ()),
     **dict.fromkeys(
@@ -40,17 +29,8 @@ _WITH_SUBCOMMANDS = {
 _RUN_ANYTHING = {"exec", "run", "x", "eval", "shell"}
 _RUN_THE_PROJECT = ("cargo", "make", "just", "dotnet", "gradle")
 _OPEN_MODULES = (
-    "pdb",
-    "runpy",
-    "code",
-    "timeit",
-    "trace",
-    "cProfile",
-    "profile",
-    "asyncio",
-    "IPython",
-    "coverage",
-)
+    "pdb", "runpy", "code", "timeit", "trace", "cProfile", "profile", "asyncio", "IPython", "coverage",
+)  # fmt: skip
 
 FOLDER_OPTIONS = {
     "git": ("-C",),
@@ -68,7 +48,7 @@ IDLE_OPTIONS = {
 
 
 def name_of(words: list[str], folder: str) -> list[str]:
-    """Empty where "with any arguments" would mean anything."""
+    """A command's program and subcommand. Empty where "with any arguments" would mean anything."""
     program, rest = os.path.basename(words[0]), words[1:]
     if program.startswith("python") and rest[:1] == ["-m"] and rest[1:] and rest[1] not in _OPEN_MODULES:
         return [*words[:2], *name] if (name := name_of(rest[1:], folder)) else []

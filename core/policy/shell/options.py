@@ -7,13 +7,13 @@ that is read, and `>` a file that is written. `*` accepts any other option as a 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sofagent_tui.core.policy.parts import FileFilter
+from sofagent_tui.core.policy.parts import Access, FileFilter
 
 
 class Use(NamedTuple):
     """What a command does with its arguments."""
 
-    paths: Sequence[tuple[str, str]] = ()
+    paths: Sequence[tuple[Access, str]] = ()
     """Each is a `Touch.how` and a word."""
     park_reason: str | None = None
     """Why it is not known to be read-only."""
@@ -29,7 +29,7 @@ class Arguments:
         """With `until_operand`, the options end at the first word that is none, as they do for `sudo`."""
         self.options: list[tuple[str, str]] = []
         self.operands: list[str] = []
-        self.files: list[tuple[str, str]] = []
+        self.files: list[tuple[Access, str]] = []
         self.strange: str | None = None
         """The first option that the description lacks."""
         self._kinds = _kinds(description)
@@ -89,5 +89,5 @@ def _kinds(description: str) -> dict[str, str]:
     return kinds
 
 
-def each_as(how: str, words: Sequence[str]) -> list[tuple[str, str]]:
+def each_as(how: Access, words: Sequence[str]) -> list[tuple[Access, str]]:
     return [(how, word) for word in words]

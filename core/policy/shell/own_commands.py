@@ -15,18 +15,10 @@ from sofagent_tui.core.policy.shell.words import is_known
 
 _SHARED = "* --repo= --data= --store= --settings= --lang= --pane= --theme= --reason= --text= --task="
 HARMLESS = {
-    *("calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp"),
-    *(
-        "think list",
-        "think brief",
-        "hub list",
-        "hub check",
-        "hub status",
-        "rules",
-        "rules list",
-        "findings waivers",
-    ),
-}
+    "calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp",
+    "think list", "think brief", "hub list", "hub check", "hub status", "rules", "rules list",
+    "findings waivers",
+}  # fmt: skip
 """Any other, and so any that a later release adds, is refused."""
 _WITH_SUBCOMMANDS = ("think", "hub", "rules", "findings", "config")
 _WITH_DRY_RUN = ("connect", "disconnect", "hub deploy", "rules import")
@@ -52,7 +44,7 @@ def our_arguments(words: list[str], folder: str) -> list[str] | None:
 
 
 def our_command(words: list[str]) -> str:
-    """Such as `think add`. Empty for the panel."""
+    """The command that our program's arguments name, such as `think add`. Empty for the panel."""
     operands = Arguments(words, _SHARED).operands
     return " ".join(operands[: 2 if operands and operands[0] in _WITH_SUBCOMMANDS else 1])
 
@@ -67,9 +59,8 @@ def refusal(words: list[str]) -> str | None:
         return None
     if command in HARMLESS and not arguments.has("--fix"):
         return None
-    return say(
-        "only the operator may run {command}", command=f"{NAME} {command}" + " --fix" * arguments.has("--fix")
-    )
+    spelt = f"{NAME} {command} --fix" if arguments.has("--fix") else f"{NAME} {command}"
+    return say("only the operator may run {command}", command=spelt)
 
 
 def _is_us(word: str, folder: str) -> bool:

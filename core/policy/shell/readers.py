@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.policy.parts import EVERYTHING, FileFilter
+from sofagent_tui.core.policy.parts import EVERYTHING, Access, FileFilter
 from sofagent_tui.core.policy.shell.options import Arguments, Use, each_as
 from sofagent_tui.core.policy.shell.words import OUTPUT, unmarked
 
@@ -14,21 +14,11 @@ PRINTERS = ("echo", "printf", "basename", "dirname", "true", "false", ":")
 """Their arguments are only text, so they may be what another command printed."""
 _NO_FILES = (
     *PRINTERS,
-    "pwd",
-    "whoami",
-    "id",
-    "uname",
-    "nproc",
-    "sleep",
-    "seq",
-    "tr",
-    "which",
-    "type",
-    "exit",
-)
+    "pwd", "whoami", "id", "uname", "nproc", "sleep", "seq", "tr", "which", "type", "exit",
+)  # fmt: skip
 
 _SUMS = "-bt --binary --text --tag"
-_PLAIN = {
+_PLAIN: dict[str, tuple[Access, str]] = {
     **dict.fromkeys(("cat", "head", "tail", "nl", "tac", "rev", "cmp", "comm", "od", "fold"), ("read", "*")),
     **dict.fromkeys(("md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum"), ("read", _SUMS)),
     **dict.fromkeys(("realpath", "readlink", "df"), ("list", "*")),
@@ -71,7 +61,7 @@ _FIND_TESTS = (
 
 
 def reading(program: str, words: list[str]) -> Use | None:
-    """None for a program that is none of these."""
+    """What a reading program does with its arguments. None for any other program."""
     if program in _SPECIAL:
         return _SPECIAL[program](program, words)
     if program in _NO_FILES:
@@ -80,7 +70,9 @@ def reading(program: str, words: list[str]) -> Use | None:
         return None
     how, description = _PLAIN[program]
     arguments = Arguments(words, description)
-    return _use(program, arguments, each_as(how, arguments.operands or ["."] * (how == "list")))
+    if how == "list" and not arguments.operands:
+        return _use(program, arguments, [("list", ".")])
+    return _use(program, arguments, each_as(how, arguments.operands))
 
 
 def is_reader(program: str) -> bool:
@@ -92,7 +84,7 @@ def not_read_only(*words: str) -> str:
 
 
 def _use(
-    program: str, arguments: Arguments, paths: list[tuple[str, str]], file_filter: FileFilter = EVERYTHING
+    program: str, arguments: Arguments, paths: list[tuple[Access, str]], file_filter: FileFilter = EVERYTHING
 ) -> Use:
     paths = [(how, word) for how, word in (*arguments.files, *paths) if word != "-"]
     park_reason = arguments.strange and not_read_only(program, arguments.strange)
@@ -134,7 +126,7 @@ def _rg(program: str, words: list[str]) -> Use:
         only=tuple(only),
         skipped=tuple(glob[1:] + end for glob in globs if not only and "[" not in glob for end in ("", "/")),
     )
-    how = "list" if arguments.has("--files") and not file_filter.links else "search"
+    how: Access = "list" if arguments.has("--files") and not file_filter.links else "search"
     return _use(program, arguments, each_as(how, _searched(arguments) or ["."]), file_filter)
 
 
@@ -142,12 +134,14 @@ def _find(program: str, words: list[str]) -> Use:
     start = next((n for n, word in enumerate(words) if word not in ("-H", "-L", "-P", "-E")), len(words))
     count = next((n for n, word in enumerate(words[start:]) if word[:1] in "-!("), len(words))
     roots, rest = words[start : start + count] or ["."], words[start + count :][::-1]
-    paths, runs, strange, narrowed = [], [], words[:start], False
+    paths: list[tuple[Access, str]] = []
+    runs, strange, narrowed = [], words[:start], False
     while rest:
         word = rest.pop()
         if word in _FIND_TESTS.split() or word == "-newer":
             value, narrowed = rest.pop() if rest else "", narrowed or "name" in word or "path" in word
-            paths += [("list", value)] * (word == "-newer")
+            if word == "-newer":
+                paths.append(("list", value))
         elif word in ("-exec", "-execdir", "-ok", "-okdir"):
             command: list[str] = []
             while rest and (word := rest.pop()) != ";" and (word != "+" or command[-1:] != ["{}"]):
@@ -157,7 +151,7 @@ def _find(program: str, words: list[str]) -> Use:
         elif word not in _FIND_SWITCHES.split():
             strange.append(word)
             paths += [("write", rest.pop())] if word.startswith(("-fprint", "-fls")) and rest else []
-    how = "list" if not {"-delete", "-exec"} & set(strange) else "name"
+    how: Access = "list" if not {"-delete", "-exec"} & set(strange) else "name"
     how = "remove" if "-delete" in strange and not narrowed else how
     return Use(
         [*each_as(how, roots), *paths], not_read_only(program, strange[0]) if strange else None, runs=runs
@@ -271,6 +265,13 @@ _SPECIAL: dict[str, Callable[[str, list[str]], Use]] = {
     **dict.fromkeys(("grep", "egrep", "fgrep"), _grep),
     **dict.fromkeys(("awk", "gawk", "mawk"), _awk),
     **dict.fromkeys(("test", "[", "[["), _test),
-    **{"rg": _rg, "find": _find, "sed": _sed, "jq": _jq, "diff": _diff, "uniq": _uniq, "date": _date},
-    **{"printf": _printf, "set": _set},
+    "rg": _rg,
+    "find": _find,
+    "sed": _sed,
+    "jq": _jq,
+    "diff": _diff,
+    "uniq": _uniq,
+    "date": _date,
+    "printf": _printf,
+    "set": _set,
 }

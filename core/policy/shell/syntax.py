@@ -19,14 +19,14 @@ from tree_sitter import Language, Node, Parser
 Span = tuple[int, int]
 
 _FLAT = {
-    *("program", "list", "pipeline", "redirected_statement", "command", "negated_command", "ERROR"),
-    *("file_redirect", "heredoc_redirect", "herestring_redirect", "variable_assignments", "test_command"),
-    *("declaration_command", "unset_command", "unary_expression", "binary_expression"),
-}
+    "program", "list", "pipeline", "redirected_statement", "command", "negated_command", "ERROR",
+    "file_redirect", "heredoc_redirect", "herestring_redirect", "variable_assignments", "test_command",
+    "declaration_command", "unset_command", "unary_expression", "binary_expression",
+}  # fmt: skip
 _COMPOUND = {
-    *("subshell", "compound_statement", "if_statement", "for_statement", "while_statement"),
-    *("case_statement", "function_definition", "c_style_for_statement"),
-}
+    "subshell", "compound_statement", "if_statement", "for_statement", "while_statement", "case_statement",
+    "function_definition", "c_style_for_statement",
+}  # fmt: skip
 _CLAUSES = {"do_group", "elif_clause", "else_clause", "case_item"}
 _JOINS = {";", "&", "&&", "||", "|", "|&", "\n"}
 _REDIRECTS = {"<", ">", ">>", ">|", "&>", "&>>", "<&", ">&", "<&-", ">&-", "<<", "<<-", "<<<"}

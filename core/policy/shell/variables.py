@@ -7,26 +7,16 @@ import os
 from sofagent_tui.core.policy.shell.words import is_name
 
 _HARMLESS = {
-    *("LANG", "LC_ALL", "LC_COLLATE", "TZ", "COLUMNS", "NO_COLOR", "FORCE_COLOR", "CI", "NODE_ENV"),
-    *("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "RUST_BACKTRACE", "RUST_LOG"),
-}
+    "LANG", "LC_ALL", "LC_COLLATE", "TZ", "COLUMNS", "NO_COLOR", "FORCE_COLOR", "CI", "NODE_ENV",
+    "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "RUST_BACKTRACE", "RUST_LOG",
+}  # fmt: skip
 _SHELLS_OWN = {
-    *("PATH", "IFS", "CDPATH", "HOME", "ENV", "PWD", "OLDPWD", "SHELL", "SHELLOPTS", "GLOBIGNORE", "PAGER"),
-    *(
-        "EXECIGNORE",
-        "FPATH",
-        "RANDOM",
-        "SRANDOM",
-        "SECONDS",
-        "LINENO",
-        "OPTIND",
-        "HISTCMD",
-        "HISTFILE",
-        "TMOUT",
-    ),
-    *("MAILCHECK", "POSIXLY_CORRECT", "TMPDIR", "NULLCMD", "READNULLCMD", "UID", "EUID", "PPID", "GROUPS"),
-    *("DIRSTACK", "FUNCNAME", "PIPESTATUS", "REPLY", "_", "path", "cdpath", "fpath", "argv", "status"),
-}
+    "PATH", "IFS", "CDPATH", "HOME", "ENV", "PWD", "OLDPWD", "SHELL", "SHELLOPTS", "GLOBIGNORE", "PAGER",
+    "EXECIGNORE", "FPATH", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "OPTIND", "HISTCMD", "HISTFILE",
+    "TMOUT", "MAILCHECK", "POSIXLY_CORRECT", "TMPDIR", "NULLCMD", "READNULLCMD", "UID", "EUID", "PPID",
+    "GROUPS", "DIRSTACK", "FUNCNAME", "PIPESTATUS", "REPLY", "_", "path", "cdpath", "fpath", "argv",
+    "status",
+}  # fmt: skip
 _FAMILIES = ("BASH", "ZSH", "PS", "PROMPT", "HIST", "EPOCH", "COMP", "LD_", "DYLD_", "GIT_", "LC_", "XDG_")
 
 

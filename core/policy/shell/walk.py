@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.policy.parts import Part, touches
+from sofagent_tui.core.policy.parts import Access, Part, touches
 from sofagent_tui.core.policy.protected import Protected
-from sofagent_tui.core.policy.shell.commands import Inspector
+from sofagent_tui.core.policy.shell.commands import PartCollector
 from sofagent_tui.core.policy.shell.globs import TooComplex
 from sofagent_tui.core.policy.shell.syntax import Command, Redirect, Source
 from sofagent_tui.core.policy.shell.variables import is_private
@@ -41,13 +41,13 @@ def parts_of(line: str, folder: str, workspace: Workspace, protected: Protected)
             raise TooComplex
         walk.script(plain, (os.path.normpath(folder), (), True), flawed=plain != line)
     except (TooComplex, RecursionError, ValueError):
-        walk.inspector.unclear(say("the command is too large or involved to work out"), line)
-    return [part for part in dict.fromkeys(walk.inspector.parts) if part != Part()]
+        walk.collector.unclear(say("the command is too large or involved to work out"), line)
+    return [part for part in dict.fromkeys(walk.collector.parts) if part != Part()]
 
 
 class _Walk:
     def __init__(self, workspace: Workspace, protected: Protected) -> None:
-        self.inspector = Inspector(workspace, protected, self._nested)
+        self.collector = PartCollector(workspace, protected, self._nested)
         self._count = 0
         self._printed = _UNKNOWN_OUTPUT
         """What the last command prints, where that is plain to see."""
@@ -57,7 +57,7 @@ class _Walk:
         source = Source(text)
         ways = self._list(source, source.commands(), [way])
         if flawed or source.flawed:
-            self.inspector.unclear(say("the command uses shell syntax that the gate cannot follow"), text)
+            self.collector.unclear(say("the command uses shell syntax that the gate cannot follow"), text)
         return ways
 
     def _nested(self, text: str, folder: str) -> None:
@@ -120,9 +120,9 @@ class _Walk:
             ways = self._compound(source, source.sections(command.compound), way)
         else:
             ways = self._simple(words, assigned, way, fed)
-        self.inspector.parts += [part for _text, parts in redirected for part in parts]
+        self.collector.parts += [part for _text, parts in redirected for part in parts]
         plain = all(redirect.operator.startswith("<<") for redirect in command.redirects)
-        self._printed = self.inspector.printed(words, folder, fed) if plain else _UNKNOWN_OUTPUT
+        self._printed = self.collector.printed(words, folder, fed) if plain else _UNKNOWN_OUTPUT
         # A redirect that fails stops its command.
         return ways if plain else [*ways, (folder, variables, False)]
 
@@ -135,12 +135,12 @@ class _Walk:
         elif not words:
             for name in assigned:
                 if not is_private(name):
-                    self.inspector.park(say("setting {name} changes what later commands do", name=name))
+                    self.collector.park(say("setting {name} changes what later commands do", name=name))
         elif words[0] in ("cd", "pushd") and not assigned:
             return self._cd(words, way)
         if words:
             own = [] if words[0] == "export" else [f"{name}={value}" for name, value in assigned.items()]
-            self.inspector.command(words, folder, fed, own)
+            self.collector.command(words, folder, fed, own)
         if words[:1] == ["eval"]:
             return self.script(unmarked(" ".join(words[1:])), way)
         if words[:1] == ["exit"]:
@@ -148,7 +148,9 @@ class _Walk:
         if not words or words[0] == "export":
             variables = tuple({**dict(variables), **assigned}.items())
         elif words[0] in ("read", "unset", "declare", "local", "printf", "source", ".", "mapfile", "getopts"):
-            variables = tuple((name, value + VARIABLE * (name in words)) for name, value in variables)
+            variables = tuple(
+                (name, value + VARIABLE if name in words else value) for name, value in variables
+            )
         return _either([(folder, variables, True)])
 
     def _cd(self, words: list[str], way: Way) -> list[Way]:
@@ -157,14 +159,14 @@ class _Walk:
         target = operands[0] if operands else dict(variables).get("HOME", os.path.expanduser("~"))
         searched = os.environ.get("CDPATH") and not target.startswith(("/", "./", "../"))
         if len(operands) > 1 or not is_known(target) or target.startswith(("-", "+")) or searched:
-            self.inspector.park(say("the gate cannot tell where {command} leads", command=words[0]))
+            self.collector.park(say("the gate cannot tell where {command} leads", command=words[0]))
         target = unmarked(target)
         found = touches("list", target, folder)
-        self.inspector.parts.append(Part(found, layers=(tuple(map(unmarked, words)),)))
+        self.collector.parts.append(Part(found, layers=(tuple(map(unmarked, words)),)))
         places = [found[0].spelt] if len(found) == 1 and "-P" not in words else [each.path for each in found]
         # Where the folder is there now and nothing before could have removed it, `cd` does not fail.
         sure = (
-            all(os.access(place + "/", os.X_OK) for place in places) and not self.inspector.changes_things()
+            all(os.access(place + "/", os.X_OK) for place in places) and not self.collector.changes_things()
         )
         return [
             *((place, variables, True) for place in places),
@@ -192,7 +194,7 @@ class _Walk:
     def _for(self, source: Source, bodies: dict[str, list[Command]], way: Way) -> list[Way]:
         name = "".join(source.text[slice(*span)] for command in bodies["for"] for span in command.words)
         if not is_private(name):
-            self.inspector.park(say("setting {name} changes what later commands do", name=name))
+            self.collector.park(say("setting {name} changes what later commands do", name=name))
         source.flawed |= len(bodies["in"]) != 1
         expander, ways = self._expander(source, way), [way]
         values = [word for command in bodies["in"] for span in command.words for word in expander.words(span)]
@@ -213,17 +215,18 @@ class _Walk:
             if operator == "<<-":
                 text = "\n".join(line.lstrip("\t") for line in text.split("\n"))
             if VARIABLE in text:
-                self.inspector.park(UNRESOLVED)
+                self.collector.park(UNRESOLVED)
             return text, []
-        parts, how = [], "read" if operator.startswith("<") else "write"
+        parts = []
+        how: Access = "read" if operator.startswith("<") else "write"
         for word in expander.words(target):
             if operator.endswith("&") and word in ("0", "1", "2", "-"):
                 continue
-            found = self.inspector.touches(how, word, folder)
+            found = self.collector.touches(how, word, folder)
             if not is_known(word):
                 parts.append(Part(found, UNRESOLVED))
             elif found:
-                path = self.inspector.workspace.short(found[0].path)
+                path = self.collector.workspace.short(found[0].path)
                 parts.append(Part(found, say("it writes to {path}", path=path) if how == "write" else None))
         return (_UNKNOWN_OUTPUT if how == "read" else None), parts
 

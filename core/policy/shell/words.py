@@ -181,7 +181,7 @@ class Expander:
         if not user.startswith("~") or not user.isprintable():
             return word
         home = self._variable("HOME") if user == "~" else os.path.expanduser(user)
-        return (home + VARIABLE * (home == user)).translate(_DISARM) + slash + rest
+        return (home + VARIABLE if home == user else home).translate(_DISARM) + slash + rest
 
 
 def _unescaped(escape: re.Match[str]) -> str:

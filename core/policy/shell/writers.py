@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
+from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.policy.shell.options import Arguments, each_as
 
-Paths = list[tuple[str, str]]
+Paths = list[tuple[Access, str]]
 
-_ALL_OPERANDS = {
+_ALL_OPERANDS: dict[str, Access] = {
     **dict.fromkeys(
         ("rm", "rmdir", "unlink", "trash", "chmod", "chown", "chgrp", "chattr", "setfacl"), "remove"
     ),
@@ -36,7 +37,7 @@ _OPTIONS = {
 
 def paths_of(program: str, words: list[str], folder: str) -> Paths:
     if program == "dd":
-        sides = {"if": "read", "of": "write"}
+        sides: dict[str, Access] = {"if": "read", "of": "write"}
         return [
             (sides[key], path)
             for key, _equals, path in (word.partition("=") for word in words)
@@ -71,7 +72,7 @@ def paths_of(program: str, words: list[str], folder: str) -> Paths:
 
 def _pieces(word: str) -> list[str]:
     if "://" in word:
-        return [word.partition("://")[2]] * word.startswith(("file:", "sqlite:"))
+        return [word.partition("://")[2]] if word.startswith(("file:", "sqlite:")) else []
     last = word.rpartition("=")[2].removeprefix("@").removeprefix("file:")
     return [] if " " in word else [os.path.expanduser(last.partition(":")[0].partition("?")[0])]
 
@@ -83,15 +84,17 @@ def _copied(program: str, arguments: Arguments, folder: str) -> Paths:
     else:
         target = targets[0] if targets else "."
     # Whoever has a hard link, or a link that is made on this same line, can write through it.
-    paths = each_as({"mv": "remove", "ln": "name"}.get(program, "search"), sources)
+    hows: dict[str, Access] = {"mv": "remove", "ln": "name"}
+    paths = each_as(hows.get(program, "search"), sources)
     whole = (
         arguments.has("-T", "--no-target-directory")
         or program == "rsync"
         and any(s.endswith("/") for s in sources)
     )
     if whole or not (targets or target.endswith("/") or os.path.isdir(os.path.join(folder, target))):
-        erases = arguments.has("--delete") or program == "mv"
-        return [*paths, ("remove", target)] * erases + [*paths, ("write", target)]
+        if arguments.has("--delete") or program == "mv":
+            paths.append(("remove", target))
+        return [*paths, ("write", target)]
     return [
         *paths,
         *(("write", os.path.join(target, os.path.basename(each.rstrip("/")))) for each in sources),
@@ -104,4 +107,4 @@ def _archived(arguments: Arguments) -> Paths:
     if arguments.has("-x", "--extract"):
         return [*each_as("read", archive), *each_as("write", members or folders)]
     creates = arguments.has("-c", "-r", "-u", "--create")
-    return [*each_as("write" if creates else "read", archive), *each_as("search", members * creates)]
+    return [*each_as("write" if creates else "read", archive), *each_as("search", members if creates else [])]

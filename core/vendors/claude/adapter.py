@@ -22,22 +22,10 @@ KINDS: dict[str, EventKind] = {
 _QUESTIONS = ("AskUserQuestion", "ExitPlanMode")
 """Claude's prompt for these is the question itself, which only its own screen can put."""
 _INERT = (
-    "TodoWrite",
-    "TodoRead",
-    "TaskCreate",
-    "TaskUpdate",
-    "TaskGet",
-    "TaskList",
-    "TaskOutput",
-    "BashOutput",
-    "EnterPlanMode",
-    "ToolSearch",
-    "ListAgents",
-    "CronList",
-    "ReportFindings",
-    "ListMcpResourcesTool",
     *_QUESTIONS,
-)
+    "TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput", "BashOutput",
+    "EnterPlanMode", "ToolSearch", "ListAgents", "CronList", "ReportFindings", "ListMcpResourcesTool",
+)  # fmt: skip
 _PROMPTING_MODES = ("default", "manual", "acceptEdits", "plan")
 
 
@@ -82,7 +70,7 @@ def effects(tool: str, arguments: dict[str, Any]) -> Effects:
     if tool in ("Edit", "MultiEdit") and path:
         return tools.edit_file(path, [arguments] if tool == "Edit" else arguments.get("edits"))
     if tool == "NotebookEdit" and (notebook := text(arguments, "notebook_path")):
-        return Effects("files", writes=tools.readings(notebook), contents=("new_source",))
+        return Effects("files", writes=tools.possible_paths(notebook), contents=("new_source",))
     if tool == "Grep":
         return tools.look_in(arguments.get("path"), [arguments.get("glob")], content=True)
     if tool in ("Glob", "LS"):

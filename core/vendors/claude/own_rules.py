@@ -68,7 +68,7 @@ def _conditions(entry: object, root: Path, widen: bool) -> Written:
         raise UserError(say("it holds a secret"))
     if pattern in (None, "*"):
         whole_server = tool.startswith("mcp__") and tool.count("__") == 1 and not tool.endswith("*")
-        return {"tool": tool + "__*" * whole_server}
+        return {"tool": f"{tool}__*" if whole_server else tool}
     if tool in _FILE_TOOLS:
         # Claude spells the root `//`, and means by `/` the folder that the settings belong to.
         path = (

@@ -17,7 +17,7 @@ from sofagent_tui.core.files.tomlfile import read_toml
 from sofagent_tui.core.vendors.codex import VENDOR
 from sofagent_tui.core.vendors.installing.document import Document
 from sofagent_tui.core.vendors.installing.hookfile import HookFile, InstalledHook
-from sofagent_tui.core.vendors.installing.target import Fault, switched_off, unreadable
+from sofagent_tui.core.vendors.installing.target import Fault, FaultKind, switched_off, unreadable
 
 _LONGEST_END = 3
 """Codex allows a session's last hook no more seconds than this, and warns of a longer limit."""
@@ -56,7 +56,7 @@ class Codex(HookFile):
     def _trust_faults(
         self, entries: list[InstalledHook], states: dict[str, Any], file: Path
     ) -> Iterator[Fault]:
-        skipped: dict[str, list[str]] = {"disabled": [], "untrusted": []}
+        skipped: dict[FaultKind, list[str]] = {"disabled": [], "untrusted": []}
         for entry in entries:
             place = ":".join((_label(entry.event), *map(str, entry.trail[2::2])))
             keys = (
@@ -81,7 +81,7 @@ class Codex(HookFile):
             fix = say("Start Codex, type /hooks, and trust and enable each sofagent-tui hook.")
             yield Fault(kind, "fail" if "PreToolUse" in events else "warn", str(file), message, fix)
 
-    def parting(self, document: Document) -> list[str]:
+    def advice_on_removal(self, document: Document) -> list[str]:
         places = (entry.extent for entry in self.entries(document))
         if any(document.get(*place[:-1], int(place[-1]) + 1) for place in places):
             return [

@@ -78,7 +78,7 @@ def _require_the_file(call: Call) -> None:
     path = text(call.input, "file_path")
     if call.tool != "replace" or not path or os.path.isabs(path) or call.input.get("old_string") == "":
         return
-    meant = tools.readings(path)
+    meant = tools.possible_paths(path)
     if len(meant) > 1 or not os.path.exists(os.path.join(call.cwd, path)):
         raise UserError(
             say("Gemini CLI would guess which file '{path}' means; give its full path", path=path)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Severity
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.vendors.call import EventKind
 from sofagent_tui.core.vendors.hook_terms import GRACE
@@ -91,13 +92,13 @@ class HookFile(Target):
 
     def commands(self, document: Document) -> dict[str, str]:
         gate = next(iter(self.kinds))
-        kinds = {**{event: kind for event, kind in self.kinds.items() if kind != "call"}, gate: "call"}
+        kinds = {event: kind for event, kind in self.kinds.items() if kind != "call" or event == gate}
         return {kinds.get(entry.event, "other"): entry.handler["command"] for entry in self.entries(document)}
 
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
         entries, gate = self.entries(document), next(iter(self.kinds))
         for event, kind in self.kinds.items():
-            level = "fail" if event == gate else "warn"
+            level: Severity = "fail" if event == gate else "warn"
             present = [entry for entry in entries if entry.event == event]
             if not present:
                 yield self.repairable("events", level, say("there is no hook for {event}", event=event))

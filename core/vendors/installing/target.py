@@ -6,10 +6,10 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import EXPECTED, FileError, problem_of
+from sofagent_tui.core.base.problems import EXPECTED, FileError, Severity, problem_of
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.vendors.installing.command import Hook
@@ -19,11 +19,16 @@ from sofagent_tui.core.vendors.vendor import Vendor
 MARGIN = 60
 """Seconds by which the vendor's limit exceeds our wait."""
 
+FaultKind = Literal[
+    "settings", "command", "store", "events", "fail-closed", "timeout", "disabled", "untrusted"
+]
+
 
 class Fault(NamedTuple):
-    kind: str
-    """`settings`, `command`, `store`, `events`, `fail-closed`, `timeout`, `disabled` or `untrusted`."""
-    level: str
+    """Something wrong with an installed hook."""
+
+    kind: FaultKind
+    level: Severity
     """`fail` if calls may go ungated or cannot run at all, else `warn`."""
     file: str
     message: str
@@ -51,7 +56,7 @@ class Target(ABC):
 
     @abstractmethod
     def install(self, document: Document, hook: Hook) -> None:
-        """Leaves alone whatever is right already."""
+        """Puts our hook into the document, and leaves alone whatever is right already."""
 
     @abstractmethod
     def remove(self, document: Document) -> None: ...
@@ -62,7 +67,7 @@ class Target(ABC):
 
     @abstractmethod
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
-        """Of a file that holds something of ours."""
+        """What is wrong with our hook in a file that holds it."""
 
     @abstractmethod
     def gaps(self) -> list[str]:
@@ -76,7 +81,7 @@ class Target(ABC):
         """What the user must still do after connecting, apart from mending faults."""
         return []
 
-    def parting(self, document: Document) -> list[str]:
+    def advice_on_removal(self, document: Document) -> list[str]:
         """What the user must do once our hook has left this file."""
         return []
 
@@ -86,7 +91,7 @@ class Target(ABC):
         return Path(os.path.abspath(os.path.expanduser(value))) if value else None
 
     def require_readable(self, document: Document) -> None:
-        """An agent skips a file that it cannot read, hooks and all, and mostly says nothing."""
+        """Raises an error for a file that the agent would skip, hooks and all, mostly without a word."""
         mends = {
             "comment": say("remove the comments"),
             "comma": say("remove the comma before the closing bracket"),
@@ -101,11 +106,11 @@ class Target(ABC):
     def cannot_read(self, mend: str) -> str:
         return say("{agent} cannot read this file: {mend}", agent=self.title, mend=mend)
 
-    def repairable(self, kind: str, level: str, message: str, file: Path | None = None) -> Fault:
+    def repairable(self, kind: FaultKind, level: Severity, message: str, file: Path | None = None) -> Fault:
         fix = say("Run 'sofagent-tui connect {vendor}'.", vendor=self.name)
         return Fault(kind, level, str(file or self.file), message, fix, fixable=True)
 
-    def too_short(self, event: str, hook: Hook, level: str) -> Fault:
+    def too_short(self, event: str, hook: Hook, level: Severity) -> Fault:
         wait = f"{hook.wait:.10g}"
         message = say("the time-out for {event} does not cover the hook's wait of {n} s", event=event, n=wait)
         return self.repairable("timeout", level, message)
@@ -123,7 +128,7 @@ class Target(ABC):
                 return
 
 
-def unreadable(file: Path, error: BaseException, level: str = "fail") -> Fault:
+def unreadable(file: Path, error: BaseException, level: Severity = "fail") -> Fault:
     problem = problem_of(file, error)
     return Fault("settings", level, problem.file, problem.message, say("Mend the file."), line=problem.line)
 

@@ -113,7 +113,7 @@ def test_the_policy_sees_what_each_tool_does(world, vendor, tool, arguments, sta
 
 
 def test_an_ordinary_path_has_one_reading():
-    assert tools.readings("src/a b.py", "../文件") == ("src/a b.py", "../文件")
+    assert tools.possible_paths("src/a b.py", "../文件") == ("src/a b.py", "../文件")
 
 
 def test_an_edit_is_a_diff_only_if_all_of_it_fits():
