@@ -63,6 +63,12 @@ def test_links_lead_somewhere(page):
         assert target.exists() and (not anchor or anchor in anchors(target)), link
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_code_that_a_page_names_exists(page):
+    named = re.findall(r"`((?:core|tui|widgets)/[\w./]*|tests/[\w/]+\.py)`", page.read_text())
+    assert [path for path in named if not (ROOT / path.removesuffix("N/")).exists()] == []
+
+
 def test_the_readme_leads_to_every_page():
     for readme in ROOT.glob("README*.md"):
         assert [
