@@ -1,9 +1,10 @@
 """Carries out a plan, wholly or not at all.
 
-The new folder is built aside, the step is stored with that folder's inode, and one rename puts it in place.
-So after a kill, the inode of the deployed folder tells which side of the rename it fell on. The active
-workflow changes after the folder on the way in and before it on the way out: the one state in between is
-"deployed, not active".
+The new folder is built aside, and the step is stored with that folder's inode. One rename moves the old
+folder aside, and a second puts the new one in its place. After a kill, the inode of the deployed folder tells
+whether the step took effect; if the kill fell between the renames, the old folder is moved back. The active
+workflow changes after the folder on the way in and before it on the way out, so it never names a workflow
+that is yet to be deployed.
 """
 
 from __future__ import annotations
@@ -23,15 +24,18 @@ from sofagent_tui.core.files.writing import write_atomic
 from sofagent_tui.core.hub import steps
 from sofagent_tui.core.hub.activation import present_content
 from sofagent_tui.core.hub.locking import locked
-from sofagent_tui.core.hub.plan import Plan, read_deployed
-from sofagent_tui.core.hub.steps import Activation, Step
-from sofagent_tui.core.hub.tree import Entry, exchange, remove_tree, write_tree
+from sofagent_tui.core.hub.plan import DEPLOYED_LIMITS, Plan, read_deployed
+from sofagent_tui.core.hub.steps import Activation, Step, StepState
+from sofagent_tui.core.hub.tree import TreeItem, read_tree, remove_tree, write_tree
 from sofagent_tui.core.store import ledger
 from sofagent_tui.core.store.services import Services
 
 
 def apply(services: Services, plan: Plan) -> Path | None:
-    """Returns the folder in which a rollback has saved the changes that it discards, if it did."""
+    """Carries out `plan`.
+
+    Returns the folder in which a rollback has saved the changes that it discards, if it did.
+    """
     services.require_writable()
     if plan.blocked:
         raise UserError(say("nothing was changed: {cause}", cause=plan.blocked))
@@ -41,7 +45,7 @@ def apply(services: Services, plan: Plan) -> Path | None:
         _settle(services)
         _require_current(services, plan)
         target = steps.folder_of(services, plan.name)
-        made = _missing(target.parent, *([plan.swap.file.parent] if plan.swap else []))
+        made = _missing(target.parent, plan.swap.file.parent) if plan.swap else _missing(target.parent)
         try:
             if plan.kind == "rollback" and plan.last:
                 made = sorted({*made, *plan.last.made}, reverse=True)
@@ -68,6 +72,7 @@ def recover(services: Services) -> list[str]:
 
 
 def _require_current(services: Services, plan: Plan) -> None:
+    """Refuses a plan if anything has changed since it was made."""
     last, swap = steps.last_step(services, plan.name), plan.swap
     if (
         (last and last.id) != (plan.last and plan.last.id)
@@ -79,18 +84,27 @@ def _require_current(services: Services, plan: Plan) -> None:
 
 def _deploy(services: Services, plan: Plan, made: list[str]) -> None:
     store, swap, witness = services.store, plan.swap, _draft(services, plan)
-    with store.writing() as db:
+    with store.writing():
         activation = None
         if swap:
-            old, new = (None if data is None else steps.keep(store, Entry(0, data)) for data in swap[1:])
+            old, new = (None if data is None else steps.keep(store, TreeItem(0, data)) for data in swap[1:])
             activation = Activation(str(swap.file), old, new or "")
         base, after = steps.keep_tree(store, plan.base), steps.keep_tree(store, plan.after or {})
         before = None if plan.before is None else steps.keep_tree(store, plan.before)
-        facts = plan.kind, operator(), services.clock(), plan.origin, base, before, after, activation, made
-        db.execute(
-            "INSERT INTO hub_steps (repo, name, state, witness, record) VALUES (?, ?, 'applying', ?, ?)",
-            (steps.repo_key(services), plan.name, witness, Step(0, plan.name, *facts).packed()),
+        step = Step(
+            id=0,
+            name=plan.name,
+            kind="deploy" if plan.kind == "deploy" else "activate",
+            who=operator(),
+            at=services.clock(),
+            origin=plan.origin,
+            base=base,
+            before=before,
+            after=after,
+            activation=activation,
+            made=made,
         )
+        steps.begin(services, step, witness)
     with _folder_swapped(services, plan):
         if swap:
             _write_active(swap.file, swap.after)
@@ -99,18 +113,22 @@ def _deploy(services: Services, plan: Plan, made: list[str]) -> None:
 def _roll_back(services: Services, plan: Plan, step: Step) -> Path | None:
     saved, swap, witness = None, plan.swap, _draft(services, plan)
     if plan.discarded:
-        prefix = f"{datetime.fromtimestamp(services.clock()):%Y%m%d-%H%M%S}-"
-        saved = Path(tempfile.mkdtemp(prefix=prefix, dir=services.home.make("hub", "discarded")), "files")
+        saved = _place_for_discarded(services)
         write_tree(saved, plan.discarded)
     with contextlib.ExitStack() as undo:
         if swap:
             _write_active(swap.file, swap.after)
             undo.callback(_write_active, swap.file, swap.before)
-        with services.store.writing() as db:
-            db.execute("UPDATE hub_steps SET state = 'undoing', witness = ? WHERE id = ?", (witness, step.id))
+        steps.begin_undoing(services.store, step, witness)
         with _folder_swapped(services, plan):
             undo.pop_all()
     return saved
+
+
+def _place_for_discarded(services: Services) -> Path:
+    """A new path in our own folder, for files of the operator's that would otherwise be lost."""
+    prefix = f"{datetime.fromtimestamp(services.clock()):%Y%m%d-%H%M%S}-"
+    return Path(tempfile.mkdtemp(prefix=prefix, dir=services.home.make("hub", "discarded")), "files")
 
 
 def _drafts(services: Services) -> Path:
@@ -130,17 +148,15 @@ def _draft(services: Services, plan: Plan) -> str | None:
 @contextlib.contextmanager
 def _folder_swapped(services: Services, plan: Plan) -> Iterator[None]:
     """Puts the draft in place, and the old folder back if the block fails."""
-    target, new, old = steps.folder_of(services, plan.name), *(_drafts(services) / n for n in ("new", "old"))
+    target = steps.folder_of(services, plan.name)
+    new, old = _drafts(services) / "new", _drafts(services) / "old"
     with contextlib.ExitStack() as undo:
         if plan.after != plan.before:
             target.parent.mkdir(parents=True, exist_ok=True)
-            if target.exists() and new.exists() and exchange(new, target):
-                undo.callback(exchange, new, target)
-            else:
-                for start, end in (target, old), (new, target):
-                    if start.exists():
-                        os.rename(start, end)
-                        undo.callback(os.rename, end, start)
+            for start, end in (target, old), (new, target):
+                if start.exists():
+                    os.rename(start, end)
+                    undo.callback(os.rename, end, start)
         yield
         undo.pop_all()
 
@@ -159,49 +175,66 @@ def _settle(services: Services) -> None:
         if state == "done":
             continue
         happened, target = in_force == (state == "applying"), steps.folder_of(services, step.name)
-        if not happened and old.is_dir() and not os.path.lexists(target):
-            # Killed between the two renames, on a file system that cannot swap.
-            os.rename(old, target)
+        if not happened and old.is_dir():
+            _restore(services, old, target)
         _close(services, step, state, happened)
     remove_tree(_drafts(services))
 
 
-def _close(services: Services, step: Step, state: str, happened: bool) -> None:
+def _restore(services: Services, old: Path, target: Path) -> None:
+    """Moves the old folder back after a kill between the two renames, or saves it if its place is taken."""
+    if os.path.lexists(target):
+        write_tree(_place_for_discarded(services), read_tree(old, DEPLOYED_LIMITS))
+    else:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        os.rename(old, target)
+
+
+def _close(services: Services, step: Step, state: StepState, happened: bool) -> None:
+    """Stores how an open step has ended, and writes what it did into the ledger, in one transaction."""
     store = services.store
     if state == "applying" and step.activation and not _holds(step.activation):
         step = step._replace(activation=None)
-    with store.writing() as db:
+    events = _ledger_events(step, state) if happened else []
+    body = {
+        "step": step.id,
+        "repository": str(services.places.repo),
+        "source": step.origin.source,
+        "commit": step.origin.commit,
+        "digest": step.origin.digest,
+        "values": mask_json(step.origin.values),
+        "active": step.activation and step.activation._asdict(),
+    }
+    with store.writing():
         if state == "undoing":
-            db.execute(
-                "UPDATE hub_steps SET state = ? WHERE id = ?", ("undone" if happened else "done", step.id)
-            )
-            kinds = ["rolled_back"] if happened else []
+            steps.finish(store, step, "undone" if happened else "done")
+        elif events:
+            steps.finish(store, step, "done")
         else:
-            kinds = ["deployed"] * (step.kind == "deploy") + ["activated"] * bool(step.activation)
-            kinds = kinds if happened else []
-            db.execute(
-                "UPDATE hub_steps SET state = 'done', record = ? WHERE id = ?", (step.packed(), step.id)
-            )
-            if not kinds:
-                db.execute("DELETE FROM hub_steps WHERE id = ?", [step.id])
-        origin = step.origin
-        body = {
-            **{"step": step.id, "repository": str(services.places.repo), "source": origin.source},
-            **{"commit": origin.commit, "digest": origin.digest, "values": mask_json(origin.values)},
-            "active": step.activation and step.activation._asdict(),
-        }
-        for kind in kinds:
-            ledger.append(store, services.clock(), f"workflow.{kind}", step.name, operator(), body)
+            steps.forget(store, step)
+        for event in events:
+            ledger.append(store, services.clock(), event, step.name, operator(), body)
+
+
+def _ledger_events(step: Step, state: StepState) -> list[str]:
+    if state == "undoing":
+        return ["workflow.rolled_back"]
+    events = ["workflow.deployed"] if step.kind == "deploy" else []
+    if step.activation:
+        events.append("workflow.activated")
+    return events
 
 
 def _holds(activation: Activation) -> bool:
+    """Whether the active workflow's file holds what the activation wrote."""
     try:
-        return Entry(0, present_content(Path(activation.file)) or b"").hash == activation.after
+        return TreeItem(0, present_content(Path(activation.file)) or b"").hash == activation.after
     except EXPECTED:
         return False
 
 
 def _missing(*folders: Path) -> list[str]:
+    """The folders, with their parents, that do not exist yet, innermost first."""
     paths = {str(path) for folder in folders for path in (folder, *folder.parents) if not path.exists()}
     return sorted(paths, reverse=True)
 

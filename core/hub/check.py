@@ -31,7 +31,7 @@ def failures(problems: Iterable[Problem]) -> list[Problem]:
 
 
 def check_template(template: Template) -> Checked:
-    """Checks it as filled in with its defaults."""
+    """Checks a template as filled in with its defaults."""
     try:
         files = fill(template.files, {param.name: param.example for param in template.params})
     except FileError as error:
@@ -41,7 +41,10 @@ def check_template(template: Template) -> Checked:
 
 
 def undeclared(template: Template) -> Iterator[Problem]:
-    """Without `params.yml`, braces are some other program's, and are left alone."""
+    """A problem for each placeholder that `params.yml` does not declare.
+
+    Without `params.yml`, braces are some other program's, and are left alone.
+    """
     known = {param.name for param in template.params}
     for path, entry in template.files.items():
         text = text_in(entry) if PARAMS in template.files and path != PARAMS else None
@@ -86,7 +89,7 @@ def _side_files(files: Tree) -> Iterator[Problem]:
 
 
 def _is_classic(workflow: Workflow) -> bool:
-    """In the dialect of 1.1, as opposed to those of 1.4, which have no `meta` and ask less of a node."""
+    """Whether it is in the dialect of 1.1. Those of 1.4 have no `meta`, and ask less of a node."""
     return workflow.at(*workflow.root, "meta") is not None or not (workflow.root or workflow.about("name"))
 
 
@@ -122,6 +125,7 @@ def _outgoing(workflow: Workflow) -> dict[str, list[Link]]:
 
 
 def _links(workflow: Workflow) -> Iterator[Problem]:
+    """A problem for each link to a missing node, and for each cycle."""
     outgoing = _outgoing(workflow)
     for link in workflow.links:
         for end in {link.start, link.end} - outgoing.keys():
@@ -144,7 +148,10 @@ def _links(workflow: Workflow) -> Iterator[Problem]:
 
 
 def _unreachable(workflow: Workflow) -> Iterator[Problem]:
-    """With `nextNodes` a run starts at one node. With `depends_on` it starts at all that wait for nothing."""
+    """A problem for each node that no run reaches.
+
+    With `nextNodes` a run starts at one node. With `depends_on` it starts at all that wait for nothing.
+    """
     outgoing, first = _outgoing(workflow), workflow.nodes[0].id if workflow.nodes else ""
 
     def reach(*starts: str) -> set[str]:

@@ -20,7 +20,7 @@ from sofagent_tui.core.files.encoding import decode
 from sofagent_tui.core.files.yamlfile import parse_yaml
 from sofagent_tui.core.hub.params import NAME, PARAMS, Value, as_text
 from sofagent_tui.core.hub.template import LIMITS
-from sofagent_tui.core.hub.tree import Entry, Tree
+from sofagent_tui.core.hub.tree import Tree, TreeItem
 
 _PLACEHOLDER = re.compile(rf"\{{\{{[ \t]{{0,8}}({NAME})[ \t]{{0,8}}\}}\}}")
 _FRONT_MATTER = re.compile(r"---\n.*?\n(?=---(?:\n|\Z))", re.S)
@@ -31,8 +31,8 @@ def is_structured(path: str) -> bool:
     return path.lower().endswith((".yml", ".yaml", ".json"))
 
 
-def text_in(entry: Entry) -> str | None:
-    """None for a file that is not text."""
+def text_in(entry: TreeItem) -> str | None:
+    """A file's text, or None if it is not text."""
     try:
         text = decode(entry.data, "")
     except FileError:
@@ -41,7 +41,7 @@ def text_in(entry: Entry) -> str | None:
 
 
 def placeholders(text: str) -> Iterator[tuple[str, int]]:
-    """Each name, with its line."""
+    """The name of each placeholder in `text`, with its line number."""
     for number, line in enumerate(text.split("\n") if "{{" in text else (), 1):
         yield from ((name, number) for name in _PLACEHOLDER.findall(line))
 
@@ -51,7 +51,10 @@ def without_placeholders(text: str) -> str:
 
 
 def fill(files: Tree, values: Mapping[str, Value]) -> Tree:
-    """A file with no placeholder stays the same, byte for byte."""
+    """The files with their placeholders filled in.
+
+    A file with no placeholder stays the same, byte for byte.
+    """
     filled, size = dict(files), sum(len(entry.data) for entry in files.values())
     sizes = {name: len(as_text(value).encode()) for name, value in values.items()}
     for path, entry in files.items():
@@ -60,7 +63,7 @@ def fill(files: Tree, values: Mapping[str, Value]) -> Tree:
         if (size := size + sum(used)) > LIMITS.size:
             raise FileError(path, say("filled in, it passes the limit of {size} MB", size=LIMITS.size >> 20))
         if text and used:
-            filled[path] = Entry(entry.mode, fill_text(path, text, values).encode())
+            filled[path] = TreeItem(entry.mode, fill_text(path, text, values).encode())
     return filled
 
 
@@ -95,7 +98,10 @@ class _Words:
         return self._pattern.sub(lambda match: _escaped(as_text(self._values[match[0]])), text)
 
     def meaning(self, data: Any) -> Any:
-        """A word that is a whole scalar takes its value's type. Anywhere else it is part of a text."""
+        """Parsed data with the values in place of the words.
+
+        A word that is a whole scalar takes its value's type. Anywhere else it is part of a text.
+        """
         if isinstance(data, dict):
             return {self.meaning(key): self.meaning(value) for key, value in data.items()}
         if isinstance(data, list):
@@ -114,7 +120,7 @@ def _fill_yaml(path: str, marked: str, words: _Words) -> str:
     try:
         pieces: list[str] = []
         position = 0
-        for token in yaml.scan(marked, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        for token in yaml.scan(marked, yaml.CSafeLoader):
             if isinstance(token, yaml.ScalarToken) and words.texts_in(token.value):
                 start, end = token.start_mark.index, token.end_mark.index
                 pieces += words.spell_on_one_line(marked[position:start]), _scalar(token, marked, words)

@@ -16,7 +16,10 @@ PATIENCE = 20
 
 @contextlib.contextmanager
 def locked(folder: str) -> Iterator[None]:
-    """The system lets go of the lock when its process ends, however that happens."""
+    """Holds the lock of `folder`.
+
+    The system lets go of the lock when its process ends, however that happens.
+    """
     deadline = time.monotonic() + PATIENCE
     with open(os.open(os.path.join(folder, "lock"), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
         while True:

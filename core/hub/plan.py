@@ -7,7 +7,7 @@ import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError, Problem, UserError
@@ -25,9 +25,9 @@ from sofagent_tui.core.hub.check import check_files, failures, undeclared
 from sofagent_tui.core.hub.filling import fill
 from sofagent_tui.core.hub.params import Value
 from sofagent_tui.core.hub.sources import commit_of
-from sofagent_tui.core.hub.steps import Origin, Step
+from sofagent_tui.core.hub.steps import Origin, Step, StepKind
 from sofagent_tui.core.hub.template import Template, require_name
-from sofagent_tui.core.hub.tree import FOLDER, Entry, Limits, Tree, alike, differing, files_of, read_tree
+from sofagent_tui.core.hub.tree import FOLDER, Limits, Tree, TreeItem, alike, differing, files_of, read_tree
 from sofagent_tui.core.sofagent.workflow import FILE, Workflow
 from sofagent_tui.core.store.services import Services
 
@@ -37,6 +37,8 @@ DEPLOYED_LIMITS = Limits(entries=5000, size=64 * MB)
 
 @dataclass(frozen=True)
 class Request:
+    """What the operator wants deployed, and their choices so far."""
+
     template: Template
     values: dict[str, Value]
     activate: bool = False
@@ -47,10 +49,12 @@ class Request:
 
 
 class Conflict(NamedTuple):
+    """A file that was changed both in the deployment and in the template."""
+
     path: str
-    base: Entry | None
-    mine: Entry | None
-    theirs: Entry | None
+    base: TreeItem | None
+    deployed: TreeItem | None
+    incoming: TreeItem | None
 
 
 class Swap(NamedTuple):
@@ -63,8 +67,9 @@ class Swap(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    kind: str
-    """`deploy`, `activate` or `rollback`."""
+    """The deployed folder before and after a change, and all else that the preview shows."""
+
+    kind: StepKind | Literal["rollback"]
     name: str
     last: Step | None
     origin: Origin
@@ -91,10 +96,12 @@ class Plan:
 
     @property
     def idle(self) -> bool:
+        """Whether there is nothing to do."""
         return self.kind == "activate" and not self.swap
 
 
 def read_deployed(services: Services, name: str) -> Tree | None:
+    """The deployed folder's contents, or None if there is no such folder."""
     require_name(name)
     folder = steps.folder_of(services, name)
     for path in folder, *folder.parents[:2]:
@@ -104,6 +111,7 @@ def read_deployed(services: Services, name: str) -> Tree | None:
 
 
 def plan_deploy(services: Services, request: Request) -> Plan:
+    """Plans to deploy a template, keeping the operator's edits where the template has not changed."""
     template, found = request.template, request.template.found
     before, last = read_deployed(services, found.name), steps.last_step(services, found.name)
     filled = fill(template.files, request.values)
@@ -111,20 +119,35 @@ def plan_deploy(services: Services, request: Request) -> Plan:
     base = steps.tree_of(services.store, last.base) if last and before else {}
     files, conflicts = _merge(base, files_of(before), filled, request.keep_mine)
     for path in request.edits.keys() & files.keys():
-        files[path] = Entry(files[path].mode, request.edits[path])
+        files[path] = TreeItem(files[path].mode, request.edits[path])
     workflow, problems = check_files(files)
     version = workflow.about("version") if workflow else ""
-    facts = found.source, str(found.folder), commit_of(template), version, template.digest, request.values
-    origin = Origin(*facts, operator(), services.clock())
+    origin = Origin(
+        source=found.source,
+        folder=str(found.folder),
+        commit=commit_of(template),
+        version=version,
+        digest=template.digest,
+        values=request.values,
+        who=operator(),
+        at=services.clock(),
+    )
     after = _with_folders(files, before or {})
     known = last and (last.origin.source, last.origin.digest) == (origin.source, origin.digest)
+    kind: StepKind
     if last and known and last.origin.values == origin.values and after == before:
         kind, origin = "activate", last.origin
     else:
         kind = "deploy"
     disputed = {conflict.path for conflict in conflicts}
     plan = Plan(
-        *(kind, found.name, last, origin, filled, before, after),
+        kind=kind,
+        name=found.name,
+        last=last,
+        origin=origin,
+        base=filled,
+        before=before,
+        after=after,
         conflicts=conflicts,
         kept=tuple(path for path in differing(filled, after) if path not in {*disputed, *request.edits}),
         problems=(*undeclared(template), *problems),
@@ -144,18 +167,19 @@ def is_active(services: Services, name: str) -> bool:
 
 
 def _merge(
-    base: Tree, mine: Tree, theirs: Tree, keep: Mapping[str, bool]
+    base: Tree, deployed: Tree, incoming: Tree, keep: Mapping[str, bool]
 ) -> tuple[Tree, tuple[Conflict, ...]]:
-    merged, conflicts, paths = {}, [], {*base, *mine, *theirs}
+    """Merges the template's changes since `base` with the operator's, file by file."""
+    merged, conflicts, paths = {}, [], {*base, *deployed, *incoming}
     for path in keep.keys() - paths:
         raise FileError(path, say("neither the template nor the deployment has this file"))
     for path in sorted(paths):
-        old, own, new = base.get(path), mine.get(path), theirs.get(path)
+        old, own, new = base.get(path), deployed.get(path), incoming.get(path)
         untouched = alike(own, old)
         if not (untouched or alike(new, old) or alike(new, own) or path in keep):
             conflicts.append(Conflict(path, old, own, new))
         if not keep.get(path, not untouched):
-            own = Entry(own.mode, new.data) if own and new and stat.S_ISREG(own.mode) else new
+            own = TreeItem(own.mode, new.data) if own and new and stat.S_ISREG(own.mode) else new
         if own:
             merged[path] = own
     return merged, tuple(conflicts)
@@ -169,7 +193,7 @@ def _with_folders(files: Tree, before: Tree) -> Tree:
     for path in sorted(folders & files.keys()):
         raise FileError(path, say("one side has a file here and the other a folder; move yours away"))
     modes = {path: entry for path, entry in before.items() if stat.S_ISDIR(entry.mode)}
-    return {**files, **{path: modes.get(path, Entry(FOLDER)) for path in folders}}
+    return {**files, **{path: modes.get(path, TreeItem(FOLDER)) for path in folders}}
 
 
 def _require_last(services: Services, name: str) -> Step:
@@ -205,6 +229,7 @@ def _with_swap(services: Services, plan: Plan, swap: Swap, notes: list[str]) -> 
 
 
 def plan_rollback(services: Services, name: str) -> Plan:
+    """Plans to undo the last deployment or activation of `name`."""
     store, last = services.store, _require_last(services, name)
     before = after = read_deployed(services, name)
     discarded: Tree = {}
@@ -224,7 +249,7 @@ def plan_rollback(services: Services, name: str) -> Plan:
                 present_content(file),
                 steps.content(store, activation.before) if activation.before else None,
             )
-            present = Entry(stat.S_IFREG | 0o600, swap.before or b"")
+            present = TreeItem(stat.S_IFREG | 0o600, swap.before or b"")
             if swap.before not in (None, swap.after) and present.hash != activation.after:
                 discarded[f"active-{FILE}"] = present
     if discarded:

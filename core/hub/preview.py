@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import stat
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.secrets import mask_json
@@ -15,7 +15,7 @@ from sofagent_tui.core.hub.params import as_typed
 from sofagent_tui.core.hub.plan import Conflict, Plan
 from sofagent_tui.core.hub.steps import Origin, folder_of
 from sofagent_tui.core.hub.template import BUILT_IN
-from sofagent_tui.core.hub.tree import FILE, Entry, differing, files_of
+from sofagent_tui.core.hub.tree import FILE, TreeItem, differing, files_of
 from sofagent_tui.core.store.services import Services
 
 _MOST_COMPARED = 4_000_000
@@ -23,11 +23,11 @@ _MOST_COMPARED = 4_000_000
 
 class Change(NamedTuple):
     path: str
-    old: Entry | None
-    new: Entry | None
+    old: TreeItem | None
+    new: TreeItem | None
 
     @property
-    def action(self) -> str:
+    def action(self) -> Literal["add", "remove", "change"]:
         return "add" if self.old is None else "remove" if self.new is None else "change"
 
     @property
@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
     @property
     def diff(self) -> str:
-        """Unified, without the two lines that name the files."""
+        """The unified diff, without the two lines that name the files."""
         texts = [_text(entry) for entry in (self.old, self.new)]
         if texts[0] == texts[1] and self.action == "change":
             return say("only the encoding or the line ends differ")
@@ -50,7 +50,7 @@ class Change(NamedTuple):
         return "\n".join(list(difflib.unified_diff(old, new, lineterm=""))[2:])
 
 
-def _text(entry: Entry | None) -> str:
+def _text(entry: TreeItem | None) -> str:
     if entry is None:
         return ""
     if stat.S_ISLNK(entry.mode):
@@ -64,21 +64,25 @@ def _text(entry: Entry | None) -> str:
 
 
 def changes(services: Services, plan: Plan) -> list[Change]:
-    """The active workflow comes first, as it reaches furthest. It goes by its whole path."""
+    """Each file that the plan changes.
+
+    The active workflow comes first, as it reaches furthest. It goes by its whole path.
+    """
     old, new = files_of(plan.before), files_of(plan.after)
     paths = sorted(differing(old, new), key=lambda path: path != "workflow.yml")
     found = [Change(path, old.get(path), new.get(path)) for path in paths]
     if plan.swap:
-        was, becomes = (None if data is None else Entry(FILE, data) for data in plan.swap[1:])
+        was, becomes = (None if data is None else TreeItem(FILE, data) for data in plan.swap[1:])
         found.insert(0, Change(services.places.short(plan.swap.file), was, becomes))
     return found
 
 
 def sides(conflict: Conflict) -> list[tuple[str, Change]]:
-    path, base, mine, theirs = conflict
+    """The diffs that explain a conflict, each with its caption."""
+    path, base, deployed, incoming = conflict
     if base is None:
-        return [(say("from your file to the template's"), Change(path, mine, theirs))]
-    own, new = Change(path, base, mine), Change(path, base, theirs)
+        return [(say("from your file to the template's"), Change(path, deployed, incoming))]
+    own, new = Change(path, base, deployed), Change(path, base, incoming)
     return [(say("{word} here", word=own.word), own), (say("{word} in the template", word=new.word), new)]
 
 
@@ -104,6 +108,7 @@ def values_text(origin: Origin) -> str:
 
 
 def facts(services: Services, plan: Plan) -> list[tuple[str, str]]:
+    """The labelled values at the top of a preview."""
     places, origin, last = services.places, plan.origin, plan.last
     undone = ""
     if plan.kind == "rollback" and last:
@@ -121,6 +126,7 @@ def facts(services: Services, plan: Plan) -> list[tuple[str, str]]:
 
 
 def outcome(services: Services, plan: Plan, saved: object = None) -> str:
+    """What to tell the operator once the plan has been carried out."""
     if plan.idle:
         return say("{name} is already so; nothing was changed.", name=plan.name)
     if plan.kind == "rollback" and saved:

@@ -22,8 +22,8 @@ from sofagent_tui.core.sofagent.workflow import FILE, read_workflow
 from sofagent_tui.core.store.services import Services
 
 MAX_FOLDERS = 20_000
-_OURS = Path(__file__).with_name("templates")
-_USUAL = (".sofagent/workflows/hub", "workflow-hub", "FLOWHUB")
+_BUILT_IN_FOLDER = Path(__file__).with_name("templates")
+_USUAL_FOLDERS = (".sofagent/workflows/hub", "workflow-hub", "FLOWHUB")
 
 
 class Settings(NamedTuple):
@@ -80,14 +80,19 @@ def fetch_all(
 
 
 def read_catalog(services: Services, aside: Path | None = None) -> Catalog:
-    """Touches no network. A copy in `aside` comes before the cached one."""
+    """Lists the templates of every source.
+
+    Touches no network. A copy in `aside` comes before the cached one.
+    """
     catalog, places = Catalog([], []), services.places
     try:
         sources = read_settings(services).sources
     except EXPECTED as error:
         sources = []
         catalog.problems.append(problem_of(services.home.settings, error))
-    caches = [*([aside] if aside else []), Path(services.home.path("hub"))]
+    caches = [Path(services.home.path("hub"))]
+    if aside:
+        caches.insert(0, aside)
     for source in sources:
         if not remote.is_url(source):
             _search(Path(source).expanduser(), catalog)
@@ -96,10 +101,13 @@ def read_catalog(services: Services, aside: Path | None = None) -> Catalog:
         else:
             catalog.problems.append(Problem(remote.public(source), say("there is no copy of it here yet")))
     homes = places.sofagent_home, places.user_home / ".sofagent"
-    for folder in *(places.repo / name for name in _USUAL), *(home / "workflow-templates" for home in homes):
+    for folder in (
+        *(places.repo / name for name in _USUAL_FOLDERS),
+        *(home / "workflow-templates" for home in homes),
+    ):
         if os.path.lexists(folder):
             _search(folder, catalog)
-    _search(_OURS, catalog, BUILT_IN)
+    _search(_BUILT_IN_FOLDER, catalog, BUILT_IN)
     return catalog
 
 
@@ -131,7 +139,7 @@ def _template_folders(root: Path, problems: list[Problem]) -> Iterator[Path]:
 
 
 def _own_name(folder: Path) -> str:
-    """For a template with no industry's folder above it: the industry that it names itself."""
+    """The name of a template with no industry's folder above it, from the industry in its workflow."""
     try:
         text = "" if (folder / FILE).is_symlink() else read_text(folder / FILE, MAX_BYTES)
         industry = read_workflow(parse_yaml(without_placeholders(text), FILE), FILE).about("industry")
@@ -150,7 +158,10 @@ def in_folder(text: str) -> Found | None:
 
 
 def find(catalog: Catalog, text: str, deployed: Sequence[Found] = ()) -> Found:
-    """`text` is a folder, a name, or a scenario alone. Of two with one name, the one `deployed` wins."""
+    """The template that `text` means.
+
+    `text` is a folder, a name, or a scenario alone. Of two with one name, the one `deployed` wins.
+    """
     if own := in_folder(text):
         return next((found for found in catalog.templates if found.folder == own.folder), own)
     named = [

@@ -19,7 +19,7 @@ from sofagent_tui.core.hub.plan import read_deployed
 from sofagent_tui.core.hub.sources import Catalog, in_folder, read_catalog
 from sofagent_tui.core.hub.steps import Origin, Step
 from sofagent_tui.core.hub.template import LIMITS, Found, Template, read_template, require_name
-from sofagent_tui.core.hub.tree import Entry, Tree, differing, files_of
+from sofagent_tui.core.hub.tree import Tree, TreeItem, differing, files_of
 from sofagent_tui.core.sofagent.active_workflow import active_files
 from sofagent_tui.core.sofagent.workflow import FILE, Workflow
 from sofagent_tui.core.store.services import Services
@@ -81,7 +81,10 @@ Examined = tuple[Template | None, Checked]
 
 
 def examine(found: Found) -> Examined:
-    """A template that cannot be read, or has no usable name, has that as its one problem."""
+    """Reads and checks a template.
+
+    A template that cannot be read, or has no usable name, has that as its one problem.
+    """
     try:
         require_name(found.name)
         template = read_template(found)
@@ -152,7 +155,7 @@ def _active(services: Services, deployed: bytes | None, own: list[Step]) -> tupl
             data = read_bytes(file)
         except EXPECTED:
             continue
-        if data == deployed or (file, Entry(0, data).hash) in written:
+        if data == deployed or (file, TreeItem(0, data).hash) in written:
             holding[Path(file)] = data != deployed
     if not holding:
         return None, False
@@ -171,6 +174,7 @@ def read_overview(services: Services, examined: Callable[[Found], Examined] = ex
 
 
 def follow_overview(services: Services) -> Poll[Overview]:
+    """A poll that gives the overview at first, and again whenever its files change."""
     places = services.places
     known: dict[tuple[str, str], tuple[object, Examined]] = {}
 

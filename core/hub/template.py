@@ -14,7 +14,7 @@ from sofagent_tui.core.base.problems import FileError, UserError
 from sofagent_tui.core.base.safetext import visible
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.hub.params import PARAMS, Param, read_params
-from sofagent_tui.core.hub.tree import FILE, PROGRAM, Entry, Limits, Tree, files_of, read_tree, too_large
+from sofagent_tui.core.hub.tree import FILE, PROGRAM, Limits, Tree, TreeItem, files_of, read_tree, too_large
 from sofagent_tui.core.sofagent.workflow import FILE as WORKFLOW
 
 LIMITS = Limits(entries=500, size=5 * MB)
@@ -40,7 +40,7 @@ class Template:
 
     @cached_property
     def params(self) -> list[Param]:
-        """Raises an error that names the line if `params.yml` is broken."""
+        """The template's parameters. Raises an error that names the line if `params.yml` is broken."""
         return read_params(self.files[PARAMS].data) if PARAMS in self.files else []
 
     @cached_property
@@ -54,7 +54,10 @@ def read_template(found: Found) -> Template:
 
 
 def read_files(folder: Path) -> Tree:
-    """A link to a file of the same template counts as a copy of it. Any other link is refused."""
+    """Reads a template's files.
+
+    A link to a file of the same template counts as a copy of it. Any other link is refused.
+    """
     tree = read_tree(folder, LIMITS, skip=(".git", ".DS_Store"))
     root, files = os.path.realpath(folder), files_of(tree)
     # Taken for missing, a `params.yml` would leave every placeholder unfilled.
@@ -67,11 +70,11 @@ def read_files(folder: Path) -> Tree:
         files[path] = plain[end]
     if sum(len(entry.data) for entry in files.values()) > LIMITS.size:
         raise too_large(folder, LIMITS)
-    return {path: Entry(PROGRAM if e.mode & stat.S_IXUSR else FILE, e.data) for path, e in files.items()}
+    return {path: TreeItem(PROGRAM if e.mode & stat.S_IXUSR else FILE, e.data) for path, e in files.items()}
 
 
 def require_name(name: str) -> None:
-    """A name becomes two folders below `.sofagent/workflows`, and must lead nowhere else."""
+    """Refuses a name that would not be exactly two folders below `.sofagent/workflows`."""
     parts = name.split("/")
     if len(parts) != 2 or not all(map(is_folder_name, parts)):
         raise UserError(say("'{name}' is not a name like <industry>/<scenario>", name=name))

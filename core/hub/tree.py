@@ -1,8 +1,7 @@
-"""A folder's contents as one value: read within limits, written aside, and put in place in one step."""
+"""A folder's contents as one value: read within limits, compared, written and removed."""
 
 from __future__ import annotations
 
-import errno
 import hashlib
 import os
 import stat
@@ -18,7 +17,9 @@ from sofagent_tui.core.files.reading import read_bytes
 FILE, PROGRAM, FOLDER = stat.S_IFREG | 0o644, stat.S_IFREG | 0o755, stat.S_IFDIR | 0o755
 
 
-class Entry(NamedTuple):
+class TreeItem(NamedTuple):
+    """A file, link or folder."""
+
     mode: int
     data: bytes = b""
     """A file's bytes, or what a link points to."""
@@ -28,7 +29,7 @@ class Entry(NamedTuple):
         return hashlib.sha256(self.data).hexdigest()
 
 
-Tree = dict[str, Entry]
+Tree = dict[str, TreeItem]
 """By path from the folder, with `/` between names. The folder itself is `.`."""
 
 
@@ -37,24 +38,26 @@ class Limits(NamedTuple):
     size: int
 
 
-def files_of(tree: Mapping[str, Entry] | None) -> Tree:
+def files_of(tree: Mapping[str, TreeItem] | None) -> Tree:
+    """The tree without its folders."""
     return {path: entry for path, entry in (tree or {}).items() if not stat.S_ISDIR(entry.mode)}
 
 
-def alike(one: Entry | None, other: Entry | None) -> bool:
-    """The same content, of the same kind. Permissions are the operator's own affair."""
+def alike(one: TreeItem | None, other: TreeItem | None) -> bool:
+    """Whether both have the same content and kind. Permissions are not compared."""
     if one is None or other is None:
         return one is other
     return one.data == other.data and stat.S_IFMT(one.mode) == stat.S_IFMT(other.mode)
 
 
-def differing(one: Mapping[str, Entry] | None, other: Mapping[str, Entry] | None) -> list[str]:
+def differing(one: Mapping[str, TreeItem] | None, other: Mapping[str, TreeItem] | None) -> list[str]:
+    """The paths of the files that differ between two trees."""
     old, new = files_of(one), files_of(other)
     return [path for path in sorted({*old, *new}) if not alike(old.get(path), new.get(path))]
 
 
 def read_tree(folder: Path, limits: Limits, skip: tuple[str, ...] = ()) -> Tree:
-    """Follows no link. Sizes are added up before anything is read."""
+    """Reads all that is in `folder`. Follows no link. Sizes are added up before anything is read."""
     modes, size, waiting = {".": os.stat(folder).st_mode}, 0, [""]
     while waiting:
         with os.scandir(folder / (prefix := waiting.pop())) as items:
@@ -71,7 +74,9 @@ def read_tree(folder: Path, limits: Limits, skip: tuple[str, ...] = ()) -> Tree:
                     )
                 if len(modes) - 1 > limits.entries or size > limits.size:
                     raise too_large(folder, limits)
-    return {path: Entry(mode, _content(folder / path, mode, limits)) for path, mode in sorted(modes.items())}
+    return {
+        path: TreeItem(mode, _content(folder / path, mode, limits)) for path, mode in sorted(modes.items())
+    }
 
 
 def too_large(folder: object, limits: Limits) -> FileError:
@@ -89,7 +94,7 @@ def _content(path: Path, mode: int, limits: Limits) -> bytes:
     return os.fsencode(os.readlink(path)) if stat.S_ISLNK(mode) else read_bytes(path, limits.size)
 
 
-def write_tree(folder: Path, tree: Mapping[str, Entry]) -> None:
+def write_tree(folder: Path, tree: Mapping[str, TreeItem]) -> None:
     """Makes `folder`, which must not exist, and has it on disk before it returns."""
     folder.mkdir()
     # Links come last, so that nothing can be written through one.
@@ -117,20 +122,3 @@ def remove_tree(folder: Path) -> None:
     for path in list(folder.iterdir()):
         remove_tree(path)
     folder.rmdir()
-
-
-def exchange(one: Path, other: Path) -> bool:
-    """Swaps two folders in one step. False if the system or the file system cannot, as NFS cannot."""
-    import ctypes
-
-    libc, paths = ctypes.CDLL(None, use_errno=True), (os.fsencode(one), os.fsencode(other))
-    swap, working_folder = 2, -100
-    if hasattr(libc, "renameat2"):
-        failed = libc.renameat2(working_folder, paths[0], working_folder, paths[1], swap)
-    elif hasattr(libc, "renamex_np"):
-        failed = libc.renamex_np(*paths, swap)
-    else:
-        return False
-    if failed and (code := ctypes.get_errno()) not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
-        raise OSError(code, os.strerror(code), str(other))
-    return not failed

@@ -13,7 +13,7 @@ _HEADING = "Lessons that the operator has reviewed, most confident first:"
 
 
 def brief(services: Services) -> str:
-    """Empty when there is nothing to tell."""
+    """The text that agents are told at their start. Empty when there is nothing to tell."""
     return brief_text(briefed(services, load_memory(services))) if reviewed_texts(services.store) else ""
 
 

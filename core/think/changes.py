@@ -13,7 +13,7 @@ from sofagent_tui.core.env.locations import DataFolder, Places
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import rewrite
 from sofagent_tui.core.think.confidence import Scale, read_scale
-from sofagent_tui.core.think.entries import Entry, parse_entries
+from sofagent_tui.core.think.entries import ThinkEntry, parse_entries
 from sofagent_tui.core.think.history import Change, last_change
 from sofagent_tui.core.think.journal import Journal, Plan, editing, open_document
 from sofagent_tui.core.think.lessons import (
@@ -42,7 +42,7 @@ class HoldsSecret(UserError):
 class EntryChanged(UserError):
     """An entry is no longer what the operator saw. `now` is what stands in its place, if anything does."""
 
-    def __init__(self, file: ThinkFile, now: Entry | None) -> None:
+    def __init__(self, file: ThinkFile, now: ThinkEntry | None) -> None:
         super().__init__(say("the entry has changed in the file meanwhile; nothing was saved"))
         self.file, self.now = file, now
 
@@ -56,6 +56,7 @@ def folder_for_adding(places: Places) -> DataFolder:
 
 
 def add(services: Services, text: str, allow_secret: bool = False) -> Change:
+    """Appends a new lesson, as confirmed by the operator."""
     clause = checked_clause(text)
     _refuse_new_secret("", clause, allow_secret)
     folder = folder_for_adding(services.places)
@@ -77,6 +78,7 @@ def confirm(services: Services, lesson_id: str) -> Change:
 
 
 def reword(services: Services, lesson_id: str, text: str, allow_secret: bool = False) -> Change:
+    """Gives a lesson new words in each of its sightings."""
     clause = checked_clause(text)
     with editing(services) as journal:
         lesson, files = _locked_lesson(services, journal, lesson_id)
@@ -91,7 +93,7 @@ def reword(services: Services, lesson_id: str, text: str, allow_secret: bool = F
 
 
 def edit_entry(
-    services: Services, seen: ThinkFile, entry: Entry, typed: str, allow_secret: bool = False
+    services: Services, seen: ThinkFile, entry: ThinkEntry, typed: str, allow_secret: bool = False
 ) -> Change:
     """Replaces `entry`, which the operator saw in `seen`, by `typed`."""
     if not typed.strip():
@@ -126,7 +128,7 @@ def append_entry(services: Services, folder: DataFolder, typed: str, allow_secre
         return journal.make("edited", [], [Plan(document, [Splice(len(document.text), "", entry)])])
 
 
-def _present_version(seen: ThinkFile, entry: Entry, file: ThinkFile) -> Entry | None:
+def _present_version(seen: ThinkFile, entry: ThinkEntry, file: ThinkFile) -> ThinkEntry | None:
     """`entry` as `file` has it now. Headings repeat, so a neighbour that was there before is never it."""
     old = seen.text_of(entry)
     if same := [each for each in file.entries if file.text_of(each).rstrip() == old.rstrip()]:
@@ -138,6 +140,7 @@ def _present_version(seen: ThinkFile, entry: Entry, file: ThinkFile) -> Entry | 
 
 
 def retire(services: Services, lesson_id: str) -> Change:
+    """Moves a lesson to the archive."""
     with editing(services) as journal:
         lesson, files = _locked_lesson(services, journal, lesson_id)
         return _retire(journal, files, [lesson])
@@ -210,9 +213,12 @@ def _retire(journal: Journal, files: Sequence[ThinkFile], lessons: Sequence[Less
 
 
 def _require_rest_unchanged(file: ThinkFile, splices: Sequence[Splice], changing: set[str]) -> None:
-    """A heading also ends the zone or the entry above it, so changing one can reach other lessons."""
+    """Refuses splices that would change any lesson outside `changing`.
 
-    def others(entries: Iterable[Entry]) -> Counter[str]:
+    A heading also ends the zone or the entry above it, so changing one can reach other lessons.
+    """
+
+    def others(entries: Iterable[ThinkEntry]) -> Counter[str]:
         return Counter(c.digest for entry in entries for c in entry.clauses if c.digest not in changing)
 
     if others(parse_entries(spliced(file.document.text, splices))) != others(file.entries):

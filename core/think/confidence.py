@@ -1,15 +1,23 @@
-"""How far to trust a lesson. sofagent computes no such figure: this one is ours, derived from the file."""
+"""How far to trust a lesson. sofagent computes no such figure: we derive it from the file."""
 
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.settings import Section
 from sofagent_tui.core.think.wording import CONFIRMED, SELF_ASSESSED, VERIFIED
 
-STATES = {"fresh": say("fresh"), "fading": say("fading"), "stale": say("stale"), "undated": say("undated")}
+LessonState = Literal["fresh", "fading", "stale", "undated"]
+BaseSource = Literal["sightings", "weight", "confirmed"]
+
+STATES: dict[LessonState, str] = {
+    "fresh": say("fresh"),
+    "fading": say("fading"),
+    "stale": say("stale"),
+    "undated": say("undated"),
+}
 
 
 class Scale(NamedTuple):
@@ -26,10 +34,11 @@ class Scale(NamedTuple):
     token_budget: int = 2000
 
     def decay_at(self, idle_days: int | None) -> float:
+        """The factor by which confidence has fallen after so many idle days."""
         late = max(0, (idle_days or 0) - self.fresh_days)
         return float(self.decay ** (late / (self.stale_days - self.fresh_days)))
 
-    def state_at(self, idle_days: int | None) -> str:
+    def state_at(self, idle_days: int | None) -> LessonState:
         if idle_days is None:
             return "undated"
         return (
@@ -57,8 +66,8 @@ class Figure(NamedTuple):
     """The terms of a lesson's confidence."""
 
     base: float
-    source: str
-    """What gave the base: `sightings`, `weight` or `confirmed`."""
+    source: BaseSource
+    """What gave the base."""
     discount: float | None
     """The factor for a lesson that only the model vouches for."""
     decay: float
@@ -76,7 +85,9 @@ class Figure(NamedTuple):
 def figure_of(
     scale: Scale, sightings: int, weight: float | None, tags: frozenset[str], idle_days: int | None
 ) -> Figure:
+    """Works out a lesson's confidence, term by term."""
     ladder = scale.seen_once, scale.seen_twice, scale.seen_often
+    source: BaseSource
     base, source = (ladder[min(sightings, 3) - 1], "sightings") if weight is None else (weight, "weight")
     if CONFIRMED in tags and base < scale.confirmed:
         base, source = scale.confirmed, "confirmed"

@@ -39,7 +39,10 @@ def read_whole(path: AnyPath, limit: int = LIMIT) -> bytes:
 
 
 def append(path: AnyPath, data: bytes, mode: int = 0o666) -> None:
-    """One write, as agents make it. If the disk takes only a part, that part is removed again."""
+    """Appends `data` to a file.
+
+    One write, as agents make it. If the disk takes only a part, that part is removed again.
+    """
     clear_drafts(os.path.realpath(path))
     descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, mode)
     try:

@@ -1,6 +1,11 @@
 """Finds the entries of a think.md, in all of sofagent's formats, and the lessons in them.
 
 Every position is an index into the file's text, so that a change can touch the chosen characters alone.
+
+The file is sofagent's line format, and is not given to a Markdown parser. Agents append to it blindly, so an
+entry must be found after a fence that was never closed, and under a heading with no space after its `##`;
+CommonMark finds neither. markdown-it-py also gives lines but no columns, and its parse of 5,000 entries takes
+several times as long as all of this module's work.
 """
 
 from __future__ import annotations
@@ -48,7 +53,9 @@ class Clause(NamedTuple):
     tags: frozenset[str]
 
 
-class Entry(NamedTuple):
+class ThinkEntry(NamedTuple):
+    """One heading of a think.md, with the lines that belong to it."""
+
     start: int
     end: int
     """After its last line. What lies between here and `limit` is blank, or text that we do not know."""
@@ -67,7 +74,7 @@ def plain_lines(text: str) -> str:
     return text.replace("\r\n", " \n").replace("\r", "\n").replace("\xa0", " ").replace("\u3000", " ")
 
 
-def parse_entries(text: str) -> list[Entry]:
+def parse_entries(text: str) -> list[ThinkEntry]:
     """The entries outside the archive zone, those without a lesson too."""
     text = plain_lines(text)
     marks = [*_sections(text), (len(text), len(text), None)]
@@ -85,7 +92,9 @@ def parse_entries(text: str) -> list[Entry]:
         end = _end(text, lines[-1].end() if lines else body - 1, limit, not lines)
         clauses = _clauses(text, start, end, title, lines) if lines else _whole(text, start, body, end, title)
         weight = _weight(text[start:end]) if text.find("权重", start, end) >= 0 else None
-        entries.append(Entry(start, end, limit, line, title, _time(title), weight, tuple(clauses), not lines))
+        entries.append(
+            ThinkEntry(start, end, limit, line, title, _time(title), weight, tuple(clauses), not lines)
+        )
     return entries
 
 
@@ -124,7 +133,10 @@ def _lesson_lines(text: str, start: int, limit: int) -> list[re.Match[str]]:
 
 
 def _time(title: str) -> float | None:
-    """A date in the middle of a heading's words, or in a task's name, is what the entry is about."""
+    """The time in an entry's heading, if it has one.
+
+    A date in the middle of a heading's words, or in a task's name, is what the entry is about.
+    """
     if _GENERATED.match(title):  # Nearly every heading, at a fifth of the cost.
         try:
             return datetime.fromisoformat(title[:16]).timestamp()
@@ -140,7 +152,7 @@ def _time(title: str) -> float | None:
 
 
 def _end(text: str, last: int, limit: int, whole: bool) -> int:
-    """`last` is the end of a line that is surely the entry's."""
+    """Where an entry ends. `last` is the end of a line that is surely the entry's."""
     end = position = min(last + 1, limit)
     if not text[position:limit].strip():
         return end
@@ -175,13 +187,16 @@ def _clauses(text: str, start: int, end: int, title: str, lines: list[re.Match[s
 
 @lru_cache(maxsize=1 << 15)
 def _clause(part: str) -> Clause:
-    """Lessons repeat within a file, and all of them do when it is read again after an append."""
+    """Parses one clause. Cached, as lessons repeat, and all do when a file is read after an append."""
     words = bare(part)
     return Clause(len(part) - len(part.lstrip()), len(part.rstrip()), words, digest_of(words), tags_in(part))
 
 
 def _shared_tags(entry: str, title: str) -> frozenset[str]:
-    """Tags outside the `#教训` lines hold for every clause. `[已失效]` before other words is about those."""
+    """The tags that hold for all of an entry's clauses.
+
+    Tags outside the `#教训` lines hold for every clause. `[已失效]` before other words is about those.
+    """
     tags = tags_in(title)
     for line in _LESSON_LINE.sub("", entry).split("\n"):
         tags |= tags_in(line) - {SUPERSEDED} if bare(line).strip("-* ") else tags_in(line)
@@ -200,6 +215,7 @@ def topic_of(title: str) -> str:
 
 
 def _whole(text: str, start: int, body: int, end: int, title: str) -> Iterator[Clause]:
+    """The one lesson of an entry that has no lesson line, if it says anything."""
     lines = [line for line in text[body:end].split("\n") if not is_aside(line)]
     said, label = [], ""
     for line in lines:

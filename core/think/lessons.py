@@ -15,10 +15,10 @@ from sofagent_tui.core.base.secrets import MASK, Secret, find_secrets, mask
 from sofagent_tui.core.base.times import DAY
 from sofagent_tui.core.env.locations import DataFolder, Places
 from sofagent_tui.core.files.reading import stamp
-from sofagent_tui.core.think.confidence import Figure, Scale, figure_of
+from sofagent_tui.core.think.confidence import Figure, LessonState, Scale, figure_of
 from sofagent_tui.core.think.disk import read_whole
 from sofagent_tui.core.think.document import Document, read_document
-from sofagent_tui.core.think.entries import Clause, Entry, parse_entries
+from sofagent_tui.core.think.entries import Clause, ThinkEntry, parse_entries
 from sofagent_tui.core.think.wording import NO_TAGS, estimate_tokens, id_of
 
 NAME, ARCHIVE = "think.md", "think.archive.md"
@@ -26,9 +26,11 @@ NAME, ARCHIVE = "think.md", "think.archive.md"
 
 @dataclass(frozen=True, eq=False)
 class ThinkFile:
+    """One think.md, parsed."""
+
     folder: DataFolder
     document: Document
-    entries: Sequence[Entry]
+    entries: Sequence[ThinkEntry]
     tokens: int
     secret_lines: tuple[int, ...]
     secrets: dict[int, list[str]]
@@ -38,13 +40,15 @@ class ThinkFile:
     def path(self) -> Path:
         return self.folder.path / NAME
 
-    def text_of(self, entry: Entry) -> str:
+    def text_of(self, entry: ThinkEntry) -> str:
         return self.document.text[entry.start : entry.end]
 
 
 class Sighting(NamedTuple):
+    """One place where a lesson stands."""
+
     file: ThinkFile
-    entry: Entry
+    entry: ThinkEntry
     clause: Clause
 
     @property
@@ -55,13 +59,18 @@ class Sighting(NamedTuple):
 
 
 def without_secrets(words: str, secrets: Iterable[str]) -> str:
-    """`secrets` are those of the entry: taken out of it, one may no longer look like a secret."""
+    """Masks the secrets in `words`.
+
+    `secrets` are those of the entry: taken out of it, one may no longer look like a secret.
+    """
     for secret in secrets:
         words = words.replace(" ".join(secret.split()), MASK)
     return mask(words)
 
 
 class Lesson(NamedTuple):
+    """All sightings of one wording, and how far to trust it."""
+
     digest: str
     text: str
     """As its newest sighting words it, masked."""
@@ -69,7 +78,7 @@ class Lesson(NamedTuple):
     """Oldest first, with the undated before all others."""
     figure: Figure
     idle_days: int | None
-    state: str
+    state: LessonState
     reviewed: bool
     has_secret: bool
     """Anywhere in one of its entries."""
@@ -108,7 +117,7 @@ _last_read: dict[DataFolder, ThinkFile] = {}
 
 
 def read_think_file(folder: DataFolder) -> ThinkFile:
-    """Always reads the file, but parses it only if its bytes have changed."""
+    """Reads a folder's think.md. It is parsed again only if its bytes have changed."""
     data = read_whole(folder.path / NAME)
     if (known := _last_read.get(folder)) and known.document.data == data:
         return known
@@ -131,7 +140,10 @@ def read_think_file(folder: DataFolder) -> ThinkFile:
 
 
 def _secrets_in(text: str) -> list[Secret]:
-    """Most lines of a large file are repeats, and most files hold no secret: so look at each line once."""
+    """The secrets in a file's text.
+
+    Most lines of a large file are repeats, and most files hold no secret: so look at each line once.
+    """
     distinct = "\n".join(dict.fromkeys(text.split("\n")))
     return find_secrets(text) if "PRIVATE KEY" in text or find_secrets(distinct) else []
 

@@ -20,11 +20,14 @@ _FILLED_WITHIN = 1.0
 
 
 class Busy(UserError):
-    """Another editor of ours is at work."""
+    """Another sofagent-tui is changing think.md."""
 
 
 class Locks(contextlib.ExitStack):
-    """Entering it waits for our other editors. `take` adds the lock of one think.md, until the end."""
+    """The locks that one change holds.
+
+    Entering it waits for our other editors. `take` adds the lock of one think.md, until the end.
+    """
 
     def __init__(self, services: Services, wait: bool = True) -> None:
         super().__init__()
@@ -46,7 +49,7 @@ class Locks(contextlib.ExitStack):
         return self
 
     def take(self, think: AnyPath) -> None:
-        """A linked file is locked under both of its names."""
+        """Takes the lock of a think.md. A linked file is locked under both of its names."""
         folder, name = os.path.split(think)
         for file in os.path.join(os.path.realpath(folder), name), os.path.realpath(think):
             if (lock := file + ".lock") not in self._taken:
@@ -79,7 +82,7 @@ class Locks(contextlib.ExitStack):
     def _try_lock(self, lock: str, content: bytes) -> bool:
         with contextlib.suppress(FileNotFoundError):
             age, found = time.time() - os.lstat(lock).st_mtime, _content(lock)
-            # An editor of ours that was killed as it made the lock has left it empty.
+            # A sofagent-tui that was killed as it made the lock has left it empty.
             unfinished = self._left_behind and found == b"" and age > _FILLED_WITHIN
             if age > ABANDONED or found in self._left_behind or unfinished:
                 os.unlink(lock)

@@ -13,7 +13,7 @@ from sofagent_tui.core.base.times import DAY, MINUTE
 from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.watch import Poll, when_changed
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.core.think.confidence import Scale, read_scale
+from sofagent_tui.core.think.confidence import LessonState, Scale, read_scale
 from sofagent_tui.core.think.history import Change, last_change, reviewed_texts
 from sofagent_tui.core.think.journal import catch_up
 from sofagent_tui.core.think.lessons import NAME, Lesson, ThinkFile, gather, read_think_file, think_folders
@@ -32,16 +32,19 @@ class Memory:
 
     @property
     def budget(self) -> int:
-        """In tokens, for each file."""
+        """How many tokens each file may hold."""
         return self.scale.token_budget
 
-    def in_state(self, state: str) -> list[Lesson]:
+    def in_state(self, state: LessonState) -> list[Lesson]:
         return [lesson for lesson in self.lessons if lesson.state == state]
 
 
 @contextlib.contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A large file makes many records and no cycles. Searching those would take a fifth of the time."""
+    """Pauses the garbage collector.
+
+    A large file makes many records and no cycles. Searching those would take a fifth of the time.
+    """
     running = gc.isenabled()
     gc.disable()
     try:
@@ -53,7 +56,7 @@ def _collector_paused() -> Iterator[None]:
 
 @_collector_paused()
 def load_memory(services: Services) -> Memory:
-    """What cannot be read becomes a problem, and the rest is still there."""
+    """Reads every think.md in view. What cannot be read becomes a problem, and the rest is still there."""
     problems: list[Problem] = []
     scale, last, now = Scale(), None, services.clock()
     reviewed: dict[str, str] = {}

@@ -29,6 +29,8 @@ _KEPT_FOR = {False: MINUTE, None: 7 * DAY, True: 365 * DAY}
 
 
 class Replaced(NamedTuple):
+    """An old file that we have replaced, and how much of it is carried over to the new one."""
+
     name: str
     at: float
     file: str
@@ -50,19 +52,28 @@ class Replaced(NamedTuple):
 
 
 def replaced_files(services: Services) -> list[Replaced]:
-    rows = services.store.rows("SELECT * FROM think_replaced ORDER BY rowid")
+    rows = services.store.rows(
+        "SELECT name, at, file, inode, staged, carried, carrying, lands_after"
+        " FROM think_replaced ORDER BY rowid"
+    )
     return [Replaced._make(os.fsdecode(v) if isinstance(v, bytes) else v for v in row) for row in rows]
 
 
 def replace(services: Services, path: str, old: bytes, new: bytes, note: Callable[[str], None]) -> None:
-    """`old` is the file as it was read. `note` gets the record's name, in the transaction that stores it."""
+    """Puts `new` in the place of the file at `path`.
+
+    `old` is the file as it was read. `note` gets the record's name, in the transaction that stores it.
+    """
     os.close(os.open(path, os.O_WRONLY | os.O_NONBLOCK))  # A rename would overrule a read-only file.
     with open(open_regular(path), "rb", 0) as file, Staged(path, new) as staged:
         status = os.fstat(file.fileno())
         record = Replaced(os.urandom(8).hex(), services.clock(), path, str(status.st_ino), None, len(old))
         with services.store.writing() as db:
-            values = (*record[:2], os.fsencode(path), record.inode, os.fsencode(staged.path), len(old))
-            db.execute("INSERT INTO think_replaced VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", values)
+            db.execute(
+                "INSERT INTO think_replaced (name, at, file, inode, staged, carried)"
+                " VALUES (?, ?, ?, ?, ?, ?)",
+                (record.name, record.at, os.fsencode(path), record.inode, os.fsencode(staged.path), len(old)),
+            )
             note(record.name)
         _link(services, record, staged.target)
         if not (read_from(file.fileno()).startswith(old) and os.path.samestat(status, os.stat(path))):
@@ -108,6 +119,7 @@ def tend(services: Services, record: Replaced, lock: Callable[[str], None]) -> N
 
 
 def _carry(services: Services, record: Replaced, descriptor: int) -> Replaced:
+    """Appends to the new file what has arrived in the old one."""
     late = read_from(descriptor, record.carried)
     if record.carrying is not None:
         begun = late[: record.carrying - record.carried]
@@ -123,6 +135,7 @@ def _carry(services: Services, record: Replaced, descriptor: int) -> Replaced:
 
 
 def _linger(descriptor: int) -> None:
+    """Waits a little for those who still have the old file open."""
     deadline = time.monotonic() + LINGER
     while (writer := has_writer(descriptor)) and time.monotonic() < deadline:
         time.sleep(0.005)
@@ -131,7 +144,10 @@ def _linger(descriptor: int) -> None:
 
 
 def _links(services: Services, record: Replaced) -> tuple[str, str]:
-    """In our own folder, out of the repository's way; or, on another file system, beside the file."""
+    """Where the link to an old file may be.
+
+    In our own folder, out of the repository's way; or, on another file system, beside the file.
+    """
     folder, name = os.path.split(os.path.realpath(record.file))
     return services.home.path("think", f"{record.name}.old"), os.path.join(
         folder, f".{name}.{record.name}.old"
@@ -145,10 +161,12 @@ def _link(services: Services, record: Replaced, target: str) -> None:
 
 
 def _kept(services: Services, record: Replaced) -> str | None:
+    """The link to the old file, if there is one."""
     return next(filter(os.path.exists, _links(services, record)), None)
 
 
 def _spent(services: Services, record: Replaced) -> bool:
+    """Whether the old file has been kept long enough."""
     if (age := services.clock() - record.at) < _KEPT_FOR[False]:
         return False
     try:

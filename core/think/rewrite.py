@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.think.document import Document
-from sofagent_tui.core.think.entries import Clause, Entry, is_aside, plain_lines, topic_of
+from sofagent_tui.core.think.entries import Clause, ThinkEntry, is_aside, plain_lines, topic_of
 from sofagent_tui.core.think.splices import Splice, spliced
 from sofagent_tui.core.think.wording import CONFIRMED, SEPARATOR, TAG, tags_in
 
@@ -25,8 +25,8 @@ def manual_entry(document: Document, clause: str, now: float) -> Splice:
     return Splice(len(document.text), "", entry.replace("\n", document.line_end))
 
 
-def reworded(document: Document, entries: Iterable[Entry], digest: str, clause: str) -> list[Splice]:
-    """The lesson gets new words and keeps its tags."""
+def reworded(document: Document, entries: Iterable[ThinkEntry], digest: str, clause: str) -> list[Splice]:
+    """The splices that give a lesson new words. It keeps its tags."""
     text, splices = document.text, []
     for entry in entries:
         if chosen := [found for found in entry.clauses if found.digest == digest]:
@@ -55,8 +55,11 @@ def _tags_missing(old: str, clause: str) -> str:
     return "".join(dict.fromkeys(f" {tag[0]}" for tag in TAG.finditer(old) if not tags_in(tag[0]) & had))
 
 
-def _whole_reworded(old: str, entry: Entry, clause: str) -> str:
-    """What the entry says becomes one `#教训` line. Its heading, notes and sources stay."""
+def _whole_reworded(old: str, entry: ThinkEntry, clause: str) -> str:
+    """Rewords an entry that has no lesson line.
+
+    What the entry says becomes one `#教训` line. Its heading, notes and sources stay.
+    """
     heading, *lines = _LINE.findall(old)
     said = [index for index, line in enumerate(lines) if not is_aside(line)]
     if not said:
@@ -71,7 +74,7 @@ def _whole_reworded(old: str, entry: Entry, clause: str) -> str:
 
 
 def retired(
-    document: Document, entries: Sequence[Entry], digests: Container[str]
+    document: Document, entries: Sequence[ThinkEntry], digests: Container[str]
 ) -> tuple[list[Splice], str]:
     """How the file loses those lessons, and what the archive gains."""
     text, splices, archived = document.text, [], []
@@ -97,7 +100,7 @@ def retired(
     return splices, "".join(line_end + part.rstrip("\r\n") + 2 * line_end for part in archived)
 
 
-def _without(text: str, entry: Entry, clauses: Sequence[Clause]) -> str:
+def _without(text: str, entry: ThinkEntry, clauses: Sequence[Clause]) -> str:
     """The entry less some clauses, each with one separator, or with its line if it was alone there."""
     rest = text[entry.start : entry.end]
     for clause in reversed(clauses):

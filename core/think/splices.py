@@ -28,12 +28,14 @@ def spliced(text: str, splices: Sequence[Splice]) -> str:
 
 
 def with_context(text: str, splices: Sequence[Splice]) -> list[Splice]:
+    """The splices, each removal with the text that surrounds its gap."""
     result, shift, anchored = spliced(text, splices), 0, []
     for splice in splices:
         at = splice.at + shift
         shift += len(splice.new) - len(splice.old)
-        around = () if splice.new else (result[max(0, at - _CONTEXT) : at], result[at : at + _CONTEXT])
-        anchored.append(Splice(*splice[:3], *around))
+        before = "" if splice.new else result[max(0, at - _CONTEXT) : at]
+        after = "" if splice.new else result[at : at + _CONTEXT]
+        anchored.append(splice._replace(before=before, after=after))
     return anchored
 
 
@@ -60,6 +62,7 @@ def reversed_splices(text: str, splices: Sequence[Splice], line_end: str) -> lis
 
 
 def _gap(text: str, splice: Splice, expected: int, floor: int) -> int:
+    """Where the gap that a removal left is now."""
     if expected >= floor and expected <= len(text) and text.endswith(splice.before, 0, expected):
         return expected
     if splice.after and (at := _nearest(text, splice.after, expected, floor)) is not None:
@@ -70,6 +73,7 @@ def _gap(text: str, splice: Splice, expected: int, floor: int) -> int:
 
 
 def _nearest(text: str, part: str, expected: int, floor: int) -> int | None:
+    """The position of `part` that is nearest to `expected`, and not before `floor`."""
     expected = max(expected, floor)
     if text.startswith(part, expected):
         return expected

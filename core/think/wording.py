@@ -38,7 +38,10 @@ def bare(text: str) -> str:
 
 
 def digest_of(text: str) -> str:
-    """The same for all wordings of one lesson, and empty for what is no lesson. `text` is bare."""
+    """The hash that identifies a lesson.
+
+    The same for all wordings of one lesson, and empty for what is no lesson. `text` is bare.
+    """
     key = unicodedata.normalize("NFKC", text).casefold()
     if "#" in key:
         key = _FAILURE_TAG.sub("", key)
@@ -70,6 +73,9 @@ def checked_clause(typed: str) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    """A rule of thumb, as each model counts in its own way: four ASCII characters a token, others one."""
+    """Estimates how many tokens `text` costs.
+
+    A rule of thumb, as each model counts in its own way: four ASCII characters a token, others one.
+    """
     plain = len(text.encode("ascii", "ignore"))
     return -(-plain // 4) + len(text) - plain

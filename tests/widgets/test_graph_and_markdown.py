@@ -1,5 +1,6 @@
 """The node graph and the README, as rows of text."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,6 +52,22 @@ def test_a_readme_keeps_its_structure():
 def test_a_table_that_does_not_fit_loses_nothing():
     blocks = markdown_blocks("|Name|Does|\n|-|-|\n|first one|second one|extra|", 16)
     assert drawn(blocks, 16) == ["Name  first one", "Does  second one", "      extra"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("- a\n  - b\n\n    c\n- d", ["• a", "  • b", "", "    c", "• d"]),
+        ("1. a\n   ```\n   x\n   ```", ["1. a", "   │ x"]),
+        ("> - a\n>\n> b", ["▎ • a", "▎", "▎ b"]),
+        ("a\r\n\r\n- b\r\n", ["a", "", "• b"]),
+        ("[文](文.md) ![i](p.png 't') *e*", ["文 (文.md) i (p.png t) *e*"]),
+        ("<!-- hidden -->\n\n[a]: b", ["<!-- hidden -->", "", "[a]: b"]),
+        (">" * 30 + " deep", ["▎ " * 19 + ">" * 30 + " deep"]),
+    ],
+)
+def test_markdown_nests_and_hides_nothing(text, rows):
+    assert drawn(markdown_blocks(text, 100), 100) == rows
 
 
 @given(st.text("#-*`|[]()>\\ \n\x1b1.a中", max_size=60))

@@ -77,7 +77,10 @@ def _warn_of(problems: list[Problem]) -> None:
 
 @contextlib.contextmanager
 def _located(services: Services, text: str, dry_run: bool = False) -> Iterator[Found]:
-    """A dry run fetches into a folder that is thrown away, so it sees what a real run would."""
+    """Finds the template that `text` means, fetching the sources if it is a name.
+
+    A dry run fetches into a folder that is thrown away, so it sees what a real run would.
+    """
     by_name = not sources.in_folder(text)
     with contextlib.ExitStack() as stack:
         throw_away = by_name and dry_run and not services.read_only

@@ -89,8 +89,12 @@ def _list(services: Services, args: Namespace) -> int:
     )
     rows = [
         (
-            *(lesson.id, f"{lesson.confidence:.2f}", STATES[lesson.state], lesson.idle_days),
-            *(len(lesson.sightings), "+".join(local(f.folder.label) for f in lesson.files)),
+            lesson.id,
+            f"{lesson.confidence:.2f}",
+            STATES[lesson.state],
+            lesson.idle_days,
+            len(lesson.sightings),
+            "+".join(local(file.folder.label) for file in lesson.files),
             lesson.text,
         )
         for lesson in memory.lessons
@@ -128,9 +132,10 @@ def _retire(services: Services, args: Namespace) -> int:
             args, changes.retire_stale(services) if args.stale else changes.retire(services, args.id)
         )
     except changes.NothingStale as nothing:
-        print_json({"change": "retired", "undone": False, "lessons": []}) if args.json else tell(
-            nothing.message
-        )
+        if args.json:
+            print_json({"change": "retired", "undone": False, "lessons": []})
+        else:
+            tell(nothing.message)
         return 0
 
 

@@ -62,7 +62,10 @@ class _ParamField(Field):
 
 
 class Form(Dialog):
-    """It stays open beneath the preview, so that going back finds everything as it was typed."""
+    """Asks for a template's parameters.
+
+    It stays open beneath the preview, so that going back finds everything as it was typed.
+    """
 
     DEFAULT_CSS = """
     Form .rows { height: auto; max-height: 50vh; margin: 1 0; overflow-y: auto; scrollbar-size-vertical: 1; }

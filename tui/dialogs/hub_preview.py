@@ -30,6 +30,8 @@ _TONES = {"add": "ok", "change": "warn", "remove": "bad"}
 
 
 class Prepared(NamedTuple):
+    """A plan, with its preview."""
+
     plan: Plan
     blocks: list[Block]
     request: Request | None = None
@@ -37,7 +39,7 @@ class Prepared(NamedTuple):
 
 
 def prepare(services: Services, plan: Plan, request: Request | None = None) -> Prepared:
-    """Slow for large files, so it belongs in a worker."""
+    """Draws a plan's preview. Slow for large files, so it belongs in a worker."""
     return Prepared(plan, _conflict_blocks(plan) if plan.conflicts else _plan_blocks(services, plan), request)
 
 
@@ -57,8 +59,10 @@ def _plan_blocks(services: Services, plan: Plan) -> list[Block]:
     changes = preview.changes(services, plan)
     listing = [(change.word, Span(change.path, _TONES[change.action])) for change in changes]
     warnings = [*(marked_line("warn", note) for note in plan.notes), *problem_blocks(plan.problems)]
+    if warnings:
+        warnings.append("")
     return [
-        *([*warnings, ""] if warnings else []),
+        *warnings,
         *fields(*preview.facts(services, plan)),
         "",
         *(fields(*listing) or [Span(say("No file changes."), "dim")]),
@@ -79,6 +83,8 @@ def _diff_blocks(diffs: list[tuple[str, Change]]) -> list[Block]:
 
 
 class Preview(Show):
+    """Shows a plan, lets the operator revise it, and carries it out."""
+
     scopes = ("dialog", "preview")
 
     def __init__(self, prepared: Prepared, finished: Callable[[], object] = lambda: None) -> None:

@@ -38,7 +38,10 @@ class Saver:
         failed: Callable[[Exception], object] = lambda error: None,
         allow_secret: bool = False,
     ) -> bool:
-        """`change` is told whether a secret may be saved. Returns False, which keeps the dialog open."""
+        """Starts `change`, and closes the dialog once it has worked.
+
+        `change` is told whether a secret may be saved. Returns False, which keeps the dialog open.
+        """
         panel = self._panel
 
         def done(made: Change) -> None:

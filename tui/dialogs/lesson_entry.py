@@ -25,12 +25,14 @@ if TYPE_CHECKING:
 
 
 class EditEntry(Edit):
+    """Edits one entry. If the file's version changes meanwhile, it shows the difference."""
+
     def __init__(self, panel: Panel, sighting: Sighting, saved: Saved, outside: bool = False) -> None:
-        """With `outside`, it starts in `$EDITOR`."""
+        """Opens on the entry of `sighting`: in `$EDITOR`, if `outside` is set."""
         self._file, self._entry, _clause = sighting
         self._saver, self._outside, self._gone = Saver(panel, saved), outside, False
-        self._theirs = Page(say("In the file now (+), against what you started from (-)"))
-        self._theirs.display = False
+        self._file_version = Page(say("In the file now (+), against what you started from (-)"))
+        self._file_version.display = False
         place = panel.services.places.short(self._file.path)
         title = f"{place}:{self._entry.line}"
         masked = say("A secret is masked. It stays in the file unless you change its line.")
@@ -39,10 +41,10 @@ class EditEntry(Edit):
         super().__init__(title, text, self._save, above=above, suffix=".md")
 
     def parts(self) -> Iterable[Widget]:
-        return self._theirs, *super().parts()
+        return self._file_version, *super().parts()
 
     def boxes(self) -> list[Widget]:
-        return [self.text_box, self._theirs] if self._theirs.display else [self.text_box]
+        return [self.text_box, self._file_version] if self._file_version.display else [self.text_box]
 
     def on_mount(self) -> None:
         if self._outside:
@@ -70,6 +72,6 @@ class EditEntry(Edit):
             self._gone = True
             advice = say("The entry is gone from the file. Saving again adds your text at its end.")
         blocks: list[Block] = compare_blocks(before, now, None)
-        self._theirs.display = True
-        self._theirs.show(blocks, now)
+        self._file_version.display = True
+        self._file_version.show(blocks, now)
         self.above.show([Span(advice, "warn")])

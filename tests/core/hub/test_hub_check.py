@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sofagent_tui.core.hub.check import check_files
-from sofagent_tui.core.hub.tree import FILE, Entry
+from sofagent_tui.core.hub.tree import FILE, TreeItem
 from tests.support.hub import BOMB, NAME, PARAMS, WORKFLOW
 from tests.support.needs import sample
 
@@ -19,7 +19,7 @@ def node(name, more=""):
 
 
 def problems(text):
-    files = {"workflow.yml": Entry(FILE, text.encode()), "README.md": Entry(FILE)}
+    files = {"workflow.yml": TreeItem(FILE, text.encode()), "README.md": TreeItem(FILE)}
     return [(p.level, p.line, p.message) for p in check_files(files).problems]
 
 

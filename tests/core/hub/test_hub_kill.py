@@ -1,4 +1,4 @@
-"""A process that is killed before any one of its writes leaves the old deployment or the new one."""
+"""A process that is killed before any one of its writes loses neither the old deployment nor the new."""
 
 import itertools
 import os
@@ -38,19 +38,10 @@ def killed_at(count, hub, words):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize(
-    ("command", "earlier", "can_swap"),
-    [
-        ("deploy", 0, True),
-        ("deploy", 1, True),
-        ("rollback", 1, True),
-        ("rollback", 2, True),
-        ("deploy", 1, False),
-    ],
+    ("command", "earlier"), [("deploy", 0), ("deploy", 1), ("rollback", 1), ("rollback", 2)]
 )
-def test_a_kill_at_any_write(hub, monkeypatch, tmp_path, command, earlier, can_swap):
+def test_a_kill_at_any_write(hub, tmp_path, command, earlier):
     hub.publish({"README.md": None, "skills/a.md": None, "b.md": "{{ limit }}"})
-    if not can_swap:
-        monkeypatch.setattr(apply, "exchange", lambda one, other: False)
     for limit in range(earlier):
         hub.deploy("--set", f"limit={limit + 1}", "--activate")
     words = [command, NAME, "--yes", *(["--set", "limit=9", "--activate"] if command == "deploy" else [])]
@@ -76,7 +67,7 @@ def test_a_kill_at_any_write(hub, monkeypatch, tmp_path, command, earlier, can_s
         if not killed_at(count, hub, words):
             break
         seen.append(look())
-        if seen[-1] == old or command == "deploy":
+        if seen[-1] != new or command == "deploy":
             hub.run(*words)
             left = {path: entry for path, entry in contents(hub.world.data).items() if path[-4:] != ".tmp"}
             assert left == finished and look() == new
@@ -87,4 +78,42 @@ def test_a_kill_at_any_write(hub, monkeypatch, tmp_path, command, earlier, can_s
             stopped += 1
     between = [state for state in seen if state not in (old, new)]
     assert old in seen and new in seen and (stopped or command == "deploy")
-    assert between == ([] if can_swap else [({}, old[1])])
+    replaces_a_folder = old[0] and new[0]
+    assert between == ([({}, old[1])] if replaces_a_folder else [])
+
+
+def cut_short(hub, monkeypatch):
+    """Leaves a second deployment in place with its step still open. Returns the old files and the drafts."""
+    hub.publish({"b.md": "{{ limit }}"})
+    hub.deploy("--set", "limit=1")
+    (hub.target / "mine.md").write_text("my own")
+    old = contents(hub.target)
+    with monkeypatch.context() as patch:
+        patch.setattr(apply, "_settle", lambda services: None)
+        hub.deploy("--set", "limit=9")
+    return old, hub.target.parents[2] / ".hub-draft"
+
+
+def test_a_kill_between_the_renames_gets_the_old_folder_back(hub, monkeypatch):
+    old, drafts = cut_short(hub, monkeypatch)
+    hub.target.rename(drafts / "new")
+    hub.run("activate", NAME, "--yes")
+    assert contents(hub.target) == old and hub.status()["values"]["limit"] == 1 and not drafts.exists()
+
+
+def test_the_old_folder_is_saved_if_its_place_has_been_taken(hub, monkeypatch):
+    old, drafts = cut_short(hub, monkeypatch)
+    hub.target.rename(drafts / "new")
+    shutil.copytree(drafts / "new", hub.target)
+    hub.run("activate", NAME, "--yes")
+    (saved,) = hub.world.home.glob(".sofagent-tui/hub/discarded/*/files")
+    assert contents(saved) == old
+
+
+def test_a_step_that_release_1_0_left_after_its_swap_is_finished(hub, monkeypatch):
+    _old, drafts = cut_short(hub, monkeypatch)
+    # That release exchanged the two folders, which left the old one under the draft's name.
+    (drafts / "old").rename(drafts / "new")
+    hub.run("activate", NAME, "--yes")
+    assert (hub.target / "b.md").read_text() == "9" and not drafts.exists()
+    assert hub.decisions().count("workflow.deployed") == 2

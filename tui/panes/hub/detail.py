@@ -16,7 +16,6 @@ from sofagent_tui.core.hub.template import README
 from sofagent_tui.core.sofagent.workflow import Node, Workflow
 from sofagent_tui.widgets.blocks import Block, Heading, Indented, fields, paragraphs
 from sofagent_tui.widgets.graph import Vertex, graph_blocks
-from sofagent_tui.widgets.markdown import markdown_blocks
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.text import Line, Span, joined
 
@@ -47,8 +46,9 @@ def graph_page(places: Places, item: Listed) -> list[Block]:
     about = joined([item.about("name"), item.about("version")])
     blocks: list[Block] = [[Span(span.text, "bold") for span in about]] if about else []
     blocks += [*paragraphs(item.about("description")), ""] if item.about("description") else []
+    state_fields = _state_fields(places, state) if state else []
     source = source_label(places, found.source, found.commit) if found else Span(say("not at hand"), "dim")
-    blocks += fields((say("Source"), source), *(_state_fields(places, state) if state else ()))
+    blocks += fields((say("Source"), source), *state_fields)
     invalid = (
         [problem._replace(file=places.short(problem.file)) for problem in state.invalid] if state else []
     )
@@ -99,6 +99,9 @@ def _vertex(node: Node, ends: list[str]) -> Vertex:
 
 
 def readme_page(item: Listed, width: int) -> list[Block]:
+    # The Markdown parser is slow to import, and the first screen does not need it.
+    from sofagent_tui.widgets.markdown import markdown_blocks
+
     entry = item.template.files.get(README) if item.template else None
     if not (text := text_in(entry) if entry else None):
         return [Span(say("There is no README to show."), "dim")]

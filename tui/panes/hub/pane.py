@@ -28,6 +28,7 @@ from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span
 
+# The dialogs and `apply` are imported when first used, so that the pane opens sooner.
 if TYPE_CHECKING:
     from sofagent_tui.tui.dialogs.hub_preview import Prepared
 
@@ -90,7 +91,7 @@ class HubPane(Pane):
         self.reveal(self._wanted)
 
     def reveal(self, key: Hashable) -> None:
-        """`key` is a deployment's name."""
+        """Selects the deployment that is named `key`, now or once it is listed."""
         item = next((item for item in self.list.items if item.state and item.name == key), None)
         self._wanted = None if item and self.list.select(_key(item)) else key
 

@@ -16,7 +16,7 @@ from sofagent_tui.core.files import MB
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.brief import brief_text, briefed
-from sofagent_tui.core.think.confidence import STATES
+from sofagent_tui.core.think.confidence import STATES, LessonState
 from sofagent_tui.core.think.history import Change
 from sofagent_tui.core.think.lessons import ARCHIVE, Lesson, Sighting, think_folders, total_size
 from sofagent_tui.core.think.memory import Memory, memory_poll, secret_problems
@@ -33,7 +33,7 @@ from sofagent_tui.widgets.records import RecordList
 from sofagent_tui.widgets.text import Span, joined
 
 
-def _in_state(state: str) -> Callable[[Lesson], bool]:
+def _in_state(state: LessonState) -> Callable[[Lesson], bool]:
     return lambda lesson: lesson.state == state
 
 
@@ -73,7 +73,8 @@ class ThinkPane(Pane):
         self._labelled = False
         # The summary starts at the height that it will have, so that nothing jumps or is laid out again.
         files = len(think_folders(services.places))
-        self._summary, self._page = Bar([""] * (files + bool(files))), Page("", classes="detail")
+        summary_rows = files + 1 if files else 0
+        self._summary, self._page = Bar([""] * summary_rows), Page("", classes="detail")
         self.list = RecordList[Lesson](
             say("Lessons"),
             views.columns(False),

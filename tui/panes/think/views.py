@@ -45,22 +45,25 @@ def summary(memory: Memory, problems: list[Problem], places: Places, width: int)
 
 def _budget(file: ThinkFile, budget: int, places: Places, margin: int, width: int) -> Line:
     over = file.tokens > budget
+    warning = [Span(" "), *marked("warn", say("over budget"))] if over else []
     return [
         *fit(Span(file.folder.label, "bold"), margin + 1),
         *meter(file.tokens / budget, 20 if width >= 100 else 10, "bad" if over else "accent"),
         " ",
         say("about {n:,} of {budget:,} tokens", n=file.tokens, budget=budget),
-        *([Span(" "), *marked("warn", say("over budget"))] if over else []),
+        *warning,
         Span(f"  {places.short(file.path)}", "dim"),
     ]
 
 
 def columns(labelled: bool) -> list[Column]:
+    """The list's columns. `labelled` adds one that says which file a lesson is from."""
+    origin = [Column(say("From"), 14)] if labelled else []
     return [
         Column(say("Confidence"), 10),
         Column(say("State"), 8),
         Column(say("Idle"), 7, right=True),
-        *([Column(say("From"), 14)] if labelled else []),
+        *origin,
         Column(most=1),
         Column(say("Lesson")),
     ]
@@ -68,12 +71,13 @@ def columns(labelled: bool) -> list[Column]:
 
 def cells(lesson: Lesson, labelled: bool) -> list[Line]:
     tone, files = _TONES[lesson.state], lesson.files if labelled else []
+    origin = [Span(say("both") if len(files) > 1 else files[0].folder.label, "dim")] if labelled else []
     flag = marked("warn") if lesson.has_secret else marked("ok") if lesson.reviewed else [Span(" ")]
     return [
         [*meter(lesson.confidence, 5, tone), f" {lesson.confidence:.2f}"],
         Span(STATES[lesson.state], tone),
         Span("?", "dim") if lesson.idle_days is None else say("{n} d", n=lesson.idle_days),
-        *([Span(say("both") if len(files) > 1 else files[0].folder.label, "dim")] if labelled else []),
+        *origin,
         flag,
         lesson.text,
     ]
@@ -97,6 +101,7 @@ def place_of(sighting: Sighting, places: Places) -> str:
 
 
 def _sum(lesson: Lesson, scale: Scale) -> list[Block]:
+    """The working that gives a lesson's confidence."""
     figure, idle, count = lesson.figure, lesson.idle_days, len(lesson.sightings)
     source = {
         "sightings": say("{n:,} {n:sighting|sightings}", n=count),
@@ -131,6 +136,7 @@ def _sum(lesson: Lesson, scale: Scale) -> list[Block]:
 
 
 def _course(lesson: Lesson, scale: Scale, now: float, width: int) -> list[Block]:
+    """The curve of a lesson's confidence over time."""
     if lesson.last_seen is None:
         return [Span(say("Its age is unknown, so it has no curve."), "dim")]
     first = next(time for sighting in lesson.sightings if (time := sighting.entry.time) is not None)
