@@ -84,6 +84,11 @@ def last_change(services: Services) -> Change | None:
     return None
 
 
+def change_states(store: Store) -> dict[int, str]:
+    """The state of each change, by its id. Cheap enough to poll."""
+    return {row["id"]: row["state"] for row in store.rows("SELECT id, state FROM think_changes")}
+
+
 def reviewed_texts(store: Store) -> dict[str, str]:
     """The operator's latest wording of each lesson that they stand behind, by its digest."""
     latest = {row[0]: row[1] for row in store.rows("SELECT digest, text FROM think_reviews ORDER BY change")}

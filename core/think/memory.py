@@ -14,7 +14,7 @@ from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.watch import Poll, when_changed
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.confidence import LessonState, Scale, read_scale
-from sofagent_tui.core.think.history import Change, last_change, reviewed_texts
+from sofagent_tui.core.think.history import Change, change_states, last_change, reviewed_texts
 from sofagent_tui.core.think.journal import catch_up
 from sofagent_tui.core.think.lessons import NAME, Lesson, ThinkFile, gather, read_think_file, think_folders
 from sofagent_tui.core.think.replace import replaced_files, waiting_bytes
@@ -101,10 +101,10 @@ def memory_poll(services: Services) -> Poll[Memory]:
     def state() -> object:
         files = [stamp(folder.path / NAME) for folder in services.places.candidates()]
         try:
-            changes = [tuple(row) for row in services.store.rows("SELECT id, state FROM think_changes")]
+            changes = change_states(services.store)
             late = sum(waiting_bytes(services, record) for record in replaced_files(services))
         except EXPECTED:
-            changes, late = [], 0
+            changes, late = {}, 0
         # While an append waits, as behind somebody's lock, it is tried again each second.
         tick = services.clock() // (1 if late else MINUTE)
         return files, stamp(services.home.settings), changes, late, tick
