@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
-.PHONY: run demo test lint tools snapshots bench soak
+.PHONY: run demo quick test lint tools snapshots bench soak
 
 run: .venv/installed
 	@$(BIN)/sofagent-tui $(ARGS)
 
 demo: .venv/installed
 	@$(BIN)/sofagent-tui demo $(ARGS)
+
+quick: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal --quick $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)

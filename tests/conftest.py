@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, settings  # noqa: E402
 from pytest_textual_snapshot import SVGImageExtension  # noqa: E402
 
 from sofagent_tui.core.base import i18n  # noqa: E402
+from tests.support import quick  # noqa: E402
 from tests.support.driver import Driver  # noqa: E402
 from tests.support.terminal import Terminal  # noqa: E402
 from tests.support.world import World, scratch_environment  # noqa: E402
@@ -28,10 +29,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run only the quick tier")
+
+
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if "snap_compare" in item.fixturenames:
             item.add_marker("snapshot")
+    if config.getoption("--quick"):
+        chosen = quick.choose(items)
+        config.hook.pytest_deselected(items=list(set(items) - set(chosen)))
+        items[:] = chosen
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 import sqlite3
@@ -13,14 +12,10 @@ from sofagent_tui.core.doctor.result import Fault, Found, unused
 from sofagent_tui.core.doctor.stamps import store_stamp
 from sofagent_tui.core.env import programs
 from sofagent_tui.core.files.reading import stamp
-from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.integrity import damage
 from sofagent_tui.core.store.services import Services
 
 MOUNTS = "/proc/self/mounts"
-_PARTS = """
-    SELECT CASE name WHEN tbl_name THEN name ELSE tbl_name || '.' || name END FROM sqlite_master UNION
-    SELECT owner.name || '.' || part.name FROM sqlite_master AS owner, pragma_table_info(owner.name) AS part
-"""
 _SHARED = re.compile(
     r"nfs\d?|cifs|smb.*|afpfs|webdav|davfs|afs|ceph|lustre|gpfs|9p|drvfs|vboxsf|vmhgfs|prl_fs|virtiofs"
     r"|fuse\.(sshfs|rclone|s3fs|gcsfuse|glusterfs|ceph.*|vmhgfs.*|grpcfuse|osxfs|juicefs)"
@@ -52,23 +47,12 @@ def _flaws(services: Services) -> list[str]:
     if not os.path.isfile(services.store.path):
         return [say("not a regular file")]
     try:
-        answers = [" ".join(row[0].split()) for row in services.store.rows("PRAGMA integrity_check(10)")]
-        missing = _missing_parts(services.store) if answers == ["ok"] else []
+        causes = damage(services.store)
     except (FileError, sqlite3.DatabaseError) as error:
         if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             raise
         return [problem_of(services.store.path, error).message]
-    return [say("damaged: {cause}", cause=answer) for answer in (*answers, *missing) if answer != "ok"]
-
-
-def _missing_parts(store: Store) -> list[str]:
-    """What a new store has and this one lacks. To SQLite, a dropped table is no damage."""
-    # A store that does not exist is read as a new one, in memory.
-    nowhere = store.home._replace(folder=store.home.path(os.urandom(8).hex()))
-    with contextlib.closing(Store(nowhere, read_only=True)) as new:
-        missing = {row[0] for row in new.rows(_PARTS)} - {row[0] for row in store.rows(_PARTS)}
-    whole = (name for name in sorted(missing) if name.rpartition(".")[0] not in missing)
-    return [say("{name} is missing", name=name) for name in whole]
+    return [say("damaged: {cause}", cause=cause) for cause in causes]
 
 
 def integrity_stamp(services: Services) -> object:

@@ -1,6 +1,6 @@
 """The store: one SQLite file in which the gate, the panels and the commands meet.
 
-`schema/N/*.sql` takes a store from version N-1 to version N. A released folder never changes.
+`migrations` makes its tables, and is imported only when needed, since the hook starts before every call.
 """
 
 from __future__ import annotations
@@ -9,8 +9,8 @@ import contextlib
 import errno
 import os
 import sqlite3
+import threading
 import time
-from _thread import _local  # `threading.local`, without the import that the hook would pay for
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -20,7 +20,7 @@ from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.writing import descriptor_of, put_in_place
 
-VERSION = 1
+VERSION = 2
 BUSY_SECONDS = 10
 CACHE_KB = 256
 WAL_LIMIT = 8 << 20
@@ -30,6 +30,8 @@ WAL_LIMIT = 8 << 20
 class _Connection(sqlite3.Connection):
     identity: object
     """The state of the file for which this connection was made."""
+    older_format: int | None = None
+    """Set while a reader sees an older store through views, which an upgrade makes wrong."""
     afterwards: list[Callable[[], None]]
     held: contextlib.ExitStack
 
@@ -40,7 +42,7 @@ class Store:
     def __init__(self, home: Home, read_only: bool = False) -> None:
         self.home, self.read_only = home, read_only
         self.path = home.path("store.db")
-        self._thread = _local()
+        self._thread = threading.local()
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
         # A reader that may not touch the side files fails while a writer is making or removing them.
@@ -59,7 +61,7 @@ class Store:
     def stamp(self) -> object:
         """Differs after every commit made outside this thread."""
         version = self.value("PRAGMA data_version")
-        return self._thread.db.identity, version
+        return self._thread.db.identity, self._thread.db.older_format, version
 
     def require_writable(self) -> None:
         if self.read_only:
@@ -84,9 +86,9 @@ class Store:
                 afterwards = db.afterwards
                 try:
                     if durable:
-                        from sofagent_tui.core.store.file_commit import keep_promises
+                        from sofagent_tui.core.store.file_commit import finish_pending_file
 
-                        keep_promises(db)
+                        finish_pending_file(db)
                     yield db
                     db.commit()
                 finally:
@@ -116,7 +118,7 @@ class Store:
             self.home.make()
             self._create()
         identity = self._identity()
-        if db is None or db.identity != identity:
+        if db is None or db.identity != identity or _was_upgraded(db):
             self.close()
             db = self._thread.db = self._open(identity)
         return db
@@ -124,6 +126,8 @@ class Store:
     def _create(self) -> None:
         """Builds the store aside and moves it into place, so that nobody ever sees half of one."""
         import fcntl
+
+        from sofagent_tui.core.store.migrations import migrate
 
         with descriptor_of(self.home.folder) as folder:
             fcntl.flock(folder, fcntl.LOCK_EX)
@@ -137,7 +141,7 @@ class Store:
             os.close(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
             try:
                 with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as db:
-                    _migrate(db)
+                    migrate(db, VERSION)
                     db.execute("PRAGMA journal_mode = WAL").fetchall()
                 put_in_place(draft, self.path)
             finally:
@@ -161,7 +165,7 @@ class Store:
         quoted = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
         address = f"file:{quoted}?{identity[0]}" if identity else ":memory:"
         try:
-            db = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, factory=_Connection, uri=True)
+            db = sqlite3.connect(address, timeout=BUSY_SECONDS, isolation_level=None, factory=_Connection, uri=True)
             db.row_factory, db.identity = sqlite3.Row, identity
             if (version := _version(db)) > VERSION:
                 message = say(
@@ -171,7 +175,7 @@ class Store:
                 )
                 raise FileError(self.path, message)
             if version < VERSION:
-                _migrate(db)
+                self._catch_up(db, version)
             # Masked secrets must not stay behind in free pages.
             db.execute("PRAGMA secure_delete = ON")
             # A panel has a connection in each of a dozen threads, and the system caches the file anyway.
@@ -180,6 +184,18 @@ class Store:
         except sqlite3.Error as error:
             raise self._unusable(error) from None
         return db
+
+    def _catch_up(self, db: _Connection, version: int) -> None:
+        """Gives the connection the tables of the newest format."""
+        from sofagent_tui.core.store import migrations
+
+        if db.identity is None:
+            migrations.migrate(db, VERSION)
+        elif self.read_only:
+            migrations.present_as(db, VERSION)
+            db.older_format = version
+        else:
+            migrations.upgrade(db, self.home, VERSION)
 
     def _unusable(self, error: sqlite3.Error) -> FileError:
         """SQLite says "disk I/O error" or "unable to open" for a disk that is only full or read-only."""
@@ -211,29 +227,8 @@ def _version(db: sqlite3.Connection) -> int:
             time.sleep(0.005)
 
 
-def _migrate(db: sqlite3.Connection) -> None:
-    db.execute("BEGIN IMMEDIATE")
-    try:
-        for version in range(_version(db) + 1, VERSION + 1):
-            folder = os.path.join(os.path.dirname(__file__), "schema", str(version))
-            for name in sorted(os.listdir(folder)):
-                with open(os.path.join(folder, name), encoding="utf-8") as file:
-                    for statement in _statements(file.read()):
-                        db.execute(statement)
-            db.execute(f"PRAGMA user_version = {version}")
-        db.commit()
-    finally:
-        db.rollback()
-
-
-def _statements(script: str) -> Iterator[str]:
-    """`executescript` would commit the open transaction first."""
-    statement = ""
-    for line in script.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
+def _was_upgraded(db: _Connection) -> bool:
+    return db.older_format is not None and db.older_format != _version(db)
 
 
 def storable(text: str) -> str:

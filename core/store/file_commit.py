@@ -28,7 +28,7 @@ def write_with(store: Store, path: AnyPath, data: bytes, mode: int = 0o666) -> N
     with store.writing() as db:
         store.hold(staged := Staged(path, data, mode))
         promise = json.dumps([staged.path, staged.target, stamp(staged.target)])
-        db.execute("INSERT INTO facts VALUES (?, ?)", (_FACT, promise))
+        db.execute("INSERT INTO facts (name, value) VALUES (?, ?)", (_FACT, promise))
 
         def finish() -> None:
             # Under the lock, since another writer would do the same.
@@ -40,8 +40,8 @@ def write_with(store: Store, path: AnyPath, data: bytes, mode: int = 0o666) -> N
         store.after_commit(finish)
 
 
-def keep_promises(db: sqlite3.Connection) -> None:
-    """At the start of a transaction. A file that somebody has changed meanwhile stays as it is."""
+def finish_pending_file(db: sqlite3.Connection) -> None:
+    """Puts in place the file that a commit decided on, unless somebody has changed it meanwhile."""
     for (promise,) in db.execute("SELECT value FROM facts WHERE name = ?", (_FACT,)).fetchall():
         draft, target, before = json.loads(promise)
         # A folder that cannot be written must not stop a halt. The promise then lapses.

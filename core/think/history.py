@@ -51,7 +51,8 @@ class Step(NamedTuple):
     file: str
     splices: Sequence[Splice]
     applied: bool
-    doubt: str | None
+    pending_write: str | None
+    """While the file is being written: `append`, or the name of a row in `think_replaced`."""
 
     @property
     def to_archive(self) -> bool:
@@ -59,7 +60,8 @@ class Step(NamedTuple):
 
 
 def changes_where(store: Store, condition: str, *values: object) -> list[Change]:
-    rows = store.rows(f"SELECT * FROM think_changes WHERE {condition}", values)
+    sql = f"SELECT id, at, state, kind, lessons, replaces FROM think_changes WHERE {condition}"
+    rows = store.rows(sql, values)
     return [
         Change(number, at, state, kind, [tuple(pair) for pair in json.loads(lessons)], replaces)
         for number, at, state, kind, lessons, replaces in rows
@@ -67,10 +69,11 @@ def changes_where(store: Store, condition: str, *values: object) -> list[Change]
 
 
 def steps_of(store: Store, change: Change) -> list[Step]:
-    rows = store.rows("SELECT * FROM think_steps WHERE change = ? ORDER BY id", (change.id,))
+    sql = "SELECT id, file, splices, applied, pending_write FROM think_steps WHERE change = ? ORDER BY id"
+    rows = store.rows(sql, (change.id,))
     return [
-        Step(number, os.fsdecode(file), [Splice(*s) for s in json.loads(splices)], bool(applied), doubt)
-        for number, _change, file, splices, applied, doubt in rows
+        Step(number, os.fsdecode(file), [Splice(*s) for s in json.loads(splices)], bool(applied), pending)
+        for number, file, splices, applied, pending in rows
     ]
 
 

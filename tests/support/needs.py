@@ -1,4 +1,8 @@
-"""Outside programs and samples. A test that lacks one skips on a user's machine, and fails in CI."""
+"""Outside programs and samples.
+
+A test that lacks a program skips on a user's machine, and fails in CI. One that lacks the samples always skips,
+since no clone has them.
+"""
 
 import atexit
 import os
@@ -39,7 +43,7 @@ def tool(folder, name):
 def sample(*names):
     """A path among the real samples, which lie beside the checkout. Copy it before anything writes to it."""
     path = ROOT.parent.joinpath("shared", "samples", *names)
-    return path if path.exists() else missing("the samples are not beside the checkout")
+    return path if path.exists() else pytest.skip("the samples are not beside the checkout")
 
 
 def system_path():

@@ -1,0 +1,1 @@
+CREATE INDEX sessions_by_last_seen ON sessions (last_seen);

@@ -1,0 +1,1 @@
+ALTER TABLE think_steps RENAME COLUMN doubt TO pending_write;

@@ -1,0 +1,159 @@
+"""A home that the last release filled through its own commands, used by this checkout.
+
+To cover more, add a function to `FILLERS` and the commands that show its data to `LISTINGS`.
+"""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from sofagent_tui.core.store import VERSION
+from tests.support.calls import claude_payload, hook_reply, start_hook
+from tests.support.world import wait_for
+
+VENDORS = ("claude", "codex", "gemini", "cursor")
+TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"
+LISTINGS = (
+    *("calls --all", "waivers", "rules", "agents", "notices", "audits", "findings waivers"),
+    *("think list", "hub status", "verify"),
+)
+
+
+def ok(world, *words):
+    done = world.run(*words)
+    assert done.returncode == 0, (words, done.stdout, done.stderr)
+
+
+def stored_format(path):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def park(world, command):
+    """Starts a hook, and returns it with its call's id once that is parked."""
+    hook = start_hook(world, claude_payload(world, "Bash", command, tool_use_id=command[:12]))
+    start = command[:12]
+    found = wait_for(lambda: [c for c in world.json("calls") if c["input"]["command"].startswith(start)])
+    return hook, found[0]["id"]
+
+
+def fill_calls(world):
+    world.settings("rules:\n  - {action: refuse, tool: Forbidden}\n")
+    ok(world, "ask", "Bash", '{"command": "ls"}')
+    assert world.run("ask", "Forbidden").returncode == 1
+    assert world.run("ask", "Unanswered", "--wait", "0.1").returncode == 1
+    for answer in "approve", "deny", "waive":
+        hook, call = park(world, f"./{answer}.sh")
+        ok(world, answer, call)
+        hook_reply(hook)
+
+
+def fill_audit(world):
+    world.commit("Add the cart", {"cart.py": "total = 1\n"})
+    world.run("audit")
+    ok(world, "findings", "waive", "A4", "old.lock", "--reason", "no longer used")
+
+
+def fill_connections(world):
+    for vendor in (*VENDORS, "git"):
+        ok(world, "connect", vendor)
+
+
+def fill_lessons(world):
+    ok(world, "think", "add", "Round the totals last")
+    ok(world, "think", "add", "先运行测试")
+
+
+def fill_hub(world):
+    ok(world, "hub", "deploy", world.json("hub", "list")[0]["name"], "--yes")
+
+
+def fill_halt(world):
+    ok(world, "halt")
+
+
+FILLERS = (fill_calls, fill_audit, fill_connections, fill_lessons, fill_hub, fill_halt)
+
+
+def assert_kept(before, after, where):
+    """Keys may be added, and nothing else may differ."""
+    if isinstance(before, dict):
+        for key in before:
+            assert_kept(before[key], after[key], f"{where}.{key}")
+    elif isinstance(before, list):
+        for old, new in zip(before, after, strict=True):
+            assert_kept(old, new, where)
+    elif not where.endswith(".idle_days"):
+        assert before == after, where
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_a_full_home(world, upgrade):
+    for fill in FILLERS:
+        fill(world)
+    before = {listing: world.json(*listing.split()) for listing in LISTINGS}
+    upgrade()
+
+    files = files_of(world.own.folder)
+    for listing in "calls --all", "think list", "verify":
+        assert_kept(before[listing], world.json(*listing.split(), "--read-only"), listing)
+    assert files_of(world.own.folder) == files and stored_format(world.store.path) == 1
+
+    for listing in LISTINGS:
+        assert_kept(before[listing], world.json(*listing.split()), listing)
+    assert stored_format(world.store.path) == VERSION
+
+    hooks = json.loads((world.home / ".claude/settings.json").read_text())["hooks"]
+    line, payload = hooks["PreToolUse"][0]["hooks"][0]["command"], claude_payload(world, "Bash", "ls")
+    options = {"input": json.dumps(payload), "env": world.env, "capture_output": True, "text": True}
+    assert "halt" in subprocess.run(line, shell=True, **options).stdout.lower()
+    ok(world, "resume")
+    done = subprocess.run(line, shell=True, **options)
+    assert done.returncode == 0 and "deny" not in done.stdout
+    world.commit("Round the cart", {"cart.py": "total = 2\n"})
+    assert len(world.json("audits")) == len(before["audits"]) + 1
+
+    ok(world, "think", "undo")
+    assert [lesson["text"] for lesson in world.json("think", "list")] == ["Round the totals last"]
+    ok(world, "hub", "rollback", before["hub status"][0]["name"], "--yes")
+    assert world.json("hub", "status") == []
+    for vendor in (*VENDORS, "git"):
+        ok(world, "disconnect", vendor)
+    assert not (world.home / ".claude/settings.json").exists()
+    ok(world, "verify")
+
+
+def test_calls_that_the_release_parked_are_answered(world, upgrade):
+    commands = f"./one.sh --token {TOKEN}", "./two.sh", "./three.sh"
+    (first, approved), (second, edited), (third, denied) = (park(world, each) for each in commands)
+    assert stored_format(world.store.path) == 1
+    upgrade()
+    ok(world, "approve", approved)
+    ok(world, "approve", edited, "--input", '{"command": "./other.sh"}')
+    ok(world, "deny", denied)
+    replies = [hook_reply(hook)["hookSpecificOutput"] for hook in (first, second, third)]
+    assert [reply["permissionDecision"] for reply in replies] == ["allow", "allow", "deny"]
+    assert replies[1]["updatedInput"] == {"command": "./other.sh"}
+    ok(world, "verify")
+    copy = Path(world.own.path("format-1", "store.db"))
+    assert copy.stat().st_mode & 0o777 == 0o600 and TOKEN.encode() not in copy.read_bytes()
+
+
+def test_the_way_back(world, upgrade):
+    ok(world, "halt")
+    release = Path(world.command[0]).read_text()
+    upgrade()
+    ok(world, "resume")
+    own = Path(world.own.folder)
+    for file in own.glob("store.db*"):
+        file.unlink()
+    shutil.copytree(own / "format-1", own, dirs_exist_ok=True)
+    Path(world.command[0]).write_text(release)
+    ok(world, "verify")
+    assert world.run("ask", "Bash", '{"command": "ls"}').returncode == 1
