@@ -165,7 +165,9 @@ class Store:
         quoted = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
         address = f"file:{quoted}?{identity[0]}" if identity else ":memory:"
         try:
-            db = sqlite3.connect(address, timeout=BUSY_SECONDS, isolation_level=None, factory=_Connection, uri=True)
+            db = sqlite3.connect(
+                address, timeout=BUSY_SECONDS, isolation_level=None, factory=_Connection, uri=True
+            )
             db.row_factory, db.identity = sqlite3.Row, identity
             if (version := _version(db)) > VERSION:
                 message = say(

@@ -49,7 +49,10 @@ def _add(
         # After a cut tail, numbering goes on from the head: the gap keeps the evidence.
         seq, previous = head
     entry = (seq + 1, *fields, json.dumps(body, sort_keys=True))
-    db.execute("INSERT INTO ledger (seq, at, kind, subject, who, body, mac) VALUES (?, ?, ?, ?, ?, ?, ?)", (*entry, sign(key, previous, *entry)))
+    db.execute(
+        "INSERT INTO ledger (seq, at, kind, subject, who, body, mac) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (*entry, sign(key, previous, *entry)),
+    )
     store.after_commit(lambda: _move_head(store))
     return int(seq + 1)
 

@@ -2,7 +2,7 @@
 
 `schema/N/*.sql`, in the order of their names, take a store from format N-1 to N. A released folder never
 changes. A file may add tables, indexes and columns, and rename columns. It must not drop or reorder columns,
-since `present_as` matches them by position, nor rename one that an older hook uses after it has begun to wait.
+since `present_as` matches them by position, nor rename one that a waiting hook still uses.
 """
 
 from __future__ import annotations
@@ -99,9 +99,7 @@ def _keep_copy(db: sqlite3.Connection, home: Home, found: int) -> None:
             # A parked call is stored unmasked until it is answered, which in the copy it never is.
             copy.execute("PRAGMA secure_delete = ON")
             copy.create_function("mask", 1, mask)
-            copy.execute(
-                "UPDATE calls SET input = '{}', summary = mask(summary) WHERE state = 'parked'"
-            )
+            copy.execute("UPDATE calls SET input = '{}', summary = mask(summary) WHERE state = 'parked'")
         put_in_place(str(draft), str(folder / "store.db"))
     finally:
         _remove_with_side_files(draft)

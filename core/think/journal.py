@@ -100,7 +100,9 @@ class Journal:
         with self._store.writing() as db:
             values = self._services.clock(), kind, json.dumps(lessons), replaces
             number = db.execute(
-                "INSERT INTO think_changes (at, state, kind, lessons, replaces) VALUES (?, 'making', ?, ?, ?)", values
+                "INSERT INTO think_changes (at, state, kind, lessons, replaces)"
+                " VALUES (?, 'making', ?, ?, ?)",
+                values,
             ).lastrowid
             for document, splices in plans:
                 anchored = json.dumps(with_context(document.text, splices))
@@ -124,7 +126,9 @@ class Journal:
     def recover(self) -> None:
         """What cannot be put right goes into `problems`: it may concern another project's file."""
         unsettled = changes_where(self._store, "state != 'made'")
-        for step in (step for change in unsettled for step in steps_of(self._store, change) if step.pending_write):
+        for step in (
+            step for change in unsettled for step in steps_of(self._store, change) if step.pending_write
+        ):
             self._mark(step, applied=step.applied != self._was_written(step))
         for record in replaced_files(self._services):
             try:
@@ -207,7 +211,8 @@ class Journal:
     def _mark(self, step: Step, applied: bool, pending_write: str | None = None) -> None:
         with self._store.writing() as db:
             db.execute(
-                "UPDATE think_steps SET applied = ?, pending_write = ? WHERE id = ?", (applied, pending_write, step.id)
+                "UPDATE think_steps SET applied = ?, pending_write = ? WHERE id = ?",
+                (applied, pending_write, step.id),
             )
 
     def _set_state(self, change: Change, state: str) -> None:
@@ -218,7 +223,9 @@ class Journal:
         with self._store.writing() as db:
             self._set_state(change, "made")
             reviews = [(change.id, *review) for review in change.reviews]
-            db.executemany("INSERT OR REPLACE INTO think_reviews (change, digest, text) VALUES (?, ?, ?)", reviews)
+            db.executemany(
+                "INSERT OR REPLACE INTO think_reviews (change, digest, text) VALUES (?, ?, ?)", reviews
+            )
             self._enter_in_ledger(change, change.kind)
             newest = f"SELECT id FROM think_changes ORDER BY id DESC LIMIT {UNDO_DEPTH}"
             db.execute(f"DELETE FROM think_changes WHERE state = 'made' AND id NOT IN ({newest})")

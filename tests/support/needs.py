@@ -1,7 +1,7 @@
 """Outside programs and samples.
 
-A test that lacks a program skips on a user's machine, and fails in CI. One that lacks the samples always skips,
-since no clone has them.
+A test that lacks a program skips on a user's machine, and fails in CI. One that lacks the samples always
+skips, since no clone has them.
 """
 
 import atexit

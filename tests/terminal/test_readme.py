@@ -30,6 +30,8 @@ def test_the_readmes_commands(world, terminal):
     left_out = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "node_modules")
     shutil.copytree(ROOT, world.repo, ignore=left_out, dirs_exist_ok=True)
     env = {**pip_environment(world.env), "PYTHON": sys._base_executable}
+    # Compiling every module of every dependency takes long, and few of them are ever imported.
+    env["PIP_COMPILE"] = "0"
 
     panel = terminal(argv=run, env=env)
     wait_for(lambda: "Needs you" in panel.screen or "***" in panel.screen, lambda: panel.screen, SETTING_UP)

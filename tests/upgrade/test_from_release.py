@@ -4,17 +4,22 @@ To cover more, add a function to `FILLERS` and the commands that show its data t
 """
 
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
+from sofagent_tui.core.notify import URL_VARIABLE
 from sofagent_tui.core.store import VERSION
 from tests.support.calls import claude_payload, hook_reply, start_hook
+from tests.support.webhook import Receiver
 from tests.support.world import wait_for
 
-VENDORS = ("claude", "codex", "gemini", "cursor")
+VENDORS = ("claude", "codex", "gemini", "cursor", "openclaw")
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"
 LISTINGS = (
     *("calls --all", "waivers", "rules", "agents", "notices", "audits", "findings waivers"),
@@ -30,6 +35,12 @@ def ok(world, *words):
 def stored_format(path):
     with closing(sqlite3.connect(path)) as db:
         return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def stored_rows(path):
+    with closing(sqlite3.connect(path)) as db:
+        tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {table: db.execute(f"SELECT * FROM {table}").fetchall() for (table,) in tables}
 
 
 def park(world, command):
@@ -49,11 +60,32 @@ def fill_calls(world):
         hook, call = park(world, f"./{answer}.sh")
         ok(world, answer, call)
         hook_reply(hook)
+    hook, call = park(world, "./edit.sh")
+    ok(world, "approve", call, "--input", '{"command": "./edited.sh"}')
+    hook_reply(hook)
+    hook, _ = park(world, "./abandon.sh")
+    hook.kill()
+    hook.wait()
+
+
+def fill_announcements(world):
+    """A webhook that refuses its message leaves a notice too."""
+    with pytest.MonkeyPatch.context() as patch:
+        receiver = Receiver(world, patch)
+        receiver.usual = 400, "no", {}
+        world.env[URL_VARIABLE] = os.environ[URL_VARIABLE]
+        hook, call = park(world, "./announce.sh")
+        wait_for(lambda: receiver.posts and world.json("notices"))
+        del world.env[URL_VARIABLE]
+        ok(world, "deny", call)
+        hook_reply(hook)
 
 
 def fill_audit(world):
     world.commit("Add the cart", {"cart.py": "total = 1\n"})
     world.run("audit")
+    world.write(".sofagent/config.yml", "audit:\n  rules: {a18: false}\n  extendedRules: true\n")
+    ok(world, "config", "accept")
     ok(world, "findings", "waive", "A4", "old.lock", "--reason", "no longer used")
 
 
@@ -73,9 +105,10 @@ def fill_hub(world):
 
 def fill_halt(world):
     ok(world, "halt")
+    assert world.run("ask", "Bash", '{"command": "ls"}').returncode == 1
 
 
-FILLERS = (fill_calls, fill_audit, fill_connections, fill_lessons, fill_hub, fill_halt)
+FILLERS = (fill_calls, fill_announcements, fill_audit, fill_connections, fill_lessons, fill_hub, fill_halt)
 
 
 def assert_kept(before, after, where):
@@ -98,6 +131,8 @@ def test_a_full_home(world, upgrade):
     for fill in FILLERS:
         fill(world)
     before = {listing: world.json(*listing.split()) for listing in LISTINGS}
+    rows = stored_rows(world.store.path)
+    assert {table for table in rows if not rows[table]} <= {"think_replaced", "watched_files"}
     upgrade()
 
     files = files_of(world.own.folder)
@@ -105,6 +140,11 @@ def test_a_full_home(world, upgrade):
         assert_kept(before[listing], world.json(*listing.split(), "--read-only"), listing)
     assert files_of(world.own.folder) == files and stored_format(world.store.path) == 1
 
+    world.store.value("SELECT 1")
+    upgraded = stored_rows(world.store.path)
+    for table in rows:
+        for old, new in zip(rows[table], upgraded[table], strict=True):
+            assert new[: len(old)] == old, table
     for listing in LISTINGS:
         assert_kept(before[listing], world.json(*listing.split()), listing)
     assert stored_format(world.store.path) == VERSION

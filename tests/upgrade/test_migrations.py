@@ -46,7 +46,7 @@ def next_format(monkeypatch, tmp_path):
 @pytest.mark.parametrize("read_only", [True, False])
 @pytest.mark.parametrize("ending", ["", ";", " -- no semicolon", ";\n-- done\n"])
 def test_every_statement_of_a_script_counts(world, old, next_format, ending, read_only):
-    next_format("CREATE TABLE more (a); ALTER TABLE think_steps ADD COLUMN extra DEFAULT 'a;b'" + ending)
+    next_format("ALTER TABLE think_steps ADD COLUMN extra DEFAULT 'a;b'; CREATE TABLE more (a)" + ending)
     with closing(Store(world.own, read_only)) as store:
         assert tuple(store.rows("SELECT pending_write, extra FROM think_steps")[0]) == ("append", "a;b")
         assert store.rows("SELECT a FROM more") == []
