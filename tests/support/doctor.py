@@ -135,4 +135,4 @@ class Healthy:
                 for each in codex.entries(Document(codex.file))
             )
             self.world.write(codex.folder / "config.toml", "".join(states))
-        return connect.watched(self.world.places)[connect.VENDORS.index(vendor)]
+        return connect.watched(self.world.places)[list(connect.VENDORS).index(vendor)]

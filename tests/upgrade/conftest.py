@@ -1,23 +1,15 @@
-"""The last release, taken from this repository's history, behind a command that a test can upgrade."""
+"""The last release, taken from this repository's history, in an installation that a test can upgrade."""
 
 import subprocess
-import sys
+import sysconfig
+import venv
 
 import pytest
 
 from tests.support.needs import ROOT, missing, program
 
 RELEASE = "d9475f8"
-PROGRAM = """#!{python}
-import sys
-{prelude}
-from sofagent_tui.tui.cli import main
-sys.exit(main())
-"""
-USE_RELEASE = """import types
-sys.modules["sofagent_tui"] = package = types.ModuleType("sofagent_tui")
-package.__path__ = [{folder!r}]
-"""
+PROGRAM = "#!{python}\nimport sys\nfrom sofagent_tui.tui.cli import main\nsys.exit(main())\n"
 
 
 @pytest.fixture(scope="session")
@@ -33,12 +25,21 @@ def release_source(tmp_path_factory):
 
 @pytest.fixture
 def upgrade(world, release_source):
-    """Installs the release as the world's command. Calling it puts this checkout at the same path."""
-    command = world.home / "bin" / "sofagent-tui"
+    """Installs the release as the world's command. Calling it puts this checkout in its place.
+
+    It has an environment of its own, with our dependencies, as the program starts copies of itself.
+    """
+    folder = world.home / "installed"
+    venv.create(folder, symlinks=True)
+    packages = next(folder.glob("lib/python*/site-packages"))
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    command = world.write(folder / "bin/sofagent-tui", PROGRAM.format(python=folder / "bin/python"))
+    command.chmod(0o755)
     world.command = [str(command)]
 
-    def install(prelude=""):
-        world.write(command, PROGRAM.format(python=sys.executable, prelude=prelude)).chmod(0o755)
+    def install(source=ROOT):
+        (packages / "sofagent_tui").unlink(missing_ok=True)
+        (packages / "sofagent_tui").symlink_to(source)
 
-    install(USE_RELEASE.format(folder=str(release_source)))
+    install(release_source)
     return install

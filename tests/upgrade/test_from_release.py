@@ -185,15 +185,14 @@ def test_calls_that_the_release_parked_are_answered(world, upgrade):
     assert copy.stat().st_mode & 0o777 == 0o600 and TOKEN.encode() not in copy.read_bytes()
 
 
-def test_the_way_back(world, upgrade):
+def test_the_way_back(world, upgrade, release_source):
     ok(world, "halt")
-    release = Path(world.command[0]).read_text()
     upgrade()
     ok(world, "resume")
     own = Path(world.own.folder)
     for file in own.glob("store.db*"):
         file.unlink()
     shutil.copytree(own / "format-1", own, dirs_exist_ok=True)
-    Path(world.command[0]).write_text(release)
+    upgrade(release_source)
     ok(world, "verify")
     assert world.run("ask", "Bash", '{"command": "ls"}').returncode == 1

@@ -80,7 +80,10 @@ def _config_of(services: Services, git: Git) -> Path | None:
 def remember_first(services: Services, now: Standing) -> None:
     if now.accepted is None and not services.read_only:
         with services.store.writing() as db:
-            db.execute("INSERT OR IGNORE INTO accepted_configs VALUES (?, ?, ?)", _row(services, now))
+            db.execute(
+                "INSERT OR IGNORE INTO accepted_configs (repository, settings, accepted_at) VALUES (?, ?, ?)",
+                _row(services, now),
+            )
 
 
 def accept(services: Services, shown: Standing, who: str) -> None:
@@ -91,7 +94,10 @@ def accept(services: Services, shown: Standing, who: str) -> None:
     row = _row(services, shown)
     body = {"file": shown.found.file, "loosened": [loosening.text for loosening in shown.loosened]}
     with services.store.writing() as db:
-        db.execute("INSERT OR REPLACE INTO accepted_configs VALUES (?, ?, ?)", row)
+        db.execute(
+            "INSERT OR REPLACE INTO accepted_configs (repository, settings, accepted_at) VALUES (?, ?, ?)",
+            row,
+        )
         ledger.append(services.store, row[2], "config.accepted", shown.repository, who, body)
 
 

@@ -55,7 +55,11 @@ def waive(services: Services, rule: str, path: str, reason: str, seconds: float,
         raise UserError(say("a finding can be waived for a year at most"))
     waiver = Waiver(*_finding(git, rule, path), storable(mask(reason.strip())), storable(who), now + seconds)
     with services.store.writing() as db:
-        db.execute("INSERT OR REPLACE INTO finding_waivers VALUES (?, ?, ?, ?, ?, ?)", (key(git), *waiver))
+        db.execute(
+            "INSERT OR REPLACE INTO finding_waivers (repository, rule, path, reason, who, expires_at)"
+            " VALUES (?, ?, ?, ?, ?, ?)",
+            (key(git), *waiver),
+        )
         ledger.append(services.store, now, "finding.waived", key(git), who, waiver.as_json())
     return waiver
 
