@@ -25,7 +25,7 @@ class FileError(UserError):
 
 
 class AlreadyTakenBack(UserError):
-    """Stops whoever repeats an undo that seemed to have failed from going back two steps."""
+    """An undo that seemed to fail is complete. Raised so that repeating it does not go back two steps."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -34,6 +34,8 @@ class AlreadyTakenBack(UserError):
 
 
 class Problem(NamedTuple):
+    """A fault in one file that is shown to the operator, while the rest of the work goes on."""
+
     file: str
     message: str
     line: int | None = None
@@ -46,7 +48,7 @@ class Problem(NamedTuple):
 
 
 EXPECTED = (UserError, OSError, sqlite3.Error)
-"""Faults of the input or the machine, as opposed to bugs of ours."""
+"""Faults of the input or the machine, as opposed to our own bugs."""
 
 
 def cause(error: BaseException) -> str:
@@ -62,6 +64,7 @@ def cause(error: BaseException) -> str:
 
 
 def problem_of(file: object, error: BaseException) -> Problem:
+    """An error that was met while reading `file`, as a problem to show."""
     if isinstance(error, FileError):
         return error.problem
     reason = error.strerror if isinstance(error, OSError) else None

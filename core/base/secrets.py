@@ -104,7 +104,7 @@ class Secret(NamedTuple):
     start: int
     end: int
     sure: bool = True
-    """Its own shape gives it away. If not, only the words around it suggest that it is a secret."""
+    """Whether its own shape marks it as a secret. If not, only the words around it suggest one."""
 
 
 @cache
@@ -122,7 +122,7 @@ def _token_cues() -> list[tuple[str, str, str]]:
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """In the order of the text. They may overlap."""
+    """The secrets in a text, in order. They may overlap."""
     return sorted({*_tokens(text), *_private_keys(text), *_in_context(text)}, key=lambda s: (s.start, s))
 
 
@@ -156,7 +156,7 @@ def _has_long_word(text: str) -> bool:
 
 
 def _made_of_words(text: str) -> bool:
-    """Like `fading-circle-wrapper-2`: the name of something."""
+    """Whether a value reads as the name of something, like `fading-circle-wrapper-2`."""
     words = text.replace("_", "-").split("-")
     return len(words) > 2 and all(len(word) < 4 or (word.isalpha() and len(word) < 16) for word in words)
 

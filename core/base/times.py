@@ -75,7 +75,7 @@ def time_of(record: Mapping[str, object], key: str, file: object, problems: list
 
 
 def iso(moment: float | None) -> str | None:
-    """For JSON: ISO 8601 in the local zone."""
+    """A time as ISO 8601 in the local zone, for JSON."""
     if moment is None:
         return None
     precision = "seconds" if moment == int(moment) else "milliseconds"
@@ -87,7 +87,7 @@ def full_time(moment: float | None) -> str:
 
 
 def short_time(moment: float | None, now: float) -> str:
-    """For lists: the time of day for today, else the date too. It does not tick, so the screen can rest."""
+    """A time for a list, with its date unless that is today. It does not tick, so the screen can rest."""
     if moment is None:
         return "?"
     then, today = datetime.fromtimestamp(moment), datetime.fromtimestamp(now)

@@ -22,7 +22,7 @@ _RECEIPTS = "connections"
 
 
 class Edit(NamedTuple):
-    """None stands for no file."""
+    """A change to one file: its bytes before and after. None stands for no file."""
 
     path: Path
     old: bytes | None
@@ -33,13 +33,14 @@ class Edit(NamedTuple):
 
         from sofagent_tui.core.base.secrets import mask
 
-        old, new = (mask(decode(side or b"", self.path, "replace")).splitlines() for side in self[1:])
-        source, result = (os.devnull if side is None else str(self.path) for side in self[1:])
+        sides = self.old, self.new
+        old, new = (mask(decode(side or b"", self.path, "replace")).splitlines() for side in sides)
+        source, result = (os.devnull if side is None else str(self.path) for side in sides)
         return "\n".join(difflib.unified_diff(old, new, source, result, lineterm=""))
 
 
 class Receipt(NamedTuple):
-    """It holds none of the user's settings, which may be secret."""
+    """What `connect` found before it changed a file. It holds none of the settings, which may be secret."""
 
     before: dict[str, str | None]
     """See `Document.before`."""
@@ -48,7 +49,7 @@ class Receipt(NamedTuple):
 
 
 def read_receipt(home: Home, file: Path) -> Receipt:
-    """Without one the hook still goes. Only an empty file or folder may stay behind."""
+    """The receipt for a file, or an empty one. Without it, `disconnect` may leave an empty file behind."""
     with contextlib.suppress(*EXPECTED, KeyError, AttributeError, TypeError):
         stored = read_object(_receipt_file(home, file))
         texts = [*(text or "" for text in stored["before"].values()), *stored["folders"]]
@@ -88,7 +89,7 @@ def remove_empty(folders: list[str]) -> None:
 
 
 def apply(edits: list[Edit]) -> None:
-    """In order, and none unless all could be written out and no file has changed since it was read."""
+    """Makes the edits in order, or none if one cannot be written or its file has changed meanwhile."""
     folders = missing_folders(edits)
     with contextlib.ExitStack() as stack:
         stack.callback(remove_empty, folders)

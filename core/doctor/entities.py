@@ -1,4 +1,4 @@
-"""Knowledge entities. sofagent drops a faulty one, or a faulty relation, without a word."""
+"""Checks the knowledge entities. sofagent drops a faulty one, or a faulty relation, without a word."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
 from sofagent_tui.core.doctor.stamps import stamps
 from sofagent_tui.core.env.settings import unknown_key
 from sofagent_tui.core.files import MB
-from sofagent_tui.core.files.encoding import decode, sniff
+from sofagent_tui.core.files.encoding import Codec, sound_text
 from sofagent_tui.core.files.reading import read_bytes
 from sofagent_tui.core.files.yamlfile import Document, parse_yaml
 from sofagent_tui.core.store.services import Services
@@ -32,7 +32,7 @@ class _Page(NamedTuple):
     front: Document
     body: list[tuple[int, str]]
     """The lines that may hold a link, by number."""
-    codec: str
+    codec: Codec
 
     @property
     def names(self) -> list[tuple[str, int]]:
@@ -84,8 +84,8 @@ def _faults(data: Path, files: list[str]) -> Iterator[Fault]:
 
 
 def _read(file: str) -> _Page:
-    data = read_bytes(file, _LIMIT)
-    lines = decode(data, file).split("\n")
+    decoded = sound_text(read_bytes(file, _LIMIT), file)
+    lines = decoded.text.replace("\r\n", "\n").split("\n")
     if lines[0] != "---":
         raise FileError(file, say("the first line is not exactly '---'"), 1)
     if (end := next((n for n, line in enumerate(lines) if n and line.rstrip() == "---"), None)) is None:
@@ -98,7 +98,7 @@ def _read(file: str) -> _Page:
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         if "[[" in line and not fenced:
             body.append((number, line))
-    return _Page(file, front, body, sniff(data).codec)
+    return _Page(file, front, body, decoded.encoding.codec)
 
 
 def _other_pages(data: Path) -> set[str]:

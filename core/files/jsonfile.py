@@ -16,14 +16,17 @@ MAX_DEPTH = 100
 MAX_PAYLOAD = 64 * MB
 
 
-def parse_object(text: str, file: AnyPath, first_line: int = 1, finite: bool = True) -> dict[str, Any]:
+def parse_object(text: str | bytes, file: AnyPath, first_line: int = 1, finite: bool = True) -> dict[str, Any]:
     """The JSON object that `text` holds. `first_line` is the line of the file on which it starts.
 
-    Without `finite`, a number out of range is the caller's to refuse.
+    Without `finite`, a number out of range is the caller's to refuse. Bytes are left to `json.loads`.
     """
     too_deep = say("nested deeper than the limit of {n} levels", n=MAX_DEPTH)
     try:
-        value = (_FINITE if finite else _ANY).decode(text)
+        if isinstance(text, bytes):
+            value = json.loads(text, parse_constant=_refuse, parse_float=_finite if finite else float)
+        else:
+            value = (_FINITE if finite else _ANY).decode(text)
     except json.JSONDecodeError as error:
         line, cause = first_line + error.lineno - 1, _cause(error)
         raise FileError(file, say("not valid JSON: {cause}", cause=cause), line) from None
@@ -33,7 +36,8 @@ def parse_object(text: str, file: AnyPath, first_line: int = 1, finite: bool = T
         raise FileError(file, too_deep, first_line) from None
     if not isinstance(value, dict):
         raise FileError(file, say("not a JSON object"), first_line)
-    if text.count("{") + text.count("[") > MAX_DEPTH and _too_deep(value):
+    may_be_deep = isinstance(text, bytes) or text.count("{") + text.count("[") > MAX_DEPTH
+    if may_be_deep and _too_deep(value):
         raise FileError(file, too_deep, first_line)
     return value
 
@@ -42,11 +46,21 @@ def read_object(path: AnyPath, limit: int = 16 * MB) -> dict[str, Any]:
     return parse_object(read_text(path, limit), path)
 
 
+def read_payload() -> dict[str, Any]:
+    """The JSON object that an agent sends to a hook."""
+    return parse_object(_stdin_bytes(), "stdin")
+
+
 def read_stdin() -> dict[str, Any]:
+    """The JSON object that a person pipes in, perhaps from a file in any encoding."""
+    return parse_object(decode(_stdin_bytes(), "stdin"), "stdin")
+
+
+def _stdin_bytes() -> bytes:
     data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
     if len(data) > MAX_PAYLOAD:
         raise UserError(say("the payload is larger than the limit of {size} MB", size=MAX_PAYLOAD // MB))
-    return parse_object(decode(data, "stdin"), "stdin")
+    return data
 
 
 def _cause(error: json.JSONDecodeError) -> str:
@@ -67,7 +81,7 @@ def _refuse(constant: str) -> None:
 
 
 def _finite(digits: str) -> float:
-    """`1e999` would come out again as `Infinity`, which is not JSON."""
+    """Reads a number, and refuses one out of range: `1e999` would come out as `Infinity`, which is not JSON."""
     if abs(number := float(digits)) > sys.float_info.max:
         raise ValueError(f"{digits[:20]} is out of range")
     return number

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import codecs
+import functools
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sofagent_tui.core.files import MB
-from sofagent_tui.core.files.encoding import Encoding, sniff
+from sofagent_tui.core.files.encoding import UTF8, Codec, Encoding, to_text
 
 LINE_LIMIT = 16 * MB
 _FIRST_BLOCK, _LARGEST_BLOCK = 4096, MB // 4
+_LINE_SAMPLE = 16384
+_CHINESE = re.compile("[\u3000-\u9fff]")
 
 
 class RawLine(NamedTuple):
@@ -33,7 +37,7 @@ class Lines:
     read: Callable[[int, int], bytes]
     """Gives so many bytes from an offset, or fewer if the file has shrunk since."""
     size: int
-    encoding: Encoding = Encoding("utf-8")
+    encoding: Encoding = UTF8
     first: int = 0
     """Where the first line starts: after the BOM."""
     line_end: str = "\n"
@@ -93,7 +97,7 @@ class Lines:
         """The number, from 1, of the line at `offset`. None where counting that far would be slow."""
         if offset > 8 * MB:
             return None
-        codec = self.encoding.codec if len(self.newline) > 1 else "latin-1"
+        codec = self.encoding.codec if self.encoding.is_utf16 else "latin-1"
         return 1 + self.read(0, offset).decode(codec, "replace").count(self.line_end)
 
     def text(self, line: RawLine, most: int = LINE_LIMIT) -> str:
@@ -102,19 +106,27 @@ class Lines:
         A script may append UTF-8 to a file that was saved as GB18030, so each line is judged by itself.
         """
         data, codec = line.data[:most], self.encoding.codec
-        if not codec.startswith("utf-16") and data.isascii():
+        if not self.encoding.is_utf16 and data.isascii():
             return data.decode()
         whole = line.finished and not line.cut and len(line.data) <= most
-        if not codec.startswith("utf-16"):
+        if not self.encoding.is_utf16:
             try:
                 text = codecs.utf_8_decode(data, "strict", whole)[0]
             except UnicodeDecodeError:
-                codec = "gb18030" if "gb18030" in (codec, sniff(data + b"\n").codec) else "utf-8"
+                if codec == "utf-8":
+                    codec = _codec_of_odd_line(line.data[:_LINE_SAMPLE])
             else:
-                # Some short words in GB18030, 状态 among them, are also valid UTF-8.
-                if codec == "utf-8" or any("\u3000" <= char <= "\u9fff" for char in text[:2000]):
+                # Some short words in GB18030, 状态 among them, are also valid UTF-8, though not as Chinese.
+                if codec == "utf-8" or _CHINESE.search(text):
                     return text.removeprefix("\ufeff")
         return codecs.getincrementaldecoder(codec)("replace").decode(data, whole)
+
+
+@functools.lru_cache(maxsize=512)
+def _codec_of_odd_line(data: bytes) -> Codec:
+    """How to read a line that is not UTF-8, in a file that began as UTF-8. Each is asked for many times."""
+    encoding = to_text(data).encoding
+    return "utf-8" if encoding.is_utf16 else encoding.codec
 
 
 def _find(block: bytes, newline: bytes, start: int) -> int:

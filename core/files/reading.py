@@ -6,7 +6,7 @@ import stat
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.files import MB, AnyPath
-from sofagent_tui.core.files.encoding import decode
+from sofagent_tui.core.files.encoding import OnDamage, decode
 
 
 def open_regular(path: AnyPath) -> int:
@@ -25,19 +25,21 @@ def open_regular(path: AnyPath) -> int:
 
 
 def read_bytes(path: AnyPath, limit: int = 16 * MB) -> bytes:
+    """A file's bytes. One that is larger than `limit` is refused before it is read."""
     with open(open_regular(path), "rb") as file:
         if os.fstat(file.fileno()).st_size > limit:
             raise FileError(path, say("larger than the limit of {size} MB", size=f"{limit / MB:g}"))
         return file.read()
 
 
-def read_text(path: AnyPath, limit: int = 16 * MB, errors: str = "strict") -> str:
+def read_text(path: AnyPath, limit: int = 16 * MB, errors: OnDamage = "strict") -> str:
+    """A file's text, with `\\n` line ends however it was saved."""
     text = decode(read_bytes(path, limit), path, errors)
     return text if "\n" in text else text.replace("\r", "\n")
 
 
 def stamp(path: AnyPath) -> tuple[int, int, int, int] | None:
-    """Differs whenever the file does. None for a file that is not there."""
+    """A value to compare, which differs whenever the file does. None for a file that is not there."""
     try:
         status = os.stat(path)
     except OSError:

@@ -1,4 +1,4 @@
-"""The one way to follow a file that grows. It goes by the path, whatever is done to the file there."""
+"""Follows a file that grows. It goes by the path, whatever is done to the file there."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.files import MB, AnyPath
-from sofagent_tui.core.files.encoding import sniff
+from sofagent_tui.core.files.encoding import to_text
 from sofagent_tui.core.files.lines import Lines
 from sofagent_tui.core.files.reading import open_regular, stamp
 from sofagent_tui.core.files.unreachable import blocked
@@ -25,7 +25,7 @@ class Growth(NamedTuple):
     """Where to read on: the start of the first line that is new, or that was unfinished at the last look."""
     restarted: bool
     """What was read before is no longer the file's beginning: it was overwritten, cut or deleted."""
-    former: Lines = _NOTHING
+    lost: Lines = _NOTHING
     """After a restart, the last lines of a held file as it was."""
 
 
@@ -48,7 +48,10 @@ class Tail:
         self._last = _NOTHING
 
     def look(self) -> Growth | None:
-        """None if nothing has changed. Raises OSError or FileError if the file cannot be read."""
+        """Says how the file has changed since the last look, or None if it has not.
+
+        Raises OSError or FileError if the file cannot be read.
+        """
         now = stamp(self.path)
         if now is not None and now == self._stamp:
             return None
@@ -102,7 +105,8 @@ class Tail:
 
     def _lines(self, size: int) -> Lines:
         head = self._read(0, min(size, _SAMPLE))
-        encoding, both_ends = sniff(head), head + self._read(max(0, size - _SAMPLE), min(size, _SAMPLE))
+        encoding = to_text(_whole_characters(head)).encoding
+        both_ends = head + self._read(max(0, size - _SAMPLE), min(size, _SAMPLE))
         # A carriage return ends lines only in a file that has nothing else to end them.
         only_cr = b"\n" not in both_ends and b"\r" in head.rstrip(b"\r\0")
         return Lines(self._read, size, encoding, len(encoding.bom), "\r" if only_cr else "\n")
@@ -136,6 +140,13 @@ class Tail:
             return os.pread(descriptor, length, start)
         finally:
             os.close(descriptor)
+
+
+def _whole_characters(head: bytes) -> bytes:
+    """The start of a file up to its last line end, since half a character would look like damage."""
+    end = max(head.rfind(b"\n"), head.rfind(b"\r")) + 1
+    # An even length keeps UTF-16 whole, and costs the other encodings only that line end.
+    return head[: end - end % 2] or head
 
 
 def _ending(lines: Lines) -> Lines:

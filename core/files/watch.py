@@ -56,7 +56,7 @@ class Follower(Generic[T]):
         self._thread.start()
 
     def stir(self) -> None:
-        """Something may have changed."""
+        """Asks for a poll soon, because something may have changed."""
         self._stirred.set()
 
     def wake(self) -> None:

@@ -24,16 +24,16 @@ _LONGEST_NUMBER = 100
 Trail = tuple[str | int, ...]
 
 _WIDE_KEY = re.compile(r"(?:[a-z_][A-Za-z0-9_-]*|[AE]\d+) ?(?:(：)|:([\u3000\xa0]))")
-"""A key like those of sofagent's files and ours. Prose such as `注意：…` or `Note：…` is none."""
+"""A key like those of sofagent's files and our own. Prose such as `注意：…` or `Note：…` is none."""
 _WIDE_IN_LINE = re.compile(r"(?:^[ -]*|[{,] *)[\w-]+ ?(?:(：)|:([\u3000\xa0]))|^[ -]*([\u3000\xa0])")
 
 
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+class _Loader(yaml.CSafeLoader):
     """Leaves dates as the text that was written, so that `2026-13-45` cannot stop a whole file."""
 
 
 def _if_short(construct: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    """A number of endless digits takes minutes to build, and cannot be printed. It stays text."""
+    """Makes a number's constructor leave a very long one as text: building it would take minutes."""
     return lambda loader, node: (
         construct(loader, node) if 0 < len(node.value) <= _LONGEST_NUMBER else loader.construct_scalar(node)
     )
@@ -61,7 +61,7 @@ def read_yaml(path: AnyPath) -> Document:
 
 
 def parse_yaml(text: str, file: AnyPath, first_line: int = 1) -> Document:
-    """`first_line` is the line of the file on which `text` starts, as for front matter."""
+    """Parses YAML. `first_line` is the line of the file on which `text` starts, as for front matter."""
     try:
         _check_size(text, file, first_line)
         loader = _Loader(text)
@@ -110,7 +110,7 @@ def _wide_in_item(item: yaml.Node, sequence: yaml.SequenceNode, among_groups: bo
 
 
 def _refuse_wide(node: yaml.Node, mark: str, file: AnyPath, first_line: int) -> None:
-    """To YAML, and so to sofagent, `key：value` is one text. Reading it as meant would hide that."""
+    """Refuses a full-width mark. To sofagent `key：value` is one text, and we must not hide that."""
     if cause := mistyped(mark):
         message = say("{cause}; if it is meant, put the text in quotes", cause=cause)
         raise FileError(file, message, node.start_mark.line + first_line)

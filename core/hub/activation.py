@@ -14,7 +14,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, FileError, UserError, cause
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.env.programs import run
-from sofagent_tui.core.files.encoding import decode, sniff
+from sofagent_tui.core.files.encoding import decode, to_text
 from sofagent_tui.core.files.jsonfile import read_object
 from sofagent_tui.core.files.reading import read_bytes, stamp
 from sofagent_tui.core.sofagent.active_workflow import ACTIVE, machine_folder
@@ -31,7 +31,7 @@ class Unenforced(NamedTuple):
 
 
 def installed_version(places: Places) -> tuple[int, int] | None:
-    """That of the `sofagent-audit` on the PATH, or else of the repository's own, which is not run."""
+    """The version of the `sofagent-audit` on the PATH, or else of the repository's own, which is not run."""
     if program := shutil.which(_PROGRAM):
         text = _reported_version(program, stamp(program))
     else:
@@ -64,7 +64,7 @@ def _folder_read(places: Places) -> Path | None:
 
 
 def active_file(places: Places) -> Path:
-    """Where activating writes."""
+    """The file to which activating a workflow writes."""
     folder = places.chosen.path if places.chosen else _folder_read(places) or places.repo / ".sofagent"
     return folder / ACTIVE
 
@@ -84,8 +84,8 @@ def present_content(file: Path) -> bytes | None:
 
 
 def as_active(workflow: bytes) -> bytes:
-    """sofagent reads only UTF-8."""
-    return workflow if sniff(workflow).codec == "utf-8" else decode(workflow, FILE).encode()
+    """The bytes to write as the active workflow: in UTF-8, the only encoding that sofagent reads."""
+    return workflow if to_text(workflow).encoding.codec == "utf-8" else decode(workflow, FILE).encode()
 
 
 def why_unenforced(places: Places, name: str, file: Path, workflow: Workflow | None) -> Unenforced | None:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import MOMENT, parse_time
-from sofagent_tui.core.logs.entries import Format, Gist
+from sofagent_tui.core.logs.entries import Format, Gist, Level
 
 _STAMPED = re.compile(
     rf"\s*(?P<bullet>[-*]\s+)?(?P<daemon>[\[【]daemon[\]】]\s*)?[\[【]?(?P<time>{MOMENT})[\]】]?\s*"
@@ -28,6 +28,7 @@ _WARNING = re.compile(
     _TAGS + r"(?:⚠|\[(?i:warn|warning)\]|WARN(?:ING)?\b|(?i:warn|warning|degrade)[:：]|警告[:：]"
     r"|SkillOpt[:：].{0,200}未安装|巡检层 .{0,40}告警 [1-9])"
 )
+_LEVEL_FORMS: dict[Level, re.Pattern[str]] = {"error": _ERROR, "warn": _WARNING}
 _NONE = re.compile(r"[:：]\s*(?:0|none|null|无)\s*(?:$|[,，;；个项条])")
 ERROR_SIGNS = (
     "❌",
@@ -46,8 +47,9 @@ WARNING_SIGNS = ("⚠", "warn", "degrade", "警告", "未安装", "告警")
 """Each line of that level holds one of its signs, so a search for failures can skip all other lines."""
 
 
-def level_of(message: str) -> str:
-    for level, form in ("error", _ERROR), ("warn", _WARNING):
+def level_of(message: str) -> Level:
+    """The level that the start of a message gives it."""
+    for level, form in _LEVEL_FORMS.items():
         if match := form.match(message):
             return "info" if _NONE.match(message, match.end() - 1) else level
     return "info"
@@ -70,7 +72,7 @@ def plain_line(line: str, origin: str) -> Gist | None:
 def _notice(lines: Sequence[str]) -> Gist | None:
     if promote := _PROMOTE.match(lines[0]):
         fields = [(m[1].strip(), m[2].strip()) for line in lines[1:] if (m := _BULLET.match(line))]
-        title = " · ".join(("A/B Promote", *(f"{name}: {value}" for name, value in fields)))
+        title = "A/B Promote" + "".join(f" · {name}: {value}" for name, value in fields)
         return Gist(parse_time(lines[0][promote.end() :]), "info", "ab", title)
     if re.match(r"\s*# ", lines[0]) or not (gist := plain_line(lines[0], "output")):
         return None

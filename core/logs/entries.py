@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.base.times import iso
 
-RANKS = {"info": 0, "ok": 0, "warn": 1, "error": 2}
+Level = Literal["info", "ok", "warn", "error"]
+TaskKind = Literal["task", "checkpoint", "loop", "operation"]
+TaskOutcome = Literal["ok", "failed", "partial"]
+SourceKind = Literal["tasks", "notices", "log", "progress", "calls", "own", "retained"]
+"""`own` is the panel's notices, and `retained` what a file held before it was overwritten."""
+
+RANKS: dict[Level, int] = {"info": 0, "ok": 0, "warn": 1, "error": 2}
 LINE_SHOWN = 4000
 """A line is cut to so many bytes before it is parsed or listed."""
 
@@ -20,12 +26,11 @@ class Task(NamedTuple):
     time: float | None
     title: str
     file: str
-    kind: str = "task"
-    """`task`; `checkpoint`, whose figures are those so far; `loop`; or `operation`, on one file."""
+    kind: TaskKind = "task"
+    """A checkpoint's figures are those so far. An operation is on one file."""
     status: str | None = None
     """In the writer's own words."""
-    outcome: str | None = None
-    """`ok`, `failed` or `partial`."""
+    outcome: TaskOutcome | None = None
     tokens: int | None = None
     cost: float | None = None
     currency: str | None = None
@@ -40,8 +45,7 @@ class Gist(NamedTuple):
     """What a record says. Its secrets are masked."""
 
     time: float | None
-    level: str
-    """One of `RANKS`."""
+    level: Level
     origin: str
     """One word for who wrote it."""
     title: str
@@ -52,7 +56,9 @@ class Gist(NamedTuple):
     """Why it could not be read as its file's format."""
 
 
-class Entry(NamedTuple):
+class TimelineEntry(NamedTuple):
+    """One record of a source, with its place in that source and in the timeline."""
+
     source: str
     start: int
     """Its place in the source, as a byte offset or a row number. It stays while the source only grows."""
@@ -100,16 +106,15 @@ class Source(Protocol):
         """A file's path, or a word."""
 
     @property
-    def kind(self) -> str:
-        """`tasks`, `notices`, `log`, `progress`, `calls`, `own`, or `former` for what a file has lost."""
+    def kind(self) -> SourceKind: ...
 
     @property
     def end(self) -> int: ...
 
-    def after(self, place: int, query: Query) -> Iterator[Entry]:
+    def after(self, place: int, query: Query) -> Iterator[TimelineEntry]:
         """The records that start at or after `place`, with milestones between them."""
 
-    def before(self, place: int, query: Query) -> Iterator[Entry]:
+    def before(self, place: int, query: Query) -> Iterator[TimelineEntry]:
         """The records that start before `place`, the last one first."""
 
 
@@ -126,6 +131,6 @@ class Format(NamedTuple):
 
 
 def cut(text: str, length: int) -> str:
-    """Masks first, as half a secret is no longer found."""
+    """Shortens text to `length`. Secrets are masked first, as half of one would not be found."""
     shown = mask(text[: length + 1000])
     return shown if len(shown) <= length and len(text) <= length + 1000 else shown[:length] + "…"

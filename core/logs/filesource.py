@@ -11,14 +11,14 @@ from sofagent_tui.core.base.secrets import MASK, mask
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.lines import Lines, RawLine
 from sofagent_tui.core.logs import tasklog
-from sofagent_tui.core.logs.entries import LINE_SHOWN, Entry, Format, Gist, Query
-from sofagent_tui.core.logs.prefilter import Sieve
+from sofagent_tui.core.logs.entries import LINE_SHOWN, TimelineEntry, Format, Gist, Query, SourceKind
+from sofagent_tui.core.logs.prefilter import Prefilter
 
 REACH = 16384
 """A head owns no line that starts further than this below it."""
 WHOLE_LINE = 2 * MB
 _FIRST_STEP, _LARGEST_STEP = 1024, 65536
-_SIFTED = MB // 2
+_SEARCH_BLOCK = MB // 2
 _MOST_TROUBLES = 1000
 # Alone, a line from the body of a private key has nothing that would mark it as a secret.
 _KEY_BODY = re.compile(r"(?m)^(?=.*[A-Z])(?=.*[a-z])[A-Za-z0-9+/]{60,76}={0,2}$")
@@ -28,10 +28,10 @@ Group = list[RawLine]
 
 @dataclass(frozen=True)
 class FileSource:
-    """A file as it was at one moment."""
+    """The records of a log file, as it was at one moment."""
 
     name: str
-    kind: str
+    kind: SourceKind
     format: Format
     lines: Lines
     modified: float
@@ -46,24 +46,24 @@ class FileSource:
     def end(self) -> int:
         return self.lines.size
 
-    def after(self, place: int, query: Query) -> Iterator[Entry]:
-        sieve = Sieve(query, self.lines, self.format.json)
+    def after(self, place: int, query: Query) -> Iterator[TimelineEntry]:
+        prefilter = Prefilter(query, self.lines, self.format.json)
         if place < self.end:
-            groups = self._sift_forward(place, sieve) if sieve else self._forward(place)
+            groups = self._search_forward(place, prefilter) if prefilter else self._forward(place)
             yield from self._entries(groups, query)
 
-    def before(self, place: int, query: Query) -> Iterator[Entry]:
+    def before(self, place: int, query: Query) -> Iterator[TimelineEntry]:
         if self.not_after and place >= self.end:
-            yield Entry(self.name, self.end, self.not_after, None)
-        sieve, place = Sieve(query, self.lines, self.format.json), min(place, self.end)
-        yield from self._entries(self._sift_backward(place, sieve) if sieve else self._backward(place), query)
+            yield TimelineEntry(self.name, self.end, self.not_after, None)
+        prefilter, place = Prefilter(query, self.lines, self.format.json), min(place, self.end)
+        yield from self._entries(self._search_backward(place, prefilter) if prefilter else self._backward(place), query)
 
     def record_start(self, offset: int) -> int:
         """A place from which every record that text at `offset` could change is read again."""
         return self._anchor(offset)
 
-    def whole(self, entry: Entry) -> Entry:
-        """The same, with much more of its long lines."""
+    def whole(self, entry: TimelineEntry) -> TimelineEntry:
+        """Reads an entry again, with much more of its long lines."""
         group = next(self._forward(entry.start), [])
         return entry._replace(text=self._shown(group, WHOLE_LINE), cut=_too_long(group, WHOLE_LINE))
 
@@ -74,7 +74,7 @@ class FileSource:
         whole = "\n".join(_without_last_word(text) if len(line.data) > most else text for line, text in pairs)
         return _KEY_BODY.sub(MASK, mask(whole))
 
-    def _entries(self, groups: Iterator[Group], query: Query) -> Iterator[Entry]:
+    def _entries(self, groups: Iterator[Group], query: Query) -> Iterator[TimelineEntry]:
         order: float | None = None
         for group in groups:
             start, gist, text = group[0].start, *self._read(group)
@@ -85,9 +85,9 @@ class FileSource:
             if gist and gist.trouble and group[-1].finished and len(self.troubles) < _MOST_TROUBLES:
                 self.troubles[start] = gist.trouble
             if gist and (not query or query.wants(gist, lambda: self._searched(group, gist))):  # noqa: B023
-                yield Entry(self.name, start, order, gist, text, _too_long(group, LINE_SHOWN))
+                yield TimelineEntry(self.name, start, order, gist, text, _too_long(group, LINE_SHOWN))
             else:
-                yield Entry(self.name, start, order, None)
+                yield TimelineEntry(self.name, start, order, None)
 
     def _read(self, group: Group) -> tuple[Gist | None, str]:
         text = self._shown(group, LINE_SHOWN)
@@ -163,11 +163,11 @@ class FileSource:
 
     # Searching. The records on the edges of a block are always read: they may match across an edge.
 
-    def _sift_forward(self, place: int, sieve: Sieve) -> Iterator[Group]:
+    def _search_forward(self, place: int, prefilter: Prefilter) -> Iterator[Group]:
         done = place
         while (start := done) < self.end:
-            end = min(start + _SIFTED, self.end)
-            for offset in (start, *sieve.places(start, end), end - 1):
+            end = min(start + _SEARCH_BLOCK, self.end)
+            for offset in (start, *prefilter.places(start, end), end - 1):
                 if offset < done:
                     continue
                 if not (group := self._group_at(offset)):
@@ -176,11 +176,11 @@ class FileSource:
                 if group[0].start >= place:
                     yield group
 
-    def _sift_backward(self, place: int, sieve: Sieve) -> Iterator[Group]:
+    def _search_backward(self, place: int, prefilter: Prefilter) -> Iterator[Group]:
         done = place
         while (end := done) > self.lines.first:
-            start = max(end - _SIFTED, self.lines.first)
-            for offset in (end - 1, *reversed(sieve.places(start, end)), start):
+            start = max(end - _SEARCH_BLOCK, self.lines.first)
+            for offset in (end - 1, *reversed(prefilter.places(start, end)), start):
                 if offset >= done:
                     continue
                 if not (group := self._group_at(offset)):

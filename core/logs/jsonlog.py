@@ -9,7 +9,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.base.times import parse_time, span
 from sofagent_tui.core.files.jsonfile import parse_object
-from sofagent_tui.core.logs.entries import LINE_SHOWN, Format, Gist, Task, cut
+from sofagent_tui.core.logs.entries import LINE_SHOWN, Format, Gist, Level, Task, cut
 
 ERROR_SIGNS = ("false",)
 
@@ -27,7 +27,8 @@ def operations_format(file: str) -> Format:
 def progress_format(role: str) -> Format:
     def read(record: dict[str, Any], line: str) -> Gist:
         kind, success = record.get("kind"), record.get("success")
-        level, notes = "info", _texts(record, "kind")
+        level: Level = "info"
+        notes = _texts(record, "kind")
         if kind == "node-start":
             notes = (say("started"),)
         elif kind == "node-end":

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.times import DAY, iso
 from sofagent_tui.core.files.reading import stamp
-from sofagent_tui.core.logs.entries import Entry, Gist, Query, Source, Task
+from sofagent_tui.core.logs.entries import TimelineEntry, Gist, Level, Query, Source, Task
 from sofagent_tui.core.logs.sources import Sources, find_files
 from sofagent_tui.core.store import notices
 from sofagent_tui.core.store.services import Services
@@ -21,7 +21,7 @@ _SLACK = 50
 
 class Notice(NamedTuple):
     time: float | None
-    level: str
+    level: Level
     text: str
     source: str
     """`daemon`, `skillopt`, `watcher`, `ab`, `output`, `log`, or the source of a notice of our own."""
@@ -34,7 +34,7 @@ class Notice(NamedTuple):
 def latest_tasks(
     services: Services, limit: int | None = 200, since: float | None = None
 ) -> tuple[list[Task], list[Problem]]:
-    """With `since`, a record of unknown time is left out."""
+    """The latest task records. With `since`, one of unknown time is left out."""
     found, problems = _latest(Sources(services, ("tasks",)), Query(tasks=True), limit, since)
     return [gist.task for _entry, gist in found if gist.task], problems
 
@@ -52,14 +52,14 @@ def latest_promotions(services: Services, limit: int = 1) -> list[Notice]:
     return [_notice(entry, gist) for entry, gist in found if gist.origin == "ab"][-limit:]
 
 
-def _notice(entry: Entry, gist: Gist) -> Notice:
+def _notice(entry: TimelineEntry, gist: Gist) -> Notice:
     return Notice(
         gist.time, gist.level, gist.title, gist.origin, None if entry.source == "own" else entry.source
     )
 
 
 def feed_stamp(services: Services) -> object:
-    """Differs whenever the latest tasks or notices could."""
+    """A value to compare, which differs whenever the latest tasks or notices could."""
     files, problems = find_files(services.places)
     newest = notices.next_number(services.store)
     return [(path, stamp(path)) for path, kind in files.items() if kind != "progress"], problems, newest
@@ -67,7 +67,7 @@ def feed_stamp(services: Services) -> object:
 
 def _latest(
     sources: Sources, query: Query, limit: int | None, since: float | None
-) -> tuple[list[tuple[Entry, Gist]], list[Problem]]:
+) -> tuple[list[tuple[TimelineEntry, Gist]], list[Problem]]:
     sources.look()
     runs = [_back_to(source, query, since) for source in reversed(sources.current)]
     newest = heapq.merge(*runs, key=lambda entry: entry.order, reverse=True)
@@ -77,7 +77,7 @@ def _latest(
     return found[-limit:] if limit else found, sources.problems()
 
 
-def _back_to(source: Source, query: Query, since: float | None) -> Iterator[Entry]:
+def _back_to(source: Source, query: Query, since: float | None) -> Iterator[TimelineEntry]:
     older = 0
     for entry in source.before(source.end, query):
         if since is None or (entry.order >= since and not (entry.gist and entry.gist.time is None)):

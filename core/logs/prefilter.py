@@ -11,20 +11,26 @@ from sofagent_tui.core.logs.entries import Query
 Signs = tuple[bytes, ...]
 
 
-class Sieve:
-    """Each wanted record holds one sign out of every group. With no groups, nothing can be skipped."""
+class Prefilter:
+    """Finds the places in a file at which a record may match a query.
+
+    A sign is a run of bytes to search for, and each wanted record holds one sign out of every group.
+    With no groups nothing can be skipped, and the prefilter is false.
+    """
 
     def __init__(self, query: Query, lines: Lines, json: bool) -> None:
         groups: list[tuple[str, ...]] = [(part,) for part in map(_caseless_part, query.words) if part]
         if json:
             # JSON may spell any character as an escape, and any line of it may be broken.
-            groups = [(*group, "\\") for group in groups] + [jsonlog.ERROR_SIGNS] * (query.rank > 1)
+            groups = [(*group, "\\") for group in groups]
+            if query.rank > 1:
+                groups.append(jsonlog.ERROR_SIGNS)
         elif query.rank:
             warnings = (*daemonlog.WARNING_SIGNS, *tasklog.WARNING_SIGNS) if query.rank == 1 else ()
             groups.append((*daemonlog.ERROR_SIGNS, *tasklog.ERROR_SIGNS, *warnings))
         elif query.tasks:
             groups.append(tuple(lines.line_end + start for start in tasklog.TASK_STARTS))
-        codecs = (lines.encoding.codec,) if len(lines.newline) > 1 else ("utf-8", "gb18030")
+        codecs = (lines.encoding.codec,) if lines.encoding.is_utf16 else ("utf-8", "gb18030")
         self._lines = lines
         self._groups: list[Signs] = [
             tuple({sign.encode(codec, "replace").lower() for sign in group for codec in codecs})
@@ -53,6 +59,6 @@ def _all(block: bytes, sign: bytes) -> Iterator[int]:
 
 
 def _caseless_part(word: str) -> str:
-    """Bytes can be put in lower case only where they are ASCII, so letters such as é are left out."""
+    """The longest part of a word with no letter such as é: bytes have a lower case only in ASCII."""
     spaced = "".join(char if char.isascii() or char.upper() == char else " " for char in word)
     return max(spaced.split(), key=len, default="")

@@ -7,36 +7,38 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
-from sofagent_tui.core.logs.entries import Entry, Query
+from sofagent_tui.core.logs.entries import Query, SourceKind, TimelineEntry
 from sofagent_tui.core.logs.filesource import FileSource
 
-FORMER = "former:"
-"""Its name is this and the file's path."""
+RETAINED = "retained:"
+"""The name of a `Retained` source is this prefix and the file's path."""
 KEPT = 1000
 
 
 @dataclass(frozen=True)
-class Former:
+class Retained:
+    """A source made of the records that one file has lost."""
+
     name: str
-    entries: Sequence[Entry] = ()
+    entries: Sequence[TimelineEntry] = ()
     latest: Sequence[int] = ()
     """Where those that the last overwrite added used to start."""
     rewriting: bool = False
     """The file has held nothing new since, so it may be being written again with the same records."""
-    kind: str = "former"
+    kind: SourceKind = "retained"
 
     @property
     def end(self) -> int:
         return len(self.entries)
 
-    def after(self, place: int, query: Query) -> Iterator[Entry]:
+    def after(self, place: int, query: Query) -> Iterator[TimelineEntry]:
         return self._wanted(range(place, self.end), query)
 
-    def before(self, place: int, query: Query) -> Iterator[Entry]:
+    def before(self, place: int, query: Query) -> Iterator[TimelineEntry]:
         return self._wanted(range(min(place, self.end) - 1, -1, -1), query)
 
-    def brought_up_to_date(self, lost: FileSource | None, file: FileSource | None, start: int) -> Former:
-        """With what a file has just `lost`, and without what it holds again from `start` on."""
+    def brought_up_to_date(self, lost: FileSource | None, file: FileSource | None, start: int) -> Retained:
+        """A copy with what the file has just `lost`, and without what it holds again from `start` on."""
         added = _last_records(lost, 0, KEPT)
         if not (added or self.rewriting):
             return self
@@ -49,16 +51,16 @@ class Former:
         unfinished = bool(file and file.lines.line_start(file.end) < file.end)
         new = set(map(id, added))
         latest = [entry.start for entry in kept if id(entry) in new]
-        return Former(self.name, tuple(reversed(kept)), latest, (+again).total() <= unfinished)
+        return Retained(self.name, tuple(reversed(kept)), latest, (+again).total() <= unfinished)
 
-    def _wanted(self, places: range, query: Query) -> Iterator[Entry]:
+    def _wanted(self, places: range, query: Query) -> Iterator[TimelineEntry]:
         for place in places:
             entry = self.entries[place]
             if entry.gist and query.wants(entry.gist, entry.text.lower):
                 yield entry._replace(source=self.name, start=place)
 
 
-def _last_records(file: FileSource | None, start: int, count: int) -> list[Entry]:
+def _last_records(file: FileSource | None, start: int, count: int) -> list[TimelineEntry]:
     if file is None:
         return []
     entries = takewhile(lambda entry: entry.start >= start, islice(file.before(file.end, Query()), 4 * count))

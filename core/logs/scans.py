@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sofagent_tui.core.logs.entries import Entry, Query, Source
-from sofagent_tui.core.logs.window import Cursor, Tired, Window, ends, merged
+from sofagent_tui.core.logs.entries import TimelineEntry, Query, Source
+from sofagent_tui.core.logs.window import Cursor, ShouldStop, Window, ends, merged
 
 
 class Search:
@@ -16,12 +16,12 @@ class Search:
         self.read, self.missed, self.over = Window(cursor, query), missed, False
         self._directions = [back, not back] if both_ways else [back]
 
-    def go_on(self, sources: Sequence[Source], tired: Tired) -> Entry | None:
+    def go_on(self, sources: Sequence[Source], should_stop: ShouldStop) -> TimelineEntry | None:
         read, limit, back = self.read, ends(sources), self._directions[0]
         if back:
-            read.grow_up(sources, 1, tired)
+            read.grow_up(sources, 1, should_stop)
         else:
-            read.grow_down(sources, limit, 1, tired)
+            read.grow_down(sources, limit, 1, should_stop)
         if read.at_start if back else read.reaches(limit):
             del self._directions[0]
         self.over = bool(read.entries) or not self._directions
@@ -37,10 +37,10 @@ class Tally:
     def behind(self, sources: Sequence[Source]) -> bool:
         return any(self._cursor.get(source.name, 0) < source.end for source in sources)
 
-    def go_on(self, sources: Sequence[Source], tired: Tired) -> None:
+    def go_on(self, sources: Sequence[Source], should_stop: ShouldStop) -> None:
         for entry in merged(sources, self._cursor, self._query, back=False):
             self._cursor[entry.source] = entry.start + 1
             self.count += bool(entry.gist)
-            if tired():
+            if should_stop():
                 return
         self._cursor = ends(sources)

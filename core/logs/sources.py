@@ -15,13 +15,13 @@ from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.files.tail import Tail
 from sofagent_tui.core.files.unreachable import blocked
 from sofagent_tui.core.logs import daemonlog, jsonlog, tasklog
-from sofagent_tui.core.logs.entries import Format, Source
+from sofagent_tui.core.logs.entries import Format, Source, SourceKind
 from sofagent_tui.core.logs.filesource import FileSource
-from sofagent_tui.core.logs.retained import FORMER, Former
+from sofagent_tui.core.logs.retained import RETAINED, Retained
 from sofagent_tui.core.logs.storesources import Calls, OwnNotices
 from sofagent_tui.core.store.services import Services
 
-KINDS = ("tasks", "notices", "log", "progress", "calls", "own")
+KINDS: tuple[SourceKind, ...] = ("tasks", "notices", "log", "progress", "calls", "own")
 _HELD = 32
 _TASK_LOGS = (".md", ".jsonl")
 
@@ -33,9 +33,9 @@ class Changes(NamedTuple):
     """Sources whose places no longer mean what they did."""
 
 
-def find_files(places: Places) -> tuple[dict[str, str], list[Problem]]:
+def find_files(places: Places) -> tuple[dict[str, SourceKind], list[Problem]]:
     """Each log file's kind by its path, and the folders that cannot be listed."""
-    found: dict[str, str] = {}
+    found: dict[str, SourceKind] = {}
     problems: list[Problem] = []
 
     def listing(folder: str) -> list[os.DirEntry[str]]:
@@ -69,21 +69,21 @@ def find_files(places: Places) -> tuple[dict[str, str], list[Problem]]:
 
 
 class Sources:
-    """`look` brings `current` up to date. For use in one thread."""
+    """Keeps track of every source. `look` brings `current` up to date. For use in one thread."""
 
-    def __init__(self, services: Services, kinds: Collection[str] = KINDS, remember: bool = False) -> None:
+    def __init__(self, services: Services, kinds: Collection[SourceKind] = KINDS, remember: bool = False) -> None:
         """To `remember` is to keep, as a source of its own, what a file held before it was overwritten."""
         self._services, self._kinds, self._remember = services, kinds, remember
         self._tables = [t for t in (Calls(services.store), OwnNotices(services.store)) if t.kind in kinds]
         self._store_stamp: object = None
         self._tails: dict[str, Tail] = {}
         self._failures: list[Problem] = []
-        self._formers: dict[str, Former] = {}
+        self._retained: dict[str, Retained] = {}
         self.files: dict[str, FileSource] = {}
 
     @property
     def current(self) -> list[Source]:
-        return [*self._formers.values(), *self.files.values(), *self._tables]
+        return [*self._retained.values(), *self.files.values(), *self._tables]
 
     def look(self) -> Changes:
         changes = Changes({}, set())
@@ -98,7 +98,7 @@ class Sources:
             if not tail.hold:
                 tail.close()
             try:
-                self._look_at(tail, wanted.get(path, ""), changes)
+                self._look_at(tail, wanted.get(path), changes)
             except EXPECTED as error:
                 failures.append(problem_of(path, error))
                 self._drop(path, changes)
@@ -141,7 +141,7 @@ class Sources:
                 found.append(Problem(source.name, message, _line_number(source, first)))
         return found
 
-    def _look_at(self, tail: Tail, kind: str, changes: Changes) -> None:
+    def _look_at(self, tail: Tail, kind: SourceKind | None, changes: Changes) -> None:
         if not (growth := tail.look()):
             return
         path, old = tail.path, self.files.pop(tail.path, None)
@@ -160,10 +160,10 @@ class Sources:
             changes.grown[path] = place = new.record_start(growth.start - 1) if old else 0
             for start in [start for start in new.troubles if start >= place]:
                 del new.troubles[start]
-        name, lost = FORMER + path, replace(old, lines=growth.former) if old and growth.restarted else None
-        before = self._formers.get(name) or Former(name)
+        name, lost = RETAINED + path, replace(old, lines=growth.lost) if old and growth.restarted else None
+        before = self._retained.get(name) or Retained(name)
         if (after := before.brought_up_to_date(lost, new, growth.start)) is not before:
-            self._formers[name] = after
+            self._retained[name] = after
             if after.entries != before.entries:
                 changes.restarted.add(name)
 
@@ -175,7 +175,7 @@ def _line_number(source: FileSource, offset: int) -> int | None:
         return None
 
 
-def _format_of(tail: Tail, kind: str) -> Format:
+def _format_of(tail: Tail, kind: SourceKind) -> Format:
     name = os.path.basename(tail.path)
     if kind == "progress":
         return jsonlog.progress_format(name.removeprefix("sub-progress-").removesuffix(".jsonl"))

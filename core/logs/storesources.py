@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.secrets import mask, mask_json
 from sofagent_tui.core.calls import queries, records
-from sofagent_tui.core.logs.entries import LINE_SHOWN, Entry, Gist, Query, cut
+from sofagent_tui.core.logs.entries import LINE_SHOWN, TimelineEntry, Gist, Level, Query, SourceKind, cut
 from sofagent_tui.core.store import Store, notices
 from sofagent_tui.core.vendors.call import CallState
 
@@ -19,31 +19,32 @@ _WATCHED_CALLS = 2000
 
 class _Table:
     name: str
-    kind: str
+    kind: SourceKind
 
     def __init__(self, store: Store) -> None:
         self._store, self.end = store, 0
 
-    def after(self, place: int, query: Query) -> Iterator[Entry]:
+    def after(self, place: int, query: Query) -> Iterator[TimelineEntry]:
         for first in range(max(place, self._first()), self.end, _PAGE):
             yield from self._wanted(first, min(first + _PAGE, self.end), query)
 
-    def before(self, place: int, query: Query) -> Iterator[Entry]:
+    def before(self, place: int, query: Query) -> Iterator[TimelineEntry]:
         for end in range(min(place, self.end), self._first(), -_PAGE):
             yield from reversed(self._wanted(end - _PAGE, end, query))
 
-    def _wanted(self, first: int, end: int, query: Query) -> list[Entry]:
+    def _wanted(self, first: int, end: int, query: Query) -> list[TimelineEntry]:
         return [e if _wants(query, e) else e._replace(gist=None) for e in self._page(first, end)]
 
     def _first(self) -> int:
         raise NotImplementedError
 
-    def _page(self, first: int, end: int) -> Iterator[Entry]:
+    def _page(self, first: int, end: int) -> Iterator[TimelineEntry]:
         raise NotImplementedError
 
 
 class OwnNotices(_Table):
-    name = kind = "own"
+    name = "own"
+    kind = "own"
 
     def look(self) -> int | None:
         """The place from which it has changed, if it has."""
@@ -53,13 +54,14 @@ class OwnNotices(_Table):
     def _first(self) -> int:
         return notices.first_number(self._store) or self.end
 
-    def _page(self, first: int, end: int) -> Iterator[Entry]:
+    def _page(self, first: int, end: int) -> Iterator[TimelineEntry]:
         for seq, at, level, source, text in notices.numbered(self._store, first, end):
-            yield Entry(self.name, seq, at, Gist(at, level, source, text), text)
+            yield TimelineEntry(self.name, seq, at, Gist(at, level, source, text), text)
 
 
 class Calls(_Table):
-    name = kind = "calls"
+    name = "calls"
+    kind = "calls"
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -79,18 +81,18 @@ class Calls(_Table):
     def _first(self) -> int:
         return queries.first_number(self._store) or self.end
 
-    def _page(self, first: int, end: int) -> Iterator[Entry]:
+    def _page(self, first: int, end: int) -> Iterator[TimelineEntry]:
         for record in queries.numbered(self._store, first, end):
             arguments = json.dumps(
                 mask_json(record.edited or record.call.input), ensure_ascii=False, indent=2
             )
             shown = arguments[: 4 * LINE_SHOWN]
-            yield Entry(self.name, record.seq, record.asked_at, _gist(record), shown, shown != arguments)
+            yield TimelineEntry(self.name, record.seq, record.asked_at, _gist(record), shown, shown != arguments)
 
 
 def _gist(record: records.Record) -> Gist:
     call, state = record.call, records.state_word(record.state)
-    level = "ok" if record.outcome == "ok" else "info" if record.state in records.MAY_RUN else "warn"
+    level: Level = "ok" if record.outcome == "ok" else "info" if record.state in records.MAY_RUN else "warn"
     if record.outcome == "failed" or record.state == "refused":
         level = "error"
     fields = (
@@ -110,7 +112,7 @@ def _gist(record: records.Record) -> Gist:
     return Gist(record.asked_at, level, call.vendor, f"{call.tool}  {record.summary}", notes, present)
 
 
-def _wants(query: Query, entry: Entry) -> bool:
+def _wants(query: Query, entry: TimelineEntry) -> bool:
     gist = entry.gist
     assert gist
     said = (gist.origin, gist.title, *gist.notes, *(value for _label, value in gist.fields))

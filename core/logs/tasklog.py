@@ -9,44 +9,46 @@ from collections.abc import Sequence
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import DATE, MOMENT, TIME, parse_time
 from sofagent_tui.core.logs.daemonlog import plain_line, stamped
-from sofagent_tui.core.logs.entries import Format, Gist, Task
+from sofagent_tui.core.logs.entries import Format, Gist, Level, Task, TaskKind, TaskOutcome
 
 _HEAD = re.compile(r" {0,3}##(?!#)|Loop (?:checkpoint|failure|closure)\s*[|｜]")
 _WHEN = re.compile(rf"\s*[\[【]?(?:(?P<moment>{MOMENT})|(?P<time>{TIME}))?[\]】]?\s*(?:[—–|]+|-+(?!\S))?\s*")
-_NAMES = {
-    **dict.fromkeys(("状态", "检查点", "status"), "status"),
-    **dict.fromkeys(("token", "tokens", "已用 token", "已用token"), "tokens"),
-    **dict.fromkeys(("费用", "已用费用", "cost"), "cost"),
-    **dict.fromkeys(("模型", "model"), "model"),
-    **dict.fromkeys(("任务", "task"), "title"),
-    **{"skills": "skills", "计划": "plan", "实际消耗": "spent", "标记": "marks"},
-    **dict.fromkeys(("skill 评分", "编排模板", "反思", "当前步数", "重试次数"), "other"),
+_LABELS = {
+    "status": ("状态", "检查点", "status"),
+    "tokens": ("token", "tokens", "已用 token", "已用token"),
+    "cost": ("费用", "已用费用", "cost"),
+    "model": ("模型", "model"),
+    "title": ("任务", "task"),
+    "skills": ("skills",),
+    "plan": ("计划",),
+    "spent": ("实际消耗",),
+    "marks": ("标记",),
+    "other": ("skill 评分", "编排模板", "反思", "当前步数", "重试次数"),
 }
+_NAMES = {label: name for name, labels in _LABELS.items() for label in labels}
 _FIELD = re.compile(r"\s*(?:[-*]\s+|[|｜]\s*)?\**([^|｜:：*]{1,20})\**\s*([|｜:：])\**(.*)")
 _TAG = re.compile(r"#(failed|good|bad|checkpoint)\b")
 _TAGS_ALONE = re.compile(r"\s*(?:[-*]\s+)?(?:#(?:failed|good|bad|checkpoint)\s*)+$")
 _UNKNOWN = ("", "-", "?", "？", "未记录", "未知")
-_OUTCOMES = (
+_OUTCOMES: tuple[tuple[TaskOutcome, re.Pattern[str]], ...] = (
     ("partial", re.compile(r"\W*(?:部分|未完成|partial)")),
     ("failed", re.compile(r"\W*(?:(?:执行|任务)?失败|[未不]成功|fail|error\b)|\s*❌")),
     ("ok", re.compile(r"\W*(?:已?(?:成功|完成|通过)|succe|ok\b|done\b|pass|complete)|\s*✅")),
 )
+_LEVELS: dict[TaskOutcome | None, Level] = {"failed": "error", "partial": "warn", "ok": "ok", None: "info"}
 ERROR_SIGNS = ("未成功", "不成功")
 WARNING_SIGNS = ("部分", "未完成", "partial", "#bad")
 TASK_STARTS = ("##", " ##", "  ##", "   ##", "loop ", "\ufeff")
 
 _NUMBER = r"(?<![\d.,-])((?:[1-9]\d{0,2}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,12})?)(?![.,~-]?\d)"
 _SCALES = {"": 1, "k": 1000, "千": 1000, "万": 10_000, "m": 1_000_000}
-_CURRENCIES = {
-    **dict.fromkeys(("$", "us$", "usd", "美元"), "USD"),
-    **dict.fromkeys(("¥", "cny", "rmb", "元"), "CNY"),
-    **dict.fromkeys(("€", "eur"), "EUR"),
-}
+_SPELLINGS = {"USD": ("$", "us$", "usd", "美元"), "CNY": ("¥", "cny", "rmb", "元"), "EUR": ("€", "eur")}
+_CURRENCIES = {spelling: code for code, spellings in _SPELLINGS.items() for spelling in spellings}
 _CURRENCY = f"({'|'.join(map(re.escape, _CURRENCIES))})"
 
 
 def task_format(file: str, day: str | None) -> Format:
-    """`day` dates the headings that give only a time."""
+    """The format of one task log. `day` dates the headings that give only a time."""
     return Format(lambda lines: _read(lines, file, day), _HEAD.match, _owns)
 
 
@@ -56,7 +58,7 @@ def day_in(text: str) -> str | None:
     return "-".join(match.groups()) if match else None
 
 
-def line_level(line: str) -> str | None:
+def line_level(line: str) -> Level | None:
     """The level that one line gives to its record, for when a file is shown line by line."""
     if line.lstrip().startswith("Loop failure"):
         return "error"
@@ -67,7 +69,7 @@ def line_level(line: str) -> str | None:
 
 
 def tokens_in(text: str, labelled: bool = False) -> int | None:
-    """`labelled` is for text that holds other numbers too."""
+    """The count of tokens in a text. `labelled` is for text that holds other numbers too."""
     tail = r"\s*个?\s*tokens?\b" if labelled else r"\s*个?\s*(?:tokens?)?\s*(?:\(.*)?$"
     head = "" if labelled else r"^[~约≈\s]*"
     match = re.search(rf"{head}{_NUMBER}\s*([km千万]?){tail}", _folded(text))
@@ -78,7 +80,7 @@ def tokens_in(text: str, labelled: bool = False) -> int | None:
 
 
 def cost_in(text: str, labelled: bool = False) -> tuple[float, str] | tuple[None, None]:
-    """A bare number is in US dollars, as the script means it."""
+    """The amount and currency in a text. A bare number is in US dollars, as the script means it."""
     text = _folded(text)
     if match := re.search(rf"(?<![a-z]){_CURRENCY}\s*{_NUMBER}", text):
         return float(match[2].replace(",", "")), _CURRENCIES[match[1]]
@@ -108,7 +110,7 @@ def _field(line: str) -> tuple[str, str] | None:
 
 
 def _owns(lines: Sequence[str]) -> int:
-    """Up to its last field. Whatever was appended after that is shown by itself, not hidden in a detail."""
+    """How many lines make the record: up to its last field. What follows is shown by itself."""
     count = 1
     for index, line in enumerate(lines[1:] if lines[0].lstrip().startswith("#") else (), 2):
         if line.lstrip().startswith(("|", "｜")) or _field(line) or _TAGS_ALONE.match(line):
@@ -118,15 +120,15 @@ def _owns(lines: Sequence[str]) -> int:
     return count
 
 
-def _outcome(status: str, tags: Sequence[str]) -> str | None:
+def _outcome(status: str, tags: Sequence[str]) -> TaskOutcome | None:
     if "failed" in tags:
         return "failed"
     found = next((outcome for outcome, form in _OUTCOMES if form.match(status.lower())), None)
     return found or ("ok" if "good" in tags else None)
 
 
-def _level(outcome: str | None, tags: Sequence[str]) -> str:
-    level = {"failed": "error", "partial": "warn", "ok": "ok"}.get(outcome or "", "info")
+def _level(outcome: TaskOutcome | None, tags: Sequence[str]) -> Level:
+    level = _LEVELS[outcome]
     return "warn" if "bad" in tags and level != "error" else level
 
 
@@ -153,7 +155,7 @@ def _read(lines: Sequence[str], file: str, day: str | None) -> Gist | None:
     tokens = tokens_in(found["tokens"]) if "tokens" in found else tokens_in(spent, labelled=True)
     cost, currency = cost_in(found["cost"]) if "cost" in found else cost_in(spent, labelled=True)
     skills = tuple(filter(None, map(str.strip, re.split("[,，、]", found.get("skills", "")))))
-    kind = "checkpoint" if checkpoint else "task"
+    kind: TaskKind = "checkpoint" if checkpoint else "task"
     task = Task(
         time, title, file, kind, status or None, outcome, tokens, cost, currency, found.get("model"), skills
     )

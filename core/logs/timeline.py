@@ -13,12 +13,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.logs.entries import Entry, Query, Source
+from sofagent_tui.core.logs.entries import TimelineEntry, Query, Source
 from sofagent_tui.core.logs.filesource import FileSource
-from sofagent_tui.core.logs.retained import FORMER, Former
+from sofagent_tui.core.logs.retained import RETAINED, Retained
 from sofagent_tui.core.logs.scans import Search, Tally
 from sofagent_tui.core.logs.sources import Changes, Sources
-from sofagent_tui.core.logs.window import Cursor, Tired, Window, cursor_at, ends
+from sofagent_tui.core.logs.window import Cursor, ShouldStop, Window, cursor_at, ends
 from sofagent_tui.core.store.services import Services
 
 MARGIN = 150
@@ -28,7 +28,9 @@ _SLICE, _SLICE_A_SOURCE = 0.1, 0.004
 
 
 class Sight(NamedTuple):
-    entries: tuple[Entry, ...] = ()
+    """What one poll gives the pane to draw."""
+
+    entries: tuple[TimelineEntry, ...] = ()
     following: bool = True
     ends: Cursor = {}
     """How far each source goes in what is shown."""
@@ -44,17 +46,17 @@ class Sight(NamedTuple):
     problems: tuple[Problem, ...] = ()
     busy: bool = False
     """The next poll has more to do."""
-    focus: Entry | None = None
+    focus: TimelineEntry | None = None
     """Once, the entry to select."""
     missed: str = ""
     """Once, what to say because a search found nothing."""
-    whole: Entry | None = None
+    whole: TimelineEntry | None = None
     """Once, an entry with its long lines in full."""
 
 
 class Timeline:
     def __init__(self, services: Services) -> None:
-        self.selected: Entry | None = None
+        self.selected: TimelineEntry | None = None
         """The pane keeps this current. The window stays around it."""
         self._all = Sources(services, remember=True)
         self._requests: deque[tuple[Callable[[], None], bool]] = deque()
@@ -65,7 +67,7 @@ class Timeline:
         self._limit: Cursor | None = None
         """While paused, where the sources ended."""
         self._new: Tally | None = None
-        self._landing: Entry | None = None
+        self._landing: TimelineEntry | None = None
         """The window was opened here, and nothing in it is selected yet."""
         self._search: Search | None = None
         self._once = Sight()
@@ -85,7 +87,7 @@ class Timeline:
         self._ask(lambda: self._stop_at(ends(self._sources)))
 
     def to_first(self) -> None:
-        self._ask(lambda: self._open(Entry("", -1, float("-inf"), None), {}))
+        self._ask(lambda: self._open(TimelineEntry("", -1, float("-inf"), None), {}))
 
     def narrow(self, query: Query) -> None:
         def step() -> None:
@@ -96,7 +98,7 @@ class Timeline:
         self._ask(step)
 
     def open_alone(self, source: str | None) -> None:
-        """One source, a file line by line; with None, the timeline of all."""
+        """Shows one source, a file line by line, or with None the timeline of all."""
 
         def step() -> None:
             self._alone = source
@@ -116,7 +118,7 @@ class Timeline:
             if (index := window.index(here and here.key)) is None:
                 index = len(window.entries)
             both = Query((*window.query.words, *query.words), max(window.query.rank, query.rank))
-            cursor = window.cursor(index + (back == anywhere))
+            cursor = window.cursor(index + 1 if back == anywhere else index)
             self._search = Search(cursor, both, back, anywhere, missed)
 
         self._ask(step, waits=True)
@@ -124,7 +126,7 @@ class Timeline:
     def stop_search(self) -> None:
         self._ask(lambda: None)
 
-    def read_whole(self, entry: Entry) -> None:
+    def read_whole(self, entry: TimelineEntry) -> None:
         def step() -> None:
             for source in self._sources:
                 if source.name == entry.source and isinstance(source, FileSource):
@@ -153,21 +155,21 @@ class Timeline:
         self._take(self._all.look())
         until = max(time.monotonic() + _SLICE + _SLICE_A_SOURCE * len(self._sources), self._rest_until)
 
-        def tired() -> bool:
+        def should_stop() -> bool:
             # With no filter the end is reached at once, and half a screen of it would only flicker.
             if self._limit is None and not self._window.query:
                 return time.monotonic() > until + 1
             return time.monotonic() > until or self._asked.is_set()
 
-        busy = self._work(tired)
-        while busy and not tired():
-            busy = self._work(tired)
+        busy = self._work(should_stop)
+        while busy and not should_stop():
+            busy = self._work(should_stop)
         sight, self._once = self._sight(busy), Sight()
         unchanged, self._last = sight == self._last and not (busy or sight.missed or sight.focus), sight
         return None if unchanged and not sight.whole else sight
 
     @property
-    def _here(self) -> Entry | None:
+    def _here(self) -> TimelineEntry | None:
         return self._landing or self._once.focus or self.selected
 
     def _choose_sources(self) -> None:
@@ -187,13 +189,13 @@ class Timeline:
             self._search = None
             # All that a file now holds is new. Of what it held before, what was new stays so.
             limit = self._limit | dict.fromkeys(restarted, 0)
-            for former in (s for s in self._sources if isinstance(s, Former) and s.name in restarted):
-                new = before.get(former.name, 0) - self._limit.get(former.name, 0)
-                seen = self._limit.get(former.name.removeprefix(FORMER), 0)
-                limit[former.name] = max(0, former.end - new - sum(start >= seen for start in former.latest))
+            for retained in (s for s in self._sources if isinstance(s, Retained) and s.name in restarted):
+                new = before.get(retained.name, 0) - self._limit.get(retained.name, 0)
+                seen = self._limit.get(retained.name.removeprefix(RETAINED), 0)
+                limit[retained.name] = max(0, retained.end - new - sum(start >= seen for start in retained.latest))
             self._stop_at(ends(self._sources) if self._alone else limit)
             if here and here.source in restarted:
-                name = here.source if self._alone else FORMER + here.source.removeprefix(FORMER)
+                name = here.source if self._alone else RETAINED + here.source.removeprefix(RETAINED)
                 here = here._replace(source=name, start=-1)
         appeared = any(source.name not in window.high for source in self._sources)
         if restarted or (appeared and self._limit is None):
@@ -217,7 +219,7 @@ class Timeline:
     def _stop_at(self, limit: Cursor | None) -> None:
         self._limit, self._new = limit, None if limit is None else Tally(limit, self._window.query)
 
-    def _open(self, entry: Entry | None, cursor: Cursor | None = None) -> None:
+    def _open(self, entry: TimelineEntry | None, cursor: Cursor | None = None) -> None:
         """Starts the window anew: at the end while following, else at an entry."""
         query, self._landing = self._window.query, None if self._limit is None else entry
         if cursor is None:
@@ -226,70 +228,70 @@ class Timeline:
         if self._limit is not None:
             self._window.stop_at(self._limit)
 
-    def _work(self, tired: Tired) -> bool:
+    def _work(self, should_stop: ShouldStop) -> bool:
         """Does the next piece of work. False if there was none."""
         if not all(waits for _step, waits in list(self._requests)):
             self._requests.popleft()[0]()
             # The pane may have dropped the last sight as out of date, so the next is sent in any case.
             self._search = self._last = None
         elif self._search:
-            self._search_on(self._search, tired)
+            self._search_on(self._search, should_stop)
         elif self._requests and not self._landing:
             self._requests.popleft()[0]()
         elif self._limit is None:
-            return self._keep_up(tired)
+            return self._keep_up(should_stop)
         else:
-            return self._surround(self._limit, tired) or self._count_new(tired)
+            return self._surround(self._limit, should_stop) or self._count_new(should_stop)
         return True
 
-    def _keep_up(self, tired: Tired) -> bool:
+    def _keep_up(self, should_stop: ShouldStop) -> bool:
         window, limit = self._window, ends(self._sources)
         if not window.reaches(limit):
             before = len(window.entries)
-            window.grow_down(self._sources, limit, MARGIN, tired)
+            window.grow_down(self._sources, limit, MARGIN, should_stop)
             # A flood is not read through: nobody could watch it go by.
             if len(window.entries) - before >= MARGIN:
                 self._open(None)
             window.keep(len(window.entries) - 2 * MARGIN, len(window.entries))
         elif len(window.entries) < MARGIN and not window.at_start:
-            window.grow_up(self._sources, MARGIN - len(window.entries), tired)
+            window.grow_up(self._sources, MARGIN - len(window.entries), should_stop)
         else:
             return False
         return True
 
-    def _surround(self, limit: Cursor, tired: Tired) -> bool:
+    def _surround(self, limit: Cursor, should_stop: ShouldStop) -> bool:
         window = self._window
         if self._landing:
-            return self._land(self._landing, limit, tired)
+            return self._land(self._landing, limit, should_stop)
         if (index := window.index(here.key if (here := self._here) else None)) is None:
             index = len(window.entries)
         if index < MARGIN and not window.at_start:
-            window.grow_up(self._sources, 2 * MARGIN - index, tired)
+            window.grow_up(self._sources, 2 * MARGIN - index, should_stop)
         elif len(window.entries) - index < MARGIN and not window.reaches(limit) and here:
-            window.grow_down(self._sources, limit, MARGIN, tired)
+            window.grow_down(self._sources, limit, MARGIN, should_stop)
         else:
             window.keep(index - 2 * MARGIN, index + 2 * MARGIN)
             return False
         return True
 
-    def _land(self, wanted: Entry, limit: Cursor, tired: Tired) -> bool:
+    def _land(self, wanted: TimelineEntry, limit: Cursor, should_stop: ShouldStop) -> bool:
         """Selects the first record at or below the place where the window was opened, or else the last."""
         window, below = self._window, not self._window.reaches(limit)
         if below:
-            window.grow_down(self._sources, limit, MARGIN, tired)
+            window.grow_down(self._sources, limit, MARGIN, should_stop)
         else:
-            window.grow_up(self._sources, 1, tired)
+            window.grow_up(self._sources, 1, should_stop)
         if window.entries or (window.at_start and window.reaches(limit)):
             same = (e for e in window.entries if wanted.start < 0 and e.text == wanted.text)
             self._landing = None
             self._select(next(same, window.entries[0]) if window.entries else None)
         return True
 
-    def _select(self, entry: Entry | None) -> None:
+    def _select(self, entry: TimelineEntry | None) -> None:
         self.selected, self._once = entry, self._once._replace(focus=entry)
 
-    def _search_on(self, search: Search, tired: Tired) -> None:
-        found = search.go_on(self._sources, tired)
+    def _search_on(self, search: Search, should_stop: ShouldStop) -> None:
+        found = search.go_on(self._sources, should_stop)
         if search.over:
             self._search, self._once = None, self._once._replace(missed="" if found else search.missed)
         if found:
@@ -300,17 +302,17 @@ class Timeline:
             else:
                 self._select(found)
 
-    def _count_new(self, tired: Tired) -> bool:
+    def _count_new(self, should_stop: ShouldStop) -> bool:
         if self._new and self._new.behind(self._sources):
-            self._new.go_on(self._sources, tired)
+            self._new.go_on(self._sources, should_stop)
             return True
         return False
 
     def _sight(self, busy: bool) -> Sight:
         window, limit = self._window, self._limit
         counting = bool(self._new and self._new.behind(self._sources))
-        sifting = busy and window.query and len(window.entries) < MARGIN and not counting
-        reading = self._search.read if self._search else window if sifting else None
+        filtering = busy and window.query and len(window.entries) < MARGIN and not counting
+        reading = self._search.read if self._search else window if filtering else None
         total = sum(source.end for source in self._sources) or 1
         return self._once._replace(
             entries=tuple(window.entries),

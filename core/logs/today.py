@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.calls.counting import Calls, calls_since
+from sofagent_tui.core.logs.entries import TaskOutcome
 from sofagent_tui.core.logs.latest import latest_tasks
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
@@ -24,7 +25,7 @@ class Sum(NamedTuple):
 
 class Tasks(NamedTuple):
     total: int
-    outcomes: dict[str | None, int]
+    outcomes: dict[TaskOutcome | None, int]
     tokens: Sum | None
     costs: dict[str | None, Sum]
     """By currency."""

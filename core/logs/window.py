@@ -6,15 +6,15 @@ import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
-from sofagent_tui.core.logs.entries import Entry, Query, Source
+from sofagent_tui.core.logs.entries import TimelineEntry, Query, Source
 
 Cursor = dict[str, int]
 """A place in each source."""
-Tired = Callable[[], bool]
+ShouldStop = Callable[[], bool]
 """Whether long work should stop for now."""
 
 
-def merged(sources: Sequence[Source], cursor: Mapping[str, int], query: Query, back: bool) -> Iterator[Entry]:
+def merged(sources: Sequence[Source], cursor: Mapping[str, int], query: Query, back: bool) -> Iterator[TimelineEntry]:
     """The entries beyond a cursor, nearest first. Each source keeps its own order, whatever its times."""
     if back:
         runs = [s.before(cursor[s.name], query) for s in reversed(sources) if cursor.get(s.name)]
@@ -27,8 +27,8 @@ def ends(sources: Sequence[Source]) -> Cursor:
     return {source.name: source.end for source in sources}
 
 
-def cursor_at(sources: Sequence[Source], entry: Entry) -> Cursor:
-    """Just before an entry: at its place in its own source, and at its time in each other."""
+def cursor_at(sources: Sequence[Source], entry: TimelineEntry) -> Cursor:
+    """The cursor just before an entry: at its place in its own source, and at its time in the others."""
     cursor, passed = {}, False
     for source in sources:
         passed |= source.name == entry.source
@@ -38,7 +38,7 @@ def cursor_at(sources: Sequence[Source], entry: Entry) -> Cursor:
 
 
 def _place_of(source: Source, time: float, with_equals: bool) -> int:
-    def earlier(entry: Entry) -> bool:
+    def earlier(entry: TimelineEntry) -> bool:
         return entry.order <= time if with_equals else entry.order < time
 
     # Most sources lie wholly on one side.
@@ -59,7 +59,7 @@ class Window:
     """Holds every wanted record that starts between `low` and `high`, once."""
 
     def __init__(self, cursor: Cursor, query: Query) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[TimelineEntry] = []
         self.low, self.high, self.query = dict(cursor), dict(cursor), query
 
     @property
@@ -78,30 +78,30 @@ class Window:
         return next((index for index, entry in enumerate(self.entries) if entry.key == key), None)
 
     def cursor(self, index: int) -> Cursor:
-        """Just above the entry at `index`."""
+        """The cursor just above the entry at `index`."""
         return self.high | {entry.source: entry.start for entry in reversed(self.entries[index:])}
 
-    def grow_up(self, sources: Sequence[Source], count: int, tired: Tired) -> None:
-        found: list[Entry] = []
+    def grow_up(self, sources: Sequence[Source], count: int, should_stop: ShouldStop) -> None:
+        found: list[TimelineEntry] = []
         try:
             for entry in merged(sources, self.low, self.query, back=True):
                 self.low[entry.source] = entry.start
                 if entry.gist:
                     found.append(entry)
-                if len(found) >= count or tired():
+                if len(found) >= count or should_stop():
                     return
             self.low = dict.fromkeys(self.low, 0)
         finally:
             self.entries[:0] = reversed(found)
 
-    def grow_down(self, sources: Sequence[Source], limit: Cursor, count: int, tired: Tired) -> None:
+    def grow_down(self, sources: Sequence[Source], limit: Cursor, count: int, should_stop: ShouldStop) -> None:
         runs = [self._between(s, self.high.get(s.name, 0), limit.get(s.name, 0)) for s in sources]
         for entry in heapq.merge(*runs, key=lambda entry: entry.order):
             self.high[entry.source] = entry.start + 1
             if entry.gist:
                 self.entries.append(entry)
                 count -= 1
-            if count <= 0 or tired():
+            if count <= 0 or should_stop():
                 return
         self.high = {name: max(end, self.high.get(name, 0)) for name, end in {**self.high, **limit}.items()}
 
@@ -131,6 +131,6 @@ class Window:
         self.high = {name: min(place, limit.get(name, 0)) for name, place in self.high.items()}
         self.low = {name: min(place, limit.get(name, 0)) for name, place in self.low.items()}
 
-    def _between(self, source: Source, first: int, end: int) -> Iterator[Entry]:
+    def _between(self, source: Source, first: int, end: int) -> Iterator[TimelineEntry]:
         entries = source.after(first, self.query) if first < end else iter(())
         return takewhile(lambda entry: entry.start < end, entries)

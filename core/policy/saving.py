@@ -11,7 +11,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.base.secrets import mask_json
 from sofagent_tui.core.env.settings import Section, load_settings
-from sofagent_tui.core.files.encoding import Encoding, decode, sniff
+from sofagent_tui.core.files.encoding import Encoding, decode, sound_text
 from sofagent_tui.core.files.reading import read_bytes
 from sofagent_tui.core.files.yamlfile import Document, parse_yaml
 from sofagent_tui.core.policy.reading import read_policy, read_rule
@@ -22,7 +22,7 @@ from sofagent_tui.core.vendors.offers import Written
 
 
 def as_rule(written: Written) -> Rule:
-    """Raises an error that says what is wrong with it."""
+    """Reads a rule as it would be written in the settings. Raises an error that says what is wrong."""
     return read_rule(Section("", written, {}))
 
 
@@ -32,7 +32,7 @@ def is_among(written: Written, rules: Sequence[Rule]) -> bool:
 
 
 def add_rules(store: Store, rules: Sequence[Written], who: str, now: float) -> list[Written]:
-    """Returns those that were not there yet."""
+    """Adds the rules that the settings file lacks, and returns those."""
     path = store.home.settings
     # The store's lock keeps two panels from each adding to the same old file.
     with store.writing():
@@ -51,9 +51,9 @@ def add_rules(store: Store, rules: Sequence[Written], who: str, now: float) -> l
 
 
 def _extended(data: bytes, rules: list[Written], path: str) -> bytes:
-    before = parse_yaml(decode(data, path), path)
-    encoding = sniff(data)
-    text = data[len(encoding.bom) :].decode(encoding.codec)
+    """The file's bytes with `rules` added. Refuses if they would then say anything else."""
+    text, encoding, _damaged_line = sound_text(data, path)
+    before = parse_yaml(text.replace("\r\n", "\n"), path)
     at, addition = _insertion(text, before, rules)
     addition = addition.replace("\n", "\r\n") if "\r\n" in text else addition
     content = _spliced(data, encoding, text[:at], addition)
@@ -72,7 +72,7 @@ def _extended(data: bytes, rules: list[Written], path: str) -> bytes:
 
 
 def _spliced(data: bytes, encoding: Encoding, head: str, addition: str) -> bytes:
-    at = len(encoding.bom) + len(head.encode(encoding.codec))
+    at = len(encoding.encode(head))
     return data[:at] + addition.encode(encoding.codec) + data[at:]
 
 
@@ -99,7 +99,8 @@ def _insertion(text: str, document: Document, rules: list[Written]) -> tuple[int
         for rule in rules
         for position, (key, value) in enumerate(rule.items())
     )
-    return len(head), "\n" * (bool(head) and not head.endswith("\n")) + heading + "".join(items)
+    line_end = "\n" if head and not head.endswith("\n") else ""
+    return len(head), line_end + heading + "".join(items)
 
 
 def _margin(line: str) -> str:

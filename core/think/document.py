@@ -9,12 +9,13 @@ from typing import NamedTuple
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError, Problem
 from sofagent_tui.core.files import AnyPath
-from sofagent_tui.core.files.encoding import Encoding, sniff
+from sofagent_tui.core.files.encoding import Encoding, to_text
 from sofagent_tui.core.think.splices import Splice, spliced
 
 # sofagent appends UTF-8 to a file of any encoding. These give such an entry away.
 _APPENDED = re.compile(rb"\n(?:## |--- )\d{4}-\d\d-\d\d ")
 _LESSON_IN_UTF8 = "#教训".encode()
+_SECTION_START = re.compile(rb"(?=\n(?:#|---))")
 
 
 class Document(NamedTuple):
@@ -52,7 +53,7 @@ class Document(NamedTuple):
         """The file's bytes after `splices`, in its own encoding."""
         self.require_sound()
         text = spliced(self.text, splices)
-        data = self.encoding.bom + text.encode(self.encoding.codec)
+        data = self.encoding.encode(text)
         if read_document(self.path, data).text != text:
             message = say("after this change its encoding could not be told; save it as UTF-8 first")
             raise FileError(self.path, message)
@@ -60,36 +61,19 @@ class Document(NamedTuple):
 
 
 def read_document(path: AnyPath, data: bytes) -> Document:
-    encoding = _encoding_of(data)
-    body = data[len(encoding.bom) :]
-    wide = encoding.codec.startswith("utf-16")
-    mixed = _APPENDED.search(body) if wide else encoding.codec != "utf-8" and _LESSON_IN_UTF8 in body
-    line = None
-    try:
-        text = body.decode(encoding.codec)
-        # Zeros are what UTF-16 looks like when it was not recognised.
-        if not mixed and "\0" not in text and text.encode(encoding.codec) == body:
-            return Document(str(path), data, text, encoding)
-    except UnicodeDecodeError as error:
-        line = body[: error.start].decode(encoding.codec, "replace").count("\n") + 1
-    if wide:
-        cut = mixed.start() if isinstance(mixed, re.Match) else len(body)
-        text = body[:cut].decode(encoding.codec, "replace") + body[cut:].decode(errors="replace")
-    else:
-        text = "".join(map(_best_reading, re.split(rb"(?=\n(?:#|---))", body)))
+    """Reads a file's bytes. One that is damaged, or mixes encodings, is read a section at a time."""
+    text, encoding, damaged_line = to_text(data)
+    # Zeros are damage, or UTF-16 that was not recognised.
+    sound = damaged_line is None and "\0" not in text and not _has_appended_utf8(data, encoding)
+    if sound and encoding.encode(text) == data:
+        return Document(str(path), data, text, encoding)
+    text = "".join(to_text(section).text for section in _SECTION_START.split(data))
     message = say("not valid UTF-8: it is shown as well as can be, and not changed until it is repaired")
-    return Document(str(path), data, text, encoding, Problem(str(path), message, line, "fail"))
+    return Document(str(path), data, text, encoding, Problem(str(path), message, damaged_line, "fail"))
 
 
-def _encoding_of(data: bytes) -> Encoding:
-    """UTF-16 with no BOM that starts with Chinese shows itself only by its line ends."""
-    encoding = sniff(data)
-    if not encoding.bom and not encoding.codec.startswith("utf-16"):
-        for codec in "utf-16-le", "utf-16-be":
-            if (at := data.find("\n#".encode(codec))) >= 0 and at % 2 == 0:
-                return Encoding(codec)
-    return encoding
-
-
-def _best_reading(section: bytes) -> str:
-    return section.decode("gb18030" if sniff(section).codec == "gb18030" else "utf-8", "replace")
+def _has_appended_utf8(data: bytes, encoding: Encoding) -> bool:
+    """Whether sofagent has added an entry in UTF-8 to a file that was saved in another encoding."""
+    if encoding.is_utf16:
+        return bool(_APPENDED.search(data))
+    return encoding.codec != "utf-8" and _LESSON_IN_UTF8 in data

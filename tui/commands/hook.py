@@ -97,9 +97,9 @@ class _Hook:
             return vendor.reply(event.name, flow.ask(store, event.call, caller).answer)
 
     def _read_payload(self) -> dict[str, Any]:
-        from sofagent_tui.core.files.jsonfile import read_stdin
+        from sofagent_tui.core.files.jsonfile import read_payload
 
-        payload = read_stdin()
+        payload = read_payload()
         self.vendor = sender(payload, self.route)
         if isinstance(name := payload.get("hook_event_name"), str):
             self.name = name

@@ -11,26 +11,32 @@ from textual._xterm_parser import XTermParser
 from textual.keys import Keys
 from textual.message import Message
 
+from sofagent_tui.core.files.encoding import to_text
+
 _ESCAPE, _INTERRUPT = b"\x1b", b"\x03"
 _PASTE, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
 # A mouse report of the old kind ends in three raw bytes, which are text in no encoding.
 _NOT_KEYS = re.compile(rb"\x1b\[200~|\x1b\[M...", re.DOTALL)
 _UNFINISHED = re.compile(rb"\x1b(\[(M.{0,2}|[0-?]{0,24}\$?))?\Z", re.DOTALL)
 _PAUSES_FOR_THE_REST = 10
+_LONGEST_CHARACTER = 4
 # Any whole control sequence but the reports of mouse and modes, which Textual looks at after keys.
 _SEQUENCE = re.compile(r"\x1b\[[0-?]+[ -/]*(?![Mmy])[@-~]")
 
 
 class _Parser(XTermParser):
     def _sequence_to_key_events(self, sequence: str, alt: bool = False) -> Iterable[events.Key]:
-        """Textual would replay an unknown sequence, such as a reply meant for another program, as keys."""
+        """Ignores an unknown sequence, such as a reply to another program. Textual would type it out."""
         keys = list(super()._sequence_to_key_events(sequence, alt))
         return [events.Key(Keys.Ignore, None)] if not keys and _SEQUENCE.fullmatch(sequence) else keys
 
 
 class Input:
+    """Takes a terminal's bytes as they come, however they are cut, and gives keys and pastes."""
+
     def __init__(self, encoding: str) -> None:
-        self._encodings = encoding, "utf-8", "gb18030"
+        """`encoding` is that of the locale."""
+        self._encoding = encoding
         self._parser = _Parser()
         self._held, self._pauses = b"", 0
         self._paste: bytearray | None = None
@@ -59,7 +65,7 @@ class Input:
                 return
 
     def pause(self) -> Iterator[Message]:
-        """Nothing has come for a moment. A slow link may still bring the rest of what is held."""
+        """Gives what a moment of silence settles. A slow link may still bring the rest of what is held."""
         yield from self._parser.tick()
         self._pauses += 1
         if self._held == _ESCAPE:
@@ -71,13 +77,21 @@ class Input:
         return self._parser.feed(text) if (text := self._decode(data, whole)) else ()
 
     def _decode(self, data: bytes, whole: bool) -> str:
-        """Unless `data` is whole, half a character at its end is held for the next bytes."""
-        for encoding in self._encodings:
-            decoder = codecs.getincrementaldecoder(encoding)()
-            try:
-                text = decoder.decode(data, whole)
-            except UnicodeError:
-                continue
-            self._held = decoder.getstate()[0]
+        """Reads bytes in the locale's encoding, or else as a file would be read.
+
+        Unless `data` is whole, half a character at its end is held for the next bytes.
+        """
+        decoder = codecs.getincrementaldecoder(self._encoding)()
+        try:
+            text = decoder.decode(data, whole)
+        except UnicodeError:
+            text, encoding, damaged_line = to_text(data)
+            if encoding.is_utf16:
+                # No terminal sends it. These are stray bytes, which must not swallow the keys among them.
+                return data.decode(errors="replace")
+            if damaged_line and not whole and len(data) < _LONGEST_CHARACTER and min(data) > 0x7F:
+                self._held = data
+                return ""
             return text
-        return data.decode(errors="replace")
+        self._held = decoder.getstate()[0]
+        return text

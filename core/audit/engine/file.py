@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +12,7 @@ from itertools import accumulate, pairwise
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.comments import without_comments
 from sofagent_tui.core.env.git import Entry
-from sofagent_tui.core.files.encoding import decode, sniff
+from sofagent_tui.core.files.encoding import decode, to_text
 
 REACH = 20
 """Over how many lines a command or a call is followed."""
@@ -106,14 +107,15 @@ def _role(path: str) -> tuple[object, ...]:
 
 
 def _text(data: bytes, path: str) -> str | None:
-    """None for a binary file. A stray NUL or a false byte-order mark does not make a script one."""
+    """A file's text, or None if it is binary. A stray NUL or a false BOM does not make a script binary."""
     zeros = data.count(b"\0")
-    if sniff(data[:4]).codec.startswith("utf-16"):
-        text = decode(data, path, "replace")
-        if zeros > len(data) // 20 and "\0" not in text and "\ufffd" not in text:
-            return text
-    elif not zeros:
+    if not zeros and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return decode(data, path, "replace")
+    # Text in UTF-16 has many zeros, but never three in a row. That spares most binary files the reading.
+    if zeros > len(data) // 20 and b"\0\0\0" not in data:
+        text, encoding, damaged_line = to_text(data)
+        if encoding.is_utf16 and damaged_line is None and "\0" not in text:
+            return text.replace("\r\n", "\n")
     if zeros > max(2, len(data) // 1000) and not (kinds.is_text(path) or data.startswith(b"#!")):
         return None
     return data.decode(errors="replace").replace("\0", "").replace("\r\n", "\n")

@@ -10,7 +10,7 @@ from typing import Any
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
-from sofagent_tui.core.files.encoding import Encoding, sniff
+from sofagent_tui.core.files.encoding import Encoding, to_text
 from sofagent_tui.core.files.reading import read_bytes
 from sofagent_tui.core.vendors.installing.syntax import Item, Node, parse
 
@@ -19,7 +19,7 @@ _REST_OF_LINE = re.compile(r"(?:[ \t]*+(?://[^\r\n]*+|/\*(?:(?!\*/)[^\n])*+\*/))
 
 
 def bytes_if_there(path: Path) -> bytes | None:
-    """A link into dotfiles may lead to a file that is yet to be made."""
+    """A file's bytes, or None if it is missing. A link into dotfiles may lead to one yet to be made."""
     try:
         os.stat(path)
     except FileNotFoundError:
@@ -34,8 +34,8 @@ class Document:
         self.before: dict[str, str | None] = {}
         """For each trail that `put` filled, joined by `/`: the text that stood there, or None for nothing."""
         data = self.original or b""
-        self.encoding = sniff(data)
-        if not self.encoding.codec.startswith("utf-16"):
+        self.encoding = to_text(data).encoding
+        if not self.encoding.is_utf16:
             # As the agents read it. Bytes that are not UTF-8 are carried through unchanged.
             self.encoding = Encoding("utf-8", self.encoding.bom)
         self._errors = "surrogateescape" if self.encoding.codec == "utf-8" else "surrogatepass"
@@ -54,15 +54,17 @@ class Document:
         """How the file departs from plain JSON in UTF-8, and on which line: as `parse` names it,
         `stray bytes`, or an encoding such as `utf-8-bom`."""
         codec, bom = self.encoding
-        found: dict[str, int | None] = (
-            {} if (codec, bom) == ("utf-8", b"") else {codec + "-bom" * bool(bom): None}
-        )
+        found: dict[str, int | None] = {}
+        if bom:
+            found[f"{codec}-bom"] = None
+        elif codec != "utf-8":
+            found[codec] = None
         if stray := re.search("[\udc80-\udcff]", self.text):
             found["stray bytes"] = self.text.count("\n", 0, stray.start()) + 1
         return {**found, **self._syntax}
 
     def data(self) -> bytes | None:
-        """None where there was no file, and nothing has been put in it."""
+        """The bytes to write. None where there was no file, and nothing has been put in it."""
         text = self.text if self._blank is None or self.root.items else self._blank
         whole = self.encoding.bom + text.encode(self.encoding.codec, self._errors)
         return whole if whole or self.original is not None else None
@@ -117,7 +119,7 @@ class Document:
         if "blank" not in self.before or _squeezed(self.text) != "{}":
             return self.data()
         blank = self.before["blank"]
-        return None if blank is None else self.encoding.bom + blank.encode(self.encoding.codec)
+        return None if blank is None else self.encoding.encode(blank)
 
     def added(self, *trail: str) -> bool:
         return self.before.get(_name(trail), "") is None
@@ -186,7 +188,7 @@ class Document:
 
 
 def _item(node: Node, key: str | int) -> Item | None:
-    """Of two equal keys the last counts, as it does for the agents."""
+    """The item under a key. Of two equal keys the last counts, as it does for the agents."""
     return next((item for item in reversed(node.items) if item.key == key), None)
 
 

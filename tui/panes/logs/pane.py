@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.logs.entries import RANKS, Entry, Query, words_of
+from sofagent_tui.core.logs.entries import RANKS, TimelineEntry, Query, words_of
 from sofagent_tui.core.logs.timeline import MARGIN, Sight, Timeline
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
@@ -32,13 +32,13 @@ class LogsPane(Pane):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self.timeline, self.sight = Timeline(services), Sight(busy=True)
-        self.log_view = LogView[Entry](self._draw, lambda entry: entry.key, self._move, classes="main")
+        self.log_view = LogView[TimelineEntry](self._draw, lambda entry: entry.key, self._move, classes="main")
         self.page, self._bar = Page("", classes="detail"), Bar()
         self.page.display = False
         self._alone: str | None = None
         self._sought = ""
         self._rank = self._pan = self._time_width = 0
-        self._whole: Entry | None = None
+        self._whole: TimelineEntry | None = None
         self._pace = Pace()
 
     def compose(self) -> ComposeResult:
@@ -81,7 +81,7 @@ class LogsPane(Pane):
     def _raw(self) -> bool:
         return self._alone is not None and self._alone.startswith("/")
 
-    def _draw(self, entry: Entry, width: int) -> Line:
+    def _draw(self, entry: TimelineEntry, width: int) -> Line:
         words = words_of(f"{self.filter} {self._sought}")
         if self._raw:
             return views.raw_row(entry, width, words, self._pan)
@@ -225,7 +225,8 @@ class LogsPane(Pane):
         options = [Option[str | None](None, say("Timeline"), say("every source, by time"))]
         # Task logs are many, and named by date: they come last, the newest first.
         tasks = sorted((s for s in self.sight.sources if s[1] == "tasks"), key=_file_name, reverse=True)
-        for name, kind in (*(s for s in self.sight.sources if s[1] != "tasks"), *tasks):
+        others = [source for source in self.sight.sources if source[1] != "tasks"]
+        for name, kind in others + tasks:
             options.append(Option(name, views.source_name(name, self.services.places), views.kind_name(kind)))
         selected = None if self._alone else self.log_view.selected
         start = next(
@@ -273,7 +274,8 @@ class LogsPane(Pane):
 
     def do_right(self) -> None:
         longest = max((len(entry.gist.title) for entry in self.log_view.in_view if entry.gist), default=0)
-        self._pan += _PAN * (self._pan + _PAN < longest)
+        if self._pan + _PAN < longest:
+            self._pan += _PAN
         self._changed()
 
     def do_left(self) -> None:

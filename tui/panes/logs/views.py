@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.times import full_time, short_time
 from sofagent_tui.core.env.locations import Places
-from sofagent_tui.core.logs.entries import Entry
-from sofagent_tui.core.logs.retained import FORMER
+from sofagent_tui.core.logs.entries import TimelineEntry
+from sofagent_tui.core.logs.retained import RETAINED
 from sofagent_tui.core.logs.tasklog import money
 from sofagent_tui.core.logs.timeline import Sight
 from sofagent_tui.widgets.blocks import Block, Heading, code, fields, paragraphs
@@ -24,14 +24,14 @@ _ORIGINS: dict[str, str] = {
 }
 
 
-def time_width(entries: Sequence[Entry], now: float) -> int:
-    """Room for the date too, unless all are of today."""
+def time_width(entries: Sequence[TimelineEntry], now: float) -> int:
+    """The width of the time column, which holds the date too unless all entries are of today."""
     times = [entry.gist.time for entry in entries if entry.gist and entry.gist.time is not None] or [now]
     return 8 if all(len(short_time(time, now)) == 8 for time in (min(times), max(times))) else 11
 
 
-def record_row(entry: Entry, width: int, now: float, room: int, words: Sequence[str], pan: int) -> Line:
-    """`room` is the width of the time. The title gives way to the notes, down to half of the row."""
+def record_row(entry: TimelineEntry, width: int, now: float, room: int, words: Sequence[str], pan: int) -> Line:
+    """Draws a record. `room` is the time's width. The title gives the notes up to half of the row."""
     gist = entry.gist
     assert gist
     time = "" if gist.time is None else short_time(gist.time, now)
@@ -40,7 +40,7 @@ def record_row(entry: Entry, width: int, now: float, room: int, words: Sequence[
     sign = marked(tone)[0].text if tone else " "
     left = width - width_of(lead) - 2
     text = local(gist.title)[pan : pan + 2 * width].replace("\t", " ")
-    notes = plain(joined((*gist.notes, kind_name("former") if entry.source.startswith(FORMER) else "")))
+    notes = plain(joined((*gist.notes, kind_name("retained") if entry.source.startswith(RETAINED) else "")))
     notes = notes and plain(fit(f"  {notes}", max(left // 2, left - width_of(text)))[:-1])
     title = fit(highlighted(text, words, "bad" if tone == "bad" else ""), left - width_of(notes))[:-1]
     if not tone:
@@ -48,7 +48,7 @@ def record_row(entry: Entry, width: int, now: float, room: int, words: Sequence[
     return [Span(lead, "dim"), Span(sign + " ", tone), *title, Span(notes, "dim" if tone == "ok" else tone)]
 
 
-def raw_row(entry: Entry, width: int, words: Sequence[str], pan: int) -> Line:
+def raw_row(entry: TimelineEntry, width: int, words: Sequence[str], pan: int) -> Line:
     tone = TONES.get(entry.gist.level, "") if entry.gist else ""
     text = entry.text.expandtabs(4)[pan : pan + 2 * width]
     sign = Span(marked(tone)[0].text + " ", tone) if tone else Span("  ")
@@ -64,8 +64,8 @@ def highlighted(text: str, words: Sequence[str], tone: str = "") -> list[Span]:
 
 def source_name(name: str, places: Places) -> str:
     names = {"calls": say("the gate's calls"), "own": say("the panel's notices")}
-    if name.startswith(FORMER):
-        return say("{file}, as it was", file=places.short(name.removeprefix(FORMER)))
+    if name.startswith(RETAINED):
+        return say("{file}, as it was", file=places.short(name.removeprefix(RETAINED)))
     return names.get(name) or places.short(name)
 
 
@@ -75,12 +75,12 @@ def kind_name(kind: str) -> str:
         "notices": say("daemon notices"),
         "log": say("daemon log"),
         "progress": say("sub-agent progress"),
-        "former": say("no longer in the file"),
+        "retained": say("no longer in the file"),
     }
     return names.get(kind, "")
 
 
-def detail(entry: Entry, places: Places, raw: bool) -> list[Block]:
+def detail(entry: TimelineEntry, places: Places, raw: bool) -> list[Block]:
     gist = entry.gist
     assert gist
     task, tone = gist.task, TONES.get(gist.level)
@@ -113,7 +113,7 @@ def state(sight: Sight, following: bool) -> Line:
     if following:
         parts: list[Line] = [marked("accent", say("following"))]
     else:
-        new = say("▼ {n} new", n=f"{sight.new:,}{'+' * sight.counting}")
+        new = say("▼ {n} new", n=f"{sight.new:,}+" if sight.counting else f"{sight.new:,}")
         parts = [Span(say("‖ paused"), "warn"), Span(new, "warn bold") if sight.new else ""]
     if sight.searched is not None:
         parts.append(say("searching, {n}% read", n=int(100 * min(sight.searched, 0.99))))

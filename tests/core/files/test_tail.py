@@ -58,7 +58,7 @@ def test_an_overwrite_of_any_length_restarts(path, content):
     path.write_text(content)
     growth = tail.look()
     assert (growth.start, growth.restarted) == (0, True)
-    assert [line.data for line in growth.former.forward()] == [b"abc"]
+    assert [line.data for line in growth.lost.forward()] == [b"abc"]
 
 
 def test_lines_written_just_before_a_rotation_are_not_lost(path):
@@ -68,7 +68,7 @@ def test_lines_written_just_before_a_rotation_are_not_lost(path):
     append(path, "late\n")
     path.rename(path.with_name("log.1"))
     path.write_text("fresh\n")
-    assert [line.data for line in tail.look().former.forward()] == [b"seen", b"late"]
+    assert [line.data for line in tail.look().lost.forward()] == [b"seen", b"late"]
 
 
 def test_an_unfinished_line_comes_again_and_half_a_character_never_shows(path):
