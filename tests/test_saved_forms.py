@@ -381,7 +381,12 @@ def test_standard_input_is_read_like_a_file(world, send):
     value = arguments if send is ask else claude_payload(world, "Read", arguments)
     text = json.dumps(value, indent=2, ensure_ascii=False)
     for form in "BOM", "utf-16", "gb18030", "blank lines":
-        assert send(world, FORMS[form](text)) == arguments["file_path"], form
+        heard = send(world, FORMS[form](text))
+        if form == "gb18030" and "hook" in send.__name__:
+            # A hook's payload is JSON, which knows only Unicode's encodings.
+            assert '"deny"' in heard and "stdin:1: not valid JSON" in heard
+        else:
+            assert heard == arguments["file_path"], form
     for data, cause in (
         (FORMS["full-width colons"](text), "stdin:2: not valid JSON: a full-width"),
         (b"", "stdin:1: not valid JSON: it is empty"),

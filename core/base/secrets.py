@@ -151,7 +151,7 @@ def _tokens(text: str) -> Iterator[Secret]:
 
 
 def _has_long_word(text: str) -> bool:
-    """In a long text, searching costs less than finding out whether it is worth it."""
+    """Whether a text may hold a long word. A long text is assumed to, as searching it costs less."""
     return len(text) > 20_000 or max(map(len, text.split()), default=0) >= 49
 
 
@@ -190,7 +190,7 @@ def _in_context(text: str) -> Iterator[Secret]:
 
 
 def _may_hold(kind: str, lower: str) -> bool:
-    """Spares the commonest harmless texts the cost of a pattern."""
+    """Whether a text could hold this kind of secret: a quick test that spares most texts the pattern."""
     if kind == "password in a URL":
         return "@" in lower
     if kind == "assigned secret":
@@ -203,7 +203,7 @@ def _names_login(lower: str) -> bool:
 
 
 def _echoes(value: str) -> bool:
-    """As in the keyword argument `token=token`, or `api_key=key`."""
+    """Whether a value only repeats a name, as in `token=token` or `api_key=key`."""
     name = value.rstrip(")]}")
     return name.isidentifier() and (name != value or name.lower().endswith(_NAME_CUES + ("password",)))
 

@@ -16,7 +16,9 @@ MAX_DEPTH = 100
 MAX_PAYLOAD = 64 * MB
 
 
-def parse_object(text: str | bytes, file: AnyPath, first_line: int = 1, finite: bool = True) -> dict[str, Any]:
+def parse_object(
+    text: str | bytes, file: AnyPath, first_line: int = 1, finite: bool = True
+) -> dict[str, Any]:
     """The JSON object that `text` holds. `first_line` is the line of the file on which it starts.
 
     Without `finite`, a number out of range is the caller's to refuse. Bytes are left to `json.loads`.
@@ -81,7 +83,7 @@ def _refuse(constant: str) -> None:
 
 
 def _finite(digits: str) -> float:
-    """Reads a number, and refuses one out of range: `1e999` would come out as `Infinity`, which is not JSON."""
+    """Reads a number. Refuses one such as `1e999`, which would come out as `Infinity`: not JSON."""
     if abs(number := float(digits)) > sys.float_info.max:
         raise ValueError(f"{digits[:20]} is out of range")
     return number

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 
 
 def _only_opened(path: str) -> bool:
-    """Run as root, SQLite sets its log's owner on every open. A reader must not wake the other readers."""
+    """Whether an event only means that the store was opened: as root, SQLite sets its log's owner then."""
     try:
         return path.endswith(".db-wal") and os.stat(path).st_mtime < time.time() - 1
     except OSError:
@@ -36,7 +36,7 @@ class Watcher:
             self._thread.join(5)
 
     def _present(self) -> dict[str, tuple[int, int]]:
-        """A folder that was deleted and made again is another folder, and must be watched anew."""
+        """The identity of each folder that exists. One that was made again must be watched anew."""
         found = {}
         for folder in self._folders():
             try:

@@ -32,6 +32,10 @@ class _Loader(yaml.CSafeLoader):
     """Leaves dates as the text that was written, so that `2026-13-45` cannot stop a whole file."""
 
 
+def _as_text(loader: Any, node: Any) -> Any:
+    return loader.construct_yaml_str(node)
+
+
 def _if_short(construct: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """Makes a number's constructor leave a very long one as text: building it would take minutes."""
     return lambda loader, node: (
@@ -39,7 +43,7 @@ def _if_short(construct: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]
     )
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _as_text)
 _Loader.add_constructor("tag:yaml.org,2002:int", _if_short(_Loader.construct_yaml_int))
 _Loader.add_constructor("tag:yaml.org,2002:float", _if_short(_Loader.construct_yaml_float))
 

@@ -11,7 +11,7 @@ from sofagent_tui.core.base.secrets import MASK, mask
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.lines import Lines, RawLine
 from sofagent_tui.core.logs import tasklog
-from sofagent_tui.core.logs.entries import LINE_SHOWN, TimelineEntry, Format, Gist, Query, SourceKind
+from sofagent_tui.core.logs.entries import LINE_SHOWN, Format, Gist, Query, SourceKind, TimelineEntry
 from sofagent_tui.core.logs.prefilter import Prefilter
 
 REACH = 16384
@@ -56,7 +56,9 @@ class FileSource:
         if self.not_after and place >= self.end:
             yield TimelineEntry(self.name, self.end, self.not_after, None)
         prefilter, place = Prefilter(query, self.lines, self.format.json), min(place, self.end)
-        yield from self._entries(self._search_backward(place, prefilter) if prefilter else self._backward(place), query)
+        yield from self._entries(
+            self._search_backward(place, prefilter) if prefilter else self._backward(place), query
+        )
 
     def record_start(self, offset: int) -> int:
         """A place from which every record that text at `offset` could change is read again."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.times import DAY, iso
 from sofagent_tui.core.files.reading import stamp
-from sofagent_tui.core.logs.entries import TimelineEntry, Gist, Level, Query, Source, Task
+from sofagent_tui.core.logs.entries import Gist, Level, Query, Source, Task, TimelineEntry
 from sofagent_tui.core.logs.sources import Sources, find_files
 from sofagent_tui.core.store import notices
 from sofagent_tui.core.store.services import Services
@@ -35,20 +35,20 @@ def latest_tasks(
     services: Services, limit: int | None = 200, since: float | None = None
 ) -> tuple[list[Task], list[Problem]]:
     """The latest task records. With `since`, one of unknown time is left out."""
-    found, problems = _latest(Sources(services, ("tasks",)), Query(tasks=True), limit, since)
+    found, problems = _latest(Sources(services, ["tasks"]), Query(tasks=True), limit, since)
     return [gist.task for _entry, gist in found if gist.task], problems
 
 
 def latest_notices(
     services: Services, limit: int | None = 200, since: float | None = None
 ) -> tuple[list[Notice], list[Problem]]:
-    found, problems = _latest(Sources(services, ("notices", "log", "own")), Query(), limit, since)
+    found, problems = _latest(Sources(services, ["notices", "log", "own"]), Query(), limit, since)
     return [_notice(entry, gist) for entry, gist in found], problems
 
 
 def latest_promotions(services: Services, limit: int = 1) -> list[Notice]:
     """The newest A/B promotions, however many other notices have come since."""
-    found, _problems = _latest(Sources(services, ("notices",)), Query(("a/b", "promote")), None, None)
+    found, _problems = _latest(Sources(services, ["notices"]), Query(("a/b", "promote")), None, None)
     return [_notice(entry, gist) for entry, gist in found if gist.origin == "ab"][-limit:]
 
 

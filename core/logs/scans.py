@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sofagent_tui.core.logs.entries import TimelineEntry, Query, Source
+from sofagent_tui.core.logs.entries import Query, Source, TimelineEntry
 from sofagent_tui.core.logs.window import Cursor, ShouldStop, Window, ends, merged
 
 

@@ -71,7 +71,9 @@ def find_files(places: Places) -> tuple[dict[str, SourceKind], list[Problem]]:
 class Sources:
     """Keeps track of every source. `look` brings `current` up to date. For use in one thread."""
 
-    def __init__(self, services: Services, kinds: Collection[SourceKind] = KINDS, remember: bool = False) -> None:
+    def __init__(
+        self, services: Services, kinds: Collection[SourceKind] = KINDS, remember: bool = False
+    ) -> None:
         """To `remember` is to keep, as a source of its own, what a file held before it was overwritten."""
         self._services, self._kinds, self._remember = services, kinds, remember
         self._tables = [t for t in (Calls(services.store), OwnNotices(services.store)) if t.kind in kinds]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.secrets import mask, mask_json
 from sofagent_tui.core.calls import queries, records
-from sofagent_tui.core.logs.entries import LINE_SHOWN, TimelineEntry, Gist, Level, Query, SourceKind, cut
+from sofagent_tui.core.logs.entries import LINE_SHOWN, Gist, Level, Query, SourceKind, TimelineEntry, cut
 from sofagent_tui.core.store import Store, notices
 from sofagent_tui.core.vendors.call import CallState
 
@@ -87,7 +87,9 @@ class Calls(_Table):
                 mask_json(record.edited or record.call.input), ensure_ascii=False, indent=2
             )
             shown = arguments[: 4 * LINE_SHOWN]
-            yield TimelineEntry(self.name, record.seq, record.asked_at, _gist(record), shown, shown != arguments)
+            yield TimelineEntry(
+                self.name, record.seq, record.asked_at, _gist(record), shown, shown != arguments
+            )
 
 
 def _gist(record: records.Record) -> Gist:

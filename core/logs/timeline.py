@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.logs.entries import TimelineEntry, Query, Source
+from sofagent_tui.core.logs.entries import Query, Source, TimelineEntry
 from sofagent_tui.core.logs.filesource import FileSource
 from sofagent_tui.core.logs.retained import RETAINED, Retained
 from sofagent_tui.core.logs.scans import Search, Tally
@@ -192,7 +192,9 @@ class Timeline:
             for retained in (s for s in self._sources if isinstance(s, Retained) and s.name in restarted):
                 new = before.get(retained.name, 0) - self._limit.get(retained.name, 0)
                 seen = self._limit.get(retained.name.removeprefix(RETAINED), 0)
-                limit[retained.name] = max(0, retained.end - new - sum(start >= seen for start in retained.latest))
+                limit[retained.name] = max(
+                    0, retained.end - new - sum(start >= seen for start in retained.latest)
+                )
             self._stop_at(ends(self._sources) if self._alone else limit)
             if here and here.source in restarted:
                 name = here.source if self._alone else RETAINED + here.source.removeprefix(RETAINED)

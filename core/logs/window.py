@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
-from sofagent_tui.core.logs.entries import TimelineEntry, Query, Source
+from sofagent_tui.core.logs.entries import Query, Source, TimelineEntry
 
 Cursor = dict[str, int]
 """A place in each source."""
@@ -14,7 +14,9 @@ ShouldStop = Callable[[], bool]
 """Whether long work should stop for now."""
 
 
-def merged(sources: Sequence[Source], cursor: Mapping[str, int], query: Query, back: bool) -> Iterator[TimelineEntry]:
+def merged(
+    sources: Sequence[Source], cursor: Mapping[str, int], query: Query, back: bool
+) -> Iterator[TimelineEntry]:
     """The entries beyond a cursor, nearest first. Each source keeps its own order, whatever its times."""
     if back:
         runs = [s.before(cursor[s.name], query) for s in reversed(sources) if cursor.get(s.name)]
@@ -94,7 +96,9 @@ class Window:
         finally:
             self.entries[:0] = reversed(found)
 
-    def grow_down(self, sources: Sequence[Source], limit: Cursor, count: int, should_stop: ShouldStop) -> None:
+    def grow_down(
+        self, sources: Sequence[Source], limit: Cursor, count: int, should_stop: ShouldStop
+    ) -> None:
         runs = [self._between(s, self.high.get(s.name, 0), limit.get(s.name, 0)) for s in sources]
         for entry in heapq.merge(*runs, key=lambda entry: entry.order):
             self.high[entry.source] = entry.start + 1

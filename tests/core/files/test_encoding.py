@@ -15,7 +15,13 @@ from sofagent_tui.core.files.jsonfile import parse_object
 from sofagent_tui.core.files.tail import Tail
 
 WORDS = ["任务", "你好", "中文", "先备份", "核对", "张伟", "部署", "失败", "成功"]
-SHAPES = ["name: {}\n", "# {}\r\n", '{{"a": ["{}", 1]}}', "| 结果 | {} |\n|---|---|\n", "`a`, `b`, `c`, `{}`\n"]
+SHAPES = [
+    "name: {}\n",
+    "# {}\r\n",
+    '{{"a": ["{}", 1]}}',
+    "| 结果 | {} |\n|---|---|\n",
+    "`a`, `b`, `c`, `{}`\n",
+]
 
 
 def texts():
@@ -61,7 +67,9 @@ def test_what_cannot_be_read_names_its_file_and_line():
 @pytest.mark.parametrize("junk", [b"\0", b"\xff\0", b"\0\0\0\xfe\xff", b"\xe4\xb8"])
 @pytest.mark.parametrize("padding", ["", " "])
 def test_a_damaged_line_of_a_log_shows_and_spoils_no_other(tmp_path, junk, padding):
-    first, damaged, last = lines_of(tmp_path / "log", f"开始{padding}\n".encode() + b"a " + junk + b" z\nend\n")
+    first, damaged, last = lines_of(
+        tmp_path / "log", f"开始{padding}\n".encode() + b"a " + junk + b" z\nend\n"
+    )
     assert (first, damaged[:2], damaged[-2:], last) == (f"开始{padding}", "a ", " z", "end")
 
 

@@ -236,7 +236,7 @@ QUERIES = [Query(("发票",)), Query(("é", "skill")), Query(("10:09", "ocr")), 
 def test_any_file_gives_the_same_records_from_any_place_in_either_direction(
     world, monkeypatch, lines, file, codec, share
 ):
-    for name, small in ("REACH", 200), ("_SIFTED", 150), ("_FIRST_STEP", 30):
+    for name, small in ("REACH", 200), ("_SEARCH_BLOCK", 150), ("_FIRST_STEP", 30):
         monkeypatch.setattr(filesource, name, small)
     path = world.write(file, "\n".join(["# 任务记录", *lines]).encode(codec))
     sources = Sources(world.services)

@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.logs.entries import RANKS, TimelineEntry, Query, words_of
+from sofagent_tui.core.logs.entries import RANKS, Query, TimelineEntry, words_of
 from sofagent_tui.core.logs.timeline import MARGIN, Sight, Timeline
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
@@ -32,7 +32,9 @@ class LogsPane(Pane):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self.timeline, self.sight = Timeline(services), Sight(busy=True)
-        self.log_view = LogView[TimelineEntry](self._draw, lambda entry: entry.key, self._move, classes="main")
+        self.log_view = LogView[TimelineEntry](
+            self._draw, lambda entry: entry.key, self._move, classes="main"
+        )
         self.page, self._bar = Page("", classes="detail"), Bar()
         self.page.display = False
         self._alone: str | None = None

@@ -30,7 +30,9 @@ def time_width(entries: Sequence[TimelineEntry], now: float) -> int:
     return 8 if all(len(short_time(time, now)) == 8 for time in (min(times), max(times))) else 11
 
 
-def record_row(entry: TimelineEntry, width: int, now: float, room: int, words: Sequence[str], pan: int) -> Line:
+def record_row(
+    entry: TimelineEntry, width: int, now: float, room: int, words: Sequence[str], pan: int
+) -> Line:
     """Draws a record. `room` is the time's width. The title gives the notes up to half of the row."""
     gist = entry.gist
     assert gist
