@@ -384,7 +384,7 @@ def test_standard_input_is_read_like_a_file(world, send):
         heard = send(world, FORMS[form](text))
         if form == "gb18030" and "hook" in send.__name__:
             # A hook's payload is JSON, which knows only Unicode's encodings.
-            assert '"deny"' in heard and "stdin:1: not valid JSON" in heard
+            assert '"deny"' in heard and "stdin:1: not UTF-8" in heard
         else:
             assert heard == arguments["file_path"], form
     for data, cause in (

@@ -32,6 +32,8 @@ def parse_object(
     except json.JSONDecodeError as error:
         line, cause = first_line + error.lineno - 1, _cause(error)
         raise FileError(file, say("not valid JSON: {cause}", cause=cause), line) from None
+    except UnicodeDecodeError:
+        raise FileError(file, say("not UTF-8 text"), first_line) from None
     except ValueError as error:
         raise FileError(file, say("not valid JSON: {cause}", cause=str(error)), first_line) from None
     except RecursionError:

@@ -93,7 +93,7 @@ def test_utf8_is_read_without_loading_the_library():
 @pytest.mark.parametrize(
     ("payload", "complaint"),
     [
-        (b'{"a": "\xff"}', "not valid JSON"),
+        (b'{"a": "\xff"}', "not UTF-8"),
         (b'{"a": 1e999}', "out of range"),
         (b'{"a": NaN}', "NaN"),
         (b'{"a":' * 101 + b"1" + b"}" * 101, "nested deeper"),
