@@ -6,6 +6,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Awaitable, Callable, Hashable
+from functools import cached_property
 from importlib import import_module
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -26,12 +27,14 @@ from sofagent_tui.tui.keyboard import Keyboard
 from sofagent_tui.tui.live import Live
 from sofagent_tui.tui.monitors import MONITORS
 from sofagent_tui.tui.panes.base import Pane
+from sofagent_tui.tui.requests import Requests
 from sofagent_tui.widgets.bar import Bar
 from sofagent_tui.widgets.blocks import Block, Cut
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.text import Line, Span
 
 if TYPE_CHECKING:
+    from sofagent_tui.core.node.interface import Node
     from sofagent_tui.tui.dialogs.base import Dialog
 
 T = TypeVar("T")
@@ -57,6 +60,7 @@ class Panel(App[None], inherit_bindings=False):
         self.services = services
         self.live = Live(services, self._post)
         self.keyboard = Keyboard(self)
+        self.requests = Requests(self)
         self.actions = {action.id: action for action in ACTIONS}
         self.panes: dict[str, Pane] = {}
         self.dialogs: list[Dialog] = []
@@ -114,6 +118,15 @@ class Panel(App[None], inherit_bindings=False):
         self.held.close()
 
     # What panes, dialogs and monitors use
+
+    @cached_property
+    def node(self) -> Node:
+        """This machine's node. Call it only through `requests`, `work` or `live`, never on the key thread."""
+        from sofagent_tui.core.node.local import LocalNode
+
+        node = LocalNode(self.services)
+        self.held.callback(node.close)
+        return node
 
     @property
     def pane(self) -> Pane:
@@ -189,16 +202,19 @@ class Panel(App[None], inherit_bindings=False):
         job: Callable[[], T],
         done: Callable[[T], object] = lambda result: None,
         failed: Callable[[Exception], object] | None = None,
+        wake: bool = True,
     ) -> None:
         """Runs `job` in a thread, then `done` here. An error goes to `failed`, or else to the footer.
 
         Quitting waits for the job, so that no write is cut short. Long reading belongs in `live.follow`.
+        With `wake`, everything that is followed is looked at again afterwards.
         """
 
         def finish(step: Callable[[], object]) -> None:
             self.jobs.discard(thread)
             step()
-            self.live.wake()
+            if wake:
+                self.live.wake()
 
         def run() -> None:
             try:
@@ -238,6 +254,7 @@ class Panel(App[None], inherit_bindings=False):
         """Keys are carried out here, in order: each waits for the screen that the last one opened."""
         if not isinstance(event, events.Key | events.Paste | events.MouseDown) or event.is_forwarded:
             return await super().on_event(event)
+        await self.requests.catch_up()
         await self._finish_mounting()
         self.message = ""
         try:
@@ -310,9 +327,9 @@ class Panel(App[None], inherit_bindings=False):
         self.open(Palette(here + elsewhere, self.perform))
 
     def do_halt(self) -> None:
-        from sofagent_tui.tui.dialogs.halt import halt_dialog
+        from sofagent_tui.tui.dialogs.halt import open_halt_dialog
 
-        self.open(halt_dialog(self))
+        open_halt_dialog(self)
 
     def do_theme(self) -> None:
         names = list(PALETTES)

@@ -76,11 +76,11 @@ class Keyboard:
         if focused and _is_text_box(focused):
             bound = panel.active_bindings.get(event.key)
             its_own = bound.binding.action if bound and bound.node is focused else None
-            ours = action is not None and action.scope != "move" and not event.is_printable
-            if not (its_own or ours):
+            for_panel = action is not None and action.scope != "move" and not event.is_printable
+            if not (its_own or for_panel):
                 return False
             await _caught_up(focused)
-            if its_own and not ours:
+            if its_own and not for_panel:
                 await panel.run_action(its_own, focused)
                 return True
         panel.host.before_input(action)
@@ -92,7 +92,7 @@ class Keyboard:
 
 
 def _is_text_box(widget: Widget | None) -> bool:
-    """By its looks, as its class is slow to import."""
+    """Whether the widget is a text box. Looks for an attribute, as its class is slow to import."""
     return hasattr(widget, "document")
 
 

@@ -15,6 +15,17 @@ T = TypeVar("T")
 _Listener = tuple[Callable[[Any], None], Callable[[], bool]]
 
 
+def if_different(load: Callable[[], T]) -> Poll[T]:
+    """Makes a poll that loads every time, and gives the value only when it has changed."""
+    last: list[T] = []
+
+    def poll() -> T | None:
+        before, last[:] = list(last), [load()]
+        return None if last == before else last[0]
+
+    return poll
+
+
 class Live:
     def __init__(self, services: Services, post: Callable[[Callable[[], None]], None]) -> None:
         """`post` runs a function in the interface's thread, soon."""

@@ -1,4 +1,4 @@
-"""A directed graph drawn downwards, as git draws its history: lanes on the left, and text beside them."""
+"""A directed graph drawn downwards, as git draws its history: columns on the left, and text beside them."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from sofagent_tui.widgets.text import Line, Span, fit, width_of
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _JOINTS = " ╵╷│╴╯╮┤╶╰╭├─┴┬┼"
 """By the sum of the directions in which a line leaves the cell."""
-MAX_LANES = 12
+MAX_COLUMNS = 12
 
-Lanes = list[str | None]
-"""The node that each lane leads to."""
+Columns = list[str | None]
+"""The node that each column leads to."""
 
 
 class Vertex(NamedTuple):
@@ -26,33 +26,33 @@ class Vertex(NamedTuple):
 
 
 def graph_blocks(vertices: Sequence[Vertex]) -> list[Block]:
-    """A link that no lane can show is told in words: one that goes back, leads nowhere, or finds no room."""
+    """Draws the graph. A link that goes back, leads nowhere or finds no room is told in words."""
     ordered, known = _in_order(vertices), {vertex.key for vertex in vertices}
-    ahead, lanes = set(known), Lanes()
+    ahead, columns = set(known), Columns()
     steps = []
     for vertex in ordered:
         ahead.discard(vertex.key)
-        lane, ends = _lane_for(lanes, vertex.key), list(dict.fromkeys(vertex.leads_to))
-        above, lanes[lane] = list(lanes), None
-        room = MAX_LANES - sum(key is not None for key in lanes)
-        fresh = [end for end in ends if end in ahead and end not in lanes][: max(0, room)]
+        column, ends = _column_for(columns, vertex.key), list(dict.fromkeys(vertex.leads_to))
+        above, columns[column] = list(columns), None
+        room = MAX_COLUMNS - sum(key is not None for key in columns)
+        fresh = [end for end in ends if end in ahead and end not in columns][: max(0, room)]
         if fresh:
-            lanes[lane] = fresh[0]
-        joined = {_lane_for(lanes, end) for end in ends if end in fresh or end in lanes}
-        words = [_in_words(end, known, ahead) for end in ends if end not in lanes]
-        steps.append((vertex, words, lane, above, list(lanes), joined))
-    width = 2 * len(lanes)
+            columns[column] = fresh[0]
+        joined = {_column_for(columns, end) for end in ends if end in fresh or end in columns}
+        words = [_in_words(end, known, ahead) for end in ends if end not in columns]
+        steps.append((vertex, words, column, above, list(columns), joined))
+    width = 2 * len(columns)
     blocks: list[Block] = []
-    for vertex, words, lane, above, below, joined in steps:
-        passing = {n for n, key in enumerate(above) if key is not None and n != lane}
-        beside = _margin(passing | ({lane} if joined else set()), width)
+    for vertex, words, column, above, below, joined in steps:
+        passing = {n for n, key in enumerate(above) if key is not None and n != column}
+        beside = _margin(passing | ({column} if joined else set()), width)
         dot = [*_margin(passing, width)]
-        dot[lane] = Span("● ", "accent")
+        dot[column] = Span("● ", "accent")
         blocks.append(Indented(vertex.title, dot, beside))
         margin = max((width_of(label) for label, _value in (*vertex.details, *words)), default=0) + 2
         for label, value in (*vertex.details, *words):
             blocks.append(Indented(value, [*beside, *fit(Span(label, "dim"), margin)], beside))
-        blocks.append(Cut(Span(_junction(lane, passing, joined, len(below)), "dim")))
+        blocks.append(Cut(Span(_junction(column, passing, joined, len(below)), "dim")))
     return blocks[:-1]
 
 
@@ -76,27 +76,27 @@ def _in_order(vertices: Sequence[Vertex]) -> list[Vertex]:
     return ordered
 
 
-def _lane_for(lanes: Lanes, key: str) -> int:
-    if key not in lanes:
-        if None not in lanes:
-            lanes.append(None)
-        lanes[lanes.index(None)] = key
-    return lanes.index(key)
+def _column_for(columns: Columns, key: str) -> int:
+    if key not in columns:
+        if None not in columns:
+            columns.append(None)
+        columns[columns.index(None)] = key
+    return columns.index(key)
 
 
-def _margin(lanes: set[int], width: int) -> list[Span]:
-    return [Span("│ " if lane in lanes else "  ", "dim") for lane in range(width // 2)]
+def _margin(columns: set[int], width: int) -> list[Span]:
+    return [Span("│ " if column in columns else "  ", "dim") for column in range(width // 2)]
 
 
-def _junction(lane: int, passing: set[int], joined: set[int], count: int) -> str:
-    """The row below a node. A lane that is only crossed stays a plain upright line."""
-    low, high = min({lane, *joined}), max({lane, *joined})
+def _junction(column: int, passing: set[int], joined: set[int], count: int) -> str:
+    """The row below a node. A column that is only crossed stays a plain upright line."""
+    low, high = min({column, *joined}), max({column, *joined})
     cells = []
     for n in range(count):
-        ways = (_UP if n in passing or (n == lane and joined) else 0) + (
+        ways = (_UP if n in passing or (n == column and joined) else 0) + (
             _DOWN if n in passing | joined else 0
         )
-        if n == lane or n in joined or n not in passing:
+        if n == column or n in joined or n not in passing:
             ways += (_LEFT if low < n <= high else 0) + (_RIGHT if low <= n < high else 0)
         cells.append(_JOINTS[ways] + ("─" if low <= n < high else " "))
     return "".join(cells).rstrip()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
 
 from textual.geometry import Size
 
@@ -15,6 +16,25 @@ from sofagent_tui.widgets.view import View
 
 Contents = Sequence[Block] | Callable[[int], Sequence[Block]]
 """Blocks, or a function that makes them for a width."""
+
+
+class Layout(NamedTuple):
+    """Blocks wrapped to a width."""
+
+    width: int
+    blocks: Sequence[Block]
+    starts: array[int]
+    wrapped: dict[int, list[list[Span]]]
+
+
+def lay_out(blocks: Sequence[Block], width: int) -> Layout:
+    """Wraps blocks for a page of this width. It touches no widget, so any thread may do it."""
+    starts, wrapped = array("L", [0]), {}
+    for index, block in enumerate(blocks):
+        if len(rows := rows_of(block, width - 2)) > 1:
+            wrapped[index] = rows
+        starts.append(starts[-1] + len(rows))
+    return Layout(width, blocks, starts, wrapped)
 
 
 class Page(View, can_focus=True):
@@ -34,6 +54,8 @@ class Page(View, can_focus=True):
         """The blocks that take several rows. To keep the others too would double the cost of a long text."""
         self._wanted: int | None = None
         self.top = 0
+        self.prepared: Layout | None = None
+        """A layout made beforehand, which is used if it is of these contents at this width."""
 
     def show(self, contents: Contents, subject: Hashable = None, at: int | None = None) -> None:
         """The position holds while `subject` stays the same. `at` scrolls to the block with that index."""
@@ -106,12 +128,11 @@ class Page(View, can_focus=True):
     def _wrap(self, width: int) -> None:
         if width == self._width:
             return
-        self._width, self._starts, self._wrapped = width, array("L", [0]), {}
-        self._blocks = self._contents(width - 2) if callable(self._contents) else self._contents
-        for index, block in enumerate(self._blocks):
-            if len(rows := rows_of(block, width - 2)) > 1:
-                self._wrapped[index] = rows
-            self._starts.append(self._starts[-1] + len(rows))
+        blocks = self._contents(width - 2) if callable(self._contents) else self._contents
+        layout = self.prepared
+        if layout is None or layout.width != width or layout.blocks != blocks:
+            layout = lay_out(blocks, width)
+        self._width, self._blocks, self._starts, self._wrapped = layout
 
 
 def _line_of(block: Block) -> Line:

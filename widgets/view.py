@@ -15,8 +15,13 @@ from sofagent_tui.widgets.text import Line, Span, fit, spans, wrap
 
 WHEEL_ROWS = 3
 _FRAME_STYLES = {
-    **{"dim": "$quiet", "frame": "$frame", "accent": "$primary"},
-    **{"ok": "$success", "warn": "$warning", "bad": "$error", "mark": "$warning reverse"},
+    "dim": "$quiet",
+    "frame": "$frame",
+    "accent": "$primary",
+    "ok": "$success",
+    "warn": "$warning",
+    "bad": "$error",
+    "mark": "$warning reverse",
 }
 
 

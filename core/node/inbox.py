@@ -19,18 +19,15 @@ from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.watch import Poll
 from sofagent_tui.core.gate import queue
 from sofagent_tui.core.gate.halt import halted_by
+from sofagent_tui.core.node.values import ELSEWHERE, SOFAGENT, Decision
 from sofagent_tui.core.sofagent import loops
 from sofagent_tui.core.sofagent.loops import Run
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.call import Call, CallState
 
-SOFAGENT = "sofagent"
-ELSEWHERE = "elsewhere"
-"""The flag of what is shown, but cannot be answered from here."""
-
 
 @dataclass
-class Theirs:
+class SofagentQueues:
     """What is in sofagent's queues."""
 
     records: list[Record] = field(default_factory=list)
@@ -39,66 +36,70 @@ class Theirs:
 
 
 @dataclass(frozen=True)
-class Inbox:
+class Waiting:
     parked: list[Record]
     """Oldest first."""
-    theirs: Theirs
+    sofagent: SofagentQueues
     halted_by: str | None
 
     @property
     def to_resume(self) -> list[Record]:
         """Loop runs whose answer takes effect only when they are resumed."""
-        runs = self.theirs.runs
-        return [r for r in self.theirs.records if r.id in runs and runs[r.id].to_resume and runs[r.id].latest]
+        runs = self.sofagent.runs
+        return [
+            r for r in self.sofagent.records if r.id in runs and runs[r.id].to_resume and runs[r.id].latest
+        ]
 
 
-def read_theirs(services: Services) -> Theirs:
-    theirs = Theirs()
+def read_sofagent(services: Services) -> SofagentQueues:
+    sofagent = SofagentQueues()
     for folder in services.places.data():
-        for run in loops.read_runs(folder.path, theirs.problems):
-            theirs.runs[run.id] = run
-            theirs.records.append(_run_record(run))
-        for path in loops.json_files(folder.path / "gateway" / "pending", theirs.problems):
+        for run in loops.read_runs(folder.path, sofagent.problems):
+            sofagent.runs[run.id] = run
+            sofagent.records.append(_run_record(run))
+        for path in loops.json_files(folder.path / "gateway" / "pending", sofagent.problems):
             try:
-                theirs.records.append(_gateway_record(path, folder.path, theirs.problems))
+                sofagent.records.append(_gateway_record(path, folder.path, sofagent.problems))
             except EXPECTED as error:
-                theirs.problems.append(problem_of(path, error))
-    return theirs
+                sofagent.problems.append(problem_of(path, error))
+    return sofagent
 
 
-def read_inbox(services: Services, theirs: Theirs | None = None) -> Inbox:
-    theirs = theirs or read_theirs(services)
+def read_inbox(services: Services, sofagent: SofagentQueues | None = None) -> Waiting:
+    sofagent = sofagent or read_sofagent(services)
     parked = [
         *queue.parked(services.store, services.clock()),
-        *(r for r in theirs.records if r.state == "parked"),
+        *(r for r in sofagent.records if r.state == "parked"),
     ]
-    return Inbox(sorted(parked, key=lambda r: (r.asked_at, r.seq, r.id)), theirs, halted_by(services.store))
+    return Waiting(
+        sorted(parked, key=lambda r: (r.asked_at, r.seq, r.id)), sofagent, halted_by(services.store)
+    )
 
 
-def follow_inbox(services: Services) -> Poll[Inbox]:
-    """A waiter's death changes no file, so the gate's own queue is looked at on every poll."""
+def follow_inbox(services: Services) -> Poll[Waiting]:
+    """Follows all that waits. The gate's queue is read on every poll, as a waiter's death changes no file."""
     seen: object = None
-    theirs, last = Theirs(), None
+    sofagent, last = SofagentQueues(), None
 
-    def poll() -> Inbox | None:
-        nonlocal seen, theirs, last
-        if seen != (now := _their_stamp(services)):
-            theirs, seen = read_theirs(services), now
-            for run in () if services.read_only else theirs.runs.values():
+    def poll() -> Waiting | None:
+        nonlocal seen, sofagent, last
+        if seen != (now := _sofagent_stamp(services)):
+            sofagent, seen = read_sofagent(services), now
+            for run in () if services.read_only else sofagent.runs.values():
                 try:
                     loops.set_aside_stale_answer(services, run)
                 except FileNotFoundError:
                     pass  # Another panel was quicker.
                 except EXPECTED as error:
-                    if (problem := problem_of(run.answer_file, error)) not in theirs.problems:
-                        theirs.problems.append(problem)
-        before, last = last, read_inbox(services, theirs)
+                    if (problem := problem_of(run.answer_file, error)) not in sofagent.problems:
+                        sofagent.problems.append(problem)
+        before, last = last, read_inbox(services, sofagent)
         return None if last == before else last
 
     return poll
 
 
-def _their_stamp(services: Services) -> object:
+def _sofagent_stamp(services: Services) -> object:
     folders = [folder.path for folder in services.places.data()]
     queues = [
         data / name for data in folders for name in ("hitl/pending", "hitl/resolved", "gateway/pending")
@@ -109,44 +110,46 @@ def _their_stamp(services: Services) -> object:
 
 
 def history(
-    services: Services, inbox: Inbox, words: str = "", limit: int = -1, passed: bool = True
+    services: Services, sofagent: SofagentQueues, words: str = "", limit: int = -1, passed: bool = True
 ) -> list[Record]:
     """Every call, oldest first, or the newest `limit` in which each of `words` is found."""
-    ours = [_swept(services, record) for record in records.search(services.store, words, limit, passed)]
-    theirs = [record for record in inbox.theirs.records if records.mentions(record, words)]
-    return sorted([*ours, *theirs], key=lambda record: record.asked_at)
+    gated = [_swept(services, record) for record in records.search(services.store, words, limit, passed)]
+    foreign = [record for record in sofagent.records if records.mentions(record, words)]
+    return sorted([*gated, *foreign], key=lambda record: record.asked_at)
 
 
-def as_it_stands(services: Services, theirs: Theirs, record: Record) -> Record:
-    """A record that was read earlier, as it is now."""
-    if record.seq:
-        return _swept(services, records.get(services.store, record.id))
-    return next((r for r in theirs.records if r.id == record.id), record._replace(state="abandoned"))
+def as_it_stands(services: Services, call_id: str) -> Record | None:
+    """Returns a call as it is now, or None if it is gone."""
+    try:
+        record = find(services, read_sofagent(services), call_id)
+    except UserError:
+        return None
+    return _swept(services, record) if record.seq else record
 
 
 def _swept(services: Services, record: Record) -> Record:
-    """A read-only reader cannot take a dead call out of the queue, but must not call it parked."""
+    """Gives a dead call its true state, as a read-only reader cannot take it out of the queue."""
     over = record.state == "parked" and queue.ending(services.store, record, services.clock())
     return record._replace(state=over) if over else record
 
 
-def find(services: Services, theirs: Theirs, call_id: str) -> Record:
-    foreign = next((record for record in theirs.records if record.id == call_id), None)
+def find(services: Services, sofagent: SofagentQueues, call_id: str) -> Record:
+    foreign = next((record for record in sofagent.records if record.id == call_id), None)
     return foreign or records.get(services.store, call_id)
 
 
 def answer(
     services: Services,
-    theirs: Theirs,
+    sofagent: SofagentQueues,
     record: Record,
-    decision: str,
+    decision: Decision,
     note: str | None = None,
     edited: dict[str, Any] | None = None,
 ) -> Record:
-    """`decision` is `approve`, `reject`, or for a loop run `aborted`. It binds to `record` as it was read."""
+    """Gives the operator's decision on `record`, in the queue that holds it."""
     if ELSEWHERE in record.flags:
         raise UserError(record.reason)
-    if run := theirs.runs.get(record.id):
+    if run := sofagent.runs.get(record.id):
         if edited is not None:
             raise UserError(say("This caller cannot take edited arguments."))
         return _run_record(loops.answer(services, run, decision, operator(), note))
@@ -162,7 +165,7 @@ def _run_record(run: Run) -> Record:
     if anomaly := run.id.startswith("anomaly-"):
         reason = say("sofagent reports that a step stopped. Nothing in sofagent reads an answer to this.")
     record = _foreign(run.id, Call(SOFAGENT, "loop", run.question, str(run.data)), task, reason, run.asked_at)
-    record = record._replace(flags=frozenset([ELSEWHERE] * anomaly))
+    record = record._replace(flags=frozenset([ELSEWHERE] if anomaly else []))
     if given := run.answer:
         state: CallState = "approved" if given.decision == "approve" else "denied"
         note = given.comment and mask(given.comment)

@@ -14,7 +14,7 @@ from sofagent_tui.core.base.times import iso, parse_duration, parse_time
 from sofagent_tui.core.files.jsonfile import parse_object
 from sofagent_tui.core.files.tomlfile import read_toml
 from sofagent_tui.core.files.yamlfile import parse_yaml
-from sofagent_tui.core.node.inbox import follow_inbox, read_theirs
+from sofagent_tui.core.node.inbox import follow_inbox, read_sofagent
 from sofagent_tui.core.policy.importing import offers_of
 from sofagent_tui.core.sessions.agents import STATES, read_agents
 from tests.support import histories
@@ -160,13 +160,13 @@ def test_an_endless_number_stays_text(number):
 )
 def test_any_file_of_a_queue_counts_or_is_named(world, file, record):
     loop_run(world, "loop-1", at="2026-12-25T04:00:00.000Z")
-    before = read_theirs(world.services)
+    before = read_sofagent(world.services)
 
     @FEW
     @given(changed(record))
     def check(value):
         path = world.write(world.data / file, json.dumps(value))
-        theirs = read_theirs(world.services)
+        theirs = read_sofagent(world.services)
         assert "loop-1" in [each.id for each in theirs.records]
         assert {problem.file for problem in theirs.problems} <= {str(path)}
         assert theirs.records != before.records or theirs.problems
@@ -182,7 +182,7 @@ def test_an_old_answer_that_cannot_be_set_aside_hides_no_run(world):
     answer.with_suffix(".1.stale").mkdir()
     inbox = follow_inbox(world.services)()
     assert [each.id for each in inbox.parked] == ["loop-1"]
-    assert [problem.file for problem in inbox.theirs.problems] == [str(answer)]
+    assert [problem.file for problem in inbox.sofagent.problems] == [str(answer)]
 
 
 def test_any_runtime_file_gives_its_agent_or_a_problem(world):

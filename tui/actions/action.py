@@ -5,8 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 _KEY_NAMES = {
-    **{"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp"},
-    **{"up": "↑", "down": "↓", "left": "←", "right": "→"},
+    "escape": "Esc",
+    "pagedown": "PgDn",
+    "pageup": "PgUp",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
 }
 _MOVING = ("up", "down", "left", "right", "home", "end", "pageup", "pagedown")
 NAMED_KEYS = frozenset(

@@ -6,7 +6,8 @@ import argparse
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import short_time
-from sofagent_tui.core.sessions.agents import read_agents, state_word
+from sofagent_tui.core.node.figures import state_word
+from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, warn
 from sofagent_tui.tui.commands.parser import Parser
@@ -17,7 +18,7 @@ def add_agents(parser: Parser) -> None:
 
 
 def _agents(services: Services, args: argparse.Namespace) -> int:
-    agents, problems = read_agents(services)
+    agents, problems = LocalNode(services).agents()
     for problem in problems:
         warn(problem.text)
     if args.json:

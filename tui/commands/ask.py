@@ -40,7 +40,9 @@ def add_hook(parser: Parser) -> None:
 def _hook(services: Services, args: argparse.Namespace) -> int:
     """Reached only when shared flags stand before the command's name."""
     services.require_writable()
-    flags = ["--wait", str(args.wait), *services.home.flags(), *["--brief"] * args.brief]
+    flags = ["--wait", str(args.wait), *services.home.flags()]
+    if args.brief:
+        flags.append("--brief")
     flags += [
         word
         for name in ("repo", "data")

@@ -8,12 +8,9 @@ from typing import Any
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.times import short_time
-from sofagent_tui.core.calls.records import state_word
-from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files.jsonfile import parse_object
-from sofagent_tui.core.gate import halt
-from sofagent_tui.core.node import inbox
-from sofagent_tui.core.sofagent import loops
+from sofagent_tui.core.node.local import LocalNode
+from sofagent_tui.core.node.values import Decision, state_word
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser, positive
@@ -29,10 +26,11 @@ def add_calls(parser: Parser) -> None:
 
 
 def _calls(services: Services, args: argparse.Namespace) -> int:
-    waiting, every = inbox.read_inbox(services), args.all or args.search
-    found = inbox.history(services, waiting, args.search, args.limit or -1) if every else waiting.parked
+    node = LocalNode(services)
+    waiting, every = node.inbox(), args.all or args.search
+    found = node.history(args.search, args.limit or -1) if every else waiting.parked
     found = found[-(args.limit or 0) :]
-    for problem in waiting.theirs.problems:
+    for problem in waiting.problems:
         warn(problem.text)
     if waiting.halted_by:
         warn(say("Halted by {who}.", who=waiting.halted_by))
@@ -43,7 +41,7 @@ def _calls(services: Services, args: argparse.Namespace) -> int:
     headings = [say("Id"), say("Time"), say("State"), say("By"), say("Agent"), say("Tool"), say("Call")]
     rows = (
         [r.id, short_time(r.asked_at, now), state_word(r.state), r.decided_by, r.call.vendor, r.call.tool]
-        + [r.summary + "…" * (len(r.summary) >= 300)]
+        + [f"{r.summary}…" if len(r.summary) >= 300 else r.summary]
         for r in found
     )
     print_table(headings, rows, say("No calls.") if every else say("Nothing is parked."))
@@ -74,20 +72,19 @@ def _deny(services: Services, args: argparse.Namespace) -> int:
 def _answer(
     services: Services,
     args: argparse.Namespace,
-    decision: str,
+    decision: Decision,
     note: str | None,
     edited: dict[str, Any] | None,
 ) -> int:
-    theirs = inbox.read_theirs(services)
-    record = inbox.answer(services, theirs, inbox.find(services, theirs, args.id), decision, note, edited)
+    node = LocalNode(services)
+    record, run = node.answer(args.id, decision, note, edited)
     if args.json:
         print_json(record.as_json())
     else:
         tell(say("{place}: {message}", place=record.id, message=state_word(record.state)))
-    if record.id in theirs.runs:
-        run = inbox.read_theirs(services).runs[record.id]
-        command = f"SOFAGENT_DATA={shlex.quote(str(run.data))} {shlex.join(loops.resume_command(services))}"
-        warn(loops.why_not_resume(run) or say("It takes effect when you run: {command}", command=command))
+    if run:
+        command = f"SOFAGENT_DATA={shlex.quote(run.data_folder)} {shlex.join(node.resume_command())}"
+        warn(run.why_not_resume or say("It takes effect when you run: {command}", command=command))
     return 0
 
 
@@ -96,7 +93,7 @@ def add_halt(parser: Parser) -> None:
 
 
 def _halt(services: Services, args: argparse.Namespace) -> int:
-    denied = halt.halt(services.store, operator(), services.clock())
+    denied = LocalNode(services).halt()
     if args.json:
         print_json({"halted": True, "denied": denied})
     else:
@@ -109,7 +106,7 @@ def add_resume(parser: Parser) -> None:
 
 
 def _resume(services: Services, args: argparse.Namespace) -> int:
-    ended = halt.resume(services.store, operator(), services.clock())
+    ended = LocalNode(services).resume()
     if args.json:
         print_json({"halted": False})
     else:

@@ -6,9 +6,8 @@ import argparse
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.times import full_time, parse_duration, span
-from sofagent_tui.core.calls import waivers
-from sofagent_tui.core.env.home import operator
-from sofagent_tui.core.gate.waivers_grant import grant
+from sofagent_tui.core.node.local import LocalNode
+from sofagent_tui.core.node.values import DEFAULT_SECONDS, SCOPES
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell
 from sofagent_tui.tui.commands.parser import Parser
@@ -24,7 +23,7 @@ def add_waive(parser: Parser) -> None:
     )
     parser.add_argument(
         "--scope",
-        choices=waivers.SCOPES,
+        choices=SCOPES,
         default="call",
         help=_("this exact call (the default), its program and subcommand, or the whole tool"),
     )
@@ -41,8 +40,8 @@ def add_revoke(parser: Parser) -> None:
 
 
 def _waive(services: Services, args: argparse.Namespace) -> int:
-    seconds = waivers.DEFAULT_SECONDS if args.duration is None else parse_duration(args.duration)
-    waiver = grant(services.store, args.id, args.scope, seconds, operator(), services.clock())
+    seconds = DEFAULT_SECONDS if args.duration is None else parse_duration(args.duration)
+    waiver = LocalNode(services).grant(args.id, args.scope, seconds)
     if args.json:
         print_json(waiver.as_json())
         return 0
@@ -55,7 +54,7 @@ def _waive(services: Services, args: argparse.Namespace) -> int:
 
 def _list(services: Services, args: argparse.Namespace) -> int:
     now = services.clock()
-    found = waivers.in_force(services.store, now)
+    found = LocalNode(services).waivers()
     if args.json:
         print_json([waiver.as_json() for waiver in found])
         return 0
@@ -68,7 +67,7 @@ def _list(services: Services, args: argparse.Namespace) -> int:
 
 
 def _revoke(services: Services, args: argparse.Namespace) -> int:
-    waiver = waivers.revoke(services.store, args.id, operator(), services.clock())
+    waiver = LocalNode(services).revoke(args.id)
     if args.json:
         print_json(waiver.as_json())
     else:

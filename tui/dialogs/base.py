@@ -11,6 +11,7 @@ from textual.widget import Widget
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.host import Host
+from sofagent_tui.tui.requests import Request, waiting_words
 from sofagent_tui.widgets.text import Line
 from sofagent_tui.widgets.view import set_titles
 
@@ -25,6 +26,7 @@ class Dialog(Host):
         """`verb` says in the footer what confirming does. A `large` dialog fills the pane."""
         super().__init__(classes="dialog large" if large else "dialog")
         self._title, self._verb = title, verb
+        self._finishing: Request | None = None
         self.on_cancel: Callable[[], None] = lambda: None
 
     def parts(self) -> Iterable[Widget]:
@@ -42,8 +44,16 @@ class Dialog(Host):
         return say("close") if action.verb == "cancel" and not decides else action.label
 
     def finish(self, accept: Callable[[], object]) -> None:
-        """Closes, unless `accept` returns False or raises: then the error shows, and what is typed stays."""
-        if accept() is not False:
+        """Closes, unless `accept` returns False or raises: then the error shows, and what is typed stays.
+
+        If `accept` returns a request, the dialog closes once that has succeeded.
+        """
+        if self._finishing and self._finishing.pending:
+            return self.panel.tell(waiting_words(), "warn")
+        outcome = accept()
+        if isinstance(outcome, Request):
+            self._finishing, outcome.on_success = outcome, self.close
+        elif outcome is not False:
             self.close()
 
     def close(self) -> None:

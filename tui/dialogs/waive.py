@@ -3,57 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from functools import partial
 
 from textual.widget import Widget
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.times import HOUR, span
-from sofagent_tui.core.calls import waivers
-from sofagent_tui.core.calls.records import Record
-from sofagent_tui.core.env.home import operator
-from sofagent_tui.core.gate import waivers_always
-from sofagent_tui.core.gate.waivers_grant import draft, grant, require_waivable
-from sofagent_tui.core.store.services import Services
-from sofagent_tui.tui.dialogs.base import Dialog
+from sofagent_tui.core.node.values import (
+    DEFAULT_SECONDS,
+    MAX_SECONDS,
+    SCOPES,
+    Offer,
+    Record,
+    Rule,
+    Scope,
+    Unavailable,
+    Waiver,
+)
 from sofagent_tui.tui.dialogs.common import Show
+from sofagent_tui.tui.requests import Request
 from sofagent_tui.widgets.blocks import Block, Cut
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span
 
-if TYPE_CHECKING:
-    from sofagent_tui.tui.app import Panel
-
 _ALWAYS = 0
-_DURATIONS = (waivers.DEFAULT_SECONDS, HOUR, 4 * HOUR, waivers.MAX_SECONDS, _ALWAYS)
+_DURATIONS = (DEFAULT_SECONDS, HOUR, 4 * HOUR, MAX_SECONDS, _ALWAYS)
 
 
-def waive_dialog(panel: Panel, record: Record) -> Dialog:
-    """Raises an error that says why, if the call cannot be waived."""
-    require_waivable(panel.services.store, record, panel.services.clock())
-    return _Waive(panel.services, record)
-
-
-class _Waive(Show):
+class Waive(Show):
     DEFAULT_CSS = """
-    _Waive .choices { layout: horizontal; height: auto; margin-bottom: 1; }
-    _Waive RecordList { width: 1fr; height: auto; }
-    _Waive _Body { min-height: 7; }
+    Waive .choices { layout: horizontal; height: auto; margin-bottom: 1; }
+    Waive RecordList { width: 1fr; height: auto; }
+    Waive _Body { min-height: 7; }
     """
 
-    def __init__(self, services: Services, record: Record) -> None:
+    def __init__(self, record: Record, offers: dict[Scope, Offer]) -> None:
         super().__init__(say("Waive {tool}", tool=record.call.tool), [], say("waive"))
-        self._services, self._record = services, record
-        self._accept: Callable[[], str] | None = None
+        self._record, self._offers = record, offers
+        self._accept: Callable[[], Request] | None = None
         """Does what the sentence on screen says."""
-        self.scope = RecordList[waivers.Scope](
+        self.scope = RecordList[Scope](
             None, [Column(say("Cover"))], self._scope_row, str, on_select=lambda _scope: self._explain()
         )
         self.duration = RecordList[int](
             None, [Column(say("For (Tab)"))], _duration_row, int, on_select=lambda _seconds: self._explain()
         )
-        self._offered = {scope for scope in waivers.SCOPES if self._is_offered(scope)}
 
     def parts(self) -> Iterable[Widget]:
         return Widget(self.scope, self.duration, classes="choices"), self.page
@@ -62,7 +56,7 @@ class _Waive(Show):
         return [self.scope, self.duration]
 
     def on_mount(self) -> None:
-        self.scope.show(waivers.SCOPES)
+        self.scope.show(SCOPES)
         self.duration.show(_DURATIONS)
 
     def why_not(self, verb: str) -> str | None:
@@ -74,16 +68,9 @@ class _Waive(Show):
 
     def do_confirm(self) -> None:
         if (accept := self._accept) and self.panel.deliberate():
-            self.finish(lambda: self.panel.tell(accept(), "ok"))
+            self.finish(accept)
 
-    def _is_offered(self, scope: waivers.Scope) -> bool:
-        try:
-            draft(self._services.store, self._record, scope, waivers.DEFAULT_SECONDS, "", 0)
-        except UserError:
-            return False
-        return True
-
-    def _scope_row(self, scope: waivers.Scope) -> list[Line]:
+    def _scope_row(self, scope: Scope) -> list[Line]:
         labels = {
             "call": say("this exact call"),
             "command": say("this program and subcommand"),
@@ -91,7 +78,7 @@ class _Waive(Show):
         }
         return [
             labels[scope]
-            if scope in self._offered
+            if isinstance(self._offers[scope].waiver, Waiver)
             else Span(say("{choice} (not on offer)", choice=labels[scope]), "dim")
         ]
 
@@ -99,39 +86,45 @@ class _Waive(Show):
         scope, seconds = self.scope.selected, self.duration.selected
         if scope is None or seconds is None:
             return
-        try:
-            sentence, self._accept = self._always(scope) if seconds == _ALWAYS else self._for(scope, seconds)
-            line = Span(sentence, "warn" if scope == "tool" or seconds == _ALWAYS else "")
-        except UserError as error:
-            self._accept, line = None, Span(say("Not on offer: {reason}", reason=error.message), "dim")
+        offer = self._offers[scope].rule if seconds == _ALWAYS else self._offers[scope].waiver
+        if isinstance(offer, Unavailable):
+            self._accept, line = None, Span(say("Not on offer: {reason}", reason=offer.reason), "dim")
+        elif isinstance(offer, Rule):
+            self._accept, line = partial(self._save, offer), Span(offer.sentence, "warn")
+        else:
+            sentence = say("{sentence} It lasts {time}.", sentence=offer.sentence, time=_length(seconds))
+            self._accept = partial(self._grant, offer, seconds)
+            line = Span(sentence, "warn" if scope == "tool" else "")
         blocks: list[Block] = [Cut(Span(self._record.summary, "bold")), "", line]
         if self._accept and self._record.state != "parked":
             blocks.append(Span(say("This call no longer waits, so that is for its retry."), "dim"))
         self.page.show(blocks, (scope, seconds))
 
-    def _for(self, scope: waivers.Scope, seconds: int) -> tuple[str, Callable[[], str]]:
-        store, clock, record = self._services.store, self._services.clock, self._record
-        shown = draft(store, record, scope, seconds, operator(), clock())
+    def _grant(self, shown: Waiver, seconds: int) -> Request:
+        panel, node, call_id = self.panel, self.panel.node, self._record.id
 
-        def accept() -> str:
-            with store.writing():
-                waiver = grant(store, record.id, scope, seconds, operator(), clock())
-                if waiver.covers != shown.covers:
-                    self._explain()
-                    raise UserError(say("What this would cover has just changed: read it again."))
-            return say("Waived {what} for {time}.", what=waiver.label, time=_length(seconds))
+        def granted(waiver: Waiver) -> None:
+            panel.tell(say("Waived {what} for {time}.", what=waiver.label, time=_length(seconds)), "ok")
 
-        return say("{sentence} It lasts {time}.", sentence=shown.sentence, time=_length(seconds)), accept
+        def draft_again() -> None:
+            panel.requests.read(lambda: node.offers(call_id), self._show_offers)
 
-    def _always(self, scope: waivers.Scope) -> tuple[str, Callable[[], str]]:
-        store, clock, record = self._services.store, self._services.clock, self._record
-        rule = waivers_always.rule_for(store, record, scope, clock())
+        return panel.requests.change(
+            lambda: node.grant(call_id, shown.scope, seconds, shown), granted, draft_again
+        )
 
-        def accept() -> str:
-            waivers_always.pass_always(store, record, rule, operator(), clock())
-            return say("Saved a rule in {file}.", file=self._services.places.short(store.home.settings))
+    def _show_offers(self, offers: dict[Scope, Offer]) -> None:
+        if self.is_attached:
+            self._offers = offers
+            self._explain()
+            self.panel.restart_quiet()
 
-        return waivers_always.sentence(rule), accept
+    def _save(self, rule: Rule) -> Request:
+        panel, node = self.panel, self.panel.node
+        return panel.requests.change(
+            lambda: node.pass_always(self._record.id, rule),
+            lambda file: panel.tell(say("Saved a rule in {file}.", file=file), "ok"),
+        )
 
 
 def _duration_row(seconds: int) -> list[Line]:

@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
-import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.times import HOUR
-from sofagent_tui.core.calls import waiting
-from sofagent_tui.core.files import AnyPath
-from sofagent_tui.core.files.reading import stamp
-from sofagent_tui.core.files.watch import Poll, when_changed
-from sofagent_tui.core.node.inbox import Inbox, follow_inbox
-from sofagent_tui.core.policy import load_policy
-from sofagent_tui.core.sessions import seen
+from sofagent_tui.core.files.watch import Poll
+from sofagent_tui.core.node.interface import Node
+from sofagent_tui.core.node.values import GateStatus, Inbox
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.widgets.text import Line, Span
+from sofagent_tui.tui.live import if_different
+from sofagent_tui.widgets.text import Span
 
 if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
 
 
+@dataclass(frozen=True)
+class _InboxOf:
+    """Makes the poll of a node's inbox. It is equal for one node, so that all who show it share one poll."""
+
+    node: Node
+
+    def __call__(self, _services: Services) -> Poll[Inbox]:
+        return if_different(lambda: self.node.inbox(tidy=True))
+
+
 def share_inbox(panel: Panel, show: Callable[[Inbox], None]) -> None:
-    panel.live.share(follow_inbox, show, gap=0.05, tick=1.5)
+    panel.live.share(_InboxOf(panel.node), show, gap=0.05, tick=1.5)
 
 
 def start(panel: Panel) -> None:
@@ -44,48 +48,22 @@ def start(panel: Panel) -> None:
         panel.set_badge("approvals", Span(f"●{len(parked)}", "warn bold") if parked else "")
         show_status()
 
-    def setup_changed(status: Span) -> None:
+    def setup_changed(status: GateStatus) -> None:
         nonlocal setup
-        setup = status
+        setup = _status_words(status)
         show_status()
 
     share_inbox(panel, inbox_changed)
-    panel.live.follow(_follow_setup(panel.services), setup_changed, gap=1, tick=5)
+    panel.live.follow(if_different(panel.node.gate_status), setup_changed, gap=1, tick=5)
     # A read-only panel can answer nothing, so for `unattended` it does not count as somebody.
     if not panel.services.read_only:
-        panel.live.follow(_be_present(panel), lambda nothing: None, gap=2, tick=30)
+        panel.live.follow(panel.node.be_present, lambda nothing: None, gap=2, tick=30)
 
 
-def _follow_setup(services: Services) -> Poll[Span]:
-    """The gate is on only if something comes through it: a connected agent, or lately a script or a proxy."""
-    from sofagent_tui.core import connect
-
-    files: list[AnyPath] = [services.home.settings, *connect.watched(services.places)]
-
-    def in_use() -> bool:
-        return seen.any_since(services.store, services.clock() - HOUR)
-
-    def status() -> Span:
-        if load_policy(services.store).broken:
-            return Span(say("settings broken: all calls park"), "bad")
-        connected = connect.connected(services.places)
-        if any(not connect.inspect(services, vendor).in_force for vendor in connected):
-            return Span(say("an agent is not gated"), "bad")
-        if connected or in_use():
-            return Span(say("gate on"), "ok")
-        return Span(say("no agent connected"), "dim")
-
-    # What makes a hook count lies in more files than these, such as the vendor's trust in it.
-    return when_changed(lambda: ([*map(stamp, files)], in_use(), time.monotonic() // 15), status)
-
-
-def _be_present(panel: Panel) -> Poll[Line]:
-    """Holds a pipe open for as long as the panel lives, and again if our folder is replaced."""
-    home, name = panel.services.home, f"{os.getpid()}-{os.urandom(3).hex()}"
-
-    def poll() -> None:
-        if not waiting.listening(home, waiting.PANELS, name):
-            waiting.sweep(home, time.time())
-            panel.held.enter_context(contextlib.closing(waiting.Listener(home, waiting.PANELS, name)))
-
-    return poll
+def _status_words(status: GateStatus) -> Span:
+    return {
+        "settings_broken": Span(say("settings broken: all calls park"), "bad"),
+        "agent_not_gated": Span(say("an agent is not gated"), "bad"),
+        "on": Span(say("gate on"), "ok"),
+        "unused": Span(say("no agent connected"), "dim"),
+    }[status]

@@ -96,6 +96,7 @@ class TerminalPanel(Panel, inherit_bindings=False):
         job: Callable[[], T],
         done: Callable[[T], object] = lambda result: None,
         failed: Callable[[Exception], object] | None = None,
+        wake: bool = True,
     ) -> None:
         def noted() -> T:
             try:
@@ -111,7 +112,7 @@ class TerminalPanel(Panel, inherit_bindings=False):
             else:
                 self.tell(cause(error), "bad")
 
-        super().work(noted, done, told)
+        super().work(noted, done, told, wake)
 
     # A slow terminal
 

@@ -18,7 +18,7 @@ def parked_ids(world):
 
 
 def the_run(world):
-    [run] = inbox.read_theirs(world.services).runs.values()
+    [run] = inbox.read_sofagent(world.services).runs.values()
     return run
 
 

@@ -9,16 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.safetext import visible
-from sofagent_tui.core.calls.records import Record, state_word
-from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files.jsonfile import parse_object
-from sofagent_tui.core.gate import queue
-from sofagent_tui.core.node import inbox
-from sofagent_tui.core.node.inbox import Theirs
-from sofagent_tui.core.sofagent import loops
-from sofagent_tui.core.sofagent.loops import Run
+from sofagent_tui.core.node.values import Answered, Decision, LoopRun, Record, state_word
 from sofagent_tui.tui.dialogs.common import Ask, Confirm
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES
+from sofagent_tui.tui.requests import Request
 from sofagent_tui.widgets.blocks import Block, Cut, fields
 from sofagent_tui.widgets.text import Line, Span, joined
 
@@ -33,38 +28,49 @@ def brief(record: Record) -> Line:
 
 
 class Answers:
-    def __init__(self, panel: Panel, theirs: Theirs, answered: Callable[[Record], None]) -> None:
-        self._panel, self._services, self._theirs, self._answered = panel, panel.services, theirs, answered
+    """Asks the operator for each kind of answer, and sends it to the node."""
+
+    def __init__(self, panel: Panel, answered: Callable[[Record], None]) -> None:
+        self._panel, self._node, self._answered = panel, panel.node, answered
+        self._sent: dict[str, Request] = {}
+
+    def under_way(self, record: Record) -> bool:
+        """Whether an answer to this call has been sent, and is not recorded yet."""
+        self._sent = {call_id: request for call_id, request in self._sent.items() if request.pending}
+        return record.id in self._sent
 
     def give(
-        self, record: Record, decision: str, note: str = "", edited: dict[str, Any] | None = None
-    ) -> None:
-        try:
-            done = inbox.answer(self._services, self._theirs, record, decision, note.strip() or None, edited)
-        finally:
-            self._panel.live.wake()
+        self, record: Record, decision: Decision, note: str = "", edited: dict[str, Any] | None = None
+    ) -> Request:
+        self._sent[record.id] = self._panel.requests.change(
+            lambda: self._node.answer(record.id, decision, note.strip() or None, edited, record.asked_at),
+            self._report,
+        )
+        return self._sent[record.id]
+
+    def _report(self, answered: Answered) -> None:
+        done, run = answered
         self._answered(done)
         self._panel.tell(
             joined((Span(state_word(done.state), f"bold {STATE_TONES[done.state]}"), brief(done)), "  ")
         )
-        if record.id in self._theirs.runs:
-            run = inbox.read_theirs(self._services).runs[record.id]
-            if reason := loops.why_not_resume(run):
-                self._panel.tell(say("Answered. {reason}", reason=reason), "warn")
-            else:
-                self.resume(run)
+        if run and run.why_not_resume:
+            self._panel.tell(say("Answered. {reason}", reason=run.why_not_resume), "warn")
+        elif run:
+            self.resume(run)
 
     def deny(self, record: Record) -> None:
         self._ask_reason(say("Deny this call?"), [record], lambda note: self.give(record, "reject", note))
 
     def deny_all(self, calls: list[Record]) -> None:
-        def deny(note: str) -> None:
-            store, now = self._services.store, self._services.clock()
-            denied = queue.deny_each(store, calls, operator(), now, note.strip() or None)
+        def report(denied: list[Record]) -> None:
             for record in denied:
                 self._answered(record)
             self._panel.tell(say("Denied {n} {n:call|calls}.", n=len(denied)), "ok")
-            self._panel.live.wake()
+
+        def deny(note: str) -> Request:
+            ids = [record.id for record in calls]
+            return self._panel.requests.change(lambda: self._node.deny_all(ids, note.strip() or None), report)
 
         self._ask_reason(say("Deny {n} {n:call|calls} of this agent?", n=len(calls)), calls, deny)
 
@@ -77,12 +83,11 @@ class Answers:
     def edit(self, record: Record) -> None:
         from sofagent_tui.tui.dialogs.edit import Edit
 
-        def approve(text: str) -> bool | None:
+        def approve(text: str) -> Request | bool:
             edited = parse_object(text, "JSON")
             if not self._panel.deliberate():
                 return False
-            self.give(record, "approve", edited=edited)
-            return None
+            return self.give(record, "approve", edited=edited)
 
         lines = json.dumps(record.call.input, ensure_ascii=False, indent=2).split("\n")
         text = "\n".join(
@@ -92,24 +97,26 @@ class Answers:
         title = joined((say("Edit and approve"), record.call.tool))
         self._panel.open(Edit(title, text, approve, verb=say("approve"), above=above, suffix=".json"))
 
-    def resume(self, run: Run) -> None:
-        def finished(after: Run) -> None:
+    def resume(self, run: LoopRun) -> None:
+        self._panel.requests.read(self._node.resume_command, lambda argv: self._confirm_resume(run, argv))
+
+    def _confirm_resume(self, run: LoopRun, argv: list[str]) -> None:
+        def finished(after: LoopRun) -> None:
             self._panel.tell(say("The run is {status} in sofagent.", status=after.status), "ok")
 
         def start() -> None:
             self._panel.tell(say("Resuming the run…"))
-            self._panel.work(lambda: loops.resume(self._services, run), finished)
+            self._panel.work(lambda: self._node.resume_run(run.id, run.asked_at), finished)
 
-        places, rejected = self._services.places, run.answer and run.answer.decision == "reject"
+        places = self._panel.services.places
         words: list[Block] = [say("The answer takes effect only when sofagent resumes the run.")]
-        words += [say("A rejected round is run again, with model calls and edits in this folder.")] * bool(
-            rejected
-        )
-        command = shlex.join(loops.resume_command(self._services))
+        if run.rejected:
+            words.append(say("A rejected round is run again, with model calls and edits in this folder."))
+        command = shlex.join(argv)
         words += ["", *fields((say("Command"), command), (say("Folder"), places.short(places.repo)))]
         self._panel.open(Confirm(say("Resume the run now?"), words, say("resume run"), start))
 
-    def _ask_reason(self, title: str, calls: list[Record], deny: Callable[[str], None]) -> None:
+    def _ask_reason(self, title: str, calls: list[Record], deny: Callable[[str], Request]) -> None:
         hint = say("a reason for the agent, if you like")
         self._panel.open(
             Ask(title, [Cut(brief(r)) for r in calls], say("deny"), deny, hint=hint, decides=True)

@@ -9,10 +9,15 @@ from typing import Any, NamedTuple
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.safetext import disguised
 from sofagent_tui.core.base.times import full_time, span
-from sofagent_tui.core.calls import context
-from sofagent_tui.core.calls.records import MAY_RUN, Record, outcome_word, state_word
-from sofagent_tui.core.calls.waivers import Waiver
-from sofagent_tui.core.node import inbox
+from sofagent_tui.core.node.values import (
+    MAY_RUN,
+    SOFAGENT,
+    CallContext,
+    Record,
+    Waiver,
+    outcome_word,
+    state_word,
+)
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.call import Call, Change, Effects
 from sofagent_tui.core.vendors.table import effects_of
@@ -22,8 +27,14 @@ from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.text import Line, Span, joined
 
 STATE_TONES = {
-    **{"parked": "accent", "approved": "ok", "waived": "ok", "passed": "dim"},
-    **{"denied": "bad", "refused": "bad", "expired": "warn", "abandoned": "warn"},
+    "parked": "accent",
+    "approved": "ok",
+    "waived": "ok",
+    "passed": "dim",
+    "denied": "bad",
+    "refused": "bad",
+    "expired": "warn",
+    "abandoned": "warn",
 }
 
 
@@ -34,14 +45,15 @@ class Shown(NamedTuple):
     background: list[Block]
 
 
-def show_call(services: Services, record: Record) -> Shown:
+def show_call(services: Services, record: Record, context: CallContext) -> Shown:
+    """Sets a call out as text. That is slow for a large one, so it is not for the key thread."""
     call, effects = record.call, effects_of(record.call)
     title = joined((call.tool, call.vendor, services.places.short(call.cwd)))
-    is_run = (call.vendor, call.tool) == (inbox.SOFAGENT, "loop")
-    body, rest = _run_body(call.input) if is_run else _body(record, call, effects)
+    is_run = (call.vendor, call.tool) == (SOFAGENT, "loop")
+    body, rest = _run_body(call.input) if is_run else _body(context, call, effects)
     if record.edited is not None:
         edit = call._replace(input=record.edited)
-        edited, more = _body(record, edit, effects_of(edit))
+        edited, more = _body(context, edit, effects_of(edit))
         body = [*body, Heading(say("Edited to")), *edited, *fields(*more)]
     agent = joined((call.vendor, call.subagent or "", Span(call.session or "", "dim")))
     facts = [
@@ -52,7 +64,7 @@ def show_call(services: Services, record: Record) -> Shown:
         (say("Folder"), [services.places.short(call.cwd)]),
         *_decision(record),
     ]
-    recent = enumerate(map(_earlier, context.before(services.store, record)))
+    recent = enumerate(map(_earlier, context.earlier))
     after = [*(("" if n else say("Before this"), line) for n, line in recent), (say("Id"), record.id)]
     whole = fields(*facts, *after)
     count = len(whole) - len(fields(*after))
@@ -61,10 +73,12 @@ def show_call(services: Services, record: Record) -> Shown:
 
 
 def _earlier(record: Record) -> Line:
-    """One that did not run says so: it bears on the call that follows it."""
+    """Sums up an earlier call, with its state if it did not run."""
     first = record.summary.partition("\n")[0][:40]
     state = "" if record.state in MAY_RUN else Span(state_word(record.state), STATE_TONES[record.state])
-    return joined((Span(record.call.tool, "dim"), first + "…" * (first != record.summary), state), " ")
+    return joined(
+        (Span(record.call.tool, "dim"), first if first == record.summary else f"{first}…", state), " "
+    )
 
 
 def _warnings(record: Record) -> list[Block]:
@@ -86,13 +100,15 @@ def _hides(value: Any) -> bool:
     return any(map(_hides, value)) if isinstance(value, list) else isinstance(value, str) and disguised(value)
 
 
-def _body(record: Record, call: Call, effects: Effects) -> tuple[list[Block], list[tuple[str, Line | None]]]:
+def _body(
+    context: CallContext, call: Call, effects: Effects
+) -> tuple[list[Block], list[tuple[str, Line | None]]]:
     """The command or the diff, and then every argument that those do not already show."""
     blocks: list[Block] = code(effects.command, "bold") if effects.command else []
     blocks += patch_blocks(effects.patch) if effects.patch else []
     shown = Counter(filter(None, (effects.command, effects.patch, effects.purpose)))
     for change in effects.changes:
-        blocks += _change(record, change)
+        blocks += _change(context, change)
         shown.update(text for text in change if text is not None)
     rest: list[tuple[str, Line | None]] = []
     for key, value in call.input.items():
@@ -108,10 +124,10 @@ def _as_json(value: Any) -> str:
     return short if len(short) <= 60 else json.dumps(value, ensure_ascii=False, indent=2)
 
 
-def _change(record: Record, change: Change) -> list[Block]:
+def _change(context: CallContext, change: Change) -> list[Block]:
     old, remark = change.old, ""
-    if old is None and record.state == "parked":
-        old = context.overwritten(record, change)
+    if old is None and change.path in context.overwritten:
+        old = context.overwritten[change.path]
         remark = say("new or empty file") if old == "" else say("replaces the whole file")
     return [
         Heading(joined((change.path, Span(remark, "dim") if remark else ""))),

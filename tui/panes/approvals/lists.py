@@ -8,10 +8,7 @@ from collections.abc import Callable, Sequence
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import MINUTE, short_time, span
-from sofagent_tui.core.calls.records import Record, state_word
-from sofagent_tui.core.calls.waivers import Waiver
-from sofagent_tui.core.node import inbox
-from sofagent_tui.core.node.inbox import ELSEWHERE, Inbox
+from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, state_word
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES
 from sofagent_tui.widgets.records import Column, RecordList
@@ -36,28 +33,37 @@ class QueueList(RecordList[Record]):
     """A selected call that leaves the queue by itself stays listed, and marked, until the operator moves on.
     Otherwise a key that was meant for it would reach its neighbour."""
 
-    def __init__(self, services: Services, on_select: Callable[[Record | None], None]) -> None:
+    def __init__(
+        self,
+        services: Services,
+        on_select: Callable[[Record | None], None],
+        look_up: Callable[[Record], None],
+    ) -> None:
+        """`look_up` finds out what became of a call that has left, and passes that to `learn_fate`."""
+        self._look_up = look_up
         columns = Column(most=10), Column(most=16), Column(), Column(most=18, right=True)
         super().__init__("", columns, self.cells, _id, on_select=on_select, id="queue")
         self._services = services
-        self._mine: deque[tuple[str, float]] = deque(maxlen=500)
+        self._answered: deque[tuple[str, float]] = deque(maxlen=500)
         self.departed: Record | None = None
         self._yields_at: float | None = None
         self.waiving: str | None = None
         """The call for which a waiver is being written here."""
 
     def answered_here(self, record: Record) -> None:
-        """It goes at once, even if a look at the store that began earlier still has it as parked."""
-        self._mine.append((record.id, record.asked_at))
+        """Drops a call at once, even if a look at the store that began earlier still has it as parked."""
+        self._answered.append((record.id, record.asked_at))
+        if self.departed and self.departed.id == record.id:
+            self.departed = None
 
     def update(self, found: Inbox, wanted: Callable[[Record], bool]) -> None:
-        queue = [r for r in found.parked if (r.id, r.asked_at) not in self._mine] + found.to_resume
+        queue = [r for r in found.parked if (r.id, r.asked_at) not in self._answered] + found.to_resume
         selected, now = self.selected, time.monotonic()
         if selected is None or any(record.id == selected.id for record in queue):
             self.departed = None
         elif self.departed is None or self.departed.id != selected.id:
             # Once the queue has been seen to be empty, the next call to come is nobody's neighbour.
-            self.departed, self._yields_at = self._fate(found, selected), None if queue else now + GRACE
+            self.departed, self._yields_at = self._keep(selected), None if queue else now + GRACE
         elif queue and self._grace_is_over:
             self.departed = None
         listed = sorted([*queue, *filter(None, [self.departed])], key=lambda r: (r.asked_at, r.seq, r.id))
@@ -72,11 +78,18 @@ class QueueList(RecordList[Record]):
     def _grace_is_over(self) -> bool:
         return self._yields_at is not None and time.monotonic() >= self._yields_at
 
-    def _fate(self, found: Inbox, record: Record) -> Record | None:
-        if (record.id, record.asked_at) in self._mine:
+    def _keep(self, record: Record) -> Record | None:
+        if (record.id, record.asked_at) in self._answered:
             return None
-        now = inbox.as_it_stands(self._services, found.theirs, record)
-        return None if now.state == "waived" and record.id == self.waiving else now
+        self._look_up(record)
+        return record
+
+    def learn_fate(self, record: Record) -> None:
+        """Marks the departed call with what became of it."""
+        if record.state == "waived" and record.id == self.waiving:
+            self.answered_here(record)
+        elif self.departed and self.departed.id == record.id:
+            self.departed = record
 
     def cells(self, record: Record) -> Sequence[Line]:
         now, tone = self._services.clock(), "" if record.state == "parked" else "dim"

@@ -10,23 +10,17 @@ from textual.widget import Widget
 
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.calls import waivers
-from sofagent_tui.core.calls.records import Record
-from sofagent_tui.core.calls.waivers import Waiver
-from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files.watch import when_changed
-from sofagent_tui.core.gate import queue
-from sofagent_tui.core.node import inbox
-from sofagent_tui.core.node.inbox import ELSEWHERE, Inbox, Theirs
-from sofagent_tui.core.sofagent import loops
+from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, same_agent, too_late
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.panes.approvals.answers import Answers, brief
-from sofagent_tui.tui.panes.approvals.detail import show_call, time_left, waiver_blocks
+from sofagent_tui.tui.panes.approvals.call_page import CallPage
+from sofagent_tui.tui.panes.approvals.detail import time_left
 from sofagent_tui.tui.panes.approvals.lists import HistoryList, QueueList, WaiverList
 from sofagent_tui.tui.panes.base import Pane
-from sofagent_tui.widgets.proof import ProofPage
+from sofagent_tui.tui.requests import waiting_words
 from sofagent_tui.widgets.records import RecordList
 from sofagent_tui.widgets.text import Span, joined
 
@@ -51,13 +45,12 @@ class ApprovalsPane(Pane):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self.add_class("-queue")
-        self.inbox = Inbox([], Theirs(), None)
-        self.page = ProofPage("", classes="detail")
-        self.queue = QueueList(services, self._moved)
+        self.inbox = Inbox([], [], {}, [], None)
+        self.page = CallPage("", classes="detail")
+        self.queue = QueueList(services, self._moved, self._look_up)
         self.history = HistoryList(services, self._moved)
         self.waivers = WaiverList(services, self._moved)
         self._armed: tuple[Record, float] | None = None
-        self._presented: Record | None = None
         self._denied: Record | None = None
         self._wanted: Hashable = None
         self._in_history = self._hide_passed = self._on_waivers = False
@@ -68,10 +61,11 @@ class ApprovalsPane(Pane):
         yield Widget(lists, self.page, classes="split")
 
     def on_mount(self) -> None:
-        store, clock = self.services.store, self.services.clock
+        self._node = self.panel.node
+        self._answers = Answers(self.panel, self._answered)
         self._ticker = self.set_interval(1, self._tick)
         share_inbox(self.panel, self._inbox_changed)
-        self.follow(when_changed(store.stamp, lambda: waivers.in_force(store, clock())), self._show_waivers)
+        self.follow(when_changed(self._node.revision, self._node.waivers), self._show_waivers)
         history = when_changed(self._history_stamp, self._read_history)
         self._history_follower = self.follow(history, self._show_history, gap=0.5)
 
@@ -92,11 +86,18 @@ class ApprovalsPane(Pane):
 
     @property
     def problems(self) -> Sequence[Problem]:
-        return self.inbox.theirs.problems
+        return self.inbox.problems
 
     def _inbox_changed(self, found: Inbox) -> None:
         self.inbox = found
         self._show_queue()
+
+    def _look_up(self, record: Record) -> None:
+        def learn(now: Record | None) -> None:
+            self.queue.learn_fate(now or record._replace(state="abandoned"))
+            self._show_queue()
+
+        self.panel.requests.read(lambda: self._node.call(record.id), learn)
 
     def _show_queue(self) -> None:
         empty = say(
@@ -111,14 +112,12 @@ class ApprovalsPane(Pane):
             self._wanted = None
 
     def _history_stamp(self) -> object:
-        return self._in_history and (self.services.store.stamp(), self.filter, self._hide_passed, self.inbox)
+        return self._in_history and (self._node.revision(), self.filter, self._hide_passed, self.inbox)
 
     def _read_history(self) -> list[Record]:
         if not self._in_history:
             return []
-        return inbox.history(self.services, self.inbox, self.filter, HISTORY_ROWS, not self._hide_passed)[
-            ::-1
-        ]
+        return self._node.history(self.filter, HISTORY_ROWS, not self._hide_passed)[::-1]
 
     def _show_history(self, found: list[Record]) -> None:
         more = say("newest {n:,}; filter to search all", n=HISTORY_ROWS) if len(found) >= HISTORY_ROWS else ""
@@ -136,16 +135,9 @@ class ApprovalsPane(Pane):
         if self._armed and self._armed[0] != record:
             self.do_disarm()
         if record is None:
-            self.page.retitle(say("Waiver") if waiver else "")
-            self.page.present(
-                [], waiver_blocks(self.services, waiver) if waiver else [], waiver and waiver.id
-            )
-        elif record != self._presented:
-            title, call, background = show_call(self.services, record)
-            parts = (call, background) if record.state in ("parked", "expired") else ([], call + background)
-            self.page.retitle(title)
-            self.page.present(*parts, (record.id, record.fingerprint))
-        self._presented = record
+            self.page.show_waiver(self.services, waiver)
+        else:
+            self.page.load(self.panel, record)
         (self._ticker.resume if self.queue.items or self.waivers.items else self._ticker.pause)()
         self.page.remark(time_left(record, self.services.clock()))
         if (departed := self.queue.departed) and (chosen := self.queue.selected) and chosen.id != departed.id:
@@ -181,7 +173,7 @@ class ApprovalsPane(Pane):
 
     def offers(self, verb: str) -> bool:
         record = self.record
-        run = self.inbox.theirs.runs.get(record.id) if record else None
+        run = self.inbox.runs.get(record.id) if record else None
         return {
             **dict.fromkeys(("confirm", "disarm"), self._armed is not None),
             **dict.fromkeys(_ON_A_CALL, not self._waiver),
@@ -198,13 +190,17 @@ class ApprovalsPane(Pane):
         if (record := self.record) is None:
             return say("No call is selected.")
         if record.state != "parked" and (verb, record.state) != ("waive", "expired"):
-            return queue.too_late(record)
+            return too_late(record)
+        if self._answers.under_way(record):
+            return waiting_words()
         if ELSEWHERE in record.flags:
             return record.reason
         if not record.seq and verb in ("waive", "edit", "deny_all"):
             return say("A loop run can only be approved, denied or aborted.")
         if verb == "edit" and not record.call.editable:
             return say("This caller cannot take edited arguments.")
+        if verb in _APPROVING and not self.page.shows(record):
+            return say("The call is not on screen yet.")
         if verb in _APPROVING and self.page.unseen:
             key = self.panel.actions["pane.detail_down"].key
             return say(
@@ -224,10 +220,6 @@ class ApprovalsPane(Pane):
             self._armed = None
 
     # Actions
-
-    @property
-    def _answers(self) -> Answers:
-        return Answers(self.panel, self.inbox.theirs, self._answered)
 
     def _answered(self, record: Record) -> None:
         self._denied = record if record.state == "denied" else None
@@ -255,7 +247,7 @@ class ApprovalsPane(Pane):
 
     def do_deny_all(self) -> None:
         if record := self.record:
-            self._answers.deny_all([other for other in self.inbox.parked if queue.same_agent(other, record)])
+            self._answers.deny_all([other for other in self.inbox.parked if same_agent(other, record)])
 
     def do_edit(self) -> None:
         if record := self.record:
@@ -267,23 +259,33 @@ class ApprovalsPane(Pane):
 
     def do_resume(self) -> None:
         if record := self.record:
-            run = self.inbox.theirs.runs[record.id]
-            if reason := loops.why_not_resume(run):
+            run = self.inbox.runs[record.id]
+            if reason := run.why_not_resume:
                 return self.panel.tell(reason, "warn")
             self._answers.resume(run)
 
     def do_waive(self) -> None:
-        from sofagent_tui.tui.dialogs.waive import waive_dialog
+        from sofagent_tui.tui.dialogs.waive import Waive
 
         if record := self.record:
-            self.queue.waiving = record.id
-            self.panel.open(waive_dialog(self.panel, record))
+
+            def offer(dialog: Waive) -> None:
+                # The drafts may have taken so long that the operator has moved on.
+                if self.panel.host is self and self.record and self.record.id == record.id:
+                    self.queue.waiving = record.id
+                    self.panel.open(dialog)
+
+            self.panel.requests.read(
+                lambda: self._node.offers(record.id), lambda offers: offer(Waive(record, offers))
+            )
 
     def do_revoke(self) -> None:
+        def revoked(ended: Waiver) -> None:
+            self._show_waivers([other for other in self.waivers.items if other.id != ended.id])
+            self.panel.tell(say("Revoked the waiver on {what}.", what=ended.label), "ok")
+
         if waiver := self._waiver:
-            waivers.revoke(self.services.store, waiver.id, operator(), self.services.clock())
-            self._show_waivers([other for other in self.waivers.items if other.id != waiver.id])
-            self.panel.tell(say("Revoked the waiver on {what}.", what=waiver.label), "ok")
+            self.panel.requests.change(lambda: self._node.revoke(waiver.id), revoked)
 
     @property
     def _lesson_from(self) -> Record | None:

@@ -3,34 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sofagent_tui.core.audit.reports.latest import latest_reports, reports_stamp
 from sofagent_tui.core.audit.reports.report import Report
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.times import DAY, HOUR
-from sofagent_tui.core.calls.counting import Calls
 from sofagent_tui.core.connect import title
 from sofagent_tui.core.connect.survey import Survey, survey
 from sofagent_tui.core.doctor.result import Result
-from sofagent_tui.core.env.programs import alive
-from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.watch import Poll, when_changed
 from sofagent_tui.core.logs import today
 from sofagent_tui.core.logs.latest import Notice, feed_stamp, latest_notices, latest_promotions
-from sofagent_tui.core.node.inbox import Inbox
+from sofagent_tui.core.node.figures import Agent, Calls
+from sofagent_tui.core.node.values import Inbox
 from sofagent_tui.core.notify.daemon_changes import follow_daemons
-from sofagent_tui.core.sessions import agents
-from sofagent_tui.core.sessions.agents import Agent
 from sofagent_tui.core.sofagent.daemon import Daemon
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.memory import Memory, memory_poll
+from sofagent_tui.tui.live import if_different
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.monitors.doctor import share_checks
 from sofagent_tui.tui.panes.base import Pane
 
-T = TypeVar("T")
 TREND_DAYS = 30
 MOST_REPORTS = 2000
 NOTICES = 50
@@ -78,19 +74,20 @@ class Board:
         def each_day(other: Callable[[], object]) -> Callable[[], object]:
             return lambda: (other(), today.midnight(services.clock()))
 
-        store, panel = services.store, pane.panel
+        panel = pane.panel
+        self._node = node = panel.node
         files = each_day(lambda: feed_stamp(services))
         share_inbox(panel, into("inbox"))
         share_checks(panel, into("checks"))
         pane.share(follow_daemons, into("daemons"), gap=0.5, tick=3)
         pane.share(memory_poll, into("memory"))
         polls: dict[str, Poll[object]] = {
-            "agents": when_changed(self._agents_stamp, lambda: agents.read_agents(services)),
-            "calls": when_changed(each_day(store.stamp), lambda: today.calls_today(store, services.clock())),
+            "agents": when_changed(self._agents_stamp, node.agents),
+            "calls": when_changed(each_day(node.revision), node.calls_today),
             "tasks": when_changed(files, lambda: today.tasks_today(services)),
             "notices": when_changed(files, lambda: latest_notices(services, NOTICES)),
             "promotions": when_changed(files, lambda: latest_promotions(services)),
-            "survey": _if_different(lambda: survey(services.places)),
+            "survey": if_different(lambda: survey(services.places)),
             "audits": when_changed(
                 lambda: (reports_stamp(services), services.clock() // HOUR), lambda: _audits(services)
             ),
@@ -99,11 +96,10 @@ class Board:
             pane.follow(poll, into(name), gap=1, tick=3 if name == "agents" else 10)
 
     def _agents_stamp(self) -> object:
-        """Time and the end of a process change an agent's state too, and neither changes a file."""
-        services, known = self.services, self.agents[0] if self.agents else []
-        files = [stamp(folder.path / "subagents" / "runtime.json") for folder in services.places.candidates()]
-        dead = [agent.pid for agent in known if agent.pid and agent.state != "gone" and not alive(agent.pid)]
-        return services.store.stamp(), files, dead, services.clock() // 30
+        known = self.agents[0] if self.agents else []
+        return self._node.agents_revision(
+            [agent.pid for agent in known if agent.pid and agent.state != "gone"]
+        )
 
     @property
     def problems(self) -> list[Problem]:
@@ -168,13 +164,3 @@ def _audits(services: Services) -> Audits:
     return Audits(
         *latest_reports(services, MOST_REPORTS, today.midnight(services.clock() - (TREND_DAYS - 1) * DAY))
     )
-
-
-def _if_different(load: Callable[[], T]) -> Poll[T]:
-    last: list[T] = []
-
-    def poll() -> T | None:
-        before, last[:] = list(last), [load()]
-        return None if last == before else last[0]
-
-    return poll

@@ -20,7 +20,7 @@ from sofagent_tui.widgets.text import Line, Span
 
 if TYPE_CHECKING:
     from sofagent_tui.core.logs.latest import Notice
-    from sofagent_tui.core.sessions.agents import Agent
+    from sofagent_tui.core.node.figures import Agent
     from sofagent_tui.tui.panes.overview.board import Board, Need
 
 

@@ -10,13 +10,12 @@ from datetime import date
 from sofagent_tui.core.audit.reports.trend import by_day
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import DAY, short_time, span
-from sofagent_tui.core.calls.counting import Calls
 from sofagent_tui.core.connect import title
 from sofagent_tui.core.connect.survey import Survey
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.logs.latest import Notice
 from sofagent_tui.core.logs.today import Sum, Tasks
-from sofagent_tui.core.sessions.agents import STATES, Agent, state_word
+from sofagent_tui.core.node.figures import STATES, Agent, Calls, state_word
 from sofagent_tui.tui.panes.overview.board import MOST_REPORTS, TREND_DAYS, Board
 from sofagent_tui.widgets.blocks import Block, Cut, Heading, fields
 from sofagent_tui.widgets.meters import marked, sparkline
@@ -174,7 +173,7 @@ def _sofagent_fields(board: Board) -> list[tuple[str, Line | None]]:
     now, none = board.services.clock(), Span(say("none"), "dim")
     tones = {"up": "ok", "stopped": "dim", "dead": "bad"}
     daemons = [Span(daemon.text, tones.get(daemon.state, "warn")) for daemon in board.daemons]
-    runs = list(board.inbox.theirs.runs.values())
+    runs = list(board.inbox.runs.values())
     ended = Counter(run.status for run in runs if not run.waiting and not run.to_resume)
     waiting, answered = sum(run.waiting for run in runs), sum(run.to_resume for run in runs)
     loops = _counted(

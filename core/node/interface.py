@@ -1,0 +1,103 @@
+"""The one interface through which the panel and the commands reach calls, agents and decisions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Protocol
+
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.node.values import (
+    Answered,
+    CallContext,
+    Decision,
+    GateStatus,
+    Inbox,
+    LoopRun,
+    Offer,
+    Record,
+    Rule,
+    Scope,
+    Waiver,
+)
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.node.figures import Agent, Calls
+
+
+class Node(Protocol):
+    """One machine's answers. Only plain values cross it, and any method may block."""
+
+    def revision(self) -> str:
+        """Returns a text that differs after any change to the store. Compare within one thread."""
+
+    def inbox(self, tidy: bool = False) -> Inbox:
+        """Returns all that waits. `tidy`, for a panel, also sets aside loop runs' outdated answers."""
+
+    def history(self, words: str = "", limit: int = -1, passed: bool = True) -> list[Record]:
+        """Returns every call, oldest first, or the newest `limit` that mention each of `words`."""
+
+    def call(self, call_id: str) -> Record | None:
+        """Returns a call as it stands now, or None if it is gone."""
+
+    def context(self, call_id: str) -> CallContext:
+        """Returns the calls before this one, and the files that it would overwrite."""
+
+    def answer(
+        self,
+        call_id: str,
+        decision: Decision,
+        note: str | None = None,
+        edited: dict[str, Any] | None = None,
+        asked_at: float | None = None,
+    ) -> Answered:
+        """Answers one call. A loop run asks again under one id, so `asked_at` names the round shown."""
+
+    def deny_all(self, call_ids: list[str], note: str | None) -> list[Record]:
+        """Denies those of the calls that are still parked, and returns them."""
+
+    def waivers(self) -> list[Waiver]:
+        """Returns the waivers in force, oldest first."""
+
+    def offers(self, call_id: str) -> dict[Scope, Offer]:
+        """Drafts a waiver and a rule for each scope. Raises an error if the call cannot be waived."""
+
+    def grant(self, call_id: str, scope: Scope, seconds: float, shown: Waiver | None = None) -> Waiver:
+        """Grants a waiver, unless it would cover something other than the draft `shown`."""
+
+    def revoke(self, waiver_id: str) -> Waiver:
+        """Ends a waiver now."""
+
+    def pass_always(self, call_id: str, rule: Rule) -> str:
+        """Saves a rule, approves the calls that it passes, and returns the file's name."""
+
+    def halted_by(self) -> str | None:
+        """Returns who has halted the gate, if anybody has."""
+
+    def halt(self) -> int:
+        """Halts the gate, and returns how many parked calls that denied."""
+
+    def resume(self) -> bool:
+        """Ends a halt, and returns whether there was one."""
+
+    def resume_command(self) -> list[str]:
+        """Returns the command that resumes a loop run."""
+
+    def resume_run(self, run_id: str, asked_at: float) -> LoopRun:
+        """Resumes an answered loop run, which can take hours, and returns it as that left it."""
+
+    def agents(self) -> tuple[list[Agent], list[Problem]]:
+        """Returns the agents, longest unseen first, and what could not be read."""
+
+    def agents_revision(self, pids: list[int]) -> str:
+        """Returns a text that differs when the agents, with these processes, may have changed."""
+
+    def calls_today(self) -> Calls:
+        """Returns the figures of the calls since midnight."""
+
+    def gate_status(self) -> GateStatus:
+        """Returns whether the gate is in the agents' way."""
+
+    def be_present(self) -> None:
+        """Tells the gate that somebody is here, until `close`. Repeat it, as the folder may be replaced."""
+
+    def close(self) -> None:
+        """Ends the presence."""

@@ -1,0 +1,212 @@
+"""The node of this machine. What only some screens need is imported late, for a quick start."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from typing import TYPE_CHECKING, Any
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Problem, UserError
+from sofagent_tui.core.calls import context, records, waiting, waivers
+from sofagent_tui.core.env.home import operator
+from sofagent_tui.core.env.programs import alive
+from sofagent_tui.core.files.reading import stamp
+from sofagent_tui.core.files.watch import Poll
+from sofagent_tui.core.gate import halt, queue, waivers_always
+from sofagent_tui.core.gate.waivers_grant import draft, grant, require_waivable
+from sofagent_tui.core.node import inbox
+from sofagent_tui.core.node.values import (
+    DEFAULT_SECONDS,
+    SCOPES,
+    Answered,
+    CallContext,
+    Decision,
+    GateStatus,
+    Inbox,
+    LoopRun,
+    Offer,
+    Record,
+    Rule,
+    Scope,
+    Unavailable,
+    Waiver,
+)
+from sofagent_tui.core.sofagent import loops
+from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.vendors.table import effects_of
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.node.figures import Agent, Calls
+
+
+class LocalNode:
+    """Answers from this machine's store and files. `Node` says what each method does."""
+
+    def __init__(self, services: Services) -> None:
+        self._services, self._store, self._clock = services, services.store, services.clock
+        self._follow_inbox = inbox.follow_inbox(services)
+        self._latest: inbox.Waiting | None = None
+        self._follow_status: Poll[GateStatus] | None = None
+        self._status: GateStatus = "unused"
+        self._name = f"{os.getpid()}-{os.urandom(3).hex()}"
+        self._held = contextlib.ExitStack()
+
+    def revision(self) -> str:
+        return repr(self._store.stamp())
+
+    def inbox(self, tidy: bool = False) -> Inbox:
+        if tidy:
+            self._latest = self._follow_inbox() or self._latest
+        found = (self._latest if tidy else None) or inbox.read_inbox(self._services)
+        runs = {run.id: _plain(run) for run in found.sofagent.runs.values()}
+        return Inbox(found.parked, found.to_resume, runs, list(found.sofagent.problems), found.halted_by)
+
+    def history(self, words: str = "", limit: int = -1, passed: bool = True) -> list[Record]:
+        queues = self._latest.sofagent if self._latest else inbox.read_sofagent(self._services)
+        return inbox.history(self._services, queues, words, limit, passed)
+
+    def call(self, call_id: str) -> Record | None:
+        return inbox.as_it_stands(self._services, call_id)
+
+    def context(self, call_id: str) -> CallContext:
+        try:
+            record = records.get(self._store, call_id)
+        except UserError:
+            return CallContext([], {})  # It is one of sofagent's, or has been pruned.
+        changes = effects_of(record.call).changes if record.state == "parked" else ()
+        files = {each.path: context.overwritten(record, each) for each in changes if each.old is None}
+        return CallContext(context.before(self._store, record), files)
+
+    def answer(
+        self,
+        call_id: str,
+        decision: Decision,
+        note: str | None = None,
+        edited: dict[str, Any] | None = None,
+        asked_at: float | None = None,
+    ) -> Answered:
+        queues = inbox.read_sofagent(self._services)
+        record = inbox.find(self._services, queues, call_id)
+        _require_round(call_id, record.asked_at, asked_at)
+        done = inbox.answer(self._services, queues, record, decision, note, edited)
+        return Answered(done, _plain(self._run(call_id)) if call_id in queues.runs else None)
+
+    def deny_all(self, call_ids: list[str], note: str | None) -> list[Record]:
+        calls = [records.get(self._store, call_id) for call_id in call_ids]
+        return queue.deny_each(self._store, calls, operator(), self._clock(), note)
+
+    def waivers(self) -> list[Waiver]:
+        return waivers.in_force(self._store, self._clock())
+
+    def offers(self, call_id: str) -> dict[Scope, Offer]:
+        record = records.get(self._store, call_id)
+        require_waivable(self._store, record, self._clock())
+        return {scope: Offer(self._draft(record, scope), self._rule(record, scope)) for scope in SCOPES}
+
+    def grant(self, call_id: str, scope: Scope, seconds: float, shown: Waiver | None = None) -> Waiver:
+        with self._store.writing():
+            waiver = grant(self._store, call_id, scope, seconds, operator(), self._clock())
+            if shown and waiver.covers != shown.covers:
+                raise UserError(say("What this would cover has just changed: read it again."))
+        return waiver
+
+    def revoke(self, waiver_id: str) -> Waiver:
+        return waivers.revoke(self._store, waiver_id, operator(), self._clock())
+
+    def pass_always(self, call_id: str, rule: Rule) -> str:
+        record = records.get(self._store, call_id)
+        waivers_always.pass_always(self._store, record, rule.written, operator(), self._clock())
+        return self._services.places.short(self._services.home.settings)
+
+    def halted_by(self) -> str | None:
+        return halt.halted_by(self._store)
+
+    def halt(self) -> int:
+        return halt.halt(self._store, operator(), self._clock())
+
+    def resume(self) -> bool:
+        return halt.resume(self._store, operator(), self._clock())
+
+    def resume_command(self) -> list[str]:
+        return loops.resume_command(self._services)
+
+    def resume_run(self, run_id: str, asked_at: float) -> LoopRun:
+        run = self._run(run_id)
+        _require_round(run_id, run.asked_at, asked_at)
+        return _plain(loops.resume(self._services, run))
+
+    def agents(self) -> tuple[list[Agent], list[Problem]]:
+        from sofagent_tui.core.sessions.agents import read_agents
+
+        return read_agents(self._services)
+
+    def agents_revision(self, pids: list[int]) -> str:
+        folders = self._services.places.candidates()
+        files = [stamp(folder.path / "subagents" / "runtime.json") for folder in folders]
+        # Time and the end of a process change an agent's state too, and neither changes a file.
+        dead = [pid for pid in pids if not alive(pid)]
+        return repr((self.revision(), files, dead, self._clock() // 30))
+
+    def calls_today(self) -> Calls:
+        from sofagent_tui.core.logs import today
+
+        return today.calls_today(self._store, self._clock())
+
+    def gate_status(self) -> GateStatus:
+        from sofagent_tui.core.node.setup import follow_status
+
+        self._follow_status = self._follow_status or follow_status(self._services)
+        self._status = self._follow_status() or self._status
+        return self._status
+
+    def be_present(self) -> None:
+        home = self._services.home
+        if not waiting.listening(home, waiting.PANELS, self._name):
+            waiting.sweep(home, time.time())
+            self._held.callback(waiting.Listener(home, waiting.PANELS, self._name).close)
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _run(self, run_id: str) -> loops.Run:
+        if run := inbox.read_sofagent(self._services).runs.get(run_id):
+            return run
+        raise _moved_on(run_id)
+
+    def _draft(self, record: Record, scope: Scope) -> Waiver | Unavailable:
+        try:
+            return draft(self._store, record, scope, DEFAULT_SECONDS, operator(), self._clock())
+        except UserError as error:
+            return Unavailable(error.message)
+
+    def _rule(self, record: Record, scope: Scope) -> Rule | Unavailable:
+        try:
+            written = waivers_always.rule_for(self._store, record, scope, self._clock())
+            return Rule(written, waivers_always.sentence(written))
+        except UserError as error:
+            return Unavailable(error.message)
+
+
+def _require_round(run_id: str, asked_at: float, shown: float | None) -> None:
+    if shown is not None and shown != asked_at:
+        raise _moved_on(run_id)
+
+
+def _moved_on(run_id: str) -> UserError:
+    return UserError(say("Run {id} has moved on since it was shown. Look at it again.", id=run_id))
+
+
+def _plain(run: loops.Run) -> LoopRun:
+    rejected = run.answer is not None and run.answer.decision == "reject"
+    return LoopRun(
+        run.id,
+        run.asked_at,
+        str(run.data),
+        run.status,
+        run.waiting,
+        run.to_resume,
+        rejected,
+        loops.why_not_resume(run),
+    )

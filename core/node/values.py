@@ -1,0 +1,92 @@
+"""The plain values that a node takes and returns, and the pure functions that describe them."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.calls.records import MAY_RUN, Record, outcome_word, state_word
+from sofagent_tui.core.calls.waivers import DEFAULT_SECONDS, MAX_SECONDS, SCOPES, Scope, Waiver
+from sofagent_tui.core.gate.queue import same_agent, too_late
+from sofagent_tui.core.vendors.offers import Written
+
+__all__ = [
+    "DEFAULT_SECONDS",
+    "MAX_SECONDS",
+    "MAY_RUN",
+    "SCOPES",
+    "Record",
+    "Scope",
+    "Waiver",
+    "outcome_word",
+    "same_agent",
+    "state_word",
+    "too_late",
+]
+
+SOFAGENT = "sofagent"
+ELSEWHERE = "elsewhere"
+"""The flag of a call that is shown, but cannot be answered from here."""
+Decision = Literal["approve", "reject", "aborted"]
+"""An operator's answer, in sofagent's words. Only a loop run can be `aborted`."""
+GateStatus = Literal["settings_broken", "agent_not_gated", "on", "unused"]
+
+
+class LoopRun(NamedTuple):
+    """One of sofagent's loop runs that has asked for a person."""
+
+    id: str
+    asked_at: float
+    data_folder: str
+    status: str | None
+    waiting: bool
+    to_resume: bool
+    rejected: bool
+    why_not_resume: str | None
+
+
+class Inbox(NamedTuple):
+    """Everything that waits for the operator."""
+
+    parked: list[Record]
+    """Oldest first."""
+    to_resume: list[Record]
+    """Loop runs whose answer takes effect only when they are resumed."""
+    runs: dict[str, LoopRun]
+    problems: list[Problem]
+    halted_by: str | None
+
+
+class Answered(NamedTuple):
+    """A call after its answer, with its loop run if it is one."""
+
+    record: Record
+    run: LoopRun | None
+
+
+class CallContext(NamedTuple):
+    """What helps to judge a call by eye."""
+
+    earlier: list[Record]
+    overwritten: dict[str, str | None]
+    """By path, the text that a whole-file write would replace. None if the file cannot be read."""
+
+
+class Rule(NamedTuple):
+    """A pass rule that could be saved, and a sentence that says what it does."""
+
+    written: Written
+    sentence: str
+
+
+class Unavailable(NamedTuple):
+    """Why a choice is not on offer."""
+
+    reason: str
+
+
+class Offer(NamedTuple):
+    """What one scope would cover: for a time as a waiver, and for good as a rule."""
+
+    waiver: Waiver | Unavailable
+    rule: Rule | Unavailable

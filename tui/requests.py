@@ -1,0 +1,91 @@
+"""Runs the node's methods off the key thread, and brings their results back to it."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED, cause
+
+if TYPE_CHECKING:
+    from sofagent_tui.tui.app import Panel
+
+T = TypeVar("T")
+KEYS_WAIT_SECONDS = 0.25
+"""For how long a new request holds back the next key, so that a burst meets the screens that it expects."""
+
+
+def waiting_words() -> str:
+    return say("Waiting for the answer to be recorded…")
+
+
+class Request:
+    """One call of the node, and what follows it on the key thread."""
+
+    def __init__(self, done: Callable[[Any], object], failed: Callable[[], object]) -> None:
+        self.done, self.failed = done, failed
+        self.on_success: Callable[[], object] = lambda: None
+        self.result: Future[Any] = Future()
+        self.holds_keys_until = time.monotonic() + KEYS_WAIT_SECONDS
+        self.pending = True
+
+
+class Requests:
+    """The panel's requests that are under way. An error of one shows in the footer."""
+
+    def __init__(self, panel: Panel) -> None:
+        self._panel = panel
+        self._pending: list[Request] = []
+        self._last_change: Request | None = None
+
+    def read(self, job: Callable[[], T], done: Callable[[T], object]) -> Request:
+        """Runs `job` in a thread, and then `done` on the key thread."""
+        return self._start(job, Request(done, lambda: None), after=None)
+
+    def change(
+        self, job: Callable[[], T], done: Callable[[T], object], failed: Callable[[], object] = lambda: None
+    ) -> Request:
+        """As `read`, but only after the changes that were asked for before it."""
+        earlier, self._last_change = self._last_change, Request(done, failed)
+        return self._start(job, self._last_change, after=earlier)
+
+    async def catch_up(self) -> None:
+        """Delivers the results that are there or come in a moment. A slow request holds up nothing more."""
+        while True:
+            for request in [each for each in self._pending if each.result.done()]:
+                self._deliver(request)
+            if all(each.holds_keys_until <= time.monotonic() for each in self._pending):
+                return
+            await asyncio.sleep(0.002)
+
+    def _start(self, job: Callable[[], object], request: Request, after: Request | None) -> Request:
+        def run() -> None:
+            if after:
+                wait([after.result])
+            try:
+                request.result.set_result(job())
+            except Exception as error:
+                request.result.set_exception(error)
+
+        self._pending.append(request)
+        self._panel.work(run, lambda _nothing: self._deliver(request), wake=request is self._last_change)
+        return request
+
+    def _deliver(self, request: Request) -> None:
+        if not request.pending:
+            return
+        request.pending = False
+        self._pending.remove(request)
+        if isinstance(error := request.result.exception(), Exception):
+            self._panel.tell(cause(error), "bad")
+            request.failed()
+            return
+        try:
+            request.on_success()
+            request.done(request.result.result())
+        except EXPECTED as fault:
+            self._panel.tell(cause(fault), "bad")
