@@ -70,9 +70,13 @@ class Requests:
                 request.result.set_result(job())
             except Exception as error:
                 request.result.set_exception(error)
+                raise  # So that it is still told if the panel ends first.
+
+        def finished(_outcome: object) -> None:
+            self._deliver(request)
 
         self._pending.append(request)
-        self._panel.work(run, lambda _nothing: self._deliver(request), wake=request is self._last_change)
+        self._panel.work(run, finished, finished, wake=request is self._last_change)
         return request
 
     def _deliver(self, request: Request) -> None:
