@@ -7,6 +7,8 @@ from pathlib import Path
 import textual
 
 ROOT = Path(__file__).parents[2]
+NOT_TEXTUALS = {"_replace", "_asdict", "_fields", "_make", "_positionals", "_optionals", "_attempt"}
+"""Those of named tuples, of argparse, and of our own base class."""
 
 
 def private_names(folders):
@@ -31,7 +33,7 @@ def private_names(folders):
 
 
 def test_private_names_that_we_borrow_exist():
-    borrowed = private_names([ROOT / "tui", ROOT / "widgets"]) - {"_replace", "_asdict", "_fields", "_make"}
+    borrowed = private_names([ROOT / "tui", ROOT / "widgets"]) - NOT_TEXTUALS
     source = "\n".join(file.read_text() for file in Path(textual.__file__).parent.rglob("*.py"))
     assert {'_display', '_handle_exception', '_run_input_thread'} <= borrowed
     assert not borrowed - set(re.findall(r"\b_\w+", source))
