@@ -23,7 +23,7 @@ def private_names(folders):
             elif isinstance(node, ast.ImportFrom) and (node.module or "").startswith("textual"):
                 used.update(node.module.split("."), (alias.name for alias in node.names))
             elif isinstance(node, ast.ClassDef):
-                methods.update(each.name for each in node.body if hasattr(each, 'args'))
+                methods.update(each.name for each in node.body if hasattr(each, "args"))
             elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 defined.add(node.name)
             elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
@@ -35,5 +35,5 @@ def private_names(folders):
 def test_private_names_that_we_borrow_exist():
     borrowed = private_names([ROOT / "tui", ROOT / "widgets"]) - NOT_TEXTUALS
     source = "\n".join(file.read_text() for file in Path(textual.__file__).parent.rglob("*.py"))
-    assert {'_display', '_handle_exception', '_run_input_thread'} <= borrowed
+    assert {"_display", "_handle_exception", "_run_input_thread"} <= borrowed
     assert not borrowed - set(re.findall(r"\b_\w+", source))
