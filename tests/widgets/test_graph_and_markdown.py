@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sofagent_tui.widgets.blocks import rows_of
-from sofagent_tui.widgets.graph import MAX_LANES, Vertex, graph_blocks
+from sofagent_tui.widgets.graph import MAX_COLUMNS, Vertex, graph_blocks
 from sofagent_tui.widgets.markdown import markdown_blocks
 from sofagent_tui.widgets.text import plain, width_of
 
@@ -31,7 +31,7 @@ def test_a_cycle_and_a_missing_node_are_told_in_words():
 
 
 def test_links_beyond_the_lanes_are_told_in_words():
-    ends = [f"n{n}" for n in range(MAX_LANES + 2)]
+    ends = [f"n{n}" for n in range(MAX_COLUMNS + 2)]
     rows = graph(a=ends, **dict.fromkeys(ends, ""))
     assert [row.split()[-1] for row in rows if "then" in row] == ends[-2:]
 
