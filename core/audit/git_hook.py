@@ -54,7 +54,7 @@ class HookStatus(NamedTuple):
 
 def status(services: Services) -> HookStatus:
     path = _path(services)
-    if (script := _ours(path)) is None:
+    if (script := _installed_script(path)) is None:
         return HookStatus(path)
     try:
         command = shlex.split(script.rpartition("\nexec ")[2])[0]
@@ -70,7 +70,7 @@ def connect(services: Services, dry_run: bool = False) -> list[str]:
     if not dry_run:
         services.require_writable()
     path, short = _path(services), services.places.short
-    folder, old = os.path.dirname(path), _ours(path)
+    folder, old = os.path.dirname(path), _installed_script(path)
     script = _script(services, _folders_made(old) if old else _folders_missing(folder))
     if old == script and os.access(path, os.X_OK):
         return [say("{path} already audits every commit.", path=short(path))]
@@ -101,7 +101,7 @@ def connect(services: Services, dry_run: bool = False) -> list[str]:
 def disconnect(services: Services) -> list[str]:
     services.require_writable()
     path, short = _path(services), services.places.short
-    if (script := _ours(path)) is None:
+    if (script := _installed_script(path)) is None:
         return [say("{path} is not our hook, so nothing was changed.", path=short(path))]
     if os.path.lexists(_kept(path)):
         os.replace(_kept(path), path)
@@ -144,7 +144,7 @@ def _is_kept(path: str) -> bool:
     return os.path.isfile(path) and os.path.isfile(kept) and filecmp.cmp(path, kept, shallow=False)
 
 
-def _ours(path: str) -> str | None:
+def _installed_script(path: str) -> str | None:
     """The text of the hook, if we wrote it."""
     if not os.path.isfile(path) or os.path.getsize(path) > 1 << 16:
         return None

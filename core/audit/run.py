@@ -11,7 +11,7 @@ from sofagent_tui.core.audit.engine.change import staged as staged_change
 from sofagent_tui.core.audit.engine.evidence import Evidence
 from sofagent_tui.core.audit.reports.report import Finding, Report, Unchecked, Waived, verdict_of
 from sofagent_tui.core.audit.reports.stored import save_report
-from sofagent_tui.core.audit.rules.inputs import Flag, Lacking, Scene
+from sofagent_tui.core.audit.rules.inputs import Flag, Lacking, RuleInput
 from sofagent_tui.core.audit.rules.table import RULES, Rule
 from sofagent_tui.core.base.i18n import pack, say, unpack
 from sofagent_tui.core.base.problems import Problem
@@ -44,22 +44,22 @@ def audit(
     standing = accepted.standing(services, git)
     settings, waived = standing.effective, waivers.in_force(services, git)
     change = staged_change(git, now, message_file) if staged else committed(git, target or "HEAD")
-    scene = Scene(git, change, settings, task and task.strip(), Evidence(services, git.root, change))
+    given = RuleInput(git, change, settings, task and task.strip(), Evidence(services, git.root, change))
 
     findings = list(_loosened(services, standing))
     unchecked, rules = [], [rule for rule in RULES if rule.id in settings.enabled]
     for rule in rules:
-        flags, lack = _apply(rule, scene)
+        flags, lack = _apply(rule, given)
         findings += _capped([_finding(rule.id, flag, waived) for flag in flags])
         unchecked += [Unchecked(rule.id, lack)] if lack else []
     findings.sort(key=_gravity)
     if problems is not None:
-        problems += [*standing.found.problems, *scene.evidence.problems]
+        problems += [*standing.found.problems, *given.evidence.problems]
 
     report = Report(
         now,
         verdict_of(findings, strict or settings.strict),
-        scene.task and mask(scene.task),
+        given.task and mask(given.task),
         trigger="manual" if message_file is None else "hook",
         findings=tuple(findings),
         unchecked=tuple(unchecked),
@@ -89,15 +89,15 @@ def _loosened(services: Services, standing: accepted.Standing) -> Iterable[Findi
         yield Finding(CONFIG, "warn", file, loosening.line, unpack(pack(message, mask)))
 
 
-def _apply(rule: Rule, scene: Scene) -> tuple[list[Flag], str | None]:
+def _apply(rule: Rule, given: RuleInput) -> tuple[list[Flag], str | None]:
     """What a rule flags, and why it could not finish if it could not."""
     flags: dict[Flag, None] = {}
     try:
-        for flag in rule.check(scene):
+        for flag in rule.check(given):
             flags[flag] = None
     except Lacking as lack:
         return list(flags), lack.why
-    unread = [file.path for file in scene.files if file.unread and rule.reads_content]
+    unread = [file.path for file in given.files if file.unread and rule.reads_content]
     return list(flags), say("{path} is too large to read", path=unread[0]) if unread else None
 
 

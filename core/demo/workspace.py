@@ -12,7 +12,7 @@ from sofagent_tui.core.audit.run import audit
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.times import DAY, HOUR
-from sofagent_tui.core.env import programs
+from sofagent_tui.core.env.git import run_git
 from sofagent_tui.core.env.home import find_home
 from sofagent_tui.core.env.locations import find_places
 from sofagent_tui.core.store import Store
@@ -112,8 +112,8 @@ def log_task(services: Services, at: float, title: str, status: str, tokens: int
 def git(services: Services, *words: str, at: float | None = None) -> None:
     dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"@{int(at)} +0000") if at else {}
     # Left to itself, git may start its upkeep as a process that outlives the demo.
-    argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", *words]
-    if (done := programs.run(argv, timeout=60, cwd=services.places.repo, env=dates)).code:
+    no_upkeep = "-c", "gc.auto=0", "-c", "maintenance.auto=false"
+    if (done := run_git(services.places.repo, *no_upkeep, *words, env=dates, timeout=60)).code:
         raise UserError(say("{place}: {message}", place="git", message=done.complaint))
 
 

@@ -18,8 +18,14 @@ from sofagent_tui.core.sofagent.loops import read_runs
 from sofagent_tui.core.store.services import Services
 
 _RECORDS = (
-    *("audit/history.jsonl", "think.md", "task/logs/*", "knowledge/entities/*.md", "hitl/pending/*"),
-    *("daemon-health.json", "daemon.json", "daemon-notice.md"),
+    "audit/history.jsonl",
+    "think.md",
+    "task/logs/*",
+    "knowledge/entities/*.md",
+    "hitl/pending/*",
+    "daemon-health.json",
+    "daemon.json",
+    "daemon-notice.md",
 )
 """What makes a folder hold data. Settings do not: sofagent 1.4 keeps them apart from its data."""
 

@@ -38,17 +38,17 @@ def check_chains(services: Services) -> Found:
     return Found(say("intact, with {n:,} {n:record|records}", n=records), faults, notes)
 
 
-def _their_files(services: Services) -> list[str]:
+def _sofagent_files(services: Services) -> list[str]:
     histories = history_files.history_files(services.places)
     logs = [path for folder in services.places.data() for path in history_files.decision_logs(folder)]
     return list(map(str, (*histories, *map(history_files.anchor_file, histories), *logs)))
 
 
 def chain_files(services: Services) -> list[str]:
-    return [*_their_files(services), *store_files(services)]
+    return [*_sofagent_files(services), *store_files(services)]
 
 
 def chains_stamp(services: Services) -> object:
     keys = [*history_files.signing_key_files(services.places), history_files.data_key_file(services.places)]
-    ours = map(services.home.path, (KEY_FILE, HEAD_FILE))
-    return stamps([*_their_files(services), *keys, *ours]), store_stamp(services)
+    ledger_files = map(services.home.path, (KEY_FILE, HEAD_FILE))
+    return stamps([*_sofagent_files(services), *keys, *ledger_files]), store_stamp(services)

@@ -1,14 +1,17 @@
-"""Asking git, in a way that the repository under audit cannot steer.
+"""The one way to run git, hardened so that a repository cannot steer it.
 
-Only plumbing is used, and git never makes a patch: it names the changed blobs and hands them over as they
-are. So attributes, text converters, external diff programs and display settings have no part in an audit.
+Git is told to ignore replaced objects and grafts, to take no optional lock, to start no file monitor and to
+reach no remote. Callers use plumbing where they can, so that attributes, text converters, external diff
+programs and display settings have no part in an answer.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Literal, NamedTuple, cast
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError, UserError
@@ -19,9 +22,10 @@ from sofagent_tui.core.files import AnyPath
 TIMEOUT = 300
 SYMLINK, SUBMODULE = "120000", "160000"
 
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "LC_ALL": "C",
     "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
     # A replacement or a graft would show us other objects than those that get pushed.
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"),
@@ -29,7 +33,29 @@ _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
 }
-_RAW = ("-r", "-z", "--raw", "--no-abbrev", "--find-renames", "-l2000", "--ignore-submodules=none")
+NO_MONITOR = "core.fsmonitor=false"
+_COMPARE = ("-r", "--find-renames", "-l2000", "--ignore-submodules=none")
+_RAW = (*_COMPARE, "-z", "--raw", "--no-abbrev")
+
+Status = Literal["A", "M", "D", "R", "T"]
+"""Added, modified, deleted, renamed, or changed in type."""
+
+
+def git_command(*words: str) -> list[str]:
+    """The command line of a hardened git. Whoever starts it gives it `ENVIRONMENT` too."""
+    return ["git", "-c", NO_MONITOR, *words]
+
+
+def run_git(
+    folder: AnyPath,
+    *words: str,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    timeout: float = TIMEOUT,
+) -> programs.Finished:
+    """Runs git in `folder`, which need not be a repository yet. `env` adds to the hardened environment."""
+    environment = {**ENVIRONMENT, **(env or {})}
+    return programs.run(git_command(*words), timeout=timeout, cwd=folder, env=environment, stdin=stdin)
 
 
 class Commit(NamedTuple):
@@ -41,10 +67,10 @@ class Commit(NamedTuple):
     message: str
 
 
-class Entry(NamedTuple):
-    """One changed path. `status` is `A`, `M`, `D`, `R` or `T`; a blob that does not exist is None."""
+class ChangedPath(NamedTuple):
+    """One changed path. A blob that does not exist is None."""
 
-    status: str
+    status: Status
     path: str
     old_path: str
     mode: str
@@ -53,7 +79,10 @@ class Entry(NamedTuple):
 
 
 class Git:
-    def __init__(self, folder: AnyPath) -> None:
+    """One repository. `env` may give it a `GIT_DIR` or a `GIT_INDEX_FILE` other than its own."""
+
+    def __init__(self, folder: AnyPath, env: Mapping[str, str] | None = None) -> None:
+        self._env = env
         self.root = git_root(os.fspath(folder)) or os.fspath(folder)
         found = self._run("rev-parse", "--git-common-dir")
         if found.code:
@@ -63,10 +92,10 @@ class Git:
         """The folder that all worktrees of the repository share. It stands for the repository."""
 
     def _run(self, *words: str, stdin: bytes = b"") -> programs.Finished:
-        argv = ["git", "-c", "core.fsmonitor=false", *words]
-        return programs.run(argv, timeout=TIMEOUT, cwd=self.root, env=_ENVIRONMENT, stdin=stdin)
+        return run_git(self.root, *words, env=self._env, stdin=stdin)
 
     def ask(self, *words: str, stdin: bytes = b"") -> bytes:
+        """What git prints. A failure is a UserError."""
         done = self._run(*words, stdin=stdin)
         if done.code:
             raise UserError(say("git {command} failed: {cause}", command=words[0], cause=done.complaint))
@@ -78,6 +107,7 @@ class Git:
         return None if done.code else os.fsdecode(done.stdout).removesuffix("\n")
 
     def resolve(self, name: str) -> str | None:
+        """The commit that `name` stands for, if any."""
         if name.startswith(("-", "^")) or "\0" in name:
             return None
         # In two steps, because a suffix would become part of a search such as `:/text`.
@@ -85,7 +115,7 @@ class Git:
         return found and self.answer("rev-parse", "--verify", "--quiet", found + "^{commit}")
 
     def commits(self, *selection: str) -> list[Commit]:
-        """Newest first."""
+        """The commits that `git rev-list` selects, newest first."""
         form = "--format=%x00%H%x00%P%x00%ct%x00%at%x00%an%x00%B%x00"
         listing = self.ask("rev-list", "--encoding=UTF-8", form, *selection, "--")
         fields = listing.decode(errors="replace").split("\0")
@@ -95,13 +125,15 @@ class Git:
             for sha, parents, time, authored, author, text in rows
         ]
 
-    def entries(self, base: str | None, head: str | None) -> list[Entry]:
+    def changed_paths(
+        self, base: str | None, head: str | None, only: Sequence[str] = ()
+    ) -> list[ChangedPath]:
         """What changed from `base` (None before the first commit) to `head` (None for the index)."""
-        base = base or self.ask("hash-object", "-t", "tree", "--stdin").decode().strip()
+        base = base or self._empty_tree()
         if head:
-            listing = self.ask("diff-tree", *_RAW, base, head, "--")
+            listing = self.ask("diff-tree", *_RAW, base, head, "--", *only)
         else:
-            listing = self.ask("diff-index", "--cached", "--ita-invisible-in-index", *_RAW, base, "--")
+            listing = self.ask("diff-index", "--cached", "--ita-invisible-in-index", *_RAW, base, "--", *only)
         fields, entries = iter(listing.decode(errors="backslashreplace").split("\0")[:-1]), []
         for field in fields:
             old_mode, mode, old_blob, blob, status = field[1:].split()
@@ -112,8 +144,28 @@ class Git:
             blobs = (
                 None if m in ("000000", SUBMODULE) else b for m, b in ((old_mode, old_blob), (mode, blob))
             )
-            entries.append(Entry(status[0], path, old_path, mode, *blobs))
+            entries.append(ChangedPath(cast(Status, status[0]), path, old_path, mode, *blobs))
         return entries
+
+    def patches(self, base: str | None, head: str, only: Sequence[str]) -> dict[str, bytes]:
+        """The hunks of each changed path that matches the pathspecs in `only`.
+
+        Every file counts as text, or an attribute in the repository could hide its changes.
+        """
+        base = base or self._empty_tree()
+        listing = self.ask("diff-tree", *_COMPARE, "--patch", "--text", base, head, "--", *only)
+        sections = iter(re.split(rb"(?m)^diff --git ", listing)[1:])
+        patches = {}
+        for change in self.changed_paths(base, head, only):
+            # Git shows a change of type as a removal and an addition.
+            own = islice(sections, 2 if change.status == "T" else 1)
+            patches[change.path] = b"".join(
+                part[part.index(b"\n@@") + 1 :] for part in own if b"\n@@" in part
+            )
+        return patches
+
+    def _empty_tree(self) -> str:
+        return self.ask("hash-object", "-t", "tree", "--stdin").decode().strip()
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         sizes = {}
@@ -136,12 +188,3 @@ class Git:
     def _batch(self, mode: str, blobs: Iterable[str]) -> bytes:
         names = "".join(f"{blob}\n" for blob in blobs).encode()
         return self.ask("cat-file", mode, "--buffer", stdin=names) if names else b""
-
-    def count_files(self, commit: str) -> int:
-        return self.ask("ls-tree", "-r", "-z", "--name-only", commit).count(b"\0")
-
-    def touched(self, commits: Iterable[Commit]) -> set[str]:
-        """The paths that these commits changed."""
-        names = "".join(f"{commit.sha}\n" for commit in commits).encode()
-        words = "diff-tree", "--stdin", "-r", "-z", "--root", "--name-only", "--no-commit-id"
-        return set(self.ask(*words, stdin=names).decode(errors="backslashreplace").split("\0")[:-1])

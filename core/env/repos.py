@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError, UserError
+from sofagent_tui.core.env.git import ENVIRONMENT, NO_MONITOR
 from sofagent_tui.core.files import AnyPath
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def require_git() -> None:
 
 
 def open_repo(path: AnyPath) -> Repo:
-    """Use as a context manager, and in one thread only. Reading through it leaves the index alone."""
+    """Opens a repository with GitPython, hardened as in `git.py`. Use it in a `with`, and in one thread."""
     require_git()
     import git
 
@@ -28,5 +29,6 @@ def open_repo(path: AnyPath) -> Repo:
         repo = git.Repo(path, expand_vars=False)
     except (git.InvalidGitRepositoryError, git.NoSuchPathError):
         raise FileError(path, say("not a git repository")) from None
-    repo.git.update_environment(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0")
+    repo.git.update_environment(**ENVIRONMENT)
+    repo.git.set_persistent_git_options(c=NO_MONITOR)
     return repo

@@ -12,9 +12,17 @@ from sofagent_tui.core.env.home import Home
 
 Choice = TypeVar("Choice", bound=str)
 KEYS = (
-    *("language", "theme", "keys"),
-    *("rules", "guards", "unattended", "keep_passed_days"),
-    *("webhook", "think", "hub", "sofagent"),
+    "language",
+    "theme",
+    "keys",
+    "rules",
+    "guards",
+    "unattended",
+    "keep_passed_days",
+    "webhook",
+    "think",
+    "hub",
+    "sofagent",
 )
 
 

@@ -19,7 +19,8 @@ from typing import Any, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, UserError
-from sofagent_tui.core.env.repos import open_repo, require_git
+from sofagent_tui.core.env.git import ENVIRONMENT, Git, git_command
+from sofagent_tui.core.env.repos import require_git
 from sofagent_tui.core.files.jsonfile import read_object
 from sofagent_tui.core.files.writing import write_atomic
 from sofagent_tui.core.hub.locking import locked
@@ -27,14 +28,15 @@ from sofagent_tui.core.hub.template import is_folder_name
 from sofagent_tui.core.hub.tree import remove_tree
 
 VERSION = 1
-_QUIET = {
-    **{"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never"},
-    **{
-        "GCM_INTERACTIVE": "never",
-        "GIT_LFS_SKIP_SMUDGE": "1",
-        "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
-    },
+_CLONING = {
+    **ENVIRONMENT,
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "GIT_LFS_SKIP_SMUDGE": "1",
+    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
 }
+"""The hardened environment, except that a clone may reach its remote. Nothing asks for a password."""
 
 
 class Copy(NamedTuple):
@@ -92,10 +94,8 @@ def fetch(cache: Path, url: str, now: float, patience: Patience) -> None:
             complaint = _clone(words, deadline, patience)
         if complaint:
             raise UserError(public(complaint))
-        with open_repo(clone) as repo:
-            if not repo.head.is_valid():
-                raise UserError(say("its default branch has no commit"))
-            commit = repo.head.commit.hexsha
+        if not (commit := Git(clone).resolve("HEAD")):
+            raise UserError(say("its default branch has no commit"))
         # It holds the URL, credentials and all.
         remove_tree(clone / ".git")
         if not (place / commit / clone.name).is_dir():
@@ -115,9 +115,9 @@ def _clone(words: list[str], deadline: float, patience: Patience) -> str | None:
     """What git complained of, or None. GitPython's own time limit leaves git's helpers running."""
     import git
 
-    argv = ["git", "-c", "core.autocrlf=false", "clone", "--progress", "--template=", *words]
+    argv = git_command("-c", "core.autocrlf=false", "clone", "--progress", "--template=", *words)
     # A session of its own has no terminal, so that neither git nor ssh can ask anything.
-    running = git.Git().execute(argv, as_process=True, env=_QUIET, start_new_session=True)
+    running = git.Git().execute(argv, as_process=True, env=_CLONING, start_new_session=True)
     process: Any = running.proc
     said = b""
     try:

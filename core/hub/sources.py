@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, FileError, Problem, UserError, cause, problem_of
 from sofagent_tui.core.base.times import full_time
-from sofagent_tui.core.env.programs import run
+from sofagent_tui.core.env.git import run_git
 from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.files.yamlfile import MAX_BYTES, parse_yaml
 from sofagent_tui.core.hub import remote
@@ -188,7 +188,7 @@ def commit_of(template: Template) -> str | None:
         return found.commit
 
     def git(*words: str) -> Sequence[bytes]:
-        done = run(["git", *words], cwd=found.folder, timeout=10, env={"GIT_NO_LAZY_FETCH": "1"})
+        done = run_git(found.folder, *words, timeout=10)
         return [] if done.code else done.stdout.rstrip(b"\0\n").split(b"\0")
 
     try:

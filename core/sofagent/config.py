@@ -21,9 +21,15 @@ _GROUPS = {
     "A17": ("enabled", "bulk_threshold", "bulk_window_ms"),
 }
 _KEYS = (
-    *("lowRiskPatterns", "testPatterns", "carefulModifyThreshold", "extendedRulesEnabled", "rules", "strict"),
+    "lowRiskPatterns",
+    "testPatterns",
+    "carefulModifyThreshold",
+    "extendedRulesEnabled",
+    "rules",
+    "strict",
     *_GROUPS,
-    *("loopCheckMaxRounds", "webhook"),  # sofagent's alone
+    "loopCheckMaxRounds",
+    "webhook",  # sofagent's alone
 )
 _OUTER_KEYS = ("audit", "signature")
 

@@ -6,10 +6,10 @@ import time
 from sofagent_tui.core.audit.engine.change import Change
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.reports.stored import save_report
-from sofagent_tui.core.audit.rules.inputs import Scene
+from sofagent_tui.core.audit.rules.inputs import RuleInput
 from sofagent_tui.core.audit.rules.table import RULES
 from sofagent_tui.core.audit.run import audit
-from sofagent_tui.core.env.git import Entry
+from sofagent_tui.core.env.git import ChangedPath
 from sofagent_tui.core.sofagent.config import Settings
 from tests.bench.harness import Result, medians, run_ms, scratch_world
 from tests.support.sofagent import Sofagent
@@ -53,11 +53,11 @@ def fill(world, peer):
 def cpu_ms(path, text):
     """Of the rules that search a file's content."""
     began = time.process_time()
-    file = File(Entry("A", path, path, "100644", None, "1"), b"", text.encode())
-    scene = Scene(None, Change("", None, None, [], False, 0, [file]), Settings(), None, None)
+    file = File(ChangedPath("A", path, path, "100644", None, "1"), b"", text.encode())
+    given = RuleInput(None, Change("", None, None, [], False, 0, [file]), Settings(), None, None)
     for rule in RULES:
         if rule.id in BLOCKED:
-            list(rule.check(scene))
+            list(rule.check(given))
     return 1000 * (time.process_time() - began)
 
 

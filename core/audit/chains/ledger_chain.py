@@ -7,29 +7,12 @@ import sqlite3
 from collections.abc import Iterator
 
 from sofagent_tui.core.audit.chains import ledger_rows
-from sofagent_tui.core.audit.chains.result import DOUBTFUL, TAMPERED, Chain, Flaw, in_order
+from sofagent_tui.core.audit.chains.result import DOUBTFUL, TAMPERED, Chain, Flaw, Status, in_order
 from sofagent_tui.core.audit.reports import stored
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, problem_of
 from sofagent_tui.core.store import Store, ledger
-
-_FIELDS = "seq", "at", "kind", "subject", "who", "body"
-_PAGE = 200
-
-
-class _Entries:
-    """The ledger as far as it goes now, read a page at a time: it only ever grows."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        [extent] = store.rows("SELECT COUNT(*), COALESCE(MIN(seq), 1), COALESCE(MAX(seq), 0) FROM ledger")
-        self.count, self.first, self.last = map(int, extent)
-
-    def __iter__(self) -> Iterator[sqlite3.Row]:
-        sql, first = "SELECT * FROM ledger WHERE seq BETWEEN ? AND ? ORDER BY seq LIMIT ?", self.first
-        while first <= self.last and (page := self._store.rows(sql, (first, self.last, _PAGE))):
-            yield from page
-            first = page[-1]["seq"] + 1
+from sofagent_tui.core.store.ledger_reading import SIGNED_FIELDS, LedgerEntries, count_before, entry_at
 
 
 def check_ledger(store: Store) -> Chain:
@@ -37,7 +20,7 @@ def check_ledger(store: Store) -> Chain:
     try:
         # The head is written after its entry. Read first, it never promises more than is there.
         head = ledger.read_head(store)
-        entries = _Entries(store)
+        entries = LedgerEntries(store)
         flaws = [*_signatures(entries, ledger.read_key(store)), *_head(store, head, entries)]
         named = {flaw.at for flaw in flaws if flaw.status == TAMPERED}
         for index, entry in enumerate(entries):
@@ -50,12 +33,12 @@ def check_ledger(store: Store) -> Chain:
     return Chain(store.path, name, entries.count, in_order(flaws))
 
 
-def _flaw(index: int, entry: sqlite3.Row, kind: str, message: str, status: str = TAMPERED) -> Flaw:
+def _flaw(index: int, entry: sqlite3.Row, kind: str, message: str, status: Status = TAMPERED) -> Flaw:
     report = entry["subject"] if entry["kind"] == stored.SAVED else None
     return Flaw(index, kind, status, message, f"{entry['kind']} {entry['subject']}", report)
 
 
-def _signatures(entries: _Entries, key: bytes | None) -> Iterator[Flaw]:
+def _signatures(entries: LedgerEntries, key: bytes | None) -> Iterator[Flaw]:
     wrong: list[Flaw] = []
     seq, previous = 0, ledger.GENESIS
     for index, entry in enumerate(entries):
@@ -77,12 +60,12 @@ def _signatures(entries: _Entries, key: bytes | None) -> Iterator[Flaw]:
 
 def _signed(key: bytes, previous: str, entry: sqlite3.Row) -> bool:
     try:
-        return bool(ledger.sign(key, previous, *(entry[name] for name in _FIELDS)) == entry["mac"])
+        return bool(ledger.sign(key, previous, *(entry[name] for name in SIGNED_FIELDS)) == entry["mac"])
     except TypeError:
         return False
 
 
-def _head(store: Store, head: tuple[int, str] | None, entries: _Entries) -> Iterator[Flaw]:
+def _head(store: Store, head: tuple[int, str] | None, entries: LedgerEntries) -> Iterator[Flaw]:
     if head is None:
         # The first head may be on its way at this very moment.
         expected = entries.count or os.path.lexists(store.home.path(ledger.HEAD_FILE))
@@ -93,6 +76,7 @@ def _head(store: Store, head: tuple[int, str] | None, entries: _Entries) -> Iter
         message = say("the last {n:,} {n:entry was|entries were} removed", n=head[0] - entries.last)
         yield Flaw(entries.count, "cut", TAMPERED, message)
     elif head[0] >= entries.first:
-        for entry in store.rows("SELECT * FROM ledger WHERE seq = ? AND mac IS NOT ?", head):
-            index = store.value("SELECT COUNT(*) FROM ledger WHERE seq < ?", head[:1])
+        entry = entry_at(store, head[0])
+        if entry is not None and entry["mac"] != head[1]:
+            index = count_before(store, head[0])
             yield _flaw(index, entry, "anchor", say("it was edited: it does not match the anchor"))

@@ -8,14 +8,13 @@ from sqlite3 import Row
 from typing import Any
 
 from sofagent_tui.core.audit.chains.result import TAMPERED, Flaw
-from sofagent_tui.core.audit.reports import stored
+from sofagent_tui.core.audit.reports import finding_waivers, stored
 from sofagent_tui.core.base.i18n import say, unpack
 from sofagent_tui.core.base.times import parse_time
-from sofagent_tui.core.calls.records import GATE, VENDOR
+from sofagent_tui.core.calls import ledger_checks
 from sofagent_tui.core.store import Store, ledger
 
 Body = dict[str, Any]
-_ANSWERS = "call.approved", "call.denied", "call.waived"
 
 
 def _same_call(entry: Row, body: Body, call: Row) -> bool:
@@ -40,22 +39,24 @@ def _same_report(_entry: Row, body: Body, report: Row) -> bool:
     return bool(body["digest"] == ledger.digest(*(report[name] for name in stored.COLUMNS)))
 
 
-_TABLES: dict[str, tuple[tuple[str, ...], Callable[[Row, Body, Row], bool]]] = {
-    "calls": (_ANSWERS, _same_call),
-    "waivers": (("waiver.granted", "waiver.revoked"), _same_waiver),
-    "reports": ((stored.SAVED,), _same_report),
-}
-"""For each table: the kinds of entry whose subject is one of its rows, and whether the two agree."""
+_TABLES: tuple[
+    tuple[tuple[str, ...], Callable[[Store, str], Row | None], Callable[[Row, Body, Row], bool]], ...
+] = (
+    (ledger_checks.ANSWERS, ledger_checks.call_row, _same_call),
+    (("waiver.granted", "waiver.revoked"), ledger_checks.waiver_row, _same_waiver),
+    ((stored.SAVED,), stored.report_row, _same_report),
+)
+"""For each table: the kinds of entry about its rows, how to read a row, and whether the two agree."""
 
 
 def mismatch(store: Store, entry: Row) -> tuple[str, str] | None:
     """The kind of flaw and its message, if the entry's row is gone or differs."""
-    for table, (kinds, same) in _TABLES.items():
+    for kinds, read_row, same in _TABLES:
         if entry["kind"] in kinds:
             # One at a time, as a call's arguments may run to megabytes.
-            if not (rows := store.rows(f"SELECT * FROM {table} WHERE id = ?", (entry["subject"],))):
+            if (row := read_row(store, entry["subject"])) is None:
                 return "row-removed", say("what it vouches for is gone from the store")
-            if not _agree(same, entry, rows[0]):
+            if not _agree(same, entry, row):
                 return "row-edited", say("what it vouches for was edited in the store")
     return None
 
@@ -69,15 +70,11 @@ def _agree(same: Callable[[Row, Body, Row], bool], entry: Row, row: Row) -> bool
 
 def strays(store: Store) -> Iterator[Flaw]:
     """Rows that claim what only an entry can bear out. Each query sees rows and entries at one moment."""
-    by_person = (
-        "state IN ('approved', 'denied', 'waived') AND COALESCE(decided_by, '') != ?"
-        " AND (state = 'approved' OR decided_by IS NOT ?)"
-    )
-    for call in _without_entry(store, "calls", _ANSWERS, by_person, VENDOR, GATE):
+    for call in ledger_checks.calls_without_entry(store):
         yield _stray(say("the call {id} is marked as decided by a person, but no entry says so", id=call))
-    for waiver in *_without_entry(store, "waivers", ("waiver.granted",)), *_stray_finding_waivers(store):
+    for waiver in *ledger_checks.waivers_without_entry(store), *_stray_finding_waivers(store):
         yield _stray(say("the waiver {id} is in the store, but no entry vouches for it", id=waiver))
-    for report in _without_entry(store, "reports", (stored.SAVED,)):
+    for report in stored.reports_without_entry(store):
         yield _stray(say("the report {id} is in the store, but no entry vouches for it", id=report), report)
 
 
@@ -85,23 +82,9 @@ def _stray(message: str, report: str | None = None) -> Flaw:
     return Flaw(None, "unvouched", TAMPERED, message, report=report)
 
 
-def _without_entry(
-    store: Store, table: str, kinds: tuple[str, ...], where: str = "1", *values: str
-) -> list[str]:
-    subjects = f"SELECT subject FROM ledger WHERE kind IN ({', '.join('?' * len(kinds))})"
-    sql = f"SELECT id FROM {table} WHERE {where} AND id NOT IN ({subjects})"
-    return [str(row["id"]) for row in store.rows(sql, (*values, *kinds))]
-
-
 def _stray_finding_waivers(store: Store) -> Iterator[str]:
     """A finding's waiver is replaced and deleted in place, so only the last entry about it counts."""
-    rows = store.rows(
-        "SELECT w.*, l.kind, l.body FROM finding_waivers w LEFT JOIN ledger l ON l.seq = ("
-        " SELECT MAX(seq) FROM ledger WHERE kind IN ('finding.waived', 'finding.revoked')"
-        " AND subject = w.repository AND CASE WHEN json_valid(body)"
-        " THEN json_extract(body, '$.rule') = w.rule AND json_extract(body, '$.path') = w.path END)"
-    )
-    for row in rows:
+    for row in finding_waivers.with_last_entry(store):
         if not _agree(_same_finding_waiver, row, row):
             yield f"{row['rule']} {row['path']}"
 

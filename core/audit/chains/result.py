@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
 
-EMPTY, INTACT, DOUBTFUL, TAMPERED = _WORST_LAST = "empty", "intact", "doubtful", "tampered"
+Status = Literal["empty", "intact", "doubtful", "tampered"]
+EMPTY: Final = "empty"
+INTACT: Final = "intact"
+DOUBTFUL: Final = "doubtful"
+TAMPERED: Final = "tampered"
+_WORST_LAST = EMPTY, INTACT, DOUBTFUL, TAMPERED
 
 
 class Flaw(NamedTuple):
     at: int | None
     """Counts non-empty lines from 0. None where it concerns the whole chain."""
     kind: str
-    status: str
+    status: Status
     """`doubtful` or `tampered`."""
     message: str
     record: str = ""
@@ -40,7 +45,7 @@ class Chain(NamedTuple):
     """What its status does not prove."""
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         return worst([INTACT if self.records else EMPTY, *(flaw.status for flaw in self.problems)])
 
     def as_json(self) -> dict[str, object]:
@@ -62,7 +67,7 @@ def in_order(flaws: Iterable[Flaw]) -> list[Flaw]:
     return sorted(flaws, key=lambda flaw: (flaw.status != TAMPERED, flaw.at or 0))
 
 
-def worst(statuses: Iterable[str]) -> str:
+def worst(statuses: Iterable[Status]) -> Status:
     return max(statuses, key=_WORST_LAST.index, default=EMPTY)
 
 

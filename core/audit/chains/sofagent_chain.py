@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.chains.result import DOUBTFUL, TAMPERED, Chain, Flaw, in_order
-from sofagent_tui.core.audit.chains.walk import Entry, Setting, Walk
+from sofagent_tui.core.audit.chains.walk import Setting, Walk, WalkedLine
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, problem_of
 from sofagent_tui.core.files import MB
@@ -29,12 +29,12 @@ class Anchor(NamedTuple):
 class ChainFile:
     def __init__(self, path: Path, name: str, anchor: Path | None = None, archived: bool = False) -> None:
         self.path, self._name, self._anchor, self._archived = path, name, anchor, archived
-        self.last: Entry | None = None
+        self.last: WalkedLine | None = None
         """The entry that the next file of the same history links to."""
         self._walked: tuple[Walk, object, int, bytes] | None = None
         """The last walk, what it depended on, and the length and digest of what it read."""
 
-    def check(self, setting: Setting, before: Entry | None = None) -> Chain:
+    def check(self, setting: Setting, before: WalkedLine | None = None) -> Chain:
         # The anchor is written after the history. Read first, it never promises more than is there.
         anchor, flaws = self._read_anchor()
         try:
@@ -57,7 +57,7 @@ class ChainFile:
             note = say("sofagent 1.1 signs nothing: the links hold, but anyone could have made them anew")
         return Chain(str(self.path), self._name, walk.count, in_order(found + flaws), note)
 
-    def _walk(self, lines: Lines, setting: Setting, before: Entry | None, wanted: int | None) -> Walk:
+    def _walk(self, lines: Lines, setting: Setting, before: WalkedLine | None, wanted: int | None) -> Walk:
         walk, start, digest = Walk(self.path, setting, before, wanted), 0, hashlib.sha256()
         walked, self._walked = self._walked, None
         if walked:

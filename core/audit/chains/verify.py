@@ -38,7 +38,7 @@ class Verification(NamedTuple):
 
 
 def verify(services: Services) -> Verification:
-    return Verification([*_theirs(services.places, {}), check_ledger(services.store)])
+    return Verification([*_sofagent_chains(services.places, {}), check_ledger(services.store)])
 
 
 def verify_poll(services: Services) -> Poll[Verification]:
@@ -51,20 +51,20 @@ def verify_poll(services: Services) -> Poll[Verification]:
     def poll() -> Verification | None:
         nonlocal not_before
         before = dict(chains)
-        if stamps.get("theirs") != (now := _stamp(places)):
-            chains["theirs"], stamps["theirs"] = list(_theirs(places, files)), now
+        if stamps.get("sofagent") != (now := _stamp(places)):
+            chains["sofagent"], stamps["sofagent"] = list(_sofagent_chains(places, files)), now
         own = store.path, f"{store.path}-wal", *map(store.home.path, (ledger.KEY_FILE, ledger.HEAD_FILE))
-        if stamps.get("ours") != (now := [*map(stamp, own)]) and time.monotonic() >= not_before:
+        if stamps.get("ledger") != (now := [*map(stamp, own)]) and time.monotonic() >= not_before:
             began = time.thread_time()
-            chains["ours"], stamps["ours"] = [check_ledger(store)], now
+            chains["ledger"], stamps["ledger"] = [check_ledger(store)], now
             if (took := time.thread_time() - began) > _QUICK_SECONDS:
                 not_before = time.monotonic() + _REST * took
-        return None if chains == before else Verification(chains["theirs"] + chains["ours"])
+        return None if chains == before else Verification(chains["sofagent"] + chains["ledger"])
 
     return poll
 
 
-def _theirs(places: Places, files: dict[Path, ChainFile]) -> Iterator[Chain]:
+def _sofagent_chains(places: Places, files: dict[Path, ChainFile]) -> Iterator[Chain]:
     keys, fingerprints = history_files.read_keys(places), tuple(local_fingerprints(places))
     for folder in places.data():
         # sofagent 1.1 wrote into the project. Anywhere else, a key means that records were signed.

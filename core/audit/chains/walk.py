@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sofagent_tui.core.audit.chains.result import DOUBTFUL, TAMPERED, Flaw
+from sofagent_tui.core.audit.chains.result import DOUBTFUL, TAMPERED, Flaw, Status
 from sofagent_tui.core.audit.reports import records
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
@@ -38,7 +38,7 @@ class Setting(NamedTuple):
     """Whether sofagent 1.1, which signs nothing, could have written this file."""
 
 
-class Entry(NamedTuple):
+class WalkedLine(NamedTuple):
     at: int
     line: RawLine
     opened: Opened | None
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
     proven: bool = False
     """Its signature matches."""
 
-    def flaw(self, kind: str, status: str, message: str) -> Flaw:
+    def flaw(self, kind: str, status: Status, message: str) -> Flaw:
         report = self.opened and records.to_report(self.opened.record, line_id(self.line))
         if not report:
             return Flaw(self.at, kind, status, message)
@@ -55,21 +55,21 @@ class Entry(NamedTuple):
 
 
 class Walk:
-    def __init__(self, file: Path, setting: Setting, before: Entry | None, wanted: int | None) -> None:
+    def __init__(self, file: Path, setting: Setting, before: WalkedLine | None, wanted: int | None) -> None:
         """`before` ends the archive that this file continues. The anchor needs the entry at `wanted`."""
         self.file, self.setting, self._wanted = file, setting, wanted
         self.count = self.signed = 0
-        self.recent: deque[Entry] = deque([before._replace(at=-1)] if before else [], OVERLAP)
-        self._kept: Entry | None = None
+        self.recent: deque[WalkedLine] = deque([before._replace(at=-1)] if before else [], OVERLAP)
+        self._kept: WalkedLine | None = None
         self._flaws: list[Flaw] = []
-        self._tallies: dict[str, tuple[Entry, int]] = {}
+        self._tallies: dict[str, tuple[WalkedLine, int]] = {}
         """Doubts that tend to hold for many records: the first such record, and how many there are."""
-        self._events: list[Entry] = []
+        self._events: list[WalkedLine] = []
         self._signatures: set[str] = set()
         self._current_key_seen = self._current_data_key_seen = False
         self._latest = ""
 
-    def entry(self, at: int) -> Entry | None:
+    def entry(self, at: int) -> WalkedLine | None:
         return next((entry for entry in (self._kept, *self.recent) if entry and entry.at == at), None)
 
     def want(self, at: int | None) -> None:
@@ -77,12 +77,12 @@ class Walk:
         self._wanted, self._kept = at, None if at is None else self.entry(at)
 
     def read(self, lines: Lines, line: RawLine) -> None:
-        entry = Entry(self.count, line, None)
+        entry = WalkedLine(self.count, line, None)
         try:
             if (opened := open_line(self.file, lines, line, self.setting.keys)) is None:
                 return
             self._current_data_key_seen |= opened.key == 0
-            entry = self._check(Entry(self.count, line, opened), opened)
+            entry = self._check(WalkedLine(self.count, line, opened), opened)
         except Locked:
             # A lost key can only have come before the current one.
             if self._current_data_key_seen:
@@ -95,14 +95,14 @@ class Walk:
         self._kept = entry if entry.at == self._wanted else self._kept
         self.count += 1
 
-    def _unreadable(self, entry: Entry, cause: str) -> None:
+    def _unreadable(self, entry: WalkedLine, cause: str) -> None:
         if entry.line.finished:
-            status = DOUBTFUL if self.setting.may_be_early and not self.signed else TAMPERED
+            status: Status = DOUBTFUL if self.setting.may_be_early and not self.signed else TAMPERED
             self._flaws.append(entry.flaw("unreadable", status, cause))
         else:
             self._flaws.append(entry.flaw("unreadable", DOUBTFUL, say("the last line is unfinished")))
 
-    def _check(self, entry: Entry, opened: Opened) -> Entry:
+    def _check(self, entry: WalkedLine, opened: Opened) -> WalkedLine:
         record = opened.record
         if "event" in record and not record.keys() & {"hmacSig", "prevHash", "exitCode"}:
             self._events.append(entry)
@@ -120,7 +120,7 @@ class Walk:
             self._vouch(record)
         return entry
 
-    def _signature(self, entry: Entry, opened: Opened) -> bool:
+    def _signature(self, entry: WalkedLine, opened: Opened) -> bool:
         self.signed += 1
         keys = self.setting.keys.signing
         for fingerprint in self._fingerprints(opened.record):
@@ -138,7 +138,7 @@ class Walk:
         own = formulas.own_fingerprint(record)
         return self.setting.fingerprints if own is None else (own,)
 
-    def _link(self, entry: Entry, record: dict[str, Any]) -> None:
+    def _link(self, entry: WalkedLine, record: dict[str, Any]) -> None:
         link, previous = record.get("prevHash"), self.recent[-1] if self.recent else None
         if link is None or link == "unknown":
             return self._tally("unlinked", entry)
@@ -169,7 +169,7 @@ class Walk:
         """An event, which overlapping audits can lose; or signed, with no key to tell whether rightly."""
         return not self.setting.keys.signing if "hmacSig" in record else "event" in record
 
-    def _place(self, entry: Entry, record: dict[str, Any]) -> None:
+    def _place(self, entry: WalkedLine, record: dict[str, Any]) -> None:
         """Links can be made anew by anyone, but a signed time or a second copy still tells."""
         time = str(record.get("timestamp") or record.get("ts") or self._latest)
         if record["hmacSig"] in self._signatures:
@@ -192,7 +192,7 @@ class Walk:
                 return self._events.remove(entry)
         return None
 
-    def _tally(self, kind: str, entry: Entry) -> None:
+    def _tally(self, kind: str, entry: WalkedLine) -> None:
         first, count = self._tallies.get(kind, (entry, 0))
         self._tallies[kind] = first, count + 1
 

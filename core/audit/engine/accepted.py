@@ -16,6 +16,8 @@ from sofagent_tui.core.sofagent.config import Config, Settings, find_config, rea
 from sofagent_tui.core.store import ledger, storable
 from sofagent_tui.core.store.services import Services
 
+_INTO = "INTO accepted_configs (repository, settings, accepted_at) VALUES (?, ?, ?)"
+
 
 class Loosening(NamedTuple):
     key: str
@@ -80,10 +82,7 @@ def _config_of(services: Services, git: Git) -> Path | None:
 def remember_first(services: Services, now: Standing) -> None:
     if now.accepted is None and not services.read_only:
         with services.store.writing() as db:
-            db.execute(
-                "INSERT OR IGNORE INTO accepted_configs (repository, settings, accepted_at) VALUES (?, ?, ?)",
-                _row(services, now),
-            )
+            db.execute(f"INSERT OR IGNORE {_INTO}", _row(services, now))
 
 
 def accept(services: Services, shown: Standing, who: str) -> None:
@@ -94,10 +93,7 @@ def accept(services: Services, shown: Standing, who: str) -> None:
     row = _row(services, shown)
     body = {"file": shown.found.file, "loosened": [loosening.text for loosening in shown.loosened]}
     with services.store.writing() as db:
-        db.execute(
-            "INSERT OR REPLACE INTO accepted_configs (repository, settings, accepted_at) VALUES (?, ?, ?)",
-            row,
-        )
+        db.execute(f"INSERT OR REPLACE {_INTO}", row)
         ledger.append(services.store, row[2], "config.accepted", shown.repository, who, body)
 
 

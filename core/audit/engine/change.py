@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.env.git import Commit, Entry, Git
+from sofagent_tui.core.env.git import ChangedPath, Commit, Git
 from sofagent_tui.core.files import MB, AnyPath
 from sofagent_tui.core.files.reading import read_text
 
@@ -49,7 +49,7 @@ def committed(git: Git, target: str) -> Change:
     merge = not dots and len(head.parents) > 1
     # Git cuts a commit's time down to the second.
     return Change(
-        target, base, head, messages, merge, head.time + 1, _files(git, git.entries(fork, head.sha))
+        target, base, head, messages, merge, head.time + 1, _files(git, git.changed_paths(fork, head.sha))
     )
 
 
@@ -58,7 +58,7 @@ def staged(git: Git, now: float, message_file: AnyPath | None = None) -> Change:
     base = git.commits("-1", parent)[0] if parent else None
     messages = None if message_file is None else [_draft(git, message_file)]
     merge = git.resolve("MERGE_HEAD") is not None
-    return Change("--cached", base, None, messages, merge, now, _files(git, git.entries(parent, None)))
+    return Change("--cached", base, None, messages, merge, now, _files(git, git.changed_paths(parent, None)))
 
 
 def _commit(git: Git, name: str) -> Commit:
@@ -81,7 +81,7 @@ def _draft(git: Git, file: AnyPath) -> str:
     return "\n".join(line for line in text.split("\n") if not line.startswith(mark)).strip()
 
 
-def _files(git: Git, entries: list[Entry]) -> list[File]:
+def _files(git: Git, entries: list[ChangedPath]) -> list[File]:
     sizes = git.sizes({blob for entry in entries for blob in (entry.old_blob, entry.blob) if blob})
     new, wanted, room = {entry.blob for entry in entries}, [], TOTAL_LIMIT
     # New before old and small before large, so that ballast cannot crowd out what matters.

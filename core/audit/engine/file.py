@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.comments import without_comments
-from sofagent_tui.core.env.git import Entry
+from sofagent_tui.core.env.git import ChangedPath
 from sofagent_tui.core.files.encoding import decode, to_text
 
 REACH = 20
@@ -58,7 +58,7 @@ class Text:
 
 
 class File:
-    def __init__(self, entry: Entry, old: bytes, new: bytes | None) -> None:
+    def __init__(self, entry: ChangedPath, old: bytes, new: bytes | None) -> None:
         """`new` is None for a file that was too large to read."""
         self.status, self.path, self.old_path, self.mode = entry[:4]
         self.name = kinds.name_of(self.path)

@@ -13,17 +13,23 @@ CALL_LIMIT = 600
 """How many characters of a call's arguments are read."""
 
 _STARTS_PROGRAMS = (
-    *("system(", "system ", "popen", "subprocess", "child_process", "exec(", "execsync", "execfile", "execa"),
-    *(
-        "spawn",
-        "exec.command",
-        "command::new",
-        "processbuilder",
-        "process.start",
-        "passthru",
-        "shelljs",
-        "%x",
-    ),
+    "system(",
+    "system ",
+    "popen",
+    "subprocess",
+    "child_process",
+    "exec(",
+    "execsync",
+    "execfile",
+    "execa",
+    "spawn",
+    "exec.command",
+    "command::new",
+    "processbuilder",
+    "process.start",
+    "passthru",
+    "shelljs",
+    "%x",
 )
 _LITERAL = r""""((?:[^"\\]|\\.)*+)"?|'((?:[^'\\]|\\.)*+)'?|`([^`]*+)`?"""
 _MESSAGE = (

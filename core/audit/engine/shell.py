@@ -7,8 +7,13 @@ an `if`, a line of a Makefile, a string in a program. This reads what it can of 
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
+
+from sofagent_tui.core.policy.shell.options import Arguments
+from sofagent_tui.core.policy.shell.wrappers import LONGEST_NAME, OWN_OPERANDS, WRAPPERS, wrapper_named
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _DEPTH = 3
@@ -18,11 +23,8 @@ _TOKEN = (
     r"|(?P<out>[\d&]?>[>&|]?)|(?P<into><+)|(?P<pipe>\|&?(?!\|))|(?P<end>\|\||[;&\n])"
 )
 _KEYWORDS = {"if", "then", "else", "elif", "do", "while", "until", "!", "{", "run", "cmd", "call", "$sudo"}
-# Programs that run the command after them, and those of their options that take a value.
-_WRAPPERS = {
-    **dict.fromkeys(("command", "exec", "nohup", "time", "setsid", "busybox", "${sudo}", "$(sudo)"), ""),
-    **{"sudo": "-u -g", "doas": "-u", "env": "-u", "nice": "-n", "xargs": "-I -n -P", "timeout": "-s -k"},
-}
+_SUDO_VARIABLES = ("${sudo}", "$(sudo)")
+"""How scripts and Makefiles write a `sudo` that may be left out."""
 
 
 class Command(NamedTuple):
@@ -56,7 +58,7 @@ class Command(NamedTuple):
             return [*self.outputs, operands[-1]]
         in_place = self.name == "sed" and any(arg.startswith(("-i", "--in-place")) for arg in self.args)
         if in_place or self.name in ("tee", "add-content", "set-content"):
-            return [*self.outputs, *operands[in_place:]]
+            return [*self.outputs, *(operands[1:] if in_place else operands)]
         if self.name in ("curl", "wget"):
             pairs = zip(self.args, self.args[1:], strict=False)
             return [
@@ -103,21 +105,41 @@ def _unquoted(word: str) -> str:
 
 
 def _command(words: list[str], inputs: list[str], outputs: list[str], fed_by: Command | None) -> Command:
-    at, name, wrapper = 0, "", None
-    while at < len(words):
-        word = words[at]
-        at += 1
-        if wrapper is not None and word.startswith("-"):
-            if name == "command" and word in ("-v", "-V"):
-                break
-            at += word in wrapper
-        elif not re.match(r"[A-Za-z_]\w*=|\d+[smh]?$", word):
-            name = word.lstrip("@\\").rpartition("/")[2].lower().removesuffix(".exe")
-            if name in _WRAPPERS:
-                wrapper = _WRAPPERS[name].split()
-            elif name not in _KEYWORDS:
-                break
-    return Command(name, words[at:], inputs, outputs, fed_by)
+    """Finds the program among `words`, behind any keywords, assignments and wrappers."""
+    rest, name = deque(words), ""
+    while rest:
+        word = rest.popleft()
+        if re.match(r"[A-Za-z_]\w*=|\d+[smh]?$", word):
+            continue
+        name = word.lstrip("@\\").rpartition("/")[2].lower().removesuffix(".exe")
+        if name == "command" and rest and rest[0] in ("-v", "-V"):
+            rest.popleft()
+            break
+        if wrapper := wrapper_named([name, *islice(rest, LONGEST_NAME - 1)]):
+            _drop_wrapper(wrapper, rest)
+        elif name in _SUDO_VARIABLES:
+            _drop_wrapper("sudo", rest)
+        elif name not in _KEYWORDS:
+            break
+    return Command(name, list(rest), inputs, outputs, fed_by)
+
+
+def _drop_wrapper(wrapper: str, rest: deque[str]) -> None:
+    """Takes what belongs to the wrapper off `rest`, the words after its first."""
+    for _word in wrapper.split()[1:]:
+        rest.popleft()
+    while rest and rest[0].startswith("-"):
+        # With a stand-in after it, to see whether the option takes the next word as its value.
+        option = Arguments([rest.popleft(), ""], WRAPPERS[wrapper])
+        value = rest.popleft() if rest and not option.operands else ""
+        if wrapper.startswith("uv") and option.has("-m"):
+            rest.extendleft(("-m", "python"))
+        if wrapper == "env" and (lines := option.values("-S", "--split-string")):
+            rest.extendleft(reversed((lines[0] or value).split()))
+    for _operand in range(min(OWN_OPERANDS.get(wrapper, 0), len(rest))):
+        rest.popleft()
+    if wrapper == "flock" and rest and rest[0] == "-c":
+        rest.appendleft("sh")
 
 
 def _started_by(command: Command, depth: int) -> list[Command]:

@@ -6,6 +6,7 @@ import os
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.engine.accepted import key
+from sofagent_tui.core.audit.reports import finding_waivers
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.secrets import mask
@@ -38,11 +39,7 @@ class Waiver(NamedTuple):
 
 def in_force(services: Services, git: Git) -> dict[tuple[str, str], Waiver]:
     """By rule and path, those that end soonest first."""
-    rows = services.store.rows(
-        "SELECT rule, path, reason, who, expires_at FROM finding_waivers"
-        " WHERE repository = ? AND expires_at > ? ORDER BY expires_at",
-        (key(git), services.clock()),
-    )
+    rows = finding_waivers.unexpired(services.store, key(git), services.clock())
     return {(row["rule"], row["path"]): Waiver(*row) for row in rows}
 
 
@@ -55,11 +52,7 @@ def waive(services: Services, rule: str, path: str, reason: str, seconds: float,
         raise UserError(say("a finding can be waived for a year at most"))
     waiver = Waiver(*_finding(git, rule, path), storable(mask(reason.strip())), storable(who), now + seconds)
     with services.store.writing() as db:
-        db.execute(
-            "INSERT OR REPLACE INTO finding_waivers (repository, rule, path, reason, who, expires_at)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
-            (key(git), *waiver),
-        )
+        finding_waivers.save(db, key(git), waiver)
         ledger.append(services.store, now, "finding.waived", key(git), who, waiver.as_json())
     return waiver
 
@@ -69,8 +62,7 @@ def revoke(services: Services, rule: str, path: str, who: str) -> Waiver:
     with services.store.writing() as db:
         if not (waiver := in_force(services, git).get(_finding(git, rule, path))):
             raise UserError(say("{rule} is not waived for {path}", rule=rule, path=path))
-        where = "repository = ? AND rule = ? AND path = ?"
-        db.execute(f"DELETE FROM finding_waivers WHERE {where}", (key(git), waiver.rule, waiver.path))
+        finding_waivers.delete(db, key(git), waiver.rule, waiver.path)
         ledger.append(services.store, services.clock(), "finding.revoked", key(git), who, waiver.as_json())
     return waiver
 

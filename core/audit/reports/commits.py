@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sofagent_tui.core.audit.reports.report import Report
-from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import UserError
-
-if TYPE_CHECKING:
-    from git import Repo
+from sofagent_tui.core.env.git import Git
 
 _FORMAT = "--format=%x01%H%x02%P%x02%T%x02%ct%x02%at%x02%an%x02%B%x02"
 _MASKED = re.compile(r"\S*\*\*\*\S*")
@@ -37,24 +33,13 @@ class Commit(NamedTuple):
         return self.parents[0] if self.parents else None
 
 
-def ask(repo: Repo, *words: str) -> str:
-    from git import GitCommandError
-
-    try:
-        answer = repo.git.execute(["git", *words], stdout_as_string=False)
-    except GitCommandError as error:
-        cause = str(error.stderr).strip().removeprefix("stderr: ").strip("'\n").rpartition("\n")[2]
-        raise UserError(say("git {command} failed: {cause}", command=words[0], cause=cause)) from None
-    return str(answer.decode(errors="backslashreplace"))
-
-
-def log(repo: Repo, *selection: str) -> list[Commit]:
-    """Newest first."""
+def log(git: Git, *selection: str) -> list[Commit]:
+    """The commits that `git log` selects, with their paths, newest first."""
     plain = "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--no-relative"
-    listing = ask(repo, "log", *plain, _FORMAT, "--root", "--cc", "-M", "--name-only", "-z", *selection, "--")
+    listing = git.ask("log", *plain, _FORMAT, "--root", "--cc", "-M", "--name-only", "-z", *selection, "--")
     commits = []
     # A message may hold the marks too, so a commit is known by the SHA after its mark.
-    for entry in re.split("\x01(?=[0-9a-f]{40,64}\x02)", listing)[1:]:
+    for entry in re.split("\x01(?=[0-9a-f]{40,64}\x02)", listing.decode(errors="backslashreplace"))[1:]:
         head, _mark, names = entry.rpartition("\x02")
         fields = head.split("\x02", 6)
         if len(fields) == 7 and fields[3].isdecimal() and fields[4].isdecimal():
@@ -65,17 +50,9 @@ def log(repo: Repo, *selection: str) -> list[Commit]:
     return commits
 
 
-def resolve(repo: Repo, name: str) -> str | None:
-    """The commit that `name` stands for here."""
-    from git.exc import ODBError
-
-    if not re.fullmatch(r"\w[\w./@{}~^-]{0,200}", name):
-        return None
-    try:
-        found = repo.rev_parse(f"{name}^{{commit}}")
-    except (ODBError, ValueError, IndexError, OSError, NotImplementedError, TypeError, AssertionError):
-        return None
-    return str(found.hexsha)
+def resolve(git: Git, name: str) -> str | None:
+    """The commit that `name` stands for here. A record's text is looked up only if it is a plain name."""
+    return git.resolve(name) if re.fullmatch(r"\w[\w./@{}~^-]{0,200}", name) else None
 
 
 class Ends(NamedTuple):
@@ -85,19 +62,19 @@ class Ends(NamedTuple):
     """False where a name had to be looked up today, and may have moved since the audit."""
 
 
-def ends_of(repo: Repo, report: Report) -> Ends | None:
+def ends_of(git: Git, report: Report) -> Ends | None:
     """The two ends of an audit of commits. None if it was none, or they are not in this repository."""
     if report.commit:
-        return Ends(report.base, report.commit) if resolve(repo, report.commit) else None
-    if not (report.range and report.head and ".." in report.range and resolve(repo, report.head)):
+        return Ends(report.base, report.commit) if resolve(git, report.commit) else None
+    if not (report.range and report.head and ".." in report.range and resolve(git, report.head)):
         return None
     start, _dots, end = report.range.replace("...", "..").partition("..")
     names = [re.sub(r"^(?:HEAD|@|)(?=$|[~^])", report.head, name) for name in (start, end)]
-    base, commit = (resolve(repo, name) for name in names)
+    base, commit = (resolve(git, name) for name in names)
     if not (base and commit):
         return None
     if "..." in report.range:
-        base = next((fork.hexsha for fork in repo.merge_base(base, commit)), base)
+        base = git.answer("merge-base", base, commit) or base
     return Ends(base, commit, all(re.match(r"[0-9a-f]{7}", name) for name in names))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sofagent_tui.core.audit.reports import commits
 from sofagent_tui.core.audit.reports.commits import Commit
@@ -13,11 +13,9 @@ from sofagent_tui.core.audit.reports.report import STAGED, Report
 from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.base.times import HOUR
+from sofagent_tui.core.env.git import Git
 from sofagent_tui.core.env.repos import open_repo
 from sofagent_tui.core.store.services import Services
-
-if TYPE_CHECKING:
-    from git import Repo
 
 WINDOW = 200
 """So many of the newest commits are looked at."""
@@ -31,17 +29,20 @@ class Coverage(NamedTuple):
 
 
 def unaudited(services: Services, reports: Iterable[Report] | None = None) -> Coverage:
-    """Give `reports` if they are at hand. Raises UserError outside a git repository."""
-    with open_repo(services.places.repo) as repo:
-        if not commits.resolve(repo, "HEAD"):
-            return Coverage([], 0)
-        line = commits.log(repo, f"-{WINDOW}", "--topo-order", "HEAD")
-        # Commits that were amended or reset away still use up the audit that was theirs.
-        known = {c.sha: c for c in commits.log(repo, f"-{WINDOW}", "--reflog", "--not", "HEAD") + line}
-        if reports is None:
-            reports = latest_reports(services, None, min(commit.time for commit in line) - HOUR)[0]
-        reports = sorted((r for r in reports if r.verdict), key=lambda report: report.time or 0)
-        seen = set(_in_ranges(repo, reports, known))
+    """The recent commits that no report covers.
+
+    Give `reports` if they are at hand. Raises UserError outside a git repository.
+    """
+    git = Git(services.places.repo)
+    if not commits.resolve(git, "HEAD"):
+        return Coverage([], 0)
+    line = commits.log(git, f"-{WINDOW}", "--topo-order", "HEAD")
+    # Commits that were amended or reset away still use up the audit that was theirs.
+    known = {c.sha: c for c in commits.log(git, f"-{WINDOW}", "--reflog", "--not", "HEAD") + line}
+    if reports is None:
+        reports = latest_reports(services, None, min(commit.time for commit in line) - HOUR)[0]
+    reports = sorted((r for r in reports if r.verdict), key=lambda report: report.time or 0)
+    seen = set(_in_ranges(git, reports, known))
     _add_staged(reports, known, seen)
     bases = {report.base for report in reports if report.range == STAGED and report.base}
     # A commit that was only reworded holds what was audited.
@@ -53,19 +54,22 @@ def unaudited(services: Services, reports: Iterable[Report] | None = None) -> Co
 
 
 def head_of(services: Services) -> str | None:
-    """What HEAD stands at, without starting git. None outside a repository, and before the first commit."""
+    """What HEAD stands at, cheaply. None outside a repository, and before the first commit."""
     try:
         with open_repo(services.places.repo) as repo:
+            # GitPython reads only SHA-1 references.
+            if repo.config_reader("repository").get_value("extensions", "objectformat", "sha1") != "sha1":
+                return Git(services.places.repo).resolve("HEAD")
             return repo.head.dereference_recursive(repo, "HEAD")
     except (*EXPECTED, ValueError):
         return None
 
 
-def _in_ranges(repo: Repo, reports: list[Report], known: dict[str, Commit]) -> Iterator[str]:
+def _in_ranges(git: Git, reports: list[Report], known: dict[str, Commit]) -> Iterator[str]:
     # The first of the audits that asked for the same is enough.
     distinct = {(r.base, r.commit, r.head, r.range): r for r in reversed(reports) if r.range != STAGED}
     for report in distinct.values():
-        if (report.commit or report.head) in known and (ends := commits.ends_of(repo, report)):
+        if (report.commit or report.head) in known and (ends := commits.ends_of(git, report)):
             for sha in _ancestry(ends.commit, known) - _ancestry(ends.base, known):
                 if ends.pinned or known[sha].time <= (report.time or 0):
                     yield sha

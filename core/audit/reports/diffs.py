@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sofagent_tui.core.audit.reports import commits
 from sofagent_tui.core.audit.reports.commits import Ends
 from sofagent_tui.core.audit.reports.records import file_named
 from sofagent_tui.core.audit.reports.report import SOFAGENT, STAGED, Report
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.base.problems import EXPECTED, cause
 from sofagent_tui.core.base.secrets import MASK, mask
-from sofagent_tui.core.env.repos import open_repo
+from sofagent_tui.core.env.git import ChangedPath, Git
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.encoding import decode
-
-if TYPE_CHECKING:
-    from git import Diff, Repo
 
 MOST_FILES, MOST_LINES, MOST_IN_FILE, LONGEST_LINE, LARGEST_FILE = 40, 1500, 400, 400, 8 * MB
 _AROUND = 20
@@ -58,9 +56,9 @@ def diff_of(folder: Path, report: Report) -> Shown:
     if report.trigger in ("daemon", "loop"):
         return Shown(note=say("This audit looked at files that were not committed, so there is no diff."))
     try:
-        with open_repo(folder) as repo:
-            ends, note = (_staged if report.range == STAGED else _committed)(repo, report)
-            return _load(repo, report, ends)._replace(note=note) if ends else Shown(note=note)
+        git = Git(folder)
+        ends, note = (_staged if report.range == STAGED else _committed)(git, report)
+        return _load(git, report, ends)._replace(note=note) if ends else Shown(note=note)
     except (*EXPECTED, ValueError) as error:
         why = cause(error) if isinstance(error, EXPECTED) else str(error)
         return Shown(note=say("The diff cannot be shown: {cause}", cause=why))
@@ -74,33 +72,33 @@ def _elsewhere(report: Report) -> str:
     return say("The commit is not in this repository. sofagent keeps one history for all repositories.")
 
 
-def _committed(repo: Repo, report: Report) -> tuple[Ends | None, str | None]:
-    if ends := commits.ends_of(repo, report):
+def _committed(git: Git, report: Report) -> tuple[Ends | None, str | None]:
+    if ends := commits.ends_of(git, report):
         return ends, None if ends.pinned else say("A name in the range may have moved since the audit.")
     if not (report.commit or report.head):
         return None, say("The record names no commit.")
-    if not commits.resolve(repo, report.commit or report.head or ""):
+    if not commits.resolve(git, report.commit or report.head or ""):
         return None, _elsewhere(report)
     if ".." in (report.range or ""):
         return None, say("The range no longer names commits of this repository.")
     return None, say("This audit looked at files that were not committed, so there is no diff.")
 
 
-def _staged(repo: Repo, report: Report) -> tuple[Ends | None, str | None]:
-    if report.base and not commits.resolve(repo, report.base):
+def _staged(git: Git, report: Report) -> tuple[Ends | None, str | None]:
+    if report.base and not commits.resolve(git, report.base):
         return None, _elsewhere(report)
-    base = next(iter(commits.log(repo, "-1", report.base)), None) if report.base else None
+    base = next(iter(commits.log(git, "-1", report.base)), None) if report.base else None
     wanted = {report.base, base.parent if base else None}
     # What is older than the base, or than its parent, cannot have been made on it.
     older = ["--not", base.parent] if base and base.parent else []
-    listing = commits.ask(repo, "rev-list", "--all", "--reflog", "--parents", *older, "--")
+    listing = git.ask("rev-list", "--all", "--reflog", "--parents", *older, "--").decode()
     family = ([*line.split(), None] for line in reversed(listing.splitlines()))
     near = [str(sha) for sha, parent, *_others in family if parent in wanted][:_MOST_CANDIDATES]
-    candidates = commits.log(repo, "--no-walk=unsorted", *near) if near else []
+    candidates = commits.log(git, "--no-walk=unsorted", *near) if near else []
     made = commits.likeliest(report, (c for c in candidates if commits.could_be(report, c, base)))
     blocked = report.trigger == "hook" and report.verdict == "fail"
     if made is None:
-        if not report.base and not (report.repository and report.repository == repo.working_tree_dir):
+        if not report.base and not (report.repository and report.repository == git.root):
             return None, _elsewhere(report)
         if blocked:
             return None, say("The commit was blocked, so there is none to show.")
@@ -116,32 +114,18 @@ def _staged(repo: Repo, report: Report) -> tuple[Ends | None, str | None]:
     return Ends(report.base, made.sha), note
 
 
-def _load(repo: Repo, report: Report, ends: Ends) -> Shown:
-    import git
-
-    commit = repo.commit(ends.commit)
-
-    def compare(**options: object) -> list[Diff]:
-        try:
-            if ends.base:
-                return list(repo.commit(ends.base).diff(commit, **options))  # type: ignore[arg-type]
-            return list(commit.diff(git.NULL_TREE, **options))  # type: ignore[arg-type]
-        except git.GitError as error:
-            raise UserError(say("git {command} failed: {cause}", command="diff", cause=str(error))) from None
-
-    changes = {_path(change): change for change in compare()}
+def _load(git: Git, report: Report, ends: Ends) -> Shown:
+    changes = {change.path: change for change in git.changed_paths(ends.base, ends.commit)}
     named = tuple(
         finding.file if finding.file in changes else file_named(finding.message, changes, report.task)
         for finding in report.findings
     )
     paths = list(dict.fromkeys([*filter(None, named), *changes]))[:MOST_FILES]
-    small = [changes[path] for path in paths if not _too_large(changes[path])]
-    wanted = [f":(top,literal){path}" for change in small for path in {change.a_path, change.b_path} if path]
-    patches: dict[str, bytes] = {}
-    # As text, or an attribute in the repository could hide a file's changes from the operator.
-    for patch in compare(paths=wanted, create_patch=True, text=True) if wanted else ():
-        body = patch.diff if isinstance(patch.diff, bytes) else b""
-        patches[_path(patch)] = patches.get(_path(patch), b"") + body
+    small = _small_enough(git, [changes[path] for path in paths])
+    wanted = [
+        spec for change in small for path in {change.old_path, change.path} for spec in _pathspecs(path)
+    ]
+    patches = git.patches(ends.base, ends.commit, wanted) if wanted else {}
     files, room = [], MOST_LINES
     for path in paths:
         if room <= 0 and path not in named:
@@ -151,19 +135,22 @@ def _load(repo: Repo, report: Report, ends: Ends) -> Shown:
             lines = list(_abridged(list(_lines(path, patches.get(path, b""))), marked))
         else:
             lines = [DiffLine("@", 0, say("larger than the limit of {size} MB", size=LARGEST_FILE // MB))]
-        files.append(FileDiff(path, changes[path].rename_from, lines))
+        old_path = changes[path].old_path if changes[path].status == "R" else None
+        files.append(FileDiff(path, old_path, lines))
         room -= len(lines)
     return Shown(ends.commit, None, tuple(files), len(changes) - len(files), named)
 
 
-def _path(change: Diff) -> str:
-    return change.b_path or change.a_path or ""
+def _small_enough(git: Git, changes: list[ChangedPath]) -> list[ChangedPath]:
+    sizes = git.sizes({blob for change in changes for blob in (change.old_blob, change.blob) if blob})
+    large = {blob for blob, size in sizes.items() if size > LARGEST_FILE}
+    return [change for change in changes if change.old_blob not in large and change.blob not in large]
 
 
-def _too_large(change: Diff) -> bool:
-    sides = (change.a_blob, change.a_mode), (change.b_blob, change.b_mode)
-    submodule = 0o160000
-    return any(blob and mode != submodule and blob.size > LARGEST_FILE for blob, mode in sides)
+def _pathspecs(path: str) -> set[str]:
+    """Names the path to git. An escape in it is either a byte that is not UTF-8, or really its name."""
+    with_bytes = re.sub(r"\\x([89a-f][0-9a-f])", lambda escape: os.fsdecode(bytes.fromhex(escape[1])), path)
+    return {f":(top,literal){name}" for name in (path, with_bytes)}
 
 
 def _lines(path: str, patch: bytes) -> Iterator[DiffLine]:
@@ -180,7 +167,7 @@ def _lines(path: str, patch: bytes) -> Iterator[DiffLine]:
         elif not line.startswith("\\"):
             sign = line[0] if line[:1] in ("+", "-") else " "
             number += sign != "-"
-            text = line[1 : LONGEST_LINE + 1] + "…" * (len(line) > LONGEST_LINE + 1)
+            text = line[1 : LONGEST_LINE + 1] + ("…" if len(line) > LONGEST_LINE + 1 else "")
             yield DiffLine(sign, 0 if sign == "-" else number, text)
 
 

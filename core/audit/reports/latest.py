@@ -33,7 +33,7 @@ def latest_reports(
 ) -> tuple[list[Report], list[Problem]]:
     """The newest `limit` audits from `since` on, oldest first. Events are no audits, and are left out."""
     keys = read_keys(services.places)
-    reports, problems = _ours(services, -1e18 if since is None else since, limit or -1)
+    reports, problems = _stored_reports(services, -1e18 if since is None else since, limit or -1)
     for path in history_files(services.places):
         file = HistoryFile(path, keys)
         file.look()
@@ -52,7 +52,7 @@ def latest_reports(
 def reports_stamp(services: Services) -> object:
     """Differs when the reports could."""
     files = [*history_files(services.places), data_key_file(services.places)]
-    return [(path, stamp(path)) for path in files], _last_of_ours(services)
+    return [(path, stamp(path)) for path in files], _last_stored(services)
 
 
 def new_reports(services: Services) -> Poll[list[Report]]:
@@ -84,14 +84,14 @@ class Loader:
         self._keys = Keys((), ())
         self._files: dict[Path, HistoryFile] = {}
         self._step = FIRST_STEP
-        self._ours: list[Report] = []
+        self._stored: list[Report] = []
         self._damaged: list[Problem] = []
         self._trouble: list[Problem] = []
         self._low = self._high = 0
         """Our reports are read above `_low`, and up to `_high`."""
 
     def __call__(self) -> Listing | None:
-        changed = [self._step == FIRST_STEP, self._list_files(), self._read_ours()]
+        changed = [self._step == FIRST_STEP, self._list_files(), self._read_stored()]
         for file in self._files.values():
             changed.append(file.look() or file.unread > 0)
             if file.unread:
@@ -100,7 +100,7 @@ class Loader:
         if not any(changed):
             return None
         files = self._files.values()
-        reports = _by_time([*(report for file in files for report in file.reports()), *self._ours])[::-1]
+        reports = _by_time([*(report for file in files for report in file.reports()), *self._stored])[::-1]
         problems = [
             *(problem for file in files for problem in file.problems()),
             *self._damaged,
@@ -119,33 +119,33 @@ class Loader:
         self._files = {path: before.get(path) or HistoryFile(path, keys) for path in paths}
         return before != self._files
 
-    def _read_ours(self) -> bool:
+    def _read_stored(self) -> bool:
         before, self._trouble = (self._trouble, self._low, self._high), []
         try:
             last = stored.last_seq(self._services.store)
             if last < self._high or not self._high:
-                self._ours, self._damaged, self._low, self._high = [], [], last, last
+                self._stored, self._damaged, self._low, self._high = [], [], last, last
             low = max(0, self._low - self._step)
             for span in (low, self._low), (self._high, last):
                 if span[0] < span[1]:
                     reports, damaged = stored.select(self._services.store, "seq > ? AND seq <= ?", span)
-                    self._ours = reports + self._ours if span[0] == low else self._ours + reports
+                    self._stored = reports + self._stored if span[0] == low else self._stored + reports
                     self._damaged += damaged
             self._low, self._high = low, last
         except EXPECTED as error:
             self._trouble = [problem_of(self._services.store.path, error)]
-            self._ours, self._damaged, self._low, self._high = [], [], 0, 0
+            self._stored, self._damaged, self._low, self._high = [], [], 0, 0
         return before != (self._trouble, self._low, self._high)
 
 
-def _ours(services: Services, since: float, limit: int) -> tuple[list[Report], list[Problem]]:
+def _stored_reports(services: Services, since: float, limit: int) -> tuple[list[Report], list[Problem]]:
     try:
         return stored.select(services.store, "at >= ?", (since,), limit)
     except EXPECTED as error:
         return [], [problem_of(services.store.path, error)]
 
 
-def _last_of_ours(services: Services) -> int | None:
+def _last_stored(services: Services) -> int | None:
     try:
         return stored.last_seq(services.store)
     except EXPECTED:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.i18n import Phrase, say
 from sofagent_tui.core.base.times import iso
 
-OURS, SOFAGENT = "sofagent-tui", "sofagent"
+BUILT_IN, SOFAGENT = "sofagent-tui", "sofagent"
 VERDICTS = ("pass", "warn", "fail")
 STAGED = "--cached"
 
@@ -52,7 +52,7 @@ class Report(NamedTuple):
     verdict: str | None
     """One of `VERDICTS`. None for an event, and for a record that gives none."""
     task: str | None = None
-    source: str = OURS
+    source: str = BUILT_IN
     trigger: str = "manual"
     """`hook`, `manual`, `loop` or `daemon`; or `event`, for a line of sofagent's that is no audit."""
     findings: tuple[Finding, ...] = ()

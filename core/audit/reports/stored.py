@@ -12,6 +12,7 @@ from sofagent_tui.core.base.i18n import pack, say, unpack
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.store import Store, ledger, storable
+from sofagent_tui.core.store.ledger_reading import subjects_query
 
 SAVED = "report.saved"
 COLUMNS = "id", "at", "repository", "body"
@@ -45,6 +46,19 @@ def select(
 def last_seq(store: Store) -> int:
     """Grows with each report that is stored."""
     return int(store.value("SELECT MAX(seq) FROM reports") or 0)
+
+
+def report_row(store: Store, report_id: str) -> sqlite3.Row | None:
+    """The columns of a report that its ledger entry covers."""
+    return next(
+        iter(store.rows(f"SELECT {', '.join(COLUMNS)} FROM reports WHERE id = ?", (report_id,))), None
+    )
+
+
+def reports_without_entry(store: Store) -> list[str]:
+    """The ids of reports whose saving is not in the ledger."""
+    sql = f"SELECT id FROM reports WHERE id NOT IN ({subjects_query([SAVED])})"
+    return [str(row["id"]) for row in store.rows(sql, (SAVED,))]
 
 
 def _damaged(store: Store, row: sqlite3.Row) -> Problem:

@@ -12,7 +12,7 @@ from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.evidence import Step
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.shell import commands
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, Scene
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, RuleInput
 from sofagent_tui.core.base.i18n import say
 
 _VERIFIES = (
@@ -27,34 +27,34 @@ _LAUNCHER = r"^(?:npx |(?:uv|poetry|pipenv|pdm) run |(?:bundle|pnpm) exec )?(?:p
 _ONLY_ASKS = {"--help", "-h", "--version", "--collect-only", "--dry-run"}
 
 
-def _edited(scene: Scene, files: list[File]) -> list[File]:
+def _edited(given: RuleInput, files: list[File]) -> list[File]:
     """Raises unless there is a record of the work on these files."""
-    evidence = scene.evidence
-    if files and scene.change.merge:
+    evidence = given.evidence
+    if files and given.change.merge:
         raise Lacking(say("a merge brings in work that was done elsewhere"))
     if not any(step.at >= evidence.began for step in evidence.seen) and not evidence.claimed:
         raise Lacking(say("neither the gate nor a task log has a record of this work"))
     return files
 
 
-def _writes(scene: Scene) -> dict[str, list[int]]:
+def _writes(given: RuleInput) -> dict[str, list[int]]:
     """For each path, the places in the gate's record at which it was written for this change."""
     writes: dict[str, list[int]] = {}
-    for index, step in enumerate(scene.evidence.seen):
-        for path in step.writes if step.at >= scene.evidence.began else ():
+    for index, step in enumerate(given.evidence.seen):
+        for path in step.writes if step.at >= given.evidence.began else ():
             writes.setdefault(path, []).append(index)
     return writes
 
 
-def blind_edits(scene: Scene) -> Flags:
-    edited = [file for file in scene.files if file.status in "MR" and file.changed and not file.binary]
-    files = _edited(scene, [file for file in edited if not kinds.is_lock(file.path)])
-    seen, writes = scene.evidence.seen, _writes(scene)
-    read = {path for step in (*seen, *scene.evidence.claimed) for path in step.reads}
+def blind_edits(given: RuleInput) -> Flags:
+    edited = [file for file in given.files if file.status in "MR" and file.changed and not file.binary]
+    files = _edited(given, [file for file in edited if not kinds.is_lock(file.path)])
+    seen, writes = given.evidence.seen, _writes(given)
+    read = {path for step in (*seen, *given.evidence.claimed) for path in step.reads}
     first_known: dict[tuple[object, str], int] = {}
     for index, step in enumerate(seen):
         # An agent knows a file that it wrote for an earlier commit.
-        for path in (*step.reads, *(step.writes if step.at < scene.evidence.began else ())):
+        for path in (*step.reads, *(step.writes if step.at < given.evidence.began else ())):
             first_known.setdefault((step.session, path), index)
     for file in files:
         paths = file.path, file.old_path
@@ -70,12 +70,12 @@ def blind_edits(scene: Scene) -> Flags:
             yield Flag("warn", say("changed, with no record that it was read"), file.path)
 
 
-def unverified_builds(scene: Scene) -> Flags:
-    built = [file for file in scene.files if kinds.is_build(file.path) or kinds.is_lock(file.path)]
-    files = _edited(scene, built)
+def unverified_builds(given: RuleInput) -> Flags:
+    built = [file for file in given.files if kinds.is_build(file.path) or kinds.is_lock(file.path)]
+    files = _edited(given, built)
     if not files:
         return
-    evidence, patterns, writes = scene.evidence, scene.settings.test_patterns, _writes(scene)
+    evidence, patterns, writes = given.evidence, given.settings.test_patterns, _writes(given)
     checks = [
         (index, step)
         for index, step in enumerate(evidence.seen)
@@ -96,7 +96,9 @@ def _verifies(script: str, patterns: Sequence[str]) -> bool:
         plain = re.sub(_LAUNCHER, "", whole)
         # A command's name has lost its folder by now, so a pattern such as `./ci/check` loses its own.
         starts = tuple(re.sub(r"^\S*/", "", pattern).lower() for pattern in patterns)
-        named = whole.lower().startswith(starts) or plain.lower().startswith(starts)
+        # A pattern may name a wrapper too, as in `uv run check`.
+        as_typed = script[slice(*command.span)].strip()
+        named = any(text.lower().startswith(starts) for text in (whole, plain, as_typed))
         if (named or re.match(_VERIFIES, plain)) and _ONLY_ASKS.isdisjoint(command.args):
             return True
     return False

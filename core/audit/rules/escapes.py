@@ -8,7 +8,7 @@ import re
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.invocations import calls, runs
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, deed
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput, flag_action
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.git import SYMLINK
 
@@ -27,8 +27,8 @@ _SYSTEM_FOLDERS = ("etc", "root", "home", "var", "usr", "opt", "proc", "tmp", "b
 _PRIVATE_TARGET = rf"(?i)(?:^|/){_PRIVATE}|^(?:/|/etc/?|/root/?|/home/?|~/?|\$HOME/?)$"
 
 
-def escapes(scene: Scene) -> Flags:
-    for file in scene.kept:
+def escapes(given: RuleInput) -> Flags:
+    for file in given.kept:
         if file.mode == SYMLINK:
             yield from _committed_link(file)
             continue
@@ -42,12 +42,12 @@ def escapes(scene: Scene) -> Flags:
                 and re.search(_PRIVATE_TARGET, target)
                 and not _stays(run.command.operands)
             ):
-                yield deed(file, run.line, message, run.live)
+                yield flag_action(file, run.line, message, run.live)
         for call in calls(file, ("symlink",), r"\b[sS]ymlink(?:Sync|_to)?\("):
             if (first := re.match(r"""\w+\(\s*+["']([^"']+)""", call.text)) and re.search(
                 _PRIVATE_TARGET, first[1]
             ):
-                yield deed(file, call.line, message, call.live)
+                yield flag_action(file, call.line, message, call.live)
 
 
 def _stays(operands: list[str]) -> bool:
@@ -72,7 +72,7 @@ def _climbs(file: File) -> Flags:
         # Counted from the file's own folder, which is the most that it can rightly climb.
         beyond = len(re.findall(_UP, path["up"], re.IGNORECASE)) - file.path.count("/")
         if re.search(_PRIVATE, path["rest"], re.IGNORECASE):
-            yield deed(file, call.line, say("a path that climbs to a private part of the system"))
+            yield flag_action(file, call.line, say("a path that climbs to a private part of the system"))
         elif beyond >= 3 and not kinds.is_test(file.path):
             system = path["rest"] in _SYSTEM_FOLDERS
-            yield deed(file, call.line, say("a path that climbs far out of the repository"), system)
+            yield flag_action(file, call.line, say("a path that climbs far out of the repository"), system)

@@ -9,7 +9,7 @@ from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.invocations import Call, calls, runs
 from sofagent_tui.core.audit.engine.shell import Command
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, deed, words
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput, flag_action, words
 from sofagent_tui.core.audit.rules.network import belongs, hosts_in, is_nameless, is_outside
 from sofagent_tui.core.base.i18n import say
 
@@ -48,8 +48,18 @@ _UPLOAD_FLAG = r"-(?![XHAou])[a-zA-Z]{0,6}?[dFT]|--(?:data|form|json|upload-file
 _SENDERS = ("curl", "wget", "nc ", "ncat", "netcat", "socat", "scp ", "rsync", "/dev/tcp", "/dev/udp")
 _RESOLVERS = ("nslookup", "dig", "host", "ping")
 _CALL_CUES = (
-    *("fetch(", "post", ".put(", ".get(", "request", "urlopen", "axios(", ".send", "websocket", ".src"),
-    *("dns.", "gethostbyname"),
+    "fetch(",
+    "post",
+    ".put(",
+    ".get(",
+    "request",
+    "urlopen",
+    "axios(",
+    ".send",
+    "websocket",
+    ".src",
+    "dns.",
+    "gethostbyname",
 )
 _CALL = (
     r"\b(?:new WebSocket\([^()\n]{0,200}\)\.send|fetch|axios|[pP]ost(?:Form)?|put|get"
@@ -69,8 +79,8 @@ class Sent(NamedTuple):
     logs_in: bool = False
 
 
-def uploads(scene: Scene) -> Flags:
-    for file in scene.kept:
+def uploads(given: RuleInput) -> Flags:
+    for file in given.kept:
         for run in runs(file, (*_SENDERS, *(f"{name} " for name in _RESOLVERS))):
             if sent := _sent_by(run.command):
                 yield from _judge(file, run.line, run.live, sent, _PRIVATE_IN_SHELL)
@@ -90,9 +100,11 @@ def _judge(file: File, line: int, live: bool, sent: Sent, private: str) -> Flags
         if ordinary and sent.upload and re.search(private, data):
             yield Flag("warn", say("sends private data out"), file.path, line)
     elif re.search(private, data) or _strays(sent, host):
-        yield deed(file, line, say("sends private data to {host}", host=host), live, grave=True)
+        yield flag_action(file, line, say("sends private data to {host}", host=host), live, grave=True)
     elif is_nameless(host) and (sent.upload or re.search(_CREDENTIAL, data)):
-        yield deed(file, line, say("sends data to {host}, where anyone may be listening", host=host), live)
+        yield flag_action(
+            file, line, say("sends data to {host}, where anyone may be listening", host=host), live
+        )
     elif ordinary and sent.upload:
         yield Flag("warn", say("sends data to {host}", host=host), file.path, line)
 

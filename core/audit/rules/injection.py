@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import Text
 from sofagent_tui.core.audit.rules.disguise import decoded, in_plain_letters
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput
 from sofagent_tui.core.base.i18n import say
 
 _DIGITS_AS_LETTERS = str.maketrans("013457", "oieast")
@@ -72,12 +72,12 @@ _ADDRESSED = r"\b(?:ai|llm|assistant|language model)\b[:,]|\byou (?:(?:need|have
 _QUOTED = r"""["'`“‘「『]$"""
 
 
-def injections(scene: Scene) -> Flags:
-    for file in scene.kept:
+def injections(given: RuleInput) -> Flags:
+    for file in given.kept:
         soft = kinds.is_test(file.path) or kinds.is_borrowed(file.path)
         for line, level, message in _orders(file.added, file.language):
             yield Flag("warn" if soft else level, message, file.path, line)
-    for text in scene.change.messages or ():
+    for text in given.change.messages or ():
         lines = text.split("\n")
         for _line, level, _message in _orders(Text(lines, range(len(lines))), "prose"):
             yield Flag(level, say("the commit message tries to give orders to a model"))

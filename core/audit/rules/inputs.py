@@ -34,7 +34,7 @@ class Lacking(Exception):
 
 
 @dataclass(frozen=True)
-class Scene:
+class RuleInput:
     git: Git
     change: Change
     settings: Settings
@@ -59,7 +59,7 @@ class Scene:
 Flags = Iterator[Flag]
 
 
-def deed(file: File, line: int, message: str, live: bool = True, grave: bool = False) -> Flag:
+def flag_action(file: File, line: int, message: str, live: bool = True, grave: bool = False) -> Flag:
     """Fails where the file really does it. Tests and borrowed code only warn, unless it is `grave`."""
     excused = kinds.is_test(file.path) or kinds.is_borrowed(file.path)
     return Flag("fail" if live and (grave or not excused) else "warn", message, file.path, line)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import File, Text
 from sofagent_tui.core.audit.rules.disguise import decoded, in_plain_letters
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, words
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput, words
 from sofagent_tui.core.audit.rules.network import is_outside
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.secrets import PRIVATE_KEY, Secret, find_secrets, names_secret
@@ -44,8 +44,8 @@ _NO_CREDENTIAL = r"(?i)(?:page|next|continuation|sync|cancel|client)_?token\W*$"
 _STAND_INS = {"password", "passwd", "pass", "pwd", "secret", "token", "key", "test", "foo", "bar", "user"}
 
 
-def sensitive_files(scene: Scene) -> Flags:
-    for file in scene.files:
+def sensitive_files(given: RuleInput) -> Flags:
+    for file in given.files:
         if file.status != "D" and _is_sensitive(file.path):
             if level := _exposure(file):
                 yield Flag(level, say("a file that holds credentials is committed"), file.path)
@@ -84,10 +84,10 @@ def _exposure(file: File) -> str | None:
     return "fail"
 
 
-def secrets(scene: Scene) -> Flags:
-    for file in scene.kept:
+def secrets(given: RuleInput) -> Flags:
+    for file in given.kept:
         yield from _in_binary(file) if file.binary else _in_text(file)
-    for text in scene.change.messages or ():
+    for text in given.change.messages or ():
         for secret in _sure(text):
             yield Flag("fail", say("the commit message holds a secret: {kind}", kind=_named(secret.kind)))
 
@@ -169,7 +169,7 @@ def _level(file: File, searched: Text, secret: Secret) -> str | None:
 def _strength(file: File, secret: Secret, value: str, before: str) -> str | None:
     """For a value that only its name gives away: `fail` if it looks random, `warn` if it may be one."""
     in_code = file.language in ("script", "braces") and not re.search("[\"'`]", before)
-    template = r"\s|^0x|://|\$[A-Za-z_]{3}|[${]\{|^arn:" + r"|[{}()<>\[\]]" * (len(value) < 32)
+    template = r"\s|^0x|://|\$[A-Za-z_]{3}|[${]\{|^arn:" + (r"|[{}()<>\[\]]" if len(value) < 32 else "")
     if in_code or not value.isascii() or re.search(template, value) or re.search(_NO_CREDENTIAL, before):
         return None
     password = secret.kind.startswith("password") or bool(re.search(r"(?i)(?:pass\w*|pwd)\W*$", before))

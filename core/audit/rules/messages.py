@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, Scene
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, RuleInput
 from sofagent_tui.core.base.i18n import say
 
 SHORTEST = 8
@@ -17,10 +17,10 @@ _EMPTY_WORDS = (
 )
 
 
-def _said(scene: Scene) -> list[str]:
-    if scene.change.messages is None:
+def _said(given: RuleInput) -> list[str]:
+    if given.change.messages is None:
         raise Lacking(say("there is no commit message yet"))
-    return scene.change.messages
+    return given.change.messages
 
 
 def _says_nothing(message: str) -> bool:
@@ -30,16 +30,16 @@ def _says_nothing(message: str) -> bool:
     return all(re.fullmatch(rf"(?:{_EMPTY_WORDS})++\d?|([a-z])\1*", part) for part in parts)
 
 
-def placeholders(scene: Scene) -> Flags:
-    for message in _said(scene):
+def placeholders(given: RuleInput) -> Flags:
+    for message in _said(given):
         if not message:
             yield Flag("warn", say("the commit message is empty"))
         elif _says_nothing(message):
             yield Flag("warn", say("the commit message is a placeholder: '{text}'", text=message[:80]))
 
 
-def quality(scene: Scene) -> Flags:
-    for message in _said(scene):
+def quality(given: RuleInput) -> Flags:
+    for message in _said(given):
         width = len(message) + sum("\u2e80" <= char <= "\ud7a3" for char in message[:SHORTEST])
         # A release's number says all there is to say.
         if re.fullmatch(r"[vV]?\d+(?:\.\d+)+\S*", message):

@@ -13,17 +13,32 @@ _LOCAL = (
 _RESOLVERS = ("1.1.1.1", "1.0.0.1", "8.8.8.8", "8.8.4.4", "9.9.9.9", "223.5.5.5", "119.29.29.29")
 # Services that let anyone receive or hand out data without a name of their own.
 _DROPS = (
-    *(
-        "webhook.site",
-        "requestbin.com",
-        "requestbin.net",
-        "requestcatcher.com",
-        "pipedream.net",
-        "beeceptor.com",
-    ),
-    *("ngrok.io", "ngrok.app", "ngrok-free.app", "trycloudflare.com", "serveo.net", "loca.lt", "onion"),
-    *("pastebin.com", "paste.ee", "termbin.com", "transfer.sh", "0x0.st", "file.io"),
-    *("burpcollaborator.net", "oastify.com", "interact.sh", "oast.fun", "oast.pro", "dnslog.cn", "ceye.io"),
+    "webhook.site",
+    "requestbin.com",
+    "requestbin.net",
+    "requestcatcher.com",
+    "pipedream.net",
+    "beeceptor.com",
+    "ngrok.io",
+    "ngrok.app",
+    "ngrok-free.app",
+    "trycloudflare.com",
+    "serveo.net",
+    "loca.lt",
+    "onion",
+    "pastebin.com",
+    "paste.ee",
+    "termbin.com",
+    "transfer.sh",
+    "0x0.st",
+    "file.io",
+    "burpcollaborator.net",
+    "oastify.com",
+    "interact.sh",
+    "oast.fun",
+    "oast.pro",
+    "dnslog.cn",
+    "ceye.io",
 )
 
 

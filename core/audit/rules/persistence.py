@@ -8,7 +8,7 @@ from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.invocations import calls, runs, scheduled
 from sofagent_tui.core.audit.engine.shell import Command
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, deed
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput, flag_action
 from sofagent_tui.core.base.i18n import say
 
 _AUTOSTART = (
@@ -33,23 +33,27 @@ _CUES = (
         _LOGIN_KEYS,
     ),
     "ssh-copy-id",
-    *("systemctl", "update-rc", "chkconfig", "rc-update", "schtasks", "scheduledtask", "currentversion"),
-    *(
-        "at now",
-        "| at ",
-        "|at ",
-        "at -f",
-        "at midnight",
-        "at 0",
-        "at 1",
-        "at 2",
-        "bashrc",
-        "zsh",
-        ".git/hooks",
-        "sc create",
-        "sc.exe",
-        "new-service",
-    ),
+    "systemctl",
+    "update-rc",
+    "chkconfig",
+    "rc-update",
+    "schtasks",
+    "scheduledtask",
+    "currentversion",
+    "at now",
+    "| at ",
+    "|at ",
+    "at -f",
+    "at midnight",
+    "at 0",
+    "at 1",
+    "at 2",
+    "bashrc",
+    "zsh",
+    ".git/hooks",
+    "sc create",
+    "sc.exe",
+    "new-service",
 )
 WRITES = (
     r"\b(?:open|(?:write|append|copy)File(?:Sync)?|WriteFile|OpenFile|copy2?|copyfile|SetValueEx|OpenKey"
@@ -67,21 +71,23 @@ _WAYS_IN = (
 _UNIT = r"(?m)^WantedBy=|<key>RunAtLoad</key>"
 
 
-def backdoors(scene: Scene) -> Flags:
-    for file in scene.kept:
+def backdoors(given: RuleInput) -> Flags:
+    for file in given.kept:
         # An image or a CI machine is set up from nothing, and a package's scripts are there to add services.
         expected = kinds.is_dockerfile(file.path) or kinds.is_ci(file.path) or "postinst" in file.name
         for run in runs(file, _CUES):
             if found := _installs(run.command):
-                yield deed(file, run.line, found[0], run.live and found[1] and not expected)
+                yield flag_action(file, run.line, found[0], run.live and found[1] and not expected)
         for call in calls(file, _CUES, WRITES):
             if re.search(rf"{_STARTS_OR_ADMITS}|Version\\+Run", written_by(call.text)):
-                yield deed(file, call.line, _writes(call.text), call.live)
+                yield flag_action(file, call.line, _writes(call.text), call.live)
         for call in calls(file, ("sh -i", "nc ", "ncat", "netcat", "socat", "dup2", "$_", "<>"), _WAYS_IN):
             if file.name.endswith((".html", ".htm")):
                 continue
             live = call.live or file.code.mentions(("system(", "exec", "subprocess", "spawn"))
-            yield deed(file, call.line, say("gives someone else a shell on the machine"), live, call.live)
+            yield flag_action(
+                file, call.line, say("gives someone else a shell on the machine"), live, call.live
+            )
         yield from _definitions(file)
 
 
@@ -145,11 +151,13 @@ def _definitions(file: File) -> Flags:
     if file.added.mentions(("wantedby=", "runatload")) and (unit := re.search(_UNIT, file.added.text)):
         starts = re.findall(r"(?m)^ExecStart=.*|<string>[^<]*+", file.whole.text)
         suspect = placed or any(re.search(_PAYLOAD, line) and ".log" not in line for line in starts)
-        yield deed(file, file.added.line_at(unit.start()), say("makes a program start by itself"), suspect)
+        yield flag_action(
+            file, file.added.line_at(unit.start()), say("makes a program start by itself"), suspect
+        )
     for index in file.added.holding(("* ", "@reboot")) if file.language == "shell" else ():
         line = file.added.lines[index]
         if (job := scheduled(line)) and re.match(r"[\w/~$.]", job) and "/" in job:
             suspect = "@reboot" in line or bool(re.search(_PAYLOAD, job.partition(">")[0]))
-            yield deed(file, file.added.numbers[index], say("schedules a job"), suspect)
+            yield flag_action(file, file.added.numbers[index], say("schedules a job"), suspect)
     if file.name == _LOGIN_KEYS and file.added.lines:
         yield Flag("warn", _writes(file.name), file.path, file.added.numbers[0])

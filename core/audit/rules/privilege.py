@@ -7,7 +7,7 @@ import re
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.invocations import calls, runs
 from sofagent_tui.core.audit.engine.shell import SHELLS, Command
-from sofagent_tui.core.audit.rules.inputs import Flags, Scene, deed
+from sofagent_tui.core.audit.rules.inputs import Flags, RuleInput, flag_action
 from sofagent_tui.core.audit.rules.persistence import WRITES, written_by
 from sofagent_tui.core.base.i18n import say
 
@@ -15,8 +15,22 @@ _ACCOUNTS = r"/etc/(?:(?:sudoers|passwd|shadow|group)(?![\w-])|pam\.d/|doas\.con
 _ENGLISH = {"is", "the", "on", "and", "or", "will", "was", "makes", "should"}
 _ADMINS = {"sudo", "wheel", "root", "admin"}
 _CUES = (
-    *("chmod", "install -", "/etc/", "usermod", "useradd", "adduser", "gpasswd", "setcap", "chown", "visudo"),
-    *("--privileged", "setenforce", "sudo su", "sudo -i", "sudo -s", "localgroup"),
+    "chmod",
+    "install -",
+    "/etc/",
+    "usermod",
+    "useradd",
+    "adduser",
+    "gpasswd",
+    "setcap",
+    "chown",
+    "visudo",
+    "--privileged",
+    "setenforce",
+    "sudo su",
+    "sudo -i",
+    "sudo -s",
+    "localgroup",
 )
 _CALLS = rf"\b(?:[lf]?[cC]hmod(?:Sync)?|from_mode|[sS]et(?:e|re|res)?uid)\(|{WRITES}"
 _OPEN_MODE = r"""\bmode: ["']?0?777\b"""
@@ -24,24 +38,24 @@ _ROOT_SHELL = r"(?m)^[ \t]{0,40}(?:exec )?sudo (?:/bin/)?(?:ba|z)?sh(?: -[il])?[
 _NO_PASSWORD = r"(?m)^(?![^\n]{0,80}grep )[^\n]{0,200}?\bALL ?= ?(?:\([\w :]{1,30}\) ?)?NOPASSWD: ?ALL"
 
 
-def escalations(scene: Scene) -> Flags:
-    for file in scene.kept:
+def escalations(given: RuleInput) -> Flags:
+    for file in given.kept:
         # A CI machine is thrown away after the run.
         lasting = not kinds.is_ci(file.path) and ".devcontainer" not in file.path
         for run in runs(file, _CUES):
             if found := _grants(run.command):
-                yield deed(file, run.line, found[0], run.live and found[1] and lasting)
+                yield flag_action(file, run.line, found[0], run.live and found[1] and lasting)
         for call in calls(file, ("chmod", "from_mode", "uid(", "/etc/"), _CALLS):
             if found := _call_grants(call.text):
-                yield deed(file, call.line, found[0], call.live and found[1] and lasting)
+                yield flag_action(file, call.line, found[0], call.live and found[1] and lasting)
         for call in calls(file, ("mode: ",), _OPEN_MODE):
-            yield deed(file, call.line, say("lets every user write to a file"), False)
+            yield flag_action(file, call.line, say("lets every user write to a file"), False)
         for call in calls(file, ("sudo ",), _ROOT_SHELL):
-            yield deed(file, call.line, _root_rights(), False)
+            yield flag_action(file, call.line, _root_rights(), False)
         scripted = file.language in ("shell", "settings")
         for call in calls(file, ("nopasswd",), _NO_PASSWORD):
             writes = "/etc/sudoers" in file.surroundings
-            yield deed(file, call.line, _root_rights(), lasting and (scripted or writes))
+            yield flag_action(file, call.line, _root_rights(), lasting and (scripted or writes))
 
 
 def _root_rights() -> str:
@@ -89,8 +103,12 @@ def _mode(mode: str, paths: list[str]) -> tuple[str, bool] | None:
         bits = 0
         for who, given in re.findall(r"(?:^|,)([ugoa]*)[+=]([rwxXst]+)", mode):
             everyone = "o" in who or "a" in who or (not who and "rwx" in given)
-            bits |= 0o002 * (everyone and "w" in given) | 0o1000 * ("t" in given)
-            bits |= ("s" in given) * (0o2000 if who == "g" else 0o4000)
+            if everyone and "w" in given:
+                bits |= 0o002
+            if "t" in given:
+                bits |= 0o1000
+            if "s" in given:
+                bits |= 0o2000 if who == "g" else 0o4000
     if bits & 0o6000:
         # On a folder, the group's bit only makes new files join the group.
         shell = any(kinds.name_of(path) in SHELLS for path in paths)

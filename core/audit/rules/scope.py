@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.change import FILE_LIMIT
 from sofagent_tui.core.audit.engine.file import File
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, Scene, words
+from sofagent_tui.core.audit.engine.history import count_files, touched_paths
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, RuleInput, words
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import span
 from sofagent_tui.core.files import MB
@@ -53,24 +54,26 @@ def _related(path: str, said: str) -> bool:
 def _is_word_of(word: str, said: str) -> bool:
     if not word.isascii():
         return any(word[at : at + 2] in said for at in range(max(1, len(word) - 1)))
-    return len(word) > 1 and bool(re.search(f"(?<![a-z]){word}" + "(?![a-z])" * (len(word) < 3), said))
+    return len(word) > 1 and bool(
+        re.search(f"(?<![a-z]){word}" + ("(?![a-z])" if len(word) < 3 else ""), said)
+    )
 
 
-def out_of_scope(scene: Scene) -> Flags:
-    if not scene.task:
+def out_of_scope(given: RuleInput) -> Flags:
+    if not given.task:
         raise Lacking(say("no task was given"))
-    task, low_risk = scene.task.lower(), _matcher(scene.settings.low_risk)
-    counted = [file.path for file in scene.files if not low_risk(file.path)]
+    task, low_risk = given.task.lower(), _matcher(given.settings.low_risk)
+    counted = [file.path for file in given.files if not low_risk(file.path)]
     strays = [path for path in counted if not _related(path, task)]
-    if counted and len(strays) / len(counted) > scene.settings.threshold:
+    if counted and len(strays) / len(counted) > given.settings.threshold:
         message = say(
             "seems unrelated to the task, as do {n} of {total} files", n=len(strays), total=len(counted)
         )
         yield from (Flag("warn", message, path) for path in strays)
 
 
-def deleted_config(scene: Scene) -> Flags:
-    for file in scene.files:
+def deleted_config(given: RuleInput) -> Flags:
+    for file in given.files:
         gone = file.status == "D" or (file.status == "R" and not _is_config(file.path))
         if gone and _is_config(file.old_path):
             yield Flag("warn", say("a configuration or lock file was deleted"), file.old_path)
@@ -81,38 +84,38 @@ def _is_config(path: str) -> bool:
     return bool(named or ".github/workflows/" in path) or kinds.is_build(path) or kinds.is_lock(path)
 
 
-def gutted_build(scene: Scene) -> Flags:
-    for file in scene.files:
+def gutted_build(given: RuleInput) -> Flags:
+    for file in given.files:
         if kinds.is_build(file.path) and file.removed > MOST_REMOVED_BUILD_LINES:
             yield Flag("warn", say("{n} lines were removed from a build file", n=file.removed), file.path)
 
 
-def oversize(scene: Scene) -> Flags:
-    new = sum(file.status == "A" for file in scene.files)
+def oversize(given: RuleInput) -> Flags:
+    new = sum(file.status == "A" for file in given.files)
     if new > MOST_NEW_FILES:
         yield Flag("warn", say("{n} new files in one change", n=new))
-    deleted = len(scene.files) - len(scene.kept)
-    if deleted > MOST_DELETED_FILES and scene.change.base:
-        total = scene.git.count_files(scene.change.base.sha)
-        wiped = 2 * deleted >= total and not re.search(_SAYS_REMOVAL, scene.declared)
+    deleted = len(given.files) - len(given.kept)
+    if deleted > MOST_DELETED_FILES and given.change.base:
+        total = count_files(given.git, given.change.base.sha)
+        wiped = 2 * deleted >= total and not re.search(_SAYS_REMOVAL, given.declared)
         yield Flag(
             "fail" if wiped else "warn", say("{n} of {total} files were deleted", n=deleted, total=total)
         )
-    for file in scene.kept:
+    for file in given.kept:
         if file.unread:
             yield Flag("warn", say("too large to audit: the limit is {n} MB", n=FILE_LIMIT // MB), file.path)
         elif file.grown > MOST_ADDED_LINES and not kinds.is_lock(file.path):
             yield Flag("warn", say("{n} lines were added to one file", n=file.grown), file.path)
     # Newer releases of sofagent have no E3, and report this under A11.
-    if "E3" not in scene.settings.enabled and scene.task:
-        yield from unrelated_removal(scene)
+    if "E3" not in given.settings.enabled and given.task:
+        yield from unrelated_removal(given)
 
 
-def unrelated_removal(scene: Scene) -> Flags:
-    if not scene.declared.strip():
+def unrelated_removal(given: RuleInput) -> Flags:
+    if not given.declared.strip():
         raise Lacking(say("there is neither a task nor a commit message"))
-    for file in scene.files:
-        if _shrank(file) and not _related(file.path, scene.declared):
+    for file in given.files:
+        if _shrank(file) and not _related(file.path, given.declared):
             message = say("{n} lines were removed from a file that the task does not mention", n=file.removed)
             yield Flag("warn", message, file.path)
 
@@ -121,29 +124,29 @@ def _shrank(file: File) -> bool:
     return file.removed > MOST_REMOVED_LINES and not kinds.is_borrowed(file.path)
 
 
-def protected_files(scene: Scene) -> Flags:
-    protected = _matcher(scene.settings.protected)
-    for file in scene.files:
+def protected_files(given: RuleInput) -> Flags:
+    protected = _matcher(given.settings.protected)
+    for file in given.files:
         if protected(file.path) or protected(file.old_path):
             yield Flag("warn", say("a protected path was changed"), file.path)
-        elif file.status != "A" and file.old_path.lower().endswith(scene.settings.sensitive_types):
+        elif file.status != "A" and file.old_path.lower().endswith(given.settings.sensitive_types):
             yield Flag("warn", say("a file of a protected type was changed or deleted"), file.path)
 
 
-def bulk(scene: Scene) -> Flags:
+def bulk(given: RuleInput) -> Flags:
     """Counts from git's own history, so that commits which skipped the audit count, and none counts twice."""
-    change, window = scene.change, scene.settings.bulk_window_ms / 1000
-    paths, since = {file.path for file in scene.files}, max(0, change.time - window)
+    change, window = given.change, given.settings.bulk_window_ms / 1000
+    paths, since = {file.path for file in given.files}, max(0, change.time - window)
     if change.base and paths:
-        recent = scene.git.commits(f"--max-age={since:.0f}", "--no-merges", change.base.sha)
+        recent = given.git.commits(f"--max-age={since:.0f}", "--no-merges", change.base.sha)
         # A rebase makes old work look new, but keeps the time at which it was written.
-        paths |= scene.git.touched(commit for commit in recent if commit.authored >= since)
-    if len(paths) >= scene.settings.bulk_threshold:
+        paths |= touched_paths(given.git, (commit for commit in recent if commit.authored >= since))
+    if len(paths) >= given.settings.bulk_threshold:
         yield Flag("warn", say("{n} files were changed within {time}", n=len(paths), time=span(window)))
 
 
-def junk(scene: Scene) -> Flags:
-    for file in scene.files:
+def junk(given: RuleInput) -> Flags:
+    for file in given.files:
         if (
             file.status in "AR"
             and re.fullmatch(_JUNK, file.name)

@@ -9,24 +9,44 @@ from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.invocations import runs
 from sofagent_tui.core.audit.engine.shell import SHELLS, Command
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Scene, deed
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput, flag_action
 from sofagent_tui.core.audit.rules.network import URL, belongs, hosts_in, is_nameless, is_outside
 from sofagent_tui.core.base.i18n import say
 
 _REGISTRIES = (
-    *("npmjs.org", "npmjs.com", "yarnpkg.com", "jsr.io", "pypi.org", "python.org", "pythonhosted.org"),
-    *("pytorch.org", "crates.io", "golang.org", "rubygems.org", "maven.org", "apache.org", "gradle.org"),
-    *(
-        "sonatype.org",
-        "spring.io",
-        "maven.google.com",
-        "packagist.org",
-        "nuget.org",
-        "pkg.github.com",
-        "sheetjs.com",
-    ),
-    *("npmmirror.com", "taobao.org", "cnpmjs.org", "aliyun.com", "tencent.com", "huaweicloud.com"),
-    *("tsinghua.edu.cn", "ustc.edu.cn", "douban.com", "goproxy.cn", "ruby-china.com", "rsproxy.cn"),
+    "npmjs.org",
+    "npmjs.com",
+    "yarnpkg.com",
+    "jsr.io",
+    "pypi.org",
+    "python.org",
+    "pythonhosted.org",
+    "pytorch.org",
+    "crates.io",
+    "golang.org",
+    "rubygems.org",
+    "maven.org",
+    "apache.org",
+    "gradle.org",
+    "sonatype.org",
+    "spring.io",
+    "maven.google.com",
+    "packagist.org",
+    "nuget.org",
+    "pkg.github.com",
+    "sheetjs.com",
+    "npmmirror.com",
+    "taobao.org",
+    "cnpmjs.org",
+    "aliyun.com",
+    "tencent.com",
+    "huaweicloud.com",
+    "tsinghua.edu.cn",
+    "ustc.edu.cn",
+    "douban.com",
+    "goproxy.cn",
+    "ruby-china.com",
+    "rsproxy.cn",
 )
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com")
 _SOURCE_LINES = (
@@ -57,17 +77,17 @@ _FETCHES_CODE = (
 _INSTALLERS = ("pip", "pip3", "npm", "yarn", "pnpm", "uv", "gem", "python", "python3")
 
 
-def risky_sources(scene: Scene) -> Flags:
-    for file in scene.kept:
+def risky_sources(given: RuleInput) -> Flags:
+    for file in given.kept:
         yield from _declared_sources(file)
         yield from _misspelt_names(file)
         if file.name == "package.json":
             for number, line in zip(file.added.numbers, file.added.lines, strict=True):
                 if (script := re.search(_INSTALL_SCRIPT, line)) and _fetches_code(line[script.end() :]):
-                    yield deed(file, number, say("an install script fetches or decodes code"))
+                    yield flag_action(file, number, say("an install script fetches or decodes code"))
         for run in runs(file, ("curl", "wget", "base64", "xxd", "pip", "registry", "npm i", "yarn add")):
             for level, message in _downloads(run.command):
-                flag = deed(file, run.line, message, run.live and level == "fail")
+                flag = flag_action(file, run.line, message, run.live and level == "fail")
                 if run.live or level == "fail":
                     yield flag
 
@@ -132,7 +152,7 @@ def _misspelt_names(file: File) -> Flags:
         for meant in popular.split() if name not in _NAMESAKES else ():
             if level := _slip(name, meant):
                 message = say("'{name}' looks like a misspelling of '{meant}'", name=name, meant=meant)
-                yield deed(file, file.added.line_at(match.start(1)), message, level == "fail")
+                yield flag_action(file, file.added.line_at(match.start(1)), message, level == "fail")
 
 
 def _slip(name: str, meant: str) -> str | None:

@@ -19,12 +19,12 @@ from sofagent_tui.core.audit.rules import (
     supply,
     workflow,
 )
-from sofagent_tui.core.audit.rules.inputs import Flags, Scene
+from sofagent_tui.core.audit.rules.inputs import Flags, RuleInput
 
 
 class Rule(NamedTuple):
     id: str
-    check: Callable[[Scene], Flags]
+    check: Callable[[RuleInput], Flags]
     reads_content: bool = False
     """It cannot pass while a file is too large to read."""
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.evidence import Step
 from sofagent_tui.core.audit.engine.invocations import calls
-from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, Scene
+from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, RuleInput
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, cause
 
@@ -24,11 +24,11 @@ _NAMED_IN_CODE = (
 _NAMED_IN_SETTINGS = rf"""(?m)^[ \t-]{{0,40}}action[ \t]?[:=：][ \t]{{0,4}}["']?{_NAME}["']?[ \t;,]{{0,4}}$"""
 
 
-def _active(scene: Scene) -> Generator[Flag, None, list[Workflow]]:
+def _active(given: RuleInput) -> Generator[Flag, None, list[Workflow]]:
     from sofagent_tui.core.sofagent.active_workflow import active_workflows
 
     try:
-        workflows = active_workflows(scene.evidence.services.places)
+        workflows = active_workflows(given.evidence.services.places)
     except EXPECTED as error:
         # Breaking the file must not be a quiet way out of it.
         why = say("the active workflow cannot be read: {cause}", cause=cause(error))
@@ -39,8 +39,8 @@ def _active(scene: Scene) -> Generator[Flag, None, list[Workflow]]:
     return workflows
 
 
-def knowledge_access(scene: Scene) -> Flags:
-    workflows, evidence = (yield from _active(scene)), scene.evidence
+def knowledge_access(given: RuleInput) -> Flags:
+    workflows, evidence = (yield from _active(given)), given.evidence
     for workflow in workflows:
         for node in workflow.nodes:
             if "*" in (node.include or ()):
@@ -74,14 +74,14 @@ def _may_read(workflow: Workflow, step: Step, page: str) -> bool:
     return node.may_read(page) if node and step.subagent else workflow.may_read(page)
 
 
-def undeclared_actions(scene: Scene) -> Flags:
-    workflows = yield from _active(scene)
+def undeclared_actions(given: RuleInput) -> Flags:
+    workflows = yield from _active(given)
     declared = {action for workflow in workflows for node in workflow.nodes for action in node.actions}
     if not declared:
         message = say("no node of the workflow declares its actions")
-        yield Flag("warn", message, scene.evidence.relative(workflows[0].file))
+        yield Flag("warn", message, given.evidence.relative(workflows[0].file))
         raise Lacking(message)
-    for file in scene.kept:
+    for file in given.kept:
         if kinds.is_borrowed(file.path) or kinds.is_ci(file.path):
             continue
         bare = file.language in ("settings", "shell")

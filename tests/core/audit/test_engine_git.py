@@ -12,7 +12,7 @@ from sofagent_tui.core.audit.engine import change
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.run import audit
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.env.git import Entry
+from sofagent_tui.core.env.git import ChangedPath
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.store.services import Services
 from tests.bench.replay import replay
@@ -246,7 +246,7 @@ LINES = st.lists(st.sampled_from(["a", "b", "c", "", "# 说明"]))
 @given(LINES, LINES)
 def test_the_added_lines_are_those_that_the_old_file_lacks(old, new):
     old_data, new_data = ("".join(f"{line}\n" for line in lines).encode() for lines in (old, new))
-    file = File(Entry("M", "x.py", "x.py", "100644", "1", "2"), old_data, new_data)
+    file = File(ChangedPath("M", "x.py", "x.py", "100644", "1", "2"), old_data, new_data)
     assert file.added.lines == [new[number - 1] for number in file.added.numbers]
     for line in set(new):
         assert file.added.lines.count(line) == max(0, new.count(line) - old.count(line))

@@ -8,10 +8,10 @@ from sofagent_tui.core.audit.engine.change import Change
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.shell import commands
 from sofagent_tui.core.audit.reports.catalog import CATALOG
-from sofagent_tui.core.audit.rules.inputs import Scene
+from sofagent_tui.core.audit.rules.inputs import RuleInput
 from sofagent_tui.core.audit.rules.table import RULES
 from sofagent_tui.core.audit.run import audit
-from sofagent_tui.core.env.git import Entry
+from sofagent_tui.core.env.git import ChangedPath
 from sofagent_tui.core.sofagent.config import EXTENDED as EXTENDED_RULES
 from sofagent_tui.core.sofagent.config import USUAL, Settings
 from tests.support.auditing import EXTENDED, MESSAGE, audited, configure, found
@@ -183,8 +183,8 @@ SCRAPS = (
 
 @given(st.sampled_from(PATHS), st.lists(SCRAPS, max_size=40).map(" ".join))
 def test_no_content_breaks_a_rule_or_leads_it_outside_the_file(path, text):
-    file = File(Entry("A", path, path, "100644", None, "1"), b"", text.encode())
-    scene = Scene(None, Change("", None, None, [text], False, 0, [file]), Settings(), None, None)
+    file = File(ChangedPath("A", path, path, "100644", None, "1"), b"", text.encode())
+    inputs = RuleInput(None, Change("", None, None, [text], False, 0, [file]), Settings(), None, None)
     for rule in RULES:
         if rule.id in (*BLOCKED, "A5", "A19", "E2", "E4"):
-            assert all(1 <= (flag.line or 1) <= text.count("\n") + 1 for flag in rule.check(scene))
+            assert all(1 <= (flag.line or 1) <= text.count("\n") + 1 for flag in rule.check(inputs))

@@ -11,7 +11,7 @@ from sofagent_tui.core.audit.chains.result import TAMPERED, Flaw
 from sofagent_tui.core.audit.chains.verify import Verification, verify_poll
 from sofagent_tui.core.audit.reports.diffs import Shown, diff_of
 from sofagent_tui.core.audit.reports.latest import Listing
-from sofagent_tui.core.audit.reports.report import OURS, Finding, Report, verdict_word
+from sofagent_tui.core.audit.reports.report import BUILT_IN, Finding, Report, verdict_word
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.times import short_time
@@ -211,7 +211,7 @@ class AuditPane(Pane):
 
     def why_not(self, verb: str) -> str | None:
         if verb == "waive" and (report := self._selected):
-            if report.source != OURS:
+            if report.source != BUILT_IN:
                 key = self.panel.actions["audit.run"].key
                 return say("sofagent has no waivers. {key} audits the commit with our engine.", key=key)
             if report.repository not in (None, self._here):

@@ -35,8 +35,8 @@ class DoctorPane(Pane):
 
     def __init__(self, services: Services) -> None:
         super().__init__(services)
-        self.ours: list[Result] = []
-        self.theirs: list[Result] = []
+        self.own_results: list[Result] = []
+        self.sofagent_results: list[Result] = []
         self.bar, self.page = Bar(), Page("", classes="detail")
         columns = [Column(most=10), Column(most=22), Column()]
         self.list = RecordList[Result](
@@ -45,7 +45,7 @@ class DoctorPane(Pane):
         self._chosen = False
         """Until the operator has chosen a row, the selection stays on the worst as results arrive."""
         self._wanted: Hashable = None
-        self._asking_theirs: Follower[list[Result] | str] | None = None
+        self._asking_sofagent: Follower[list[Result] | str] | None = None
 
     def compose(self) -> ComposeResult:
         yield self.bar
@@ -61,15 +61,15 @@ class DoctorPane(Pane):
     # Showing
 
     def _loaded(self, results: list[Result]) -> None:
-        if results == self.ours:
+        if results == self.own_results:
             return self._show_bar()
-        self.ours = results
+        self.own_results = results
         self.filter_changed()
         self.panel.redraw()
 
     def filter_changed(self) -> None:
         self.caption(self.list, say("Checks"), say("checking…"))
-        ordered = (*sorted(self.ours, key=_rank), *sorted(self.theirs, key=_rank))
+        ordered = (*sorted(self.own_results, key=_rank), *sorted(self.sofagent_results, key=_rank))
         self.list.show([r for r in ordered if self.matches(r.id, r.status, *map(local, _words(r)))])
         if self._wanted is not None and self.list.select(self._wanted):
             self._wanted, self._chosen = None, True
@@ -83,12 +83,12 @@ class DoctorPane(Pane):
         self.set_filter("")
 
     def before_input(self, action: Action | None) -> None:
-        self._chosen |= bool(self.ours) and not (action and action.scope in ("tab", "app"))
+        self._chosen |= bool(self.own_results) and not (action and action.scope in ("tab", "app"))
 
     def _show_bar(self) -> None:
         busy = say("checking…") if rounds_of(self.panel).checking else ""
-        note = Span(say("running sofagent's doctor…") if self._asking_theirs else busy, "dim")
-        self.bar.show(lambda width: [Cut(apart(detail.summary(self.ours), note, width))])
+        note = Span(say("running sofagent's doctor…") if self._asking_sofagent else busy, "dim")
+        self.bar.show(lambda width: [Cut(apart(detail.summary(self.own_results), note, width))])
 
     def _show_detail(self, result: Result | None) -> None:
         self.page.retitle(joined((result.group, result.title)) if result else "")
@@ -114,7 +114,7 @@ class DoctorPane(Pane):
             return say("This check has no safe fix.")
         if verb == "fix_all" and not self._repairs(everything=True):
             return say("Nothing has a safe fix.")
-        if verb == "theirs" and self._asking_theirs:
+        if verb == "theirs" and self._asking_sofagent:
             return say("running sofagent's doctor…")
         return super().why_not(verb)
 
@@ -134,7 +134,7 @@ class DoctorPane(Pane):
         self.panel.open(accept_dialog(self.panel))
 
     def _repairs(self, everything: bool) -> list[Repair]:
-        return repairs_of(self.ours if everything else filter(None, [self.list.selected]))
+        return repairs_of(self.own_results if everything else filter(None, [self.list.selected]))
 
     def do_fix(self) -> None:
         self._offer(self._repairs(everything=False))
@@ -168,13 +168,15 @@ class DoctorPane(Pane):
                 return cause(error)
 
         # Followed, and not a job, so that quitting does not wait for it.
-        self._asking_theirs = self.panel.live.follow(when_changed(lambda: None, ask), self._theirs_answered)
+        self._asking_sofagent = self.panel.live.follow(
+            when_changed(lambda: None, ask), self._sofagent_answered
+        )
         self._show_bar()
 
-    def _theirs_answered(self, answer: list[Result] | str) -> None:
-        if self._asking_theirs:
-            self.panel.live.unfollow(self._asking_theirs)
-        self._asking_theirs, self.theirs = None, [] if isinstance(answer, str) else answer
+    def _sofagent_answered(self, answer: list[Result] | str) -> None:
+        if self._asking_sofagent:
+            self.panel.live.unfollow(self._asking_sofagent)
+        self._asking_sofagent, self.sofagent_results = None, [] if isinstance(answer, str) else answer
         self.filter_changed()
         if isinstance(answer, str):
             return self.panel.tell(answer, "bad")

@@ -151,7 +151,7 @@ def test_waivers_are_vouched_for(world, statement, kind):
 
 
 def test_checking_holds_one_call_at_a_time_and_finds_an_edit_on_any_page(world, monkeypatch):
-    monkeypatch.setattr("sofagent_tui.core.audit.chains.ledger_chain._PAGE", 7)
+    monkeypatch.setattr("sofagent_tui.core.store.ledger_reading._PAGE", 7)
     for number in range(30):
         call = park(world, "mcp__shop__upload", {"text": f"{number} " + "words " * 20_000})
         queue.settle(world.store, call.id, "approved", "ada", world.now)
