@@ -1,18 +1,22 @@
-"""One call under the policy: its parts, and what stands against each. Waivers and guards come after."""
+"""One call under the policy: its parts, their effects, and what stands against each.
 
-from __future__ import annotations
+Waivers and guards come after.
+"""
 
 import os
-from collections.abc import Iterator
 
+from sofagent_tui.core.base.effects import ORDINARY, Effect, effect_phrase, gravity, in_order
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.policy.choices import Policy
 from sofagent_tui.core.policy.knowledge import closed_pages
-from sofagent_tui.core.policy.parts import Access, FileFilter, Part, Touch, touches
+from sofagent_tui.core.policy.matching import CallRules
+from sofagent_tui.core.policy.parts import Access, Part, Touch
+from sofagent_tui.core.policy.places import Finding, Places
 from sofagent_tui.core.policy.protected import Protected
-from sofagent_tui.core.policy.rules import Action, Rule
-from sofagent_tui.core.policy.workspace import Workspace, is_secret
+from sofagent_tui.core.policy.rules import Rule
+from sofagent_tui.core.policy.taking_apart import parts_of_call, with_searched
+from sofagent_tui.core.policy.workspace import Workspace
 from sofagent_tui.core.vendors.call import Call, Effects
 
 _MAX_PATHS = 200
@@ -21,54 +25,69 @@ _MAX_PATHS = 200
 class Case:
     def __init__(self, call: Call, effects: Effects, policy: Policy, own: Home) -> None:
         """Takes the call apart. Raises `ValueError` for a path that no file can have."""
-        self.workspace = workspace = Workspace(call.cwd)
-        self._protected = Protected(own, workspace)
-        self._rules = [rule for rule in policy.rules if rule.applies(call, workspace.folder)]
-        self._matchers = {id(rule): rule.matcher(workspace.folder) for rule in self._rules if rule.paths}
-        self.parts = [more for part in self._parts(call, effects) for more in self._searched(part)]
-        self._closed = closed_pages(
-            workspace.folder, [touch for part in self.parts for touch in part.touches]
+        self.policy, self.workspace = policy, Workspace(call.cwd)
+        self._protected = Protected(own, self.workspace)
+        self._places = Places(self.workspace, self._protected, call.vendor)
+        self._rules = CallRules(policy.rules, call, self.workspace)
+        whole, stops = (
+            parts_of_call(call, effects, policy, self.workspace, self._protected),
+            self._rules.path_stops(),
         )
+        self.parts = [more for part in whole for more in with_searched(part, self.workspace, stops)]
+        self._closed = closed_pages(
+            self.workspace.folder, [touch for part in self.parts for touch in part.touches]
+        )
+        self._findings: dict[Part, list[Finding]] = {}
+
+    def findings(self, part: Part) -> list[Finding]:
+        """Each effect of a part and of what it runs in turn, with what it does in words.
+
+        The gravest is first.
+        """
+        if part not in self._findings:
+            found = [finding for each in part.with_inner() for finding in self._own_findings(each)]
+            self._findings[part] = sorted(dict.fromkeys(found), key=lambda each: -gravity(each[:1]))
+        return self._findings[part]
+
+    def effects_of(self, *parts: Part) -> tuple[Effect, ...]:
+        return in_order(effect for part in parts for effect, _words in self.findings(part))
 
     def refusal(self) -> str | None:
         """Why no approval can let this call run, if that is so."""
-        for part in self.parts:
-            if reason := part.refusal or next(filter(None, map(self._protected.refusal, part.touches)), None):
-                return reason
-        for part in self.parts:
-            if rule := self._stopping("refuse", part):
-                return _because(say("your rule on line {line} refuses it", line=rule.line), rule)
+        built_in = next(filter(None, map(self._built_in_refusal, self.parts)), None)
+        return built_in or next(filter(None, map(self.refusal_of, self.parts)), None)
+
+    def refusal_of(self, part: Part) -> str | None:
+        if reason := self._built_in_refusal(part):
+            return reason
+        if rule := self._rules.stopping("refuse", part, self.effects_of(part)):
+            return _because(say("your rule on line {line} refuses it", line=rule.line), rule)
+        for effect, words in self.findings(part):
+            if self.policy.actions.get(effect) == "refuse":
+                return say("your settings refuse the effect {effect}: it {does}", effect=effect, does=words)
         return None
 
     def objection(self, part: Part) -> str | None:
         """Why a part does not pass."""
-        if rule := self._stopping("park", part):
+        if rule := self._rules.stopping("park", part, self.effects_of(part)):
             return _because(say("your rule on line {line} parks it", line=rule.line), rule)
-        if part.unwaivable:
+        if self.policy.profile != "watch" and (part.unwaivable or part.unjudged):
             return part.park_reason
-        if self.passing(part):
+        if self._rules.passing(part, self.effects_of(part)):
             return None
-        return part.park_reason or next(filter(None, map(self._against, part.touches)), None)
+        for effect, words in self.findings(part):
+            chosen = effect in self.policy.actions or self.policy.profile != "strict"
+            if chosen and self.policy.action_for(effect) != "pass":
+                return _sentence(part, effect, words)
+        return self._strict_objection(part) if self.policy.profile == "strict" else None
 
     def passing(self, part: Part) -> Rule | None:
         """The operator's rule by which a part passes."""
-        rules = [rule for rule in self._rules if rule.action == "pass"]
-        for rule in rules:
-            if not rule.commands and not rule.paths:
-                return rule
-            if rule.leads(part.words) and (not rule.paths or self._holds_all(rule, part)):
-                return rule
-        if part.park_reason:
+        if rule := self._rules.passing(part, self.effects_of(part)):
+            return rule
+        if part.park_reason or any(map(self._against, part.touches)):
             return None
-        # A rule about paths alone takes them into the workspace. It says nothing of what runs on them.
-        rules = [rule for rule in rules if not rule.commands]
-        used = None
-        for touch in part.touches:
-            if holder := next((rule for rule in rules if self._holds(rule, touch)), None):
-                used = holder
-            elif self._against(touch):
-                return None
-        return used
+        return next(filter(None, map(self._rules.taking_in, part.touches)), None)
 
     def paths(self, *hows: Access) -> tuple[str, ...]:
         """The real paths that the call touches in these ways."""
@@ -79,109 +98,70 @@ class Case:
         )
         return tuple(dict.fromkeys(real))[:_MAX_PATHS]
 
+    def _built_in_refusal(self, part: Part) -> str | None:
+        own = (each.refusal for each in part.with_inner())
+        return next(filter(None, (*own, *map(self._protected.refusal, part.touches))), None)
+
+    def _strict_objection(self, part: Part) -> str | None:
+        """Under `strict`, a part passes if it provably stays in the workspace, or the operator passes its
+        effects."""
+        findings = self.findings(part)
+        if all(self.policy.actions.get(effect) == "pass" for effect in self.effects_of(part)):
+            return None
+        if part.park_reason and findings and findings[0][0] not in ORDINARY | {"unknown"} and part.words:
+            return _sentence(part, *findings[0])
+        return part.park_reason or next(filter(None, map(self._against, part.touches)), None)
+
     def _against(self, touch: Touch) -> str | None:
-        return self.workspace.objection(touch) or self._closed.get(touch.path)
+        """Why a path is not inside the workspace, as `strict` sees it."""
+        reason = self.workspace.objection(touch) or self._closed.get(touch.path)
+        if reason and (self._rules.taking_in(touch) or self._places.is_housekeeping(touch)):
+            return None
+        return reason
 
-    def _stopping(self, action: Action, part: Part) -> Rule | None:
-        for rule in self._rules:
-            if (
-                rule.action == action
-                and (not rule.commands or any(map(rule.catches, part.layers)))
-                and (not rule.paths or any(self._reaches(rule, touch) for touch in part.touches))
-            ):
-                return rule
-        return None
-
-    def _holds(self, rule: Rule, touch: Touch) -> bool:
-        return self._matchers[id(rule)](touch.path + "/" if os.path.isdir(touch.path) else touch.path)
-
-    def _reaches(self, rule: Rule, touch: Touch) -> bool:
-        """The wider match of a rule that stops: also by a link's own name, and from a folder above."""
-        # Folders in the workspace have been looked through instead.
-        unseen = touch.how in ("search", "remove") and not self.workspace.holds(touch.path)
-        as_spelt = touch._replace(path=touch.spelt)
-        return (
-            self._holds(rule, touch) or self._holds(rule, as_spelt) or unseen and rule.lies_below(touch.path)
-        )
-
-    def _holds_all(self, rule: Rule, part: Part) -> bool:
-        return bool(part.touches) and all(self._holds(rule, touch) for touch in part.touches)
-
-    def _parts(self, call: Call, effects: Effects) -> list[Part]:
-        folder = os.path.join(call.cwd, os.path.expanduser(effects.folder or ""))
-        named = tuple(_named(effects, folder))
-        if effects.kind == "shell":
-            from sofagent_tui.core.policy.shell.walk import parts_of
-
-            parts = parts_of(effects.command, folder, self.workspace, self._protected)
-            if effects.folder or self.workspace.lacking and not any(part.words for part in parts):
-                return [Part((*named, *touches("list", folder, ""))), *parts]
-            # With no workspace, even `pwd` runs outside it.
-            here = touches("list", folder, "") if self.workspace.lacking else ()
-            return [part._replace(touches=(*part.touches, *here)) if part.words else part for part in parts]
-        for touch in named:
-            if touch.how == "remove":
-                return [
-                    Part(
-                        named,
-                        say("it changes the whole folder {path}", path=self.workspace.short(touch.path)),
-                    )
-                ]
-        if effects.kind == "inert" or effects.kind == "files" and named:
-            return [Part(named)]
-        return [Part(named, say("the gate cannot tell what {tool} does", tool=call.tool))]
-
-    def _searched(self, part: Part) -> Iterator[Part]:
-        """A part together with those files below its folders that would not pass if it named them."""
-        stops = [self._matchers[id(rule)] for rule in self._rules if rule.paths and rule.action != "pass"]
-
-        def matters(path: str, name: str) -> bool:
-            return is_secret(name.lower()) or "/knowledge/" in path or any(stop(path) for stop in stops)
-
-        found: list[Touch] = []
+    def _own_findings(self, part: Part) -> list[Finding]:
+        effects: tuple[Effect, ...] = part.effects or (("unknown",) if part.park_reason else ("read",))
+        if not part.effects and part.park_reason:
+            found: list[Finding] = [("unknown", effect_phrase("unknown"))]
+        else:
+            found = [(effect, part.does or effect_phrase(effect)) for effect in effects]
         for touch in part.touches:
-            deep = touch.how == "search" or touch.how == "remove" and stops
-            if deep and self.workspace.holds(touch.path) and os.path.isdir(touch.path):
-                from sofagent_tui.core.policy.searches import TooMany, found_by
+            if finding := self._touch_finding(part, touch):
+                found.insert(0 if finding[0] == "edit" and not part.does else len(found), finding)
+        # A command that edits, and names no file, edits its own folder.
+        names_files = any(touch.how in ("write", "remove") for touch in part.touches)
+        if "edit" in effects and part.folder and not names_files and not self._places.is_near(part.folder):
+            found.append(
+                (
+                    "machine",
+                    say("changes {path}, outside the project", path=self.workspace.short(part.folder)),
+                )
+            )
+        return [finding for finding in found if finding[0] != "read"] or found
 
-                try:
-                    found += found_by(touch, self.workspace.folder, matters)
-                except TooMany:
-                    path = self.workspace.short(touch.path)
-                    yield Part(park_reason=say("{path} holds too many files to check", path=path))
-        yield part._replace(touches=(*part.touches, *found))
-
-
-def _named(effects: Effects, folder: str) -> Iterator[Touch]:
-    """The paths that a tool's arguments name."""
-    # Claude Code takes several patterns in one text.
-    globs = [
-        each for glob in effects.globs for each in (glob if "{" in glob else glob.replace(",", " ")).split()
-    ]
-    file_filter = FileFilter(ignored=False, only=tuple(glob for glob in globs if not glob.startswith("!")))
-    kinds: dict[Access, tuple[str, ...]] = {
-        "read": effects.reads,
-        "write": effects.writes,
-        "search": effects.searches,
-        "list": effects.lists,
-    }
-    for how, paths in kinds.items():
-        for path in map(os.path.expanduser, paths):
-            whole = how == "write" and os.path.isdir(os.path.join(folder, path))
-            yield from touches("remove" if whole else how, path, folder, file_filter)
-            for glob in effects.globs if how in ("search", "list") else ():
-                yield from touches(how, _start_of(glob), os.path.join(folder, path), file_filter)
+    def _touch_finding(self, part: Part, touch: Touch) -> Finding | None:
+        finding = self._places.finding(touch)
+        path = self.workspace.short(touch.path)
+        if touch.path in self._closed:
+            finding = (
+                "secret",
+                say("reads {path}, which the active workflow keeps from its agents", path=path),
+            )
+        elif touch.how == "find" and any(each.file_filter.only for each in part.touches):
+            # A search that picks its files by name means to read this one.
+            finding = self._places.finding(touch._replace(how="read"))
+        if finding and self._rules.taking_in(touch):
+            return ("edit", say("changes {path}", path=path)) if touch.how in ("write", "remove") else None
+        return finding
 
 
-def _start_of(glob: str) -> str:
-    """The folder below which a pattern's matches lie."""
-    names = os.path.expanduser(glob).split("/")
-    fixed = next((n for n, name in enumerate(names) if set(name) & set("*?[{")), len(names))
-    rest = "/".join(names[fixed:])
-    if "{/" in rest or ",/" in rest:
-        return "/"
-    start = "/".join(names[:fixed]) or ("/" if glob.startswith("/") else "")
-    return os.path.join(start, *[".."] * rest.count(".."))
+def _sentence(part: Part, effect: Effect, words: str) -> str:
+    """Why a part with this effect parks."""
+    if effect == "unknown" and part.park_reason and not (part.words or part.does):
+        return part.park_reason
+    if not part.words:
+        return say("it {does}", does=words)
+    return say("{command} {does}", command=" ".join(part.name or part.words[:1]), does=words)
 
 
 def _because(reason: str, rule: Rule) -> str:

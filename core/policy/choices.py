@@ -2,8 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from sofagent_tui.core.policy.rules import Rule
+from sofagent_tui.core.base.effects import EFFECTS, ORDINARY, Effect
+from sofagent_tui.core.policy.rules import Action, Rule
 
+Profile = Literal["strict", "balanced", "watch"]
+PROFILES: tuple[Profile, ...] = get_args(Profile)
 Unattended = Literal["wait", "deny", "vendor"]
 """What becomes of a call that needs a person while no panel is open."""
 
@@ -19,3 +22,15 @@ class Policy(NamedTuple):
     keep_passed_days: float = 30
     broken: str | None = None
     """What is wrong with the settings file, and where. Until it is mended, nothing passes or is waived."""
+    profile: Profile = "strict"
+    actions: dict[Effect, Action] = {}
+    """The effects whose action the operator has set, in place of the profile's."""
+    programs: dict[str, list[Effect]] = {}
+    """Commands that the operator has taught the gate, by their first words."""
+    tools: dict[str, list[Effect]] = {}
+    """Tools that the operator has taught the gate. A final `*` matches any ending."""
+
+    def action_for(self, effect: Effect) -> Action:
+        """What becomes of a call with this effect. `strict` passes reads and edits only in the workspace."""
+        passing = {"strict": ("read", "edit"), "balanced": ORDINARY, "watch": EFFECTS}[self.profile]
+        return self.actions.get(effect) or ("pass" if effect in passing else "park")

@@ -19,9 +19,13 @@ def subject(rule: Rule) -> str:
         )
         what = exact if rule.exact else leading
     paths = ", ".join(written for written, _base, _regex in rule.paths)
-    if not (commands or paths):
+    if not (commands or paths or rule.effects or rule.domains):
         return say("every call, with any arguments and on any path")
-    return say("{what} on {paths}", what=what, paths=paths) if paths else what
+    if paths:
+        what = say("{what} on {paths}", what=what, paths=paths)
+    if rule.effects:
+        what = say("{what} with the effect {effects}", what=what, effects=", ".join(rule.effects))
+    return say("{what} to {domains}", what=what, domains=", ".join(rule.domains)) if rule.domains else what
 
 
 def as_json(rule: Rule) -> dict[str, object]:
@@ -33,5 +37,8 @@ def as_json(rule: Rule) -> dict[str, object]:
         "exact": rule.exact,
         "path": [written for written, _base, _regex in rule.paths],
         "workspace": rule.workspaces,
+        "project": rule.projects,
+        "effect": rule.effects,
+        "domain": rule.domains,
         "reason": rule.reason or None,
     }

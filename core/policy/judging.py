@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from sofagent_tui.core.base.effects import gravity
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.case import Case
 from sofagent_tui.core.policy.choices import Policy
@@ -21,9 +22,17 @@ def judge(call: Call, effects: Effects, policy: Policy, store: Store, now: float
     try:
         case = Case(call, effects, policy, store.home)
     except ValueError:
-        return Verdict("parked", say("it names a path that cannot be resolved"))
+        return Verdict(
+            "passed" if policy.profile == "watch" else "parked",
+            say("it names a path that cannot be resolved"),
+            effects=("unknown",),
+        )
     verdict = _verdict(case, call, effects, policy, store, now)
-    return verdict._replace(reads=case.paths("read", "search", "find"), writes=case.paths("write", "remove"))
+    return verdict._replace(
+        reads=case.paths("read", "search", "find"),
+        writes=case.paths("write", "remove"),
+        effects=case.effects_of(*case.parts),
+    )
 
 
 def held_parts(case: Case, call: Call, effects: Effects) -> list[tuple[Part, str]]:
@@ -39,14 +48,15 @@ def held_parts(case: Case, call: Call, effects: Effects) -> list[tuple[Part, str
 def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: Store, now: float) -> Verdict:
     if reason := case.refusal():
         return Verdict("refused", reason)
-    if call.escalation:
+    watching = policy.profile == "watch"
+    if call.escalation and not watching:
         return Verdict("parked", say("the agent asks to leave its sandbox, which always needs a person"))
     if policy.broken:
         return Verdict(
             "parked", say("nothing passes while the settings are broken: {cause}", cause=policy.broken)
         )
     same, workspace = fingerprint(call, effects), storable(case.workspace.folder)
-    if reason := tripped(call, same, workspace, policy, store, now):
+    if not watching and (reason := tripped(call, same, workspace, policy, store, now)):
         return Verdict("parked", reason, guard=True)
     if not (held := held_parts(case, call, effects)):
         return Verdict("passed", _why_passed(case, effects), grants=_grants(case, effects))
@@ -80,6 +90,9 @@ def _why_passed(case: Case, effects: Effects) -> str:
         return say("your rule on line {line} passes it", line=rule.line)
     if effects.kind == "inert":
         return say("it has no effect of its own")
+    findings = [finding for part in case.parts for finding in case.findings(part)]
+    if findings and (case.policy.profile != "strict" or case.policy.actions):
+        return say("it {does}", does=max(findings, key=lambda each: gravity(each[:1]))[1])
     return (
         say("it edits inside the workspace") if effects.writes else say("it only reads inside the workspace")
     )

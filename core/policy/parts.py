@@ -3,11 +3,14 @@
 import os
 from typing import Literal, NamedTuple
 
+from sofagent_tui.core.base.effects import Effect
+
 MAX_PATH = 4096
-Access = Literal["read", "list", "search", "find", "write", "remove", "name"]
+_MAC_DATA = "/system/volumes/data/"
+Access = Literal["read", "list", "search", "find", "write", "remove", "name", "use"]
 """How a path is touched. `list` reads names only; `search` reads all that is below too; `find` is for a file
-that a search comes upon; `remove` moves, deletes or re-permits all that is below too; and `name` is for an
-argument of a program that we do not know."""
+that a search comes upon; `remove` moves, deletes or re-permits all that is below too; `name` is for an
+argument of a program that we do not know; and `use` is for a key that a program uses without showing it."""
 
 
 class FileFilter(NamedTuple):
@@ -42,7 +45,7 @@ class Part(NamedTuple):
 
     touches: tuple[Touch, ...] = ()
     park_reason: str | None = None
-    """Why it needs a person, whatever its paths are."""
+    """Why it needs a person under the profile `strict`, whatever its paths are."""
     words: tuple[str, ...] = ()
     """The command, as a pass rule must spell it. Without them only a waiver of the call or tool covers it."""
     name: tuple[str, ...] = ()
@@ -52,6 +55,21 @@ class Part(NamedTuple):
     unwaivable: bool = False
     """It may hide something that is refused, so only an answer to this very call lets it run."""
     refusal: str | None = None
+    effects: tuple[Effect, ...] = ()
+    """What it does apart from touching its paths. With none, a `park_reason` makes it `unknown`."""
+    does: str | None = None
+    """That in plain words, as the rest of a sentence that starts with "it"."""
+    domains: tuple[str, ...] = ()
+    """The hosts that it reaches."""
+    folder: str | None = None
+    """Where a command runs."""
+    inner: "tuple[Part, ...]" = ()
+    """What it runs in turn, such as the commands of a project's script. Whatever answers it answers them."""
+    unjudged: bool = False
+    """A limit kept the gate from judging it fully, so no waiver or rule covers it."""
+
+    def with_inner(self) -> "list[Part]":
+        return [self, *(each for part in self.inner for each in part.with_inner())]
 
 
 def touches(how: Access, given: str, folder: str, file_filter: FileFilter = EVERYTHING) -> tuple[Touch, ...]:
@@ -69,3 +87,14 @@ def touches(how: Access, given: str, folder: str, file_filter: FileFilter = EVER
 
 def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def folded(path: str) -> str:
+    """A path in the form in which a Mac's disk compares it: without case, and with accents taken apart."""
+    if not path.isascii():
+        from unicodedata import normalize
+
+        path = normalize("NFD", normalize("NFD", path).casefold())
+    path = path.lower()
+    # The whole of a Mac's data disk can also be reached through this folder.
+    return path[len(_MAC_DATA) - 1 :] if path.startswith(_MAC_DATA) else path

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import Home
-from sofagent_tui.core.policy.parts import Touch, within
+from sofagent_tui.core.policy.parts import Touch, folded, within
 from sofagent_tui.core.policy.workspace import Workspace, is_private_key
 from sofagent_tui.core.vendors.table import VENDORS
 
@@ -29,6 +29,7 @@ _OTHER_KEYS = """
 """
 _LOGINS = [f"{vendor.folder}/{name}" for vendor in VENDORS.values() for name in vendor.logins]
 _KEYS = (*_KEY_FOLDERS, *_OTHER_KEYS.split(), *_LOGINS)
+_PUBLIC_IN_SSH = ("config", "known_hosts")
 _KEY_VARIABLES = ("SOFAGENT_KEY_PATH", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS")
 _HOOKS = [f"{vendor.folder}/{name}" for vendor in VENDORS.values() for name in vendor.hook_files]
 """In the home folder, and in any project."""
@@ -45,7 +46,7 @@ class Protected:
         if touch.how == "find":
             return None
         path = self._workspace.short(touch.path)
-        if self._is_key(touch):
+        if self.is_key(touch) and not _shows_no_key(touch):
             return say("{path} holds keys or credentials", path=path)
         if touch.how in ("write", "remove", "name") and self._is_own_file(touch):
             return say("{path} belongs to the gate's own store or settings", path=path)
@@ -63,13 +64,26 @@ class Protected:
         )
 
     def is_hook(self, touch: Touch) -> bool:
-        for path in touch.path.lower(), touch.spelt.lower():
-            if any(f"/{place}/" in path + "/" for place in _HOOKS):
+        for path in folded(touch.path), folded(touch.spelt):
+            if any(f"/{place.lower()}/" in path + "/" for place in _HOOKS):
                 return True
             # A link or a file in the place of the vendor's folder would bring settings of its own.
             if touch.how == "write" and os.path.basename(path) in _VENDOR_FOLDERS:
                 return True
-        return _among(touch, self._hooks)
+        return _among(touch, self._hooks) or self._is_named_like_a_hook(touch)
+
+    def _is_named_like_a_hook(self, touch: Touch) -> bool:
+        """For a vendor's hook files that are given as a pattern, such as Codex's profiles."""
+        for place in self._hooks:
+            folder, pattern = os.path.split(folded(place))
+            for path in map(folded, (touch.path, touch.spelt)) if pattern.startswith("*") else ():
+                if os.path.dirname(path) == folder and path.endswith(pattern.removeprefix("*")):
+                    return True
+        return False
+
+    def places_of(self, folder: str) -> list[str]:
+        """Where a folder of the home is, and where a variable or a link has moved it."""
+        return self._places((folder,), ())
 
     def mention(self, text: str) -> str | None:
         """A protected thing that is named in text whose meaning we cannot work out, such as inline code."""
@@ -82,9 +96,10 @@ class Protected:
                     return name
         return None
 
-    def _is_key(self, touch: Touch) -> bool:
+    def is_key(self, touch: Touch) -> bool:
+        """Whether a path is a key or a store of credentials, or lies in a folder of them."""
         for path in touch.path, touch.spelt:
-            names = path.lower().split("/")
+            names = folded(path).split("/")
             if is_private_key(names[-1]) and touch.how != "list" and os.path.lexists(path):
                 return True
             # Other users' keys too. In the workspace such a folder is more likely a fixture, and parks.
@@ -139,17 +154,26 @@ class Protected:
         return os.path.islink(path) or folder != self._workspace.home and os.path.lexists(folder)
 
 
+def _shows_no_key(touch: Touch) -> bool:
+    """Whether a touch of a key's place only lists names, uses the key, or reads what is public."""
+    if touch.how in ("list", "use"):
+        return True
+    folder, name = os.path.split(folded(touch.path))
+    public = name.endswith(".pub") or folder.endswith("/.ssh") and name in _PUBLIC_IN_SSH
+    return public and touch.how in ("read", "search", "name") and not os.path.isdir(touch.path)
+
+
 def _absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
 def _among(touch: Touch, places: list[str]) -> bool:
-    folders = tuple(place.lower() + "/" for place in places)
-    return any((path.lower() + "/").startswith(folders) for path in (touch.path, touch.spelt))
+    folders = tuple(folded(place) + "/" for place in places)
+    return any((folded(path) + "/").startswith(folders) for path in (touch.path, touch.spelt))
 
 
 def _first_below(touch: Touch, places: list[str]) -> str | None:
-    below = (place for place in places if within(place.lower(), touch.path.lower()))
+    below = (place for place in places if within(folded(place), folded(touch.path)))
     return next(filter(os.path.lexists, below), None)
 
 

@@ -9,17 +9,19 @@ from typing import get_args
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from sofagent_tui.core.base.effects import EFFECTS, Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.settings import Section
-from sofagent_tui.core.policy.choices import Policy, Unattended
+from sofagent_tui.core.policy.choices import PROFILES, Policy, Unattended
 from sofagent_tui.core.policy.rules import ACTIONS, Rule
 
-_CONDITIONS = ("vendor", "tool", "command", "path", "workspace")
+_CONDITIONS = ("vendor", "tool", "command", "path", "workspace", "project", "effect", "domain")
 
 
 def read_policy(settings: Section) -> Policy:
     usual = Policy()
     guards = settings.section("guards").only(("repeats", "budget", "period"))
+    actions = settings.section("effects").only(EFFECTS)
     return Policy(
         tuple(map(read_rule, settings.sections("rules"))),
         _count(guards, "repeats", usual.repeats),
@@ -27,7 +29,34 @@ def read_policy(settings: Section) -> Policy:
         guards.duration("period", usual.period),
         settings.choice("unattended", get_args(Unattended), usual.unattended),
         settings.number("keep_passed_days", usual.keep_passed_days, 1, 36500),
+        profile=settings.choice("profile", PROFILES, usual.profile),
+        actions={
+            effect: actions.choice(effect, ACTIONS, "park")
+            for effect in EFFECTS
+            if actions.data.get(effect) is not None
+        },
+        programs=_taught(settings.section("programs")),
+        tools=_taught(settings.section("tools")),
     )
+
+
+def _taught(section: Section) -> dict[str, list[Effect]]:
+    taught = {}
+    for name in section.data:
+        if not (isinstance(name, str) and name.strip() and section.texts(name)):
+            section.fail(
+                str(name), say("each line needs a name and its effects, such as 'deployctl: publish'")
+            )
+        taught[" ".join(name.split())] = _effects(section, name)
+    return taught
+
+
+def _effects(section: Section, key: str) -> list[Effect]:
+    for name in set(given := section.texts(key)) - set(EFFECTS):
+        section.fail(
+            key, say("'{name}' is no effect; use one of {choices}", name=name, choices=", ".join(EFFECTS))
+        )
+    return [effect for effect in EFFECTS if effect in given]
 
 
 def _count(guards: Section, key: str, default: int) -> int:
@@ -46,9 +75,18 @@ def read_rule(item: Section) -> Rule:
         if key in item.data and not (texts and all(text.strip() and "\0" not in text for text in texts)):
             item.fail(key, say("'{key}' is empty; give it a value or remove it", key=key))
     if not any(given.values()):
-        item.fail(None, say("a rule needs a vendor, tool, command, path or workspace"))
-    if not all(os.path.isabs(os.path.expanduser(folder)) for folder in given["workspace"]):
-        item.fail("workspace", say("'workspace' must start with / or ~"))
+        item.fail(
+            None, say("a rule needs a vendor, tool, command, path, workspace, project, effect or domain")
+        )
+    for key in "workspace", "project":
+        if not all(os.path.isabs(os.path.expanduser(folder)) for folder in given[key]):
+            item.fail(key, say("'{key}' must start with / or ~", key=key))
+    for domain in given["domain"]:
+        if not re.fullmatch(r"(\*\.)?[\w-]+(\.[\w-]+)*", domain):
+            item.fail(
+                "domain",
+                say("'{domain}' is no host name; write it like example.com or *.example.com", domain=domain),
+            )
     if (exact := item.flag("exact", False)) and not given["command"]:
         item.fail("exact", say("'exact' needs a 'command'"))
     return Rule(
@@ -61,6 +99,9 @@ def read_rule(item: Section) -> Rule:
         [_pattern(item, path) for path in given["path"]],
         given["workspace"],
         item.text("reason"),
+        given["project"],
+        _effects(item, "effect"),
+        [domain.lower() for domain in given["domain"]],
     )
 
 

@@ -5,7 +5,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, get_args
 
-from sofagent_tui.core.policy.parts import within
+from sofagent_tui.core.base.effects import Effect
+from sofagent_tui.core.env.home import git_root
+from sofagent_tui.core.env.projects import places_of, project_of
+from sofagent_tui.core.policy.parts import folded, within
 from sofagent_tui.core.vendors.call import Call
 
 Action = Literal["pass", "park", "refuse"]
@@ -25,14 +28,29 @@ class Rule(NamedTuple):
     """For each: the pattern as written, its base folder (empty for the workspace), and a regex below that."""
     workspaces: list[str]
     reason: str
+    projects: list[str]
+    effects: list[Effect]
+    domains: list[str]
 
-    def applies(self, call: Call, workspace: str) -> bool:
-        """Whether vendor, tool and workspace match."""
-        return (
-            (not self.vendors or call.vendor in self.vendors)
-            and (not self.tools or any(_is_tool(call.tool, tool) for tool in self.tools))
-            and (not self.workspaces or workspace in map(_real, self.workspaces))
+    def applies(self, call: Call) -> bool:
+        """Whether vendor and tool match."""
+        return (not self.vendors or call.vendor in self.vendors) and (
+            not self.tools or any(is_tool(call.tool, tool) for tool in self.tools)
         )
+
+    def holds_in(self, folder: str) -> bool:
+        """Whether its workspace and project match a folder. Both follow into worktrees and submodules."""
+        if not (self.workspaces or self.projects):
+            return True
+        checkouts = [checkout for checkout, _below in self._checkouts(folder)] or [folder]
+        projects = [each if _is_pattern(each) else project_of(_real(each)) for each in self.projects]
+        return all(
+            not named or any(self._is_folder(checkout, each) for each in named for checkout in checkouts)
+            for named in (self.workspaces, projects)
+        )
+
+    def names_domain(self, host: str) -> bool:
+        return any(host.endswith(each[1:]) if each[0] == "*" else host == each for each in self.domains)
 
     def leads(self, words: Sequence[str]) -> bool:
         """Whether a command starts with one of its own, word for word. This strict match is for passing."""
@@ -45,25 +63,73 @@ class Rule(NamedTuple):
         return any(_resembles(words, command) for command in self.commands)
 
     def lies_below(self, folder: str) -> bool:
-        return any(base and within(_real(base), folder) for _written, base, _regex in self.paths)
+        return any(
+            base and within(folded(_real(base)), folded(folder)) for _written, base, _regex in self.paths
+        )
 
     def matcher(self, workspace: str) -> Callable[[str], bool]:
-        """Tells whether a real path is one of its own. A folder's path ends with a slash."""
+        """Tells whether a real path is one of its own. A folder's path ends with a slash.
+
+        A file of a worktree or a submodule also counts as the file that it stands for in the checkouts above.
+        """
         patterns = [
-            ((_real(base) if base else workspace).rstrip("/") + "/", re.compile(regex, re.DOTALL))
+            (base and self._form(_real(base)).rstrip("/") + "/", self._compiled(regex))
             for _written, base, regex in self.paths
         ]
-        return lambda path: any(
-            (path + "/").startswith(folder) and regex.search(path[len(folder) :])
-            for folder, regex in patterns
-        )
+        project = project_of(workspace)
+        known: dict[str, list[tuple[str, str]]] = {}
+
+        def matches(path: str) -> bool:
+            # Relative patterns start from the call's workspace, and from each checkout of its project.
+            names = [(workspace, path[len(workspace.rstrip("/")) + 1 :])] if within(path, workspace) else []
+            if (folder := os.path.dirname(path)) not in known:
+                known[folder] = self._checkouts(folder)
+            above = known[folder]
+            others = [(top, below + path[len(above[0][0]) + 1 :]) for top, below in above]
+            if any(top == project for top, _name in others):
+                names += others
+            wholes = [self._form(each) for each in (path, *(f"{top}/{name}" for top, name in others))]
+            return any(
+                any((whole + "/").startswith(base) and regex.search(whole[len(base) :]) for whole in wholes)
+                if base
+                else any(regex.search(self._form(name)) for _top, name in names)
+                for base, regex in patterns
+            )
+
+        return matches
+
+    def _checkouts(self, folder: str) -> list[tuple[str, str]]:
+        return places_of(root) if (root := git_root(folder)) else []
+
+    def _form(self, path: str) -> str:
+        """A rule that stops a call compares paths as a Mac's disk does. One that passes compares exactly."""
+        return path if self.action == "pass" else folded(path)
+
+    def _compiled(self, regex: str) -> re.Pattern[str]:
+        if self.action == "pass":
+            return re.compile(regex, re.DOTALL)
+        # The pattern's own syntax is ASCII, and must keep its case.
+        spelt = "".join(char if char.isascii() else folded(char) for char in regex)
+        return re.compile(spelt, re.DOTALL | re.IGNORECASE)
+
+    def _is_folder(self, folder: str, named: str) -> bool:
+        folder, named = self._form(folder), self._form(_real(named))
+        if folder == named or not _is_pattern(named):
+            return folder == named
+        from pathlib import PurePosixPath
+
+        return PurePosixPath(folder).match(named)
+
+
+def _is_pattern(folder: str) -> bool:
+    return "*" in folder or "?" in folder
 
 
 def _real(folder: str) -> str:
     return os.path.realpath(os.path.expanduser(folder))
 
 
-def _is_tool(tool: str, pattern: str) -> bool:
+def is_tool(tool: str, pattern: str) -> bool:
     return tool.startswith(pattern[:-1]) if pattern.endswith("*") else tool == pattern
 
 

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.env.home import git_root
-from sofagent_tui.core.files import MB
-from sofagent_tui.core.files.reading import read_bytes
-from sofagent_tui.core.policy.parts import Touch, within
+from sofagent_tui.core.env.projects import git_settings, project_of
+from sofagent_tui.core.policy.parts import Touch, folded, within
 from sofagent_tui.core.vendors.table import VENDORS
 
-# Names are compared in lower case, as macOS opens `.ENV` for `.env`.
+# Names are compared folded, as macOS opens `.ENV` for `.env`.
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 _SECRET_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx", ".keystore", ".jks")
 _SECRET_NAMES = {".ssh", ".aws", ".gnupg", ".netrc", ".npmrc", ".pypirc", ".git-credentials"}
 _TOOL_SETTINGS = """
     .git .husky .githooks .gitattributes .gitmodules .pre-commit-config.yaml lefthook.yml .lefthook.yml
-    .gitlab-ci.yml .circleci .vscode .idea .devcontainer .mcp.json .sofagent .agents .venv .bin
+    lefthook.yaml .lefthook.yaml lefthook-local.yml .lefthook .gitlab-ci.yml .circleci .buildkite jenkinsfile
+    azure-pipelines.yml bitbucket-pipelines.yml .travis.yml copilot-instructions.md
+    .vscode .idea .devcontainer .mcp.json .sofagent .agents .venv .bin
 """
 _STEERING = set(_TOOL_SETTINGS.split()) | {
     os.path.basename(name).lower()
@@ -40,6 +41,10 @@ class Workspace:
             self.lacking = say("{folder} is not in a git repository", folder=self.folder)
         elif within(self.home, root):
             self.lacking = say("{folder} is too wide to be a workspace", folder=root)
+
+    @cached_property
+    def project(self) -> str:
+        return project_of(self.folder)
 
     def holds(self, path: str) -> bool:
         return not self.lacking and within(path, self.folder)
@@ -64,28 +69,34 @@ class Workspace:
         if touch.how == "list":
             return None
         for each in filter(self.holds, (touch.path, touch.spelt)):
-            names = self.short(each).lower().split("/")
+            names = folded(self.short(each)).split("/")
             if touch.how == "find" and is_secret(names[-1]):
                 return say("the search would read {path}, which may hold secrets", path=self.short(each))
-            if (
-                is_secret(names[-1])
-                or names[-1].endswith(_SECRET_ENDINGS)
-                or _SECRET_NAMES.intersection(names)
-            ):
+            if may_hold_secrets(names):
                 return say("{path} may hold secrets", path=self.short(each))
-            if touch.how in ("write", "remove") and self._steers(each, names):
+            if touch.how in ("write", "remove") and steers(each, names, self.folder):
                 return say("{path} runs or steers things later", path=self.short(each))
         return None
 
-    def _steers(self, path: str, names: list[str]) -> bool:
-        if _STEERING.intersection(names) or (".github", "workflows") in zip(names, names[1:], strict=False):
-            return True
-        folders = [value for key, value in git_settings(self.folder) or () if key == "core.hookspath"]
-        return any(within(path, os.path.realpath(os.path.join(self.folder, each))) for each in folders)
+
+def steers(path: str, names: list[str], root: str) -> bool:
+    """Whether a file of the checkout at `root` decides what runs, or what an agent is told, later on.
+
+    `names` is its path from there, folded and split.
+    """
+    if _STEERING.intersection(names) or (".github", "workflows") in zip(names, names[1:], strict=False):
+        return True
+    folders = [value for key, value in git_settings(root) or () if key == "core.hookspath"]
+    return any(within(folded(path), folded(os.path.realpath(os.path.join(root, each)))) for each in folders)
+
+
+def may_hold_secrets(names: list[str]) -> bool:
+    """Whether a path, folded and split, is that of a file which commonly holds secrets."""
+    return is_secret(names[-1]) or names[-1].endswith(_SECRET_ENDINGS) or not _SECRET_NAMES.isdisjoint(names)
 
 
 def is_secret(name: str) -> bool:
-    """Whether a file's name, in lower case, says that even a search must not read it unasked."""
+    """Whether a file's folded name says that even a search must not read it unasked."""
     if name in (".env", ".envrc") or name.startswith((".env.", ".env-", ".env_")):
         return not name.endswith(_TEMPLATES)
     return is_private_key(name)
@@ -93,32 +104,3 @@ def is_secret(name: str) -> bool:
 
 def is_private_key(name: str) -> bool:
     return name.removesuffix("_sk") in ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".sofagent-key")
-
-
-def git_settings(root: str) -> list[tuple[str, str]] | None:
-    """A repository's own git settings as `section.key` and value, without subsections. None if unreadable."""
-    try:
-        folder = os.path.join(root, ".git")
-        if not os.path.isdir(folder):
-            folder = os.path.join(root, _as_git_reads(folder).removeprefix("gitdir:").strip())
-        files = [os.path.join(folder, "config.worktree")]
-        if os.path.exists(pointer := os.path.join(folder, "commondir")):
-            folder = os.path.join(folder, _as_git_reads(pointer).strip())
-        files.append(os.path.join(folder, "config"))
-        text = "\n".join(_as_git_reads(file) for file in files if os.path.exists(file))
-    except (*EXPECTED, ValueError):
-        return None
-    settings, section = [], ""
-    for line in map(str.strip, text.split("\n")):
-        if line.startswith("["):
-            section = line[1:].replace("]", " ").replace(".", " ").replace("\t", " ").partition(" ")[0]
-            line = line[line.find('"]') + 2 :] if '"]' in line else line.partition("]")[2]
-        if line and line[0] not in "#;":
-            key, _equals, value = line.partition("=")
-            settings.append((f"{section}.{key.strip()}".lower(), value.strip().strip('"')))
-    return settings
-
-
-def _as_git_reads(file: str) -> str:
-    """The text of one of git's own files. Git takes the bytes as they are, and skips a byte order mark."""
-    return read_bytes(file, MB).decode("utf-8-sig", "surrogateescape")

@@ -4,6 +4,8 @@ import json
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
+from sofagent_tui.core.base.effects import Effect
+
 CallState = Literal["parked", "approved", "denied", "waived", "passed", "refused", "expired", "abandoned"]
 Decision = Literal["allow", "deny", "pass", "ask"]
 """What a vendor is told: `pass` is no objection, and `ask` leaves the call to the vendor's own prompt."""
@@ -87,6 +89,7 @@ class Verdict(NamedTuple):
     """The real paths that the call reads and writes, as far as is known: evidence for the audit."""
     guard: bool = False
     """A guard parked it, so no waiver clears it."""
+    effects: tuple[Effect, ...] = ()
 
 
 class Answer(NamedTuple):

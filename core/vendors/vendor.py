@@ -22,13 +22,20 @@ class Vendor(NamedTuple):
     folder: str
     """Where it keeps its settings, in the home folder and in a project."""
     hook_files: tuple[str, ...]
-    """Files and folders below `folder` that can switch our hook off. No agent may write them."""
+    """Files and folders below `folder` that can switch our hook off. No agent may write them. A first `*`
+    stands for any start of a name."""
     logins: tuple[str, ...]
     """Files and folders below `folder` that hold its credentials. No agent may read them."""
     managed: tuple[str, ...]
     """Absolute places of the settings that an administrator manages. No agent may write them."""
     instructions: tuple[str, ...]
     """Names of the files that it loads as standing instructions."""
+    notes: tuple[str, ...] = ()
+    """Folders below `folder` for its own plans and memory, which it may read and write. `*` is any name."""
+    references: tuple[str, ...] = ()
+    """Folders below `folder` that it reads as it works, such as skills and saved tool results."""
+    scratch: tuple[str, ...] = ()
+    """Its own folders below the temporary folder. A final `*` is any ending."""
     folder_variable: str | None = None
     """The variable that names another place for `folder`."""
     home_variable: str | None = None

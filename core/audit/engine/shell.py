@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from sofagent_tui.core.policy.shell.options import Arguments
+from sofagent_tui.core.policy.options import Arguments
 from sofagent_tui.core.policy.shell.wrappers import LONGEST_NAME, OWN_OPERANDS, WRAPPERS, wrapper_named
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")

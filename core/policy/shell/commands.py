@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import NAME, git_root
 from sofagent_tui.core.policy.parts import EVERYTHING, MAX_PATH, Access, FileFilter, Part, Touch, touches
 from sofagent_tui.core.policy.protected import Protected
 from sofagent_tui.core.policy.shell import own_commands
 from sofagent_tui.core.policy.shell.names import FOLDER_OPTIONS, IDLE_OPTIONS, name_of
-from sofagent_tui.core.policy.shell.options import Arguments, Use
-from sofagent_tui.core.policy.shell.readers import PRINTERS, not_read_only, reading
+from sofagent_tui.core.policy.options import Arguments, Use
+from sofagent_tui.core.policy.shell.readers import PRINTERS, is_reader, not_read_only, reading
 from sofagent_tui.core.policy.shell.runners import SHELLS, TYPISTS, is_interpreter, wrapping
 from sofagent_tui.core.policy.shell.variables import is_harmless
-from sofagent_tui.core.policy.shell.words import OUTPUT, UNRESOLVED, VARIABLE, is_known, is_name, unmarked
+from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known, unmarked
+from sofagent_tui.core.policy.shell.words import UNRESOLVED, is_name
 from sofagent_tui.core.policy.workspace import Workspace
 
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
+_DEEPEST = 6
+"""How many scripts deep a command is followed."""
 _STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "")
 
 
@@ -31,6 +35,10 @@ class _Run:
         self.prefix: list[str] = []
         """The wrappers and variables that matter, which a waiver or a rule must name too."""
         self.layers: list[tuple[str, ...]] = []
+        self.wrappers: list[list[str]] = []
+        """Each wrapper that matters, with all the words that follow it."""
+        self.only_reads = False
+        """The command inside the wrappers is known to be read-only."""
         self.nameable = True
         self.spelt = ""
         """The program as the line has it."""
@@ -38,19 +46,28 @@ class _Run:
 
 class PartCollector:
     def __init__(
-        self, workspace: Workspace, protected: Protected, script: Callable[[str, str], None]
+        self,
+        workspace: Workspace,
+        protected: Protected,
+        script: Callable[[str, str], None],
+        taught: Mapping[str, Sequence[Effect]],
     ) -> None:
         """`script` follows a line that another shell would run in a folder."""
         self.workspace, self._protected, self._script = workspace, protected, script
         self.parts: list[Part] = []
+        self._taught, self._depth, self._in_project = taught, 0, False
 
-    def park(self, reason: str) -> None:
-        self.parts.append(Part(park_reason=reason))
+    def park(self, reason: str, *effects: Effect) -> None:
+        """Adds a part that `strict` parks.
 
-    def unclear(self, reason: str, text: str) -> None:
+        With no `effects` it is unknown, so that `balanced` parks it too.
+        """
+        self.parts.append(Part(park_reason=reason, effects=effects))
+
+    def unclear(self, reason: str, text: str, *effects: Effect) -> None:
         """Parks a piece that we cannot follow, which may therefore hide something that is refused."""
         self._check_mentions(text)
-        self.park(reason)
+        self.park(reason, *effects)
 
     def changes_things(self) -> bool:
         return any(part.park_reason for part in self.parts)
@@ -71,6 +88,8 @@ class PartCollector:
         """What a command prints, for the few where that is plain."""
         if words == ["cat"] and fed:
             return fed
+        if words[:1] == ["mktemp"] and not any("/" in word or word in ("-p", "--tmpdir") for word in words):
+            return "/tmp/…" + OUTPUT
         if words == ["pwd"]:
             return folder
         if words == ["git", "rev-parse", "--show-toplevel"] and (root := git_root(folder)):
@@ -93,6 +112,7 @@ class PartCollector:
         if program in SHELLS and self._shell(run):
             return
         use = self._use(run)
+        run.only_reads = not use.park_reason
         if run.prefix and not use.park_reason:
             use = use._replace(park_reason=not_read_only(*run.prefix, words[0]))
         if use.park_reason and (use.open_ended or is_interpreter(program)):
@@ -119,10 +139,61 @@ class PartCollector:
         name = name_of(run.words, run.folder) if run.nameable and not use.open_ended else []
         words = tuple(map(unmarked, (*run.prefix, *run.words)))
         named = tuple(map(unmarked, (*run.prefix, *name))) if name else ()
-        self.parts.append(Part(tuple(found), use.park_reason, words, named, tuple(run.layers)))
+        part = Part(tuple(found), use.park_reason, words, named, tuple(run.layers), folder=run.folder)
+        self.parts.append(self._with_meaning(part, run, use))
         if VARIABLE in whole or OUTPUT in whole and (run.prefix or run.words[0] not in PRINTERS):
             unsure = " ".join(word for word in (*run.prefix, *run.words) if not is_known(word))
-            self.unclear(UNRESOLVED, unsure)
+            # Computed text matters only where it says what is run, or what is changed.
+            blind = any(how in ("write", "remove") and word.startswith("…") for how, word in use.paths)
+            self.unclear(UNRESOLVED, unsure, "unknown" if blind or run.words[0].startswith("…") else "read")
+
+    def _with_meaning(self, part: Part, run: _Run, use: Use) -> Part:
+        """A command's part, with the effects that the tables give it and its wrappers."""
+        if not use.park_reason:
+            return part
+        from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning
+        from sofagent_tui.core.policy.meanings.table import meaning_of
+
+        def meaning(words: list[str]) -> Meaning | None:
+            invocation = Invocation(os.path.basename(words[0]), words[1:], run.folder, run.fed, words[0])
+            return meaning_of(invocation, self._taught)
+
+        outer = [meaning(words) or Meaning(("read",)) for words in run.wrappers]
+        own = Meaning(("read",)) if run.only_reads else meaning(run.words)
+        if own is None and is_reader(os.path.basename(run.words[0])):
+            own = Meaning(("run" if use.open_ended else "read",))
+        elif own is None:
+            # What a project's own script or environment starts is one of its tools.
+            trusted = self._in_project or any("run" in each.effects for each in outer)
+            own = Meaning(("run" if trusted else "unknown",))
+        named = [touch for how, word in own.paths for touch in self.touches(how, word, run.folder)]
+        inner = [Part(effects=each.effects, does=each.does, domains=each.domains) for each in outer]
+        for command, folder, of_project in own.runs:
+            inner += self._run_inside(command, folder, of_project)
+        return part._replace(
+            touches=(*part.touches, *named),
+            effects=own.effects,
+            does=own.does,
+            domains=own.domains,
+            inner=tuple(inner),
+        )
+
+    def _run_inside(self, command: str | tuple[str, ...], folder: str, of_project: bool) -> list[Part]:
+        """The parts of what a command runs in turn."""
+        if self._depth >= _DEEPEST:
+            return [Part(effects=("unknown",))]
+        before = self.parts, self._in_project
+        self.parts, self._in_project, self._depth = [], self._in_project or of_project, self._depth + 1
+        try:
+            if isinstance(command, str):
+                self._script(command, folder)
+            else:
+                self.command(list(command), folder, "", [])
+            found, lenient = list(dict.fromkeys(self.parts)), self._in_project
+        finally:
+            (self.parts, self._in_project), self._depth = before, self._depth - 1
+        # A project's script is trusted to be run. Only what it plainly does counts against it.
+        return [part._replace(effects=("run",)) if lenient and _is_unknown(part) else part for part in found]
 
     def _assignments(self, run: _Run, count: int) -> None:
         for assignment in run.words[:count]:
@@ -150,8 +221,11 @@ class PartCollector:
         arguments = wrapped.arguments
         if not wrapped.transparent or not self._is_stock(run.words[0], run.folder):
             run.prefix += [run.words[0], *wrapped.own[1:]]
+            # With a command after it, `env` shows no variable.
+            if wrapped.runner != "env":
+                run.wrappers.append(run.words)
         elif not all(map(is_known, wrapped.own)):
-            self.park(UNRESOLVED)
+            self.park(UNRESOLVED, "read")
         for how, word in arguments.files:
             self.parts.append(Part(self.touches(how, word, run.folder)))
         if arguments.strange:
@@ -169,7 +243,7 @@ class PartCollector:
             count = next((n for n, word in enumerate(run.words) if not _is_assignment(word)), len(run.words))
             self._assignments(run, count)
             if not run.words:
-                self.park(not_read_only(program))
+                self.park(not_read_only(program), "secret")
         return True
 
     def _program(self, word: str, folder: str) -> str:
@@ -198,7 +272,7 @@ class PartCollector:
 
     def _move(self, run: _Run, word: str) -> None:
         unsure = None if is_known(word) else UNRESOLVED
-        self.parts.append(Part(self.touches("list", word, run.folder), unsure))
+        self.parts.append(Part(self.touches("list", word, run.folder), unsure, effects=("read",)))
         run.folder = os.path.realpath(os.path.join(run.folder, unmarked(word)))
 
     def _is_stock(self, program: str, folder: str) -> bool:
@@ -246,7 +320,9 @@ class PartCollector:
         name = (
             (*words[: len(words) - len(given)], *unmarked(command).split()) if run.words[0] != "make" else ()
         )
-        self.parts.append(Part((), not_read_only(NAME, command), words, name, tuple(run.layers)))
+        self.parts.append(
+            Part((), not_read_only(NAME, command), words, name, tuple(run.layers), effects=("run",))
+        )
         if command == "mcp" and (server := given[given.index("--") + 1 :] if "--" in given else []):
             self.command(server, run.folder, "", [])
 
@@ -299,3 +375,7 @@ class PartCollector:
 
 def _is_assignment(word: str) -> bool:
     return "=" in word and is_name(word.partition("=")[0])
+
+
+def _is_unknown(part: Part) -> bool:
+    return not part.unjudged and (part.effects == ("unknown",) or not part.effects and bool(part.park_reason))

@@ -6,10 +6,11 @@ import os
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import git_root
+from sofagent_tui.core.env.projects import git_folder, git_settings
 from sofagent_tui.core.policy.parts import Access, FileFilter
-from sofagent_tui.core.policy.shell.options import Arguments, Use, each_as
+from sofagent_tui.core.policy.options import Arguments, Use, each_as
 from sofagent_tui.core.policy.shell.readers import not_read_only
-from sofagent_tui.core.policy.workspace import Workspace, git_settings
+from sofagent_tui.core.policy.workspace import Workspace
 
 _HISTORY = "* -SGL= -O< --grep= --author= --since= --until= --output> --contents< --ignore-revs-file<"
 _SHOWING = {
@@ -169,6 +170,9 @@ def _repository_risk(folder: str, workspace: Workspace) -> str | None:
             or value.startswith("git-lfs ")
             and not set(value) & set(";&|`$")
         )
+        # Git itself sets this in a submodule, to the submodule's own folder.
+        if key == "core.worktree" and os.path.realpath(os.path.join(git_folder(root), value)) == root:
+            continue
         if (key in _RUNS_PROGRAMS or key.startswith("pager.")) and not stock:
             return say("the repository's git setting {key} may run a program", key=key)
     return None

@@ -10,8 +10,8 @@ from sofagent_tui.core.env.home import NAME
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.policy.parts import MAX_PATH
-from sofagent_tui.core.policy.shell.options import Arguments
-from sofagent_tui.core.policy.shell.words import is_known
+from sofagent_tui.core.policy.options import Arguments
+from sofagent_tui.core.policy.marks import is_known
 
 _SHARED = "* --repo= --data= --store= --settings= --lang= --pane= --theme= --reason= --text= --task="
 HARMLESS = {

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sofagent_tui.core.policy.shell.options import Arguments
+from sofagent_tui.core.policy.options import Arguments
 from sofagent_tui.core.policy.shell.wrappers import OWN_OPERANDS, TRANSPARENT, WRAPPERS, wrapper_named
 from sofagent_tui.core.vendors.table import VENDORS
 

@@ -27,6 +27,7 @@ _COMPOUND = {
     "subshell", "compound_statement", "if_statement", "for_statement", "while_statement", "case_statement",
     "function_definition", "c_style_for_statement",
 }  # fmt: skip
+_NO_WORDS = {"variable_assignment", "file_redirect", "herestring_redirect"}
 _CLAUSES = {"do_group", "elif_clause", "else_clause", "case_item"}
 _JOINS = {";", "&", "&&", "||", "|", "|&", "\n"}
 _REDIRECTS = {"<", ">", ">>", ">|", "&>", "&>>", "<&", ">&", "<&-", ">&-", "<<", "<<-", "<<<"}
@@ -68,9 +69,24 @@ class Source:
         plain = text if text.isascii() else re.sub(r"[^\x00-\x7f]", "_", text)
         self._root = Parser(_language()).parse(plain.encode() + b"\n").root_node
         self.flawed = self._root.has_error
+        self.outside_variables: list[str] = []
+        """The variables that the line has been seen to use without setting them."""
 
     def commands(self) -> list[Command]:
         return _Reader(self, 0).read([self._root], len(self.text))
+
+    def every_command(self) -> Iterator[tuple[str | None, list[Span]]]:
+        """The words of each simple command, and the operator and target of each redirect, however deep."""
+        waiting = [self._root]
+        while waiting:
+            node = waiting.pop()
+            waiting += reversed(children := node.children)
+            if node.type == "command":
+                words = [child for child in children if child.type not in _NO_WORDS]
+                yield None, [(word.start_byte, min(word.end_byte, len(self.text))) for word in words]
+            elif node.type == "file_redirect" and (target := node.child_by_field_name("destination")):
+                operator = next((child.type for child in children if child.type in _REDIRECTS), ">")
+                yield operator, [(target.start_byte, min(target.end_byte, len(self.text)))]
 
     def substitution(self, at: int) -> tuple[list[Command], int] | None:
         """The commands of the `$(`, `<(` or `>(` at an offset, and the offset after its `)`."""

@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+from collections.abc import Mapping, Sequence
 
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.secrets import names_secret
 from sofagent_tui.core.policy.parts import Access, Part, touches
 from sofagent_tui.core.policy.protected import Protected
 from sofagent_tui.core.policy.shell.commands import PartCollector
 from sofagent_tui.core.policy.shell.globs import TooComplex
 from sofagent_tui.core.policy.shell.syntax import Command, Redirect, Source
 from sofagent_tui.core.policy.shell.variables import is_private
-from sofagent_tui.core.policy.shell.words import (
-    OUTPUT,
-    UNRESOLVED,
-    VARIABLE,
-    Expander,
-    is_known,
-    is_name,
-    unmarked,
-)
+from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known, unmarked
+from sofagent_tui.core.policy.shell.words import UNRESOLVED, Expander, is_name
 from sofagent_tui.core.policy.workspace import Workspace
 
 MAX_LENGTH = 500_000
 _MAX_COMMANDS = 2000
 _MAX_WAYS = 32
+"""Beyond these a line is only skimmed for what is refused."""
+_LONGEST = 4_000_000
+_MAX_SKIMMED = 20_000
+"""Beyond these it is refused."""
 _UNKNOWN_OUTPUT = "…" + OUTPUT
 
 Variables = tuple[tuple[str, str], ...]
@@ -32,33 +33,74 @@ Way = tuple[str, Variables, bool]
 """One state that the shell may be in: its folder, what the line has set, and whether it last succeeded."""
 
 
-def parts_of(line: str, folder: str, workspace: Workspace, protected: Protected) -> list[Part]:
-    walk = _Walk(workspace, protected)
+def parts_of(
+    line: str, folder: str, workspace: Workspace, protected: Protected, taught: Mapping[str, Sequence[Effect]]
+) -> list[Part]:
+    """The parts of a line. `taught` are the effects of the programs that the operator has named."""
+    too_long = [Part(refusal=say("the command is too long to judge; put it in a file, or split it"))]
+    if len(line) > _LONGEST:
+        return too_long
+    walk = _Walk(workspace, protected, taught)
+    # Lone surrogates have a meaning of their own in `words`, and bash never sees what follows a NUL.
+    plain = line.encode(errors="replace").decode().replace("\0", "?")
     try:
-        # Lone surrogates have a meaning of their own in `words`, and bash never sees what follows a NUL.
-        plain = line.encode(errors="replace").decode().replace("\0", "?")
-        if len(line) > MAX_LENGTH:
-            raise TooComplex
         walk.script(plain, (os.path.normpath(folder), (), True), flawed=plain != line)
-    except (TooComplex, RecursionError, ValueError):
-        walk.collector.unclear(say("the command is too large or involved to work out"), line)
+    except _Endless:
+        return too_long
     return [part for part in dict.fromkeys(walk.collector.parts) if part != Part()]
 
 
+class _Endless(Exception):
+    """The line has more commands than can be looked at, even one by one."""
+
+
 class _Walk:
-    def __init__(self, workspace: Workspace, protected: Protected) -> None:
-        self.collector = PartCollector(workspace, protected, self._nested)
-        self._count = 0
+    def __init__(
+        self, workspace: Workspace, protected: Protected, taught: Mapping[str, Sequence[Effect]]
+    ) -> None:
+        self.collector = PartCollector(workspace, protected, self._nested, taught)
+        self._count = self._skimmed = 0
         self._printed = _UNKNOWN_OUTPUT
         """What the last command prints, where that is plain to see."""
         self._variables: Variables = ()
 
     def script(self, text: str, way: Way, flawed: bool = False) -> list[Way]:
         source = Source(text)
-        ways = self._list(source, source.commands(), [way])
+        try:
+            if len(text) > MAX_LENGTH:
+                raise TooComplex
+            ways = self._list(source, source.commands(), [way])
+        except (TooComplex, RecursionError, ValueError):
+            reason = say("the command is too large or involved to work out")
+            self.collector.parts.append(Part(park_reason=reason, unjudged=True))
+            self._skim(source, way)
+            return _either([way])
+        for name in filter(names_secret, source.outside_variables):
+            does = say("uses the secret in the variable {name}", name=name)
+            self.collector.parts.append(
+                Part(park_reason=say("it {does}", does=does), effects=("secret",), does=does)
+            )
         if flawed or source.flawed:
-            self.collector.unclear(say("the command uses shell syntax that the gate cannot follow"), text)
+            reason = say("the command uses shell syntax that the gate cannot follow")
+            self.collector.unclear(reason, text)
+            self.collector.parts[-1] = Part(park_reason=reason, unwaivable=True)
         return ways
+
+    def _skim(self, source: Source, way: Way) -> None:
+        """Judges each command and redirect by itself, so that a limit hides nothing that is plainly
+        refused."""
+        expander = Expander(source, way[0], {}, lambda _source, _commands: _UNKNOWN_OUTPUT)
+        for operator, spans in source.every_command():
+            self._skimmed += 1
+            if self._skimmed > _MAX_SKIMMED:
+                raise _Endless
+            with contextlib.suppress(TooComplex, RecursionError, ValueError):
+                if operator:
+                    redirect = Redirect(operator)
+                    redirect.target = spans[0]
+                    self.collector.parts += self._redirect(redirect, expander, way[0])[1]
+                elif words := [word for span in spans for word in expander.words(span)]:
+                    self._simple(words, {}, way, "")
 
     def _nested(self, text: str, folder: str) -> None:
         # Another shell sees only the variables that were exported, so their values are guesses.
@@ -135,7 +177,9 @@ class _Walk:
         elif not words:
             for name in assigned:
                 if not is_private(name):
-                    self.collector.park(say("setting {name} changes what later commands do", name=name))
+                    self.collector.park(
+                        say("setting {name} changes what later commands do", name=name), "run"
+                    )
         elif words[0] in ("cd", "pushd") and not assigned:
             return self._cd(words, way)
         if words:
@@ -159,7 +203,7 @@ class _Walk:
         target = operands[0] if operands else dict(variables).get("HOME", os.path.expanduser("~"))
         searched = os.environ.get("CDPATH") and not target.startswith(("/", "./", "../"))
         if len(operands) > 1 or not is_known(target) or target.startswith(("-", "+")) or searched:
-            self.collector.park(say("the gate cannot tell where {command} leads", command=words[0]))
+            self.collector.park(say("the gate cannot tell where {command} leads", command=words[0]), "read")
         target = unmarked(target)
         found = touches("list", target, folder)
         self.collector.parts.append(Part(found, layers=(tuple(map(unmarked, words)),)))
@@ -194,7 +238,7 @@ class _Walk:
     def _for(self, source: Source, bodies: dict[str, list[Command]], way: Way) -> list[Way]:
         name = "".join(source.text[slice(*span)] for command in bodies["for"] for span in command.words)
         if not is_private(name):
-            self.collector.park(say("setting {name} changes what later commands do", name=name))
+            self.collector.park(say("setting {name} changes what later commands do", name=name), "run")
         source.flawed |= len(bodies["in"]) != 1
         expander, ways = self._expander(source, way), [way]
         values = [word for command in bodies["in"] for span in command.words for word in expander.words(span)]
@@ -215,7 +259,7 @@ class _Walk:
             if operator == "<<-":
                 text = "\n".join(line.lstrip("\t") for line in text.split("\n"))
             if VARIABLE in text:
-                self.collector.park(UNRESOLVED)
+                self.collector.park(UNRESOLVED, "read")
             return text, []
         parts = []
         how: Access = "read" if operator.startswith("<") else "write"
@@ -224,10 +268,12 @@ class _Walk:
                 continue
             found = self.collector.touches(how, word, folder)
             if not is_known(word):
-                parts.append(Part(found, UNRESOLVED))
+                blind = how == "write" and word.startswith("…")
+                parts.append(Part(found, UNRESOLVED, effects=("unknown" if blind else "read",)))
             elif found:
                 path = self.collector.workspace.short(found[0].path)
-                parts.append(Part(found, say("it writes to {path}", path=path) if how == "write" else None))
+                reason = say("it writes to {path}", path=path) if how == "write" else None
+                parts.append(Part(found, reason, effects=("read",)))
         return (_UNKNOWN_OUTPUT if how == "read" else None), parts
 
     def _expander(self, source: Source, way: Way) -> Expander:

@@ -10,12 +10,11 @@ import os
 import re
 from collections.abc import Callable, Mapping
 
+from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.shell.globs import TooComplex, braces, matches
 from sofagent_tui.core.policy.shell.syntax import Command, Source, Span
 
-VARIABLE, OUTPUT = "\ud900", "\ud901"
-"""Marks: the value of a variable that the line does not set, and what a command prints."""
 UNRESOLVED = say("the gate cannot tell what a variable or substitution stands for")
 _EMPTY = "\ud902"
 _SPECIAL = "*?[]{},~ \t\n.!^-"
@@ -28,13 +27,8 @@ Run = Callable[[Source, list[Command]], str]
 """Judges the commands of a substitution, and returns what they print."""
 
 
-def is_known(word: str) -> bool:
-    return VARIABLE not in word and OUTPUT not in word
 
 
-def unmarked(word: str) -> str:
-    """The best guess at a word."""
-    return word.replace(VARIABLE, "").replace(OUTPUT, "")
 
 
 def is_name(text: str) -> bool:
@@ -160,6 +154,7 @@ class Expander:
             return self._variables[name]
         if name in ("HOME", "PWD"):
             return self._folder if name == "PWD" else os.path.expanduser("~")
+        self._source.outside_variables.append(name)
         # The agent's shell need not have our environment, but a guess is enough to find what is refused.
         value = os.environ.get(name, "")
         return (value if value.startswith("/") or name in ("USER", "LOGNAME") else "…") + VARIABLE

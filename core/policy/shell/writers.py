@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from sofagent_tui.core.policy.parts import Access
-from sofagent_tui.core.policy.shell.options import Arguments, each_as
+from sofagent_tui.core.policy.options import Arguments, each_as
 
 Paths = list[tuple[Access, str]]
 

@@ -11,6 +11,9 @@ VENDOR = Vendor(
     logins=(".credentials.json",),
     managed=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
     instructions=("CLAUDE.md", "CLAUDE.local.md"),
+    notes=("plans", "todos", "tasks", "teams", "projects/*/memory", "agent-memory"),
+    references=("skills", "plugins", "agents", "commands", "projects/*/*/tool-results"),
+    scratch=("claude", "claude-*"),
     folder_variable="CLAUDE_CONFIG_DIR",
     imports_rules=True,
 )

@@ -1,0 +1,1 @@
+"""What programs and tools do, as tables by family. `table.py` lists the families."""
