@@ -17,16 +17,16 @@ class AgentCalls:
         self._own = "workspace = ?" if session is None else "1"
         self._workspace = (storable(workspace),) if session is None else ()
 
-    def repeated(self, fingerprint: str, subagent: str | None, times: int, since: float) -> bool:
+    def repeated(self, checksum: int, subagent: str | None, times: int, since: float) -> bool:
         """Whether the last `times` calls of the agent, or of one of its subagents, were all this one."""
         # Subagents run side by side, so the calls of one do not interrupt another's loop.
         latest = self._store.rows(
-            f"SELECT fingerprint, {_LET_GO} FROM"
-            f" (SELECT fingerprint, traits, state, subagent, workspace, asked_at {_OF_SESSION}"
+            f"SELECT checksum, {_LET_GO} FROM"
+            f" (SELECT checksum, traits, state, subagent, workspace, asked_at {_OF_SESSION}"
             f" ORDER BY seq DESC LIMIT ?) WHERE {self._own} AND subagent IS ? AND asked_at > ? LIMIT ?",
             (*self._session, times * 20, *self._workspace, subagent and storable(subagent), since, times),
         )
-        return len(latest) == times and all(tuple(row) == (fingerprint, 0) for row in latest)
+        return len(latest) == times and all(tuple(row) == (checksum, 0) for row in latest)
 
     def at_least(self, count: int, since: float) -> bool:
         """Whether it has made `count` calls since a time, with none let go by the operator among them."""

@@ -9,8 +9,9 @@ from sofagent_tui.core.base.i18n import pack
 from sofagent_tui.core.base.secrets import mask, mask_json
 from sofagent_tui.core.calls.records import CALL_FLAGS, RECENT, Record, summary_of
 from sofagent_tui.core.env.home import git_root
+from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.store import Store, storable
-from sofagent_tui.core.vendors.call import Call, CallState, Effects, Outcome, Verdict, fingerprint
+from sofagent_tui.core.vendors.call import Call, CallState, Effects, Outcome, Verdict, checksum, fingerprint
 from sofagent_tui.core.vendors.table import effects_of
 
 
@@ -25,6 +26,13 @@ def workspace_of(cwd: str) -> str:
         return cwd
 
 
+def _project_of(cwd: str) -> str:
+    try:
+        return project_of(cwd)
+    except ValueError:
+        return cwd
+
+
 class Texts(NamedTuple):
     """A call's stored texts. They take long for a large call, so they are made before the store is locked."""
 
@@ -33,6 +41,7 @@ class Texts(NamedTuple):
     masked: bool
     summary: str
     fingerprint: str
+    checksum: int
 
 
 def texts_of(call: Call, effects: Effects, state: CallState) -> Texts:
@@ -43,7 +52,8 @@ def texts_of(call: Call, effects: Effects, state: CallState) -> Texts:
     if state != "parked":
         kept = mask_json(kept)
     summary = summary_of(call, effects, workspace_of(call.cwd))
-    return Texts(state, json.dumps(kept), kept != call.input, summary, fingerprint(call, effects))
+    digest = "" if state == "passed" else fingerprint(call, effects)
+    return Texts(state, json.dumps(kept), kept != call.input, summary, digest, checksum(call, effects))
 
 
 def add(
@@ -75,8 +85,11 @@ def add(
         "input": texts.input,
         "cwd": call.cwd,
         "workspace": workspace_of(call.cwd),
+        "project": _project_of(call.cwd),
+        "effects": " ".join(verdict.effects) or None,
         "summary": texts.summary,
         "fingerprint": texts.fingerprint,
+        "checksum": texts.checksum,
         "traits": " ".join(marks),
         "reason": pack(verdict.reason, mask),
         "note": note and pack(note),
@@ -123,10 +136,11 @@ def note_unsent(store: Store, call_id: str, why: str, now: float) -> None:
 def note_outcome(store: Store, outcome: Outcome, now: float) -> None:
     """Records how a call ended, on the session's latest row for that call that has no outcome yet."""
     call = outcome.call
+    value: str | int
     if call.vendor_id:
         same, value = "vendor_id = ?", storable(call.vendor_id)
     else:
-        same, value = "fingerprint = ? AND state != 'parked'", fingerprint(call, effects_of(call))
+        same, value = "checksum = ? AND state != 'parked'", checksum(call, effects_of(call))
     with store.writing(durable=False) as db:
         db.execute(
             "UPDATE calls SET outcome = ?, outcome_detail = ?, ended_at = ?"
@@ -147,13 +161,16 @@ def note_edit(store: Store, record: Record, edited: Call, effects: Effects, verd
     """Records the arguments that the operator put in place of a parked call's own."""
     with store.writing() as db:
         db.execute(
-            "UPDATE calls SET edited = ?, fingerprint = ?, summary = ?, reads = ?, writes = ? WHERE id = ?",
+            "UPDATE calls SET edited = ?, fingerprint = ?, checksum = ?, summary = ?, reads = ?, writes = ?"
+            ", effects = ? WHERE id = ?",
             (
                 json.dumps(mask_json(edited.input)),
                 fingerprint(edited, effects),
+                checksum(edited, effects),
                 storable(summary_of(edited, effects, record.workspace)),
                 json.dumps(verdict.reads),
                 json.dumps(verdict.writes),
+                " ".join(verdict.effects),
                 record.id,
             ),
         )

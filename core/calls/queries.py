@@ -22,11 +22,12 @@ def require_readable(store: Store) -> None:
     store.value("SELECT 1 FROM calls LIMIT 1")
 
 
-def unfinished_twins(store: Store, call: Call, fingerprint: str, since: float, now: float) -> list[Record]:
-    """The same session's recent calls with this fingerprint that have no outcome yet, newest first."""
-    where = f"{RECENT} AND fingerprint = ? AND outcome IS NULL AND COALESCE(decided_at, ?) > ?"
+def unfinished_like(store: Store, call: Call, checksum: int, since: float, now: float) -> list[Record]:
+    """The session's recent calls that may be this one and have no outcome yet, newest first."""
+    # A call that was stored in format 1 has no checksum.
+    where = f"{RECENT} AND COALESCE(checksum = ?, 1) AND outcome IS NULL AND COALESCE(decided_at, ?) > ?"
     session = call.session and storable(call.session)
-    return select(store, where, (call.vendor, session, fingerprint, now, since))[::-1]
+    return select(store, where, (call.vendor, session, checksum, now, since))[::-1]
 
 
 def let_run_in(store: Store, folder: str, since: float, until: float) -> list[Record]:

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import local, say, unpack
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.secrets import mask, mask_json
@@ -24,7 +25,7 @@ CallOutcome = Literal["ok", "failed", "ran", "unsent"]
 _COLUMNS = (
     "seq, id, state, vendor, session, subagent, vendor_id, turn, tool, cwd, workspace, summary, fingerprint,"
     " traits AS flags, reason, note, reads, writes, asked_at, deadline, decided_at, decided_by, outcome,"
-    " outcome_detail, ended_at, edited, input"
+    " outcome_detail, ended_at, edited, input, effects, COALESCE(project, workspace) AS project"
 )
 
 
@@ -40,7 +41,7 @@ class Record(NamedTuple):
     summary: str
     """One short line with secrets masked: the command, or the path."""
     fingerprint: str
-    """Equal for calls that are the same, whatever their ids and descriptions."""
+    """Equal for calls that are the same, whatever their ids and descriptions. Empty for one that passed."""
     flags: frozenset[str]
     """Those of `CALL_FLAGS` that hold; `guard` if a guard parked it; `masked` if its input is not whole;
     `via:<hook>`; and `prompted` or `joined` once it has also answered a second event for the same call."""
@@ -59,6 +60,9 @@ class Record(NamedTuple):
     """None is unknown."""
     outcome_detail: str | None
     ended_at: float | None
+    effects: tuple[Effect, ...] | None = None
+    """None for a call that an earlier release judged, or that is not ours."""
+    project: str | None = None
 
     def as_json(self) -> dict[str, object]:
         from sofagent_tui.core.base.times import iso
@@ -75,6 +79,9 @@ class Record(NamedTuple):
             "edited_input": self.edited,
             "cwd": call.cwd,
             "workspace": self.workspace,
+            "project": self.project or self.workspace,
+            "host": None,
+            "effects": self.effects and list(self.effects),
             "reason": self.reason,
             "note": self.note,
             "asked_at": iso(self.asked_at),
@@ -149,10 +156,14 @@ def mentions(record: Record, words: str) -> bool:
     return all(word in whole.lower() for word in words.lower().split())
 
 
+def find(store: Store, call_id: str) -> Record | None:
+    return next(iter(select(store, "id = ?", (storable(call_id),))), None)
+
+
 def get(store: Store, call_id: str) -> Record:
-    if not (found := select(store, "id = ?", (storable(call_id),))):
+    if (record := find(store, call_id)) is None:
         raise UserError(say("there is no call with the id '{id}'", id=call_id))
-    return found[0]
+    return record
 
 
 def _record(row: sqlite3.Row) -> Record:
@@ -174,6 +185,7 @@ def _record(row: sqlite3.Row) -> Record:
         "edited": json.loads(row["edited"] or "null"),
         "reason": unpack(row["reason"]),
         "note": row["note"] and unpack(row["note"]),
+        "effects": row["effects"] and tuple(row["effects"].split()),
         "reads": json.loads(row["reads"]),
         "writes": json.loads(row["writes"]),
     }

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, get_args
 
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.store import Store, storable
@@ -34,6 +35,8 @@ class Waiver(NamedTuple):
     revoked_at: float | None = None
     uses: int = 0
     """How many calls it has let through, beside the one that it was made from."""
+    effects: tuple[Effect, ...] | None = None
+    """Those of the call that it was made from. None for a waiver that an earlier release gave."""
 
     @property
     def commands(self) -> list[str]:
@@ -55,19 +58,19 @@ class Waiver(NamedTuple):
             return say("Covers only this exact {tool} call, from {who}.", tool=self.tool, who=who)
         if self.scope == "command":
             return say(
-                "Covers {commands} with any arguments, from {who}, and nothing else that is chained, "
-                "substituted or redirected onto it.",
+                "Covers {commands} with any arguments that make it no graver, from {who}, and nothing else "
+                "that is chained, substituted or redirected onto it.",
                 commands=", ".join(f"`{command}`" for command in self.commands),
                 who=who,
             )
         if self.shell:
             return say(
-                "Covers every command that {who} runs with {tool}, whatever it does, unless it is refused.",
+                "Covers every command that {who} runs with {tool}, unless it is graver than this one.",
                 tool=self.tool,
                 who=who,
             )
         return say(
-            "Covers every {tool} call from {who}, with any arguments and on any path, unless it is refused.",
+            "Covers every {tool} call from {who}, on any path, unless it is graver than this one.",
             tool=self.tool,
             who=who,
         )
@@ -82,6 +85,7 @@ class Waiver(NamedTuple):
             "vendor": self.vendor,
             "workspace": self.workspace,
             "commands": self.commands,
+            "effects": self.effects and list(self.effects),
             "covers": self.sentence,
             "call": self.call_id,
             "created_by": self.created_by,
@@ -96,9 +100,10 @@ _COLUMNS = ", ".join(Waiver._fields)
 
 
 def add(store: Store, waiver: Waiver) -> None:
-    row = waiver._replace(covers=json.dumps(waiver.covers))
+    row = waiver._replace(covers=json.dumps(waiver.covers))._asdict()
+    row["effects"] = waiver.effects and " ".join(waiver.effects)
     with store.writing() as db:
-        db.execute(f"INSERT INTO waivers ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
+        db.execute(f"INSERT INTO waivers ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
 
 
 def in_force(store: Store, now: float) -> list[Waiver]:
@@ -110,7 +115,12 @@ def in_force(store: Store, now: float) -> list[Waiver]:
         (now, now + MAX_SECONDS + 60),
     )
     return [
-        Waiver(**{**row, "covers": json.loads(row["covers"]), "shell": bool(row["shell"])}) for row in rows
+        Waiver(*row)._replace(
+            covers=json.loads(row["covers"]),
+            shell=bool(row["shell"]),
+            effects=row["effects"] and tuple(row["effects"].split()),
+        )
+        for row in rows
     ]
 
 

@@ -14,7 +14,7 @@ from sofagent_tui.core.gate.halt import halt_reason, halted_by
 from sofagent_tui.core.gate.pruning import prune
 from sofagent_tui.core.policy import Policy, judge, load_policy
 from sofagent_tui.core.sessions import seen
-from sofagent_tui.core.store import Store
+from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Answer, Call, Decision, Effects, Verdict, fingerprint
 from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT
 from sofagent_tui.core.vendors.table import effects_of
@@ -63,7 +63,7 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
             if not policy.broken:
                 prune(store, policy.keep_passed_days, now)
             ruling = _ruling(store, call, verdict, policy)
-            earlier = _earlier_event(store, call, texts.fingerprint, caller.route, now)
+            earlier = _earlier_event(store, call, effects, texts, caller.route, now)
             if shared := earlier is not None and _answers_too(earlier, call, ruling.verdict):
                 call_id = journal.reuse(store, earlier, "prompted" if call.prompt else "joined")
             else:
@@ -137,12 +137,16 @@ def _write(
     )
 
 
-def _earlier_event(store: Store, call: Call, digest: str, route: str, now: float) -> Record | None:
+def _earlier_event(
+    store: Store, call: Call, effects: Effects, texts: journal.Texts, route: str, now: float
+) -> Record | None:
     """The row of this very call, if it has reached us before: as the event that precedes the vendor's
     prompt, or through another hook. The same call sent again the same way is a new call."""
     if not call.prompt and not (route and call.vendor_id):
         return None
-    for record in queries.unfinished_twins(store, call, digest, now - _SAME_CALL_WITHIN, now):
+    for record in queries.unfinished_like(store, call, texts.checksum, now - _SAME_CALL_WITHIN, now):
+        if not _is_same(record, call, effects, texts):
+            continue
         if call.prompt:
             same = (record.call.turn, record.call.subagent) == (call.turn, call.subagent)
             if same and not {"prompt", "prompted"} & record.flags:
@@ -150,6 +154,13 @@ def _earlier_event(store: Store, call: Call, digest: str, route: str, now: float
         elif record.call.vendor_id == call.vendor_id and not {"joined", f"via:{route}"} & record.flags:
             return record
     return None
+
+
+def _is_same(record: Record, call: Call, effects: Effects, texts: journal.Texts) -> bool:
+    """Whether a record with the right checksum is of this call. Only one that passed has no fingerprint."""
+    if record.fingerprint:
+        return record.fingerprint == (texts.fingerprint or fingerprint(call, effects))
+    return record.summary == storable(texts.summary)
 
 
 def _answers_too(earlier: Record, call: Call, verdict: Verdict) -> bool:

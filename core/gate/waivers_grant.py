@@ -61,8 +61,13 @@ def draft(store: Store, record: Record, scope: Scope, seconds: float, who: str, 
     covers = (
         commands_of(store, record) if scope == "command" else record.fingerprint if scope == "call" else None
     )
+    case, parts = waiting_parts(store, record)
+    for part in parts:
+        if part.unjudged:
+            raise UserError(say("{reason}, so it can only be approved", reason=part.park_reason))
     identity = (os.urandom(4).hex(), call.tool, scope, call.vendor, record.workspace)
-    return Waiver(*identity, covers, record.summary, shell, record.id, who, now, now + seconds)
+    waiver = Waiver(*identity, covers, record.summary, shell, record.id, who, now, now + seconds)
+    return waiver._replace(effects=case.effects_of(*parts))
 
 
 def grant(store: Store, call_id: str, scope: Scope, seconds: float, who: str, now: float) -> Waiver:
@@ -72,7 +77,9 @@ def grant(store: Store, call_id: str, scope: Scope, seconds: float, who: str, no
         require_waivable(store, record, now)
         waiver = draft(store, record, scope, seconds, who, now)
         waivers.add(store, waiver)
-        body = {key: getattr(waiver, key) for key in ("vendor", "tool", "scope", "workspace", "covers")}
+        body = {
+            key: getattr(waiver, key) for key in ("vendor", "tool", "scope", "workspace", "covers", "effects")
+        }
         ledger.append(
             store, now, "waiver.granted", waiver.id, who, {**body, "call": call_id, "seconds": seconds}
         )

@@ -1,6 +1,6 @@
 """The operator's choices for the policy, as the settings give them."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.effects import EFFECTS, ORDINARY, Effect
 from sofagent_tui.core.policy.rules import Action, Rule

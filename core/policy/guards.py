@@ -8,14 +8,14 @@ from sofagent_tui.core.vendors.call import Call
 
 
 def tripped(
-    call: Call, fingerprint: str, workspace: str, policy: Policy, store: Store, now: float
+    call: Call, checksum: int, workspace: str, policy: Policy, store: Store, now: float
 ) -> str | None:
     """Why this call is one too many, if it is."""
     if call.prompt:
         # Its first event has been here already.
         return None
     calls, since = AgentCalls(store, call.vendor, call.session, workspace), now - policy.period
-    if policy.repeats and calls.repeated(fingerprint, call.subagent, policy.repeats, since):
+    if policy.repeats and calls.repeated(checksum, call.subagent, policy.repeats, since):
         return say("the agent has made this same call {n} times running", n=policy.repeats)
     if policy.budget and calls.at_least(policy.budget, since):
         from sofagent_tui.core.base.times import span

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from sofagent_tui.core.base.effects import gravity
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.case import Case
@@ -11,10 +9,7 @@ from sofagent_tui.core.policy.choices import Policy
 from sofagent_tui.core.policy.guards import tripped
 from sofagent_tui.core.policy.parts import Part
 from sofagent_tui.core.store import Store, storable
-from sofagent_tui.core.vendors.call import Call, Effects, Verdict, fingerprint
-
-if TYPE_CHECKING:
-    from sofagent_tui.core.calls.waivers import Waiver
+from sofagent_tui.core.vendors.call import Call, Effects, Verdict, checksum, fingerprint
 
 
 def judge(call: Call, effects: Effects, policy: Policy, store: Store, now: float) -> Verdict:
@@ -55,29 +50,22 @@ def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: St
         return Verdict(
             "parked", say("nothing passes while the settings are broken: {cause}", cause=policy.broken)
         )
-    same, workspace = fingerprint(call, effects), storable(case.workspace.folder)
-    if not watching and (reason := tripped(call, same, workspace, policy, store, now)):
+    workspace = storable(case.workspace.folder)
+    if not watching and (reason := tripped(call, checksum(call, effects), workspace, policy, store, now)):
         return Verdict("parked", reason, guard=True)
     if not (held := held_parts(case, call, effects)):
         return Verdict("passed", _why_passed(case, effects), grants=_grants(case, effects))
 
-    from sofagent_tui.core.calls.waivers import in_force
+    from sofagent_tui.core.policy.covering import covers, waivers_for
 
-    wanted = (call.vendor, storable(call.tool), workspace)
-    waivers = [each for each in in_force(store, now) if (each.vendor, each.tool, each.workspace) == wanted]
-    used = {}
+    waivers = waivers_for(call, case, store, now)
+    same, used = fingerprint(call, effects), {}
     for part, reason in held:
-        if not (waiver := next((each for each in waivers if _covers(each, part, same)), None)):
+        if not (waiver := next((each for each in waivers if covers(each, case, part, same)), None)):
             return Verdict("parked", reason)
         used[waiver.id] = waiver
     first = next(iter(used.values()))
     return Verdict("waived", say("a waiver covers {what}", what=first.label), tuple(used))
-
-
-def _covers(waiver: Waiver, part: Part, same: str) -> bool:
-    if waiver.scope == "call":
-        return bool(waiver.covers == same)
-    return not part.unwaivable and (waiver.scope == "tool" or list(part.name) in waiver.covers)
 
 
 def _grants(case: Case, effects: Effects) -> bool:

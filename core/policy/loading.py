@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from hashlib import blake2b
+import zlib
 from typing import Any
 
 from sofagent_tui.core.base.problems import EXPECTED, problem_of
@@ -30,9 +30,10 @@ def load_policy(store: Store) -> Policy:
 
 
 def _key(store: Store) -> str:
+    """A text that differs whenever the settings do, or the release that reads them."""
+    file = store.home.settings
     # Another release may read the same text differently, and it comes with another copy of this file.
-    release = repr((CACHE_VERSION, stamp(__file__))).encode()
-    return blake2b(release + read_bytes(store.home.settings), digest_size=16).hexdigest()
+    return repr((CACHE_VERSION, stamp(__file__), stamp(file), zlib.crc32(read_bytes(file))))
 
 
 def _cached(store: Store, key: str) -> Policy | None:

@@ -1,7 +1,7 @@
 """A tool call, described in the same way whichever vendor it comes from."""
 
 import json
-from hashlib import blake2b
+import zlib
 from typing import Any, Literal, NamedTuple
 
 from sofagent_tui.core.base.effects import Effect
@@ -134,10 +134,21 @@ class Reply(NamedTuple):
 
 
 def fingerprint(call: Call, effects: Effects) -> str:
-    """Equal for two calls that would do the same, whatever their ids and descriptions."""
+    """A digest that is equal for two calls that would do the same, whatever their ids and descriptions."""
+    # Loading it would add a tenth to the time of every call, and one that passes needs only its checksum.
+    from hashlib import blake2b
+
+    return blake2b(_essence(call, effects), digest_size=16).hexdigest()
+
+
+def checksum(call: Call, effects: Effects) -> int:
+    """A quick number for finding the same call again. It can be forged, so no permission may rest on it."""
+    return zlib.crc32(_essence(call, effects))
+
+
+def _essence(call: Call, effects: Effects) -> bytes:
     arguments = {key: value for key, value in call.input.items() if key not in effects.remarks}
     # Codex drops a patch's last newline between its two events for one call.
     if effects.patch:
         arguments = {k: v.rstrip("\n") if isinstance(v, str) else v for k, v in arguments.items()}
-    whole = json.dumps([call.tool, call.cwd, arguments], sort_keys=True)
-    return blake2b(whole.encode(), digest_size=16).hexdigest()
+    return json.dumps([call.tool, call.cwd, arguments], sort_keys=True).encode()

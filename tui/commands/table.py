@@ -23,6 +23,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "halt": ("calls", say("deny every call until resumed")),
     "resume": ("calls", say("end a halt")),
     "rules": ("rules", say("list the policy's rules, or import an agent's allow rules")),
+    "explain": ("explain", say("say what the gate would do with a command, and why")),
     "tasks": ("feed", say("list task-log records")),
     "notices": ("feed", say("list notices")),
     "agents": ("agents", say("list the agents seen, and whether they live")),

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from sofagent_tui.core.base.effects import Effect
-from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.policy.options import Arguments
+from sofagent_tui.core.policy.parts import Access
 
 
 class Invocation(NamedTuple):

@@ -6,8 +6,8 @@ from importlib import import_module
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Row, Subcommands, resolve
 from sofagent_tui.core.policy.marks import is_known, unmarked
+from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Row, Subcommands, resolve
 
 FAMILIES = (
     "git",

@@ -7,8 +7,8 @@ import os
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import git_folder, git_settings
-from sofagent_tui.core.policy.parts import Access, FileFilter
 from sofagent_tui.core.policy.options import Arguments, Use, each_as
+from sofagent_tui.core.policy.parts import Access, FileFilter
 from sofagent_tui.core.policy.shell.readers import not_read_only
 from sofagent_tui.core.policy.workspace import Workspace
 

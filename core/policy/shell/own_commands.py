@@ -9,15 +9,16 @@ from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.env.home import NAME
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.reading import read_text
-from sofagent_tui.core.policy.parts import MAX_PATH
-from sofagent_tui.core.policy.options import Arguments
 from sofagent_tui.core.policy.marks import is_known
+from sofagent_tui.core.policy.options import Arguments
+from sofagent_tui.core.policy.parts import MAX_PATH
 
 _SHARED = "* --repo= --data= --store= --settings= --lang= --pane= --theme= --reason= --text= --task="
 HARMLESS = {
     "calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp",
     "think list", "think brief", "hub list", "hub check", "hub status", "rules", "rules list",
     "findings waivers",
+    "explain",
 }  # fmt: skip
 """Any other, and so any that a later release adds, is refused."""
 _WITH_SUBCOMMANDS = ("think", "hub", "rules", "findings", "config")

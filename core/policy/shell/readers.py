@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.policy.parts import EVERYTHING, Access, FileFilter
-from sofagent_tui.core.policy.options import Arguments, Use, each_as
 from sofagent_tui.core.policy.marks import OUTPUT, unmarked
+from sofagent_tui.core.policy.options import Arguments, Use, each_as
+from sofagent_tui.core.policy.parts import EVERYTHING, Access, FileFilter
 
 PRINTERS = ("echo", "printf", "basename", "dirname", "true", "false", ":")
 """Their arguments are only text, so they may be what another command printed."""

@@ -9,13 +9,13 @@ from collections.abc import Mapping, Sequence
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.secrets import names_secret
+from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known, unmarked
 from sofagent_tui.core.policy.parts import Access, Part, touches
 from sofagent_tui.core.policy.protected import Protected
 from sofagent_tui.core.policy.shell.commands import PartCollector
 from sofagent_tui.core.policy.shell.globs import TooComplex
 from sofagent_tui.core.policy.shell.syntax import Command, Redirect, Source
 from sofagent_tui.core.policy.shell.variables import is_private
-from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known, unmarked
 from sofagent_tui.core.policy.shell.words import UNRESOLVED, Expander, is_name
 from sofagent_tui.core.policy.workspace import Workspace
 

@@ -10,8 +10,8 @@ import os
 import re
 from collections.abc import Callable, Mapping
 
-from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known
 from sofagent_tui.core.policy.shell.globs import TooComplex, braces, matches
 from sofagent_tui.core.policy.shell.syntax import Command, Source, Span
 
@@ -25,10 +25,6 @@ _NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
 Run = Callable[[Source, list[Command]], str]
 """Judges the commands of a substitution, and returns what they print."""
-
-
-
-
 
 
 def is_name(text: str) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.policy.options import Arguments, each_as
+from sofagent_tui.core.policy.parts import Access
 
 Paths = list[tuple[Access, str]]
 
