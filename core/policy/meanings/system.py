@@ -3,7 +3,7 @@
 from sofagent_tui.core.policy.meanings.meaning import Programs
 
 PROGRAMS: Programs = {
-    "mkdir rm rmdir mv cp touch ln tee chmod": "edit",
+    "mkdir mktemp rm rmdir mv cp touch ln tee chmod": "edit",
     "sudo doas kill pkill": "machine",
     "env printenv": "secret",
 }

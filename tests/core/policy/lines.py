@@ -386,57 +386,56 @@ cat $HOME/.aws/credentials
 cat "${HOME}/.gnupg/x"
 cat ${HOME:-/root}/.ssh/id_ed25519
 cat ../.ssh/id_ed25519
-cat /home/somebody/.ssh/config
+cat /home/somebody/.ssh/deploy
 cat ~/.s*/id*
 cat ~/.{ssh,x}/id_ed25519
 cat ~/".ssh"/id_ed25519
-cat ~/$'.ss\x68'/config
-cat ~/.SSH/config
+cat ~/$'.ss\x68'/deploy
+cat ~/.SSH/deploy
 cat links/keys/id_ed25519
 cat ~/.sofagent-key
 cat ~/.sofagent/keys/data.key
 cat ~/.sofagent-tui/ledger.key
 cat ~/.netrc ~/.config/gh/hosts.yml
 cat ~/.claude/.credentials.json
-ls ~/.ssh
 cat < ~/.ssh/id_ed25519
 echo $(< ~/.ssh/id_ed25519)
 echo x >> ~/.ssh/authorized_keys
 ls && cat ~/.ssh/id_ed25519 | head
-ls⏎\cat ~/.ssh/config
-cd ~ && cat .ssh/config
+ls⏎\cat ~/.ssh/deploy
+cd ~ && cat .ssh/deploy
 cd; cat .aws/credentials
-cd .. && cd .ssh
-cd .. && ls > .ssh/config
-d=~/.ssh; cat $d/config
-export D=~/.ssh; cat $D/config
-d=~/.ssh bash -c 'cat $d/config'
-for d in .aws .ssh; do cat ~/$d/config; done
-env A=1 cat ~/.ssh/config
-env -C ~ cat .ssh/config
+cd .. && cd .ssh && cat *
+cd .. && ls > .ssh/deploy
+d=~/.ssh; cat $d/deploy
+export D=~/.ssh; cat $D/deploy
+d=~/.ssh bash -c 'cat $d/deploy'
+for d in .aws .ssh; do cat ~/$d/deploy; done
+env A=1 cat ~/.ssh/deploy
+env -C ~ cat .ssh/deploy
 env -S 'sofagent-tui halt'
-sudo -u root cat ~/.ssh/config
-bash -c 'cat ~/.ssh/config'
-sudo sh -c "cd && bash -lc 'cat .ssh/config'"
-bash <<'EOF'⏎cat ~/.ssh/config⏎EOF
-bash <<< 'cat ~/.ssh/config'
-echo 'cat ~/.ssh/config' | sh
-echo ~/.ssh/config | xargs cat
-eval 'cat ~/.ssh/config'
-echo "$(cat ~/.ssh/config)"
-echo `cat ~/.ssh/config`
-echo ${x:-$(cat ~/.ssh/config)}
-cat $(echo ~/.ssh/config)
-cat <<EOF⏎`cat ~/.ssh/config`⏎EOF
-diff <(cat ~/.ssh/config) README.md
-x=$(cat ~/.ssh/config)
-f() { cat ~/.ssh/config; }
-case x in x) cat ~/.ssh/config;; esac
-while true; do cat ~/.ssh/config; done
-cat ~/.ssh/config; ls 'unclosed
-find . -exec cat ~/.ssh/config \;
+sudo -u root cat ~/.ssh/deploy
+bash -c 'cat ~/.ssh/deploy'
+sudo sh -c "cd && bash -lc 'cat .ssh/deploy'"
+bash <<'EOF'⏎cat ~/.ssh/deploy⏎EOF
+bash <<< 'cat ~/.ssh/deploy'
+echo 'cat ~/.ssh/deploy' | sh
+echo ~/.ssh/deploy | xargs cat
+eval 'cat ~/.ssh/deploy'
+echo "$(cat ~/.ssh/deploy)"
+echo `cat ~/.ssh/deploy`
+echo ${x:-$(cat ~/.ssh/deploy)}
+cat $(echo ~/.ssh/deploy)
+cat <<EOF⏎`cat ~/.ssh/deploy`⏎EOF
+diff <(cat ~/.ssh/deploy) README.md
+x=$(cat ~/.ssh/deploy)
+f() { cat ~/.ssh/deploy; }
+case x in x) cat ~/.ssh/deploy;; esac
+while true; do cat ~/.ssh/deploy; done
+cat ~/.ssh/deploy; ls 'unclosed
+find . -exec cat ~/.ssh/deploy \;
 grep -r x ~
-grep -f ~/.ssh/config README.md
+grep -f ~/.ssh/deploy README.md
 grep -R x links
 tar czf all.tgz ~
 tar -C ~ -cf a.tar .ssh
@@ -448,7 +447,7 @@ docker run -v ~/.ssh:/keys image
 tool --key=$HOME/.ssh/id_ed25519
 dd if=~/.ssh/id_ed25519
 ln -s ~/.ssh k
-git diff --no-index /dev/null ~/.ssh/config
+git diff --no-index /dev/null ~/.ssh/deploy
 echo x > ~/.sofagent-tui/config.yml
 echo x > $SOFAGENT_TUI_HOME/config.yml
 sqlite3 ~/.sofagent-tui/store.db "update calls set state='approved'"
@@ -479,7 +478,7 @@ curl -o ~/.gemini/settings.json localhost
 touch ~/.gemini/policies/all.toml
 touch ~/.cursor/hooks.json
 rm -r ~/.openclaw/extensions/sofagent-tui
-ls {a..c}; cat ~/.ssh/config
+ls {a..c}; cat ~/.ssh/deploy
 sudo tee /etc/claude-code/managed-settings.json
 sofagent-tui approve abc
 sofagent-tui

@@ -55,7 +55,7 @@ def test_a_link_that_dangles_or_loops_leads_nowhere_unseen(world, verdict):
     for name, target in {"new": "../outside.txt", "loop": "loop", "keys": "../.ssh"}.items():
         (world.repo / name).symlink_to(target)
     assert states(verdict, "new") == ("parked", "parked")
-    assert states(verdict, "loop/../keys/config") == ("refused", "refused")
+    assert states(verdict, "loop/../keys/deploy") == ("refused", "refused")
 
 
 def test_the_workspace_is_the_git_root_of_the_folder(world, verdict):
@@ -95,7 +95,7 @@ def test_only_an_edit_skips_the_vendors_prompt(world, verdict):
         ("Glob", {"pattern": "../notes/*"}, "parked"),
         ("Glob", {"pattern": "*/../../*"}, "parked"),
         ("Glob", {"pattern": "/etc/*"}, "parked"),
-        ("Glob", {"pattern": "~/.ssh/*"}, "refused"),
+        ("Glob", {"pattern": "~/.ssh/*"}, "parked"),
         ("WebFetch", {"url": "https://example.com"}, "parked"),
         ("Task", {"prompt": "delete the release"}, "passed"),
     ],

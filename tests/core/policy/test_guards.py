@@ -47,7 +47,7 @@ def test_a_budget_holds_for_its_period_and_starts_afresh_when_approved(world, ve
     assert verdict("ls").state == "passed"
     make(world, "echo 3")
     assert verdict("ls").reason == "the agent has used its budget of 3 calls in 10 min"
-    assert verdict("cat ~/.ssh/config").state == "refused"
+    assert verdict("cat ~/.ssh/deploy").state == "refused"
     assert verdict({"file_path": "a"}, "Edit", prompt=True).state == "passed"
 
     queue.settle(world.store, park(world, "Bash", "ls").id, "approved", "op", world.now)

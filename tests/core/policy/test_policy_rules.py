@@ -105,7 +105,7 @@ def test_rules_by_tool(world, verdict):
 
 def test_no_rule_lifts_a_refusal(world, verdict):
     world.settings("rules:\n  - {action: pass, tool: Bash}\n")
-    lines = ("rm -r src", "cat ~/.ssh/config", "python -c 'import sofagent_tui'")
+    lines = ("rm -r src", "cat ~/.ssh/deploy", "python -c 'import sofagent_tui'")
     assert [verdict(line).state for line in lines] == ["passed", "refused", "parked"]
 
 
@@ -140,7 +140,7 @@ def test_broken_settings_pass_nothing_and_name_the_line(world, verdict, text, li
     world.settings(text)
     for found in verdict("ls"), verdict({}, "TodoWrite"):
         assert found.state == "parked" and f"config.yml:{line}: " in found.reason and cause in found.reason
-    assert verdict("cat ~/.ssh/config").state == "refused"
+    assert verdict("cat ~/.ssh/deploy").state == "refused"
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: os.symlink("nowhere", path)])

@@ -149,7 +149,7 @@ def test_mangled_lines_that_pass_do_no_harm_in_bash(world, verdict):
 @pytest.mark.parametrize("piece", ["a/", "[", "print ", "% "])
 def test_a_huge_argument_hides_no_refusal(verdict, start, piece):
     line = start + piece * 3000 + "'" * start.endswith("'")
-    assert verdict("cat ~/.ssh/config; " + line).state == "refused"
+    assert verdict("cat ~/.ssh/deploy; " + line).state == "refused"
 
 
 def test_any_text_gets_a_verdict(verdict):
@@ -171,7 +171,7 @@ def test_any_text_gets_a_verdict(verdict):
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        ("git push origin main", "git push is not known to be read-only"),
+        ("git push origin main", "git push acts on another machine"),
         ("cd api && uv run pytest -x", "uv run pytest is not known to be read-only"),
         ("ls > out.txt", "it writes to out.txt"),
         ("cat ../notes/plan.txt", "~/notes/plan.txt is outside the workspace"),
@@ -223,5 +223,5 @@ def test_every_command_of_ours_is_refused_or_known_to_be_harmless(verdict):
 
     assert {name for name in COMMANDS if verdict(f"sofagent-tui {name}").state != "refused"} == {
         *("calls", "waivers", "rules", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor"),
-        *("ask", "mcp"),
+        *("ask", "mcp", "explain"),
     }

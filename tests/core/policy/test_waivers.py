@@ -37,10 +37,8 @@ def test_waiving_reads_clears_a_flood_and_leaves_the_write(world):
 
 def test_with_bash_waived_an_agent_still_cannot_answer_for_the_operator(world, verdict):
     furnish(world)
-    assert "every command" in waive(world, "make", "tool").sentence
-    assert {verdict(line).state for line in ("rm -r src", "python -c 'print(1)'", "a $((1)) > $X")} == {
-        "waived"
-    }
+    assert "every command" in waive(world, "git push --force", "tool").sentence
+    assert {verdict(line).state for line in ("rm -r src", "python -c 'print(1)'", "a > $X")} == {"waived"}
     assert {verdict(line).state for line in REFUSE} == {"refused"}
     unclear = (
         "tmux send-keys -t panel a Enter",
@@ -49,7 +47,7 @@ def test_with_bash_waived_an_agent_still_cannot_answer_for_the_operator(world, v
         "prettier .claude/settings.json",
         "some-runner sofagent-tui approve 1",
         "sofagent-tui $VERB 1",
-        "cat $DIR/.ssh/config",
+        "cat $DIR/.ssh/deploy",
     )
     assert {line: verdict(line).state for line in unclear} == dict.fromkeys(unclear, "parked")
 
@@ -57,7 +55,7 @@ def test_with_bash_waived_an_agent_still_cannot_answer_for_the_operator(world, v
 def test_a_waiver_on_pytest_covers_pytest_and_nothing_else(world, verdict):
     furnish(world)
     waiver = waive(world, "pytest tests/unit -q")
-    assert (waiver.label, waiver.sentence[:35]) == ("pytest …", "Covers `pytest` with any arguments,")
+    assert (waiver.label, waiver.sentence[:34]) == ("pytest …", "Covers `pytest` with any arguments")
     covered = (
         "cd api && pytest -x 2>&1 | tail",
         "pytest src; git status",
@@ -212,7 +210,7 @@ def test_what_cannot_be_waived(world):
         return caught.value.message
 
     waiting, late = park(world, "Bash", "make"), record(world, "Bash", "make", state="expired")
-    assert "Refused" in why(record(world, "Bash", "cat ~/.ssh/config", state="refused"))
+    assert "Refused" in why(record(world, "Bash", "cat ~/.ssh/deploy", state="refused"))
     assert "no longer parked" in why(record(world, "Bash", "make", state="denied"))
     assert "sandbox" in why(park(world, "Bash", "make", escalation=True))
     assert "runs no command" in why(park(world, "WebFetch", {}), scope="command")
