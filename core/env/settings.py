@@ -138,7 +138,11 @@ def load_settings(home: Home) -> Section:
         return Section(home.settings, {}, {})
     from sofagent_tui.core.files.yamlfile import read_yaml
 
-    data, lines = read_yaml(home.settings)
+    return settings_in(home.settings, *read_yaml(home.settings))
+
+
+def settings_in(file: str, data: Any, lines: dict[Any, int]) -> Section:
+    """The settings that a parsed file holds."""
     if data is not None and not isinstance(data, dict):
-        raise FileError(home.settings, say("the settings must be 'key: value' lines"), 1)
-    return Section(home.settings, data or {}, lines).only(KEYS)
+        raise FileError(file, say("the settings must be 'key: value' lines"), 1)
+    return Section(file, data or {}, lines).only(KEYS)

@@ -1,18 +1,19 @@
-"""Adds rules to the settings file. Every byte that was there stays, comments too."""
+"""Adds rules to the settings file, and sets its values. Every other byte stays, comments too."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.base.secrets import mask_json
-from sofagent_tui.core.env.settings import Section, load_settings
-from sofagent_tui.core.files.encoding import Encoding, decode, sound_text
+from sofagent_tui.core.env.settings import Section, load_settings, settings_in
+from sofagent_tui.core.files.encoding import decode, sound_text
 from sofagent_tui.core.files.reading import read_bytes
+from sofagent_tui.core.files.yamledit import Splice, one_line, setting
 from sofagent_tui.core.files.yamlfile import Document, parse_yaml
 from sofagent_tui.core.policy.reading import read_policy, read_rule
 from sofagent_tui.core.policy.rules import Rule
@@ -33,47 +34,81 @@ def is_among(written: Written, rules: Sequence[Rule]) -> bool:
 
 def add_rules(store: Store, rules: Sequence[Written], who: str, now: float) -> list[Written]:
     """Adds the rules that the settings file lacks, and returns those."""
-    path = store.home.settings
     # The store's lock keeps two panels from each adding to the same old file.
     with store.writing():
-        data = read_bytes(path) if os.path.lexists(path) else b""
+        file = _File(store.home.settings)
         known, new = list(read_policy(load_settings(store.home)).rules), []
         for written in rules:
             if not is_among(written, known):
                 known.append(as_rule(written))
                 new.append(written)
         if new:
-            content = _extended(data, new, path)
+            at, addition = _insertion(file.text, file.document, new)
+            wanted = {**file.settings, "rules": [*(file.settings.get("rules") or []), *new]}
+            if (content := file.changed(Splice(at, at, addition), wanted)) is None:
+                message = say(
+                    "the file's layout leaves no safe place for a rule;"
+                    " add this under 'rules' yourself: {rules}",
+                    rules=", ".join(map(one_line, new)),
+                )
+                raise FileError(file.path, message, file.document.line("rules"))
             ledger.append(store, now, "rules.added", "settings", who, {"rules": mask_json(new)})
-            os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-            write_with(store, path, content, 0o600)
+            _write(store, content)
     return new
 
 
-def _extended(data: bytes, rules: list[Written], path: str) -> bytes:
-    """The file's bytes with `rules` added. Refuses if they would then say anything else."""
-    text, encoding, _damaged_line = sound_text(data, path)
-    before = parse_yaml(text.replace("\r\n", "\n"), path)
-    at, addition = _insertion(text, before, rules)
-    addition = addition.replace("\n", "\r\n") if "\r\n" in text else addition
-    content = _spliced(data, encoding, text[:at], addition)
-    settings = before.data or {}
-    try:
-        after = parse_yaml(decode(content, path), path).data
-    except FileError:
-        after = None
-    if after != {**settings, "rules": [*(settings.get("rules") or []), *rules]}:
-        message = say(
-            "the file's layout leaves no safe place for a rule; add this under 'rules' yourself: {rules}",
-            rules=", ".join(map(_flow, rules)),
-        )
-        raise FileError(path, message, before.line("rules"))
-    return content
+def set_value(store: Store, trail: Sequence[str], value: object, who: str, now: float) -> bool:
+    """Sets one value, such as that of `("programs", "deployctl")`, and returns whether it was another.
+
+    Refuses a change after which the gate could not read its settings.
+    """
+    with store.writing():
+        file = _File(store.home.settings)
+        wanted = _with_value(Section(file.path, file.settings, file.document.lines), trail, value)
+        if wanted == file.settings:
+            return False
+        read_policy(Section(file.path, wanted, file.document.lines))
+        if (content := file.changed(setting(file.text, trail, value), wanted)) is None:
+            message = say(
+                "the file's layout leaves no safe place for the change; set this yourself: {setting}",
+                setting=one_line(_with_value(Section("", {}, {}), trail, value))[1:-1],
+            )
+            raise FileError(file.path, message, file.document.line(*trail))
+        body = {"key": mask_json(list(trail)), "value": mask_json(value)}
+        ledger.append(store, now, "setting.changed", "settings", who, body)
+        _write(store, content)
+    return True
 
 
-def _spliced(data: bytes, encoding: Encoding, head: str, addition: str) -> bytes:
-    at = len(encoding.encode(head))
-    return data[:at] + addition.encode(encoding.codec) + data[at:]
+def _with_value(settings: Section, trail: Sequence[str], value: object) -> dict[str, Any]:
+    if trail[1:]:
+        value = _with_value(settings.section(trail[0]), trail[1:], value)
+    return {**settings.data, trail[0]: value}
+
+
+class _File:
+    """The settings file, as it is now."""
+
+    def __init__(self, path: str) -> None:
+        self.path, self._data = path, read_bytes(path) if os.path.lexists(path) else b""
+        self.text, self._encoding, _damaged_line = sound_text(self._data, path)
+        self.document = parse_yaml(self.text.replace("\r\n", "\n"), path)
+        self.settings: dict[str, Any] = settings_in(path, *self.document).data
+
+    def changed(self, splice: Splice, wanted: dict[str, Any]) -> bytes | None:
+        """Its bytes after the change, or None if they would then say anything but `wanted`."""
+        start, stop = (len(self._encoding.encode(self.text[:at])) for at in splice[:2])
+        new = splice.text.replace("\n", "\r\n") if "\r\n" in self.text else splice.text
+        content = self._data[:start] + new.encode(self._encoding.codec) + self._data[stop:]
+        try:
+            return content if parse_yaml(decode(content, self.path), self.path).data == wanted else None
+        except FileError:
+            return None
+
+
+def _write(store: Store, content: bytes) -> None:
+    os.makedirs(os.path.dirname(store.home.settings), 0o700, exist_ok=True)
+    write_with(store, store.home.settings, content, 0o600)
 
 
 def _insertion(text: str, document: Document, rules: list[Written]) -> tuple[int, str]:
@@ -90,12 +125,12 @@ def _insertion(text: str, document: Document, rules: list[Written]) -> tuple[int
         block = "".join(lines[start - 1 : stop])
         if flow := re.match(r"(?s)([^#\n]*rules[\"']?:\s*\[(.*?))\s*\],?\s*(?:#[^\n]*)?\s*\Z", block):
             comma = ", " if flow[2].strip() and not flow[2].endswith(",") else ""
-            return len("".join(lines[: start - 1])) + flow.end(1), comma + ", ".join(map(_flow, rules))
+            return len("".join(lines[: start - 1])) + flow.end(1), comma + ", ".join(map(one_line, rules))
         dashes = (line for line in lines[start:stop] if line.lstrip().startswith("-"))
         indent = _margin(next(dashes, margin + "  -"))
     head = "".join(lines[:stop])
     items = (
-        f"{indent}{' ' if position else '-'} {key}: {_value(value)}\n"
+        f"{indent}{' ' if position else '-'} {key}: {one_line(value)}\n"
         for rule in rules
         for position, (key, value) in enumerate(rule.items())
     )
@@ -105,21 +140,3 @@ def _insertion(text: str, document: Document, rules: list[Written]) -> tuple[int
 
 def _margin(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" "))]
-
-
-def _flow(rule: Written) -> str:
-    return "{" + ", ".join(f"{key}: {_value(value)}" for key, value in rule.items()) + "}"
-
-
-def _value(value: object) -> str:
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_value, value)) + "]"
-    if not isinstance(value, str):
-        return json.dumps(value)
-    if re.fullmatch(r"[A-Za-z/][\w./ -]*\w", value, re.ASCII) and parse_yaml(value, "").data == value:
-        return value
-    escaped = (
-        char if char.isprintable() else f"\\U{ord(char):08x}"
-        for char in json.dumps(value, ensure_ascii=False)
-    )
-    return "".join(escaped)

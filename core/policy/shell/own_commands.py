@@ -18,10 +18,10 @@ HARMLESS = {
     "calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp",
     "think list", "think brief", "hub list", "hub check", "hub status", "rules", "rules list",
     "findings waivers",
-    "explain",
+    "explain", "profile",
 }  # fmt: skip
 """Any other, and so any that a later release adds, is refused."""
-_WITH_SUBCOMMANDS = ("think", "hub", "rules", "findings", "config")
+_WITH_SUBCOMMANDS = ("think", "hub", "rules", "findings", "config", "profile")
 _WITH_DRY_RUN = ("connect", "disconnect", "hub deploy", "rules import")
 
 
