@@ -1,21 +1,19 @@
 """One call's way through the gate: judged, written down, and if it parks, waited for."""
 
 import contextlib
-import os
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import EXPECTED, UserError
+from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.calls import journal, queries, records, waiting
-from sofagent_tui.core.calls.records import GATE, VENDOR, Record
-from sofagent_tui.core.gate.halt import halt_reason, halted_by
+from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.gate.pruning import prune
-from sofagent_tui.core.policy import Policy, judge, load_policy
+from sofagent_tui.core.gate.rulings import Ruling, answer_for, answers_too, ruling_for
+from sofagent_tui.core.policy import judge, load_policy
 from sofagent_tui.core.sessions import seen
 from sofagent_tui.core.store import Store, storable
-from sofagent_tui.core.vendors.call import Answer, Call, Decision, Effects, Verdict, fingerprint
+from sofagent_tui.core.vendors.call import Answer, Call, Effects, fingerprint
 from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT
 from sofagent_tui.core.vendors.table import effects_of
 
@@ -43,28 +41,20 @@ class Decided(NamedTuple):
     answer: Answer
 
 
-class _Ruling(NamedTuple):
-    """What is to be written down for a call."""
-
-    verdict: Verdict
-    who: str | None = GATE
-    note: str | None = None
-
-
 def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = time.time) -> Decided:
     """Judges and records a call, and returns once it has its answer. On any exception, deny the call."""
     effects, policy, now = effects_of(call), load_policy(store), clock()
     verdict, listener = judge(call, effects, policy, store, now), None
     # Every agent waits for the lock, so the masking is done first, for the state that the call should get.
-    texts = journal.texts_of(call, effects, _ruling(store, call, verdict, policy).verdict.state)
+    texts = journal.texts_of(call, effects, ruling_for(store, call, verdict, policy).verdict.state)
     try:
         with store.writing(durable=False):
             seen.see(store, call.vendor, call.session, call.cwd, "call", caller.pid, now)
             if not policy.broken:
                 prune(store, policy.keep_passed_days, now)
-            ruling = _ruling(store, call, verdict, policy)
+            ruling = ruling_for(store, call, verdict, policy)
             earlier = _earlier_event(store, call, effects, texts, caller.route, now)
-            if shared := earlier is not None and _answers_too(earlier, call, ruling.verdict):
+            if shared := earlier is not None and answers_too(earlier, call, ruling.verdict):
                 call_id = journal.reuse(store, earlier, "prompted" if call.prompt else "joined")
             else:
                 call_id = journal.new_id()
@@ -77,32 +67,10 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
         if record.state == "parked":
             record = _wait(store, record, caller, listener, clock)
         # A prompt that follows an edit already holds the edited arguments.
-        return Decided(call_id, _answer(store, record, call.prompt, has_edit=shared and call.prompt))
+        return Decided(call_id, answer_for(store, record, call.prompt, has_edit=shared and call.prompt))
     finally:
         if listener:
             listener.close()
-
-
-def _ruling(store: Store, call: Call, verdict: Verdict, policy: Policy) -> _Ruling:
-    """The policy's verdict, in the light of what it does not know: a halt, and whether anybody is there."""
-    if who := halted_by(store):
-        return _Ruling(Verdict("denied", say("Halted by {who}.", who=who)), note=halt_reason())
-    if verdict.state == "waived":
-        return _Ruling(verdict, "waiver " + ", ".join(verdict.waivers))
-    if call.prompt and verdict.state == "passed" and not verdict.grants:
-        verdict = verdict._replace(state="parked", reason=say("The agent's own rules ask about this."))
-    if verdict.state != "parked":
-        return _Ruling(verdict)
-    unattended = (
-        "wait" if policy.unattended == "wait" or waiting.panel_is_open(store.home) else policy.unattended
-    )
-    if unattended == "deny":
-        note = say("It needs a person, and no sofagent-tui panel is open.")
-        return _Ruling(verdict._replace(state="denied"), note=note)
-    if unattended == "vendor" and call.vendor_asks:
-        note = say("No panel was open, so it was left to the agent's own prompt.")
-        return _Ruling(verdict._replace(state="passed"), VENDOR, note)
-    return _Ruling(verdict, None)
 
 
 def _write(
@@ -111,7 +79,7 @@ def _write(
     call: Call,
     effects: Effects,
     texts: journal.Texts,
-    ruling: _Ruling,
+    ruling: Ruling,
     caller: Caller,
     now: float,
 ) -> None:
@@ -163,17 +131,6 @@ def _is_same(record: Record, call: Call, effects: Effects, texts: journal.Texts)
     return record.summary == storable(texts.summary)
 
 
-def _answers_too(earlier: Record, call: Call, verdict: Verdict) -> bool:
-    """Whether the answer to a call's first event also answers its second."""
-    if call.escalation or verdict.state in ("refused", "denied") and earlier.state != verdict.state:
-        return False
-    if not call.prompt:
-        return True
-    if earlier.state == "passed":
-        return earlier.decided_by == VENDOR or verdict.state == "passed" and verdict.grants
-    return earlier.state in ("approved", "waived")
-
-
 def _wait(
     store: Store,
     record: Record,
@@ -204,33 +161,3 @@ def _wait(
             withdraw(store, record.id, "abandoned", clock())
         raise
     return records.get(store, record.id)
-
-
-def _answer(store: Store, record: Record, prompt: bool, has_edit: bool) -> Answer:
-    if record.state == "passed":
-        decision: Decision = "ask" if record.decided_by == VENDOR else "allow" if prompt else "pass"
-        return Answer(decision, str(record.reason))
-    if record.state in ("approved", "waived"):
-        if record.edited is None or has_edit:
-            return Answer("allow", f"{record.state.capitalize()} by the operator in sofagent-tui")
-        return Answer("allow", "Edited and approved by the operator in sofagent-tui", _edit(store, record))
-    if record.state == "refused":
-        return Answer("deny", f"Refused by sofagent-tui, and no approval can lift that: {record.reason}")
-    if record.state == "expired":
-        return Answer("deny", "The call did not run: nobody answered in sofagent-tui in time.")
-    if record.state == "denied" and record.deadline is not None:
-        return Answer("deny", "Denied by the operator" + (f": {record.note}" if record.note else "."))
-    return Answer("deny", f"Denied by sofagent-tui: {record.note or record.state}")
-
-
-def _edit(store: Store, record: Record) -> dict[str, object]:
-    from sofagent_tui.core.files.jsonfile import read_object
-
-    path = waiting.edit_file(store.home, record.id)
-    edited = read_object(path, 1 << 40)
-    if "joined" not in record.flags:
-        os.unlink(path)
-    call = record.call._replace(input=edited)
-    if fingerprint(call, effects_of(call)) != record.fingerprint:
-        raise UserError(say("the edited arguments are not those that were approved"))
-    return edited
