@@ -18,7 +18,7 @@ RECENT = "seq IN (SELECT seq FROM calls WHERE vendor = ? AND session IS ? ORDER 
 """SQL for one session's latest calls, which stays quick however long the session is."""
 STATES: tuple[CallState, ...] = get_args(CallState)
 MAY_RUN: tuple[CallState, ...] = ("approved", "waived", "passed")
-CALL_FLAGS = ("prompt", "escalation", "vendor_asks", "editable")
+CALL_FLAGS = ("prompt", "escalation", "vendor_asks", "editable", "restricted", "routine_edit", "remote")
 """The switches of a `Call` that are kept among its record's flags."""
 CallOutcome = Literal["ok", "failed", "ran", "unsent"]
 """How a call ended. `ran` comes with no word on how it went, and an `unsent` call never reached its tool."""

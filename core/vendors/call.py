@@ -26,13 +26,20 @@ class Call(NamedTuple):
     """The vendor's own id for this call. It ties later events to it, and shows when it reaches us twice."""
     turn: str | None = None
     prompt: bool = False
-    """The vendor is about to ask the user itself, so here an allow grants the call."""
+    """The vendor is about to ask the user itself. An allow here lifts any of its limits, so only a person's
+    answer to this very call gives one."""
     escalation: bool = False
     """The agent asks to leave its sandbox. That always needs a person."""
     vendor_asks: bool = False
     """If we tell the vendor to ask the user, its prompt is sure to appear."""
     editable: bool = False
     """The vendor will run edited arguments in place of these."""
+    restricted: bool = False
+    """One of the vendor's own limits, such as plan mode, is known to stand against it."""
+    routine_edit: bool = False
+    """An edit in the agent's own folders, in the mode in which the vendor asks about every edit."""
+    remote: bool = False
+    """It hands work to an agent on another machine, although its tool and input do not show that."""
 
 
 class Change(NamedTuple):
@@ -83,7 +90,7 @@ class Verdict(NamedTuple):
     waivers: tuple[str, ...] = ()
     """The ids of the waivers that cover it."""
     grants: bool = False
-    """It passed, and may skip the vendor's own prompt too: a workspace edit, or by the operator's rule."""
+    """It passed or is waived, and may skip the vendor's routine prompt too: see `policy/granting.py`."""
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     """The real paths that the call reads and writes, as far as is known: evidence for the audit."""

@@ -44,6 +44,6 @@ def effects_of(call: Call) -> Effects:
     """What a call would do, by its vendor's list of tools."""
     # Scripts that use `ask` name their tools as Claude Code does.
     vendor = "claude" if call.vendor == "script" else call.vendor
-    if vendor in VENDORS:
+    if vendor in VENDORS and not call.remote:
         return adapter(vendor).effects(call.tool, call.input)
     return unknown_tool(call.tool, call.input)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import Any
 
 from sofagent_tui.core.base.fields import required_object, required_text, text
@@ -25,8 +26,11 @@ _INERT = (
     *_QUESTIONS,
     "TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput", "BashOutput",
     "EnterPlanMode", "ToolSearch", "ListAgents", "CronList", "ReportFindings", "ListMcpResourcesTool",
+    "Skill", "StructuredOutput", "TaskStop", "KillShell", "ScheduleWakeup", "RefreshMcpTools",
+    "ReadNotifications",
 )  # fmt: skip
-_PROMPTING_MODES = ("default", "manual", "acceptEdits", "plan")
+_DEFAULT_MODES = ("default", "manual")
+_PROMPTING_MODES = (*_DEFAULT_MODES, "acceptEdits", "plan")
 
 
 def parse(payload: dict[str, Any]) -> Event:
@@ -37,10 +41,11 @@ def parse(payload: dict[str, Any]) -> Event:
     event = Event(kind, name, "claude", text(payload, "session_id"), text(payload, "cwd") or "")
     if kind not in ("call", "outcome"):
         return event
-    arguments = required_object(payload, "tool_input")
+    tool, arguments = required_text(payload, "tool_name"), required_object(payload, "tool_input")
+    mode = payload.get("permission_mode")
     call = Call(
         "claude",
-        required_text(payload, "tool_name"),
+        tool,
         arguments,
         required_text(payload, "cwd"),
         event.session,
@@ -49,14 +54,33 @@ def parse(payload: dict[str, Any]) -> Event:
         prompt=prompt,
         # The first event already shows it, so that answer serves the prompt too.
         escalation=bool(arguments.get("dangerouslyDisableSandbox")) and not prompt,
-        vendor_asks=prompt or payload.get("permission_mode") in _PROMPTING_MODES,
+        vendor_asks=prompt or mode in _PROMPTING_MODES,
         editable=True,
+        restricted=mode == "plan" or tool in _QUESTIONS,
     )
     if kind == "call":
-        return event._replace(call=call)
+        routine = mode in _DEFAULT_MODES and not prompt and _edits_own_folders(call)
+        return event._replace(call=call._replace(routine_edit=routine))
     # A command in the background has only started.
     ok = False if name == "PostToolUseFailure" else None if arguments.get("run_in_background") else True
     return event._replace(outcome=Outcome(call, ok, text(payload, "error") or ""))
+
+
+def _edits_own_folders(call: Call) -> bool:
+    """Whether a call only edits files below the folder in which Claude was started, or now works.
+
+    The repository may reach higher, but about files up there Claude asks even in its accept-edits mode.
+    """
+    found = effects(call.tool, call.input)
+    if found.kind != "files" or not found.writes:
+        return False
+    given = call.cwd, os.environ.get("CLAUDE_PROJECT_DIR") or call.cwd
+    try:
+        folders = tuple(os.path.join(os.path.realpath(folder), "") for folder in given)
+        paths = [os.path.realpath(os.path.join(call.cwd, os.path.expanduser(path))) for path in found.writes]
+    except ValueError:
+        return False
+    return all(path.startswith(folders) for path in paths)
 
 
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:
@@ -75,14 +99,27 @@ def effects(tool: str, arguments: dict[str, Any]) -> Effects:
         return tools.look_in(arguments.get("path"), [arguments.get("glob")], content=True)
     if tool in ("Glob", "LS"):
         return tools.look_in(arguments.get("path"), [arguments.get("pattern")])
-    # A subagent's own calls come through the gate, unless it runs on another machine.
-    if tool in _INERT or tool in ("Agent", "Task") and arguments.get("isolation") != "remote":
+    if tool == "LSP" and (source := text(arguments, "filePath")):
+        return tools.read_file(source)
+    if _is_housekeeping(tool, arguments):
         return Effects("inert", purpose=purpose)
     return tools.unknown_tool(tool, arguments)
 
 
+def _is_housekeeping(tool: str, arguments: dict[str, Any]) -> bool:
+    """Whether a call only arranges the agent's own work. Whatever follows from it comes through the gate."""
+    if tool in ("Agent", "Task"):
+        return arguments.get("isolation") in (None, "worktree")
+    if tool == "SendMessage":
+        # An address with a scheme, a path or a reference in brackets names another session.
+        return not set(text(arguments, "to") or "") & set(":/[")
+    if tool == "ExitWorktree":
+        return arguments.get("action") == "keep"
+    return tool in _INERT
+
+
 def reply(event: str | None, answer: Answer) -> Reply:
-    # Silence leaves the call to Claude's own rules, where an allow would remove its prompt.
+    # Silence leaves the call to Claude's own rules, where an allow would remove its routine prompt.
     if answer.decision == "pass" or (event == "PermissionRequest" and answer.decision == "ask"):
         return Reply()
     edit = {} if answer.input is None else {"updatedInput": answer.input}

@@ -13,9 +13,24 @@ from sofagent_tui.core.vendors.payloads import kind_of, subagent
 KINDS: dict[str, EventKind] = {
     name: kind for name, kind in claude.KINDS.items() if name != "PostToolUseFailure"
 }
+_INERT_IN_NAMESPACES = {
+    "collaboration": "spawn_agent wait_agent list_agents send_message followup_task interrupt_agent",
+    "multi_agent_v1": "spawn_agent wait_agent send_input resume_agent close_agent",
+    "message_user": "request_user_input request_user_input_async",
+    "goals": "create_goal get_goal update_goal",
+    "clock": "sleep curr_time",
+}
+"""The hook is given a tool's namespace and its name as one word, such as `clocksleep`."""
 _INERT = (
+    *(space + name for space, names in _INERT_IN_NAMESPACES.items() for name in names.split()),
     "update_plan",
     "request_user_input",
+    "request_user_input_async",
+    "create_goal",
+    "get_goal",
+    "update_goal",
+    "new_context",
+    "get_context_remaining",
     "tool_search",
     "list_agent_models",
     "spawn_agent",
@@ -52,6 +67,8 @@ def parse(payload: dict[str, Any]) -> Event:
         escalation=prompt and tool in ("Bash", "request_permissions"),
         vendor_asks=prompt,
         editable=not prompt,
+        # It has no routine prompt: it asks where its sandbox, its rules or a tool's approval mode stop a call.
+        restricted=prompt,
     )
     # The after-tool event has a command's output, but not its exit code.
     return event._replace(call=call) if kind == "call" else event._replace(outcome=Outcome(call, None))

@@ -30,6 +30,7 @@ _INERT = (
     "exit_plan_mode",
     "complete_task",
     "invoke_agent",
+    "activate_skill",
     "list_background_processes",
     "read_background_output",
     "get_internal_docs",
@@ -64,6 +65,10 @@ def parse(payload: dict[str, Any]) -> Event:
     if kind == "outcome":
         return event._replace(outcome=_outcome(call, inner(payload, "tool_response")))
     _require_the_file(call)
+    if call.tool == "invoke_agent":
+        from sofagent_tui.core.vendors.gemini.subagents import is_local
+
+        call = call._replace(remote=not is_local(text(arguments, "agent_name") or "", call.cwd))
     return event._replace(call=call)
 
 

@@ -19,9 +19,10 @@ POLICY_RULE = """\
 [[rule]]
 toolName = ["run_shell_command", "write_file", "replace"]
 decision = "allow"
-priority = 100
+priority = 0
 allowRedirection = true
 modes = ["default", "autoEdit"]"""
+"""Its priority is the lowest of a user's rules, so that each of their own `ask_user` and `deny` rules wins."""
 
 
 class Gemini(HookFile):

@@ -25,13 +25,26 @@ _INERT = (
     "tool_call",
     "sessions_yield",
     "agents_list",
+    "sessions_list",
+    "sessions_history",
+    "sessions_search",
     "memory_search",
+    "memory_get",
     "ask_user",
     "update_plan",
     "progress_card",
     "get_goal",
+    "create_goal",
+    "update_goal",
     "heartbeat_respond",
 )
+_PLAIN_SPAWN = """
+    task taskName label agentId model thinking fastMode runTimeoutSeconds mode cleanup sandbox context
+    lightContext expectsCompletionMessage completionTarget collect outputSchema groupId visible group
+    attachments attachAs
+"""
+"""The arguments of `sessions_spawn` that leave the new agent on this machine and in its own workspace."""
+_LOCAL_SPAWN = {"runtime": "subagent", "placement": {"kind": "local"}}
 
 
 def parse(payload: dict[str, Any]) -> Event:
@@ -86,10 +99,22 @@ def effects(tool: str, arguments: dict[str, Any]) -> Effects:
         return tools.apply_patch(patch, "input")
     if tool == "ls":
         return tools.look_in(arguments.get("path"))
-    watches = tool == "process" and arguments.get("action") in ("list", "poll", "log")
-    # Another runtime is another program, whose calls do not come through this plugin.
-    delegates = tool == "sessions_spawn" and arguments.get("runtime") in (None, "subagent")
-    return Effects("inert") if tool in _INERT or watches or delegates else tools.unknown_tool(tool, arguments)
+    return Effects("inert") if _is_housekeeping(tool, arguments) else tools.unknown_tool(tool, arguments)
+
+
+def _is_housekeeping(tool: str, arguments: dict[str, Any]) -> bool:
+    """Whether a call only arranges the agent's own work. Whatever follows from it comes through the gate."""
+    if tool == "process":
+        return arguments.get("action") in ("list", "poll", "log")
+    if tool == "subagents":
+        return arguments.get("action") in (None, "list")
+    if tool == "session_status":
+        return not arguments.get("model")
+    if tool == "sessions_spawn":
+        # Any other argument may clone a repository, or start an agent whose calls this plugin never sees.
+        plain = _PLAIN_SPAWN.split()
+        return all(key in plain or not given or given == _LOCAL_SPAWN.get(key) for key, given in arguments.items())
+    return tool in _INERT
 
 
 def _exports(variables: object) -> str:
