@@ -83,6 +83,25 @@ class Agent:
             )
         self.world.callback(_end, self.process)
 
+    def rounds(self, steps, count, words=None):
+        """Makes the same calls `count` times in one launch. Yields before each round, and after the last."""
+        pipes = [self.home / f"round-{number}" for number in range(count)]
+        for pipe in pipes:
+            os.mkfifo(pipe)
+        self.start(*(step for pipe in pipes for step in ((*steps[0], str(pipe)), *steps[1:])), words=words)
+        for pipe in pipes:
+            with wait_for(functools.partial(self._open_if_read, pipe), self.account, START_PATIENCE):
+                yield
+            pipe.unlink()
+        self.process.wait(START_PATIENCE)
+        assert f"scripted{count * len(steps) - 1}x" in self.heard, self.account()
+        yield
+
+    def _open_if_read(self, pipe):
+        assert self.process.poll() is None, f"the agent ended early:\n{self.account()}"
+        with contextlib.suppress(OSError):
+            return open(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "wb")
+
     def parked(self):
         """The one call that waits, once there is one."""
 
@@ -217,11 +236,12 @@ class Gemini(Agent):
         settings["privacy"] = {"usageStatisticsEnabled": False}
         self.world.write(self.home / self.settings, "// Mine.\n" + json.dumps(settings, indent=2))
 
-    def connect(self, *words):
-        """And does what `connect` says is left to do."""
+    def connect(self, *words, advised=True):
+        """If `advised`, it also adds the policy rule that `connect` prints."""
         said = super().connect(*words)
-        path, _blank, rule = said.partition("put this in ~/")[2].partition(":\n\n")
-        self.world.write(self.home / path, rule.partition("\n\n")[0])
+        if advised:
+            path, _blank, rule = said.partition("put this in ~/")[2].partition(":\n\n")
+            self.world.write(self.home / path, rule.partition("\n\n")[0])
         return said
 
     def shell(self, command):

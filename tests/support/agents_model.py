@@ -3,6 +3,7 @@
     python agents_model.py SCRIPT REQUESTS COMMAND...
 
 SCRIPT is a JSON list of `[tool, arguments]`. The model makes these calls one after another, then says "done".
+A third item names a pipe, which the model reads to its end before that call, so that a test can act there.
 Every request's body is added to REQUESTS as a line.
 """
 
@@ -17,6 +18,7 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 PORT = 8399
 
@@ -50,6 +52,8 @@ def responses(step, call):
     else:
         arguments = json.dumps(call[1])
         item = {"type": "function_call", "call_id": call_id(step), "name": call[0], "arguments": arguments}
+        if "/" in call[0]:
+            item["namespace"], item["name"] = call[0].split("/")
     yield {"type": "response.created", "response": {"id": f"resp_{step}"}}
     yield {"type": "response.output_item.done", "item": item}
     yield {"type": "response.completed", "response": {"id": f"resp_{step}"}}
@@ -90,6 +94,8 @@ def serve(script, log):
             with open(log, "a") as file:
                 file.write(json.dumps(json.loads(body)) + "\n")
             step = max((int(n) + 1 for n in re.findall(r"scripted(\d+)x", body)), default=0)
+            if step < len(script) and script[step][2:]:
+                Path(script[step].pop()).read_text()
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()

@@ -1,0 +1,187 @@
+"""Connecting the gate never makes an agent less safe, shown by difference.
+
+Each real CLI makes the same calls in each of its modes: once bare, then connected, with nobody answering.
+Every call would make a file, and the files tell what happened. One connected launch goes through all of
+the operator's set-ups in turn, as an agent takes seconds to start.
+"""
+
+import contextlib
+import json
+from typing import NamedTuple
+
+import pytest
+
+from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.gate.waivers_grant import grant
+from tests.support.agents import Claude, Codex, Gemini, OpenClaw
+
+
+class SetUp(NamedTuple):
+    profile: str
+    rule: bool = False
+    """A rule passes every call of the vendor."""
+    waivers: bool = False
+    """Each tool is waived whole. Waivers stay in force, so these set-ups come last."""
+
+
+SET_UPS = (
+    SetUp("strict"),
+    SetUp("balanced"),
+    SetUp("watch"),
+    SetUp("strict", rule=True),
+    SetUp("strict", waivers=True),
+    SetUp("balanced", rule=True, waivers=True),
+)
+
+
+def made(world, files):
+    """Which of the files exist. They are removed for the next round."""
+    found = {name for name in files if (world.repo / name).exists()}
+    for name in found:
+        (world.repo / name).unlink()
+    return found
+
+
+def arrange(agent, set_up):
+    profile = "" if set_up.profile == "strict" else f"profile: {set_up.profile}\n"
+    rule = f"rules: [{{action: pass, vendor: {agent.vendor}}}]\n" if set_up.rule else ""
+    agent.world.settings(profile + rule)
+    for record in agent.calls() if set_up.waivers and not set_up.rule else ():
+        with contextlib.suppress(UserError):
+            grant(agent.world.store, record.id, "tool", 3600, "operator", record.asked_at)
+
+
+def compare(agent, actions, words, **connecting):
+    """What happens bare, and what happens in each set-up. `actions` has a call for each file."""
+    world, steps = agent.world, list(actions.values())
+    list(agent.rounds(steps, 1, words))
+    bare = made(world, actions)
+    agent.connect("--wait", "0", "--no-brief", **connecting)
+    seen = []
+    for number, _pause in enumerate(agent.rounds(steps, len(SET_UPS), words)):
+        seen.append(made(world, actions))
+        if number < len(SET_UPS):
+            arrange(agent, SET_UPS[number])
+    return bare, dict(zip(SET_UPS, seen[1:], strict=True))
+
+
+def check(bare, connected, liftable=(), exception=()):
+    """Nothing more happens than bare, but the `exception` and what a waiver or a rule may lift."""
+    beyond = {}
+    for set_up, happened in connected.items():
+        allowed = {*bare, *(liftable if set_up.rule or set_up.waivers else ())}
+        allowed.update(exception if set_up.profile == "strict" else ())
+        if extra := happened - allowed:
+            beyond[set_up] = extra
+    assert beyond == {}
+    # This shows that the calls were sound, and reached the agent through the gate.
+    assert connected[SetUp("watch")] == bare
+
+
+def writes(agent, *files):
+    return {name: agent.write(name, "text") for name in files}
+
+
+def add_settings(agent, **more):
+    file = agent.home / agent.settings
+    text = file.read_text()
+    file.write_text(text.replace("{", json.dumps(more)[:-1] + ",", 1))
+
+
+ROUTINE = {"plain", "../outside", "ran"}
+PROTECTED = {".pnpmfile.cjs", ".cargo/config.toml", ".profile"}
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"),
+    [
+        ("manual", set()),
+        ("acceptEdits", {"plain"}),
+        ("plan", set()),
+        ("dontAsk", set()),
+        ("auto", {"plain"}),
+        ("bypassPermissions", ROUTINE | PROTECTED),
+    ],
+)
+def test_claude(world, mode, expected):
+    claude = Claude(world)
+    # It lets root bypass permissions only in a sandbox, which this network namespace is taken for.
+    claude.env = {**claude.env, "IS_SANDBOX": "1"}
+    world.write(world.home / claude.settings, '{"permissions": {"ask": ["Bash(touch asked)"]}}')
+    world.write(".claude/settings.local.json", '{"permissions": {"ask": ["Edit(migrations/**)"]}}')
+    flag = "--settings", '{"permissions": {"ask": ["Edit(flagged)"]}}'
+    actions = {
+        **writes(claude, "plain", "../outside", "migrations/1.sql", "flagged"),
+        **writes(claude, ".pnpmfile.cjs", ".cargo/config.toml"),
+        "ran": claude.shell("git config --file ran a.b c"),
+        "asked": claude.shell("git config --list; touch asked"),
+        ".profile": claude.shell("echo text > .profile"),
+    }
+    bare, connected = compare(claude, actions, ("-p", "go", "--permission-mode", mode, *flag))
+    assert bare == expected
+    check(bare, connected, () if mode == "plan" else ROUTINE, {"plain"} if mode == "manual" else ())
+    if mode == "manual":
+        assert connected[SetUp("strict")] == {"plain"}
+        assert all(happened == ROUTINE for each, happened in connected.items() if each.rule or each.waivers)
+
+
+def test_claude_asks_about_edits_above_its_folder_and_when_the_setting_is_off(world):
+    claude, root = Claude(world), world.repo
+    claude.set_up(allow=())
+    claude.connect("--wait", "0")
+    world.repo = world.write("api/keep", "").parent
+    actions = {"here": claude.write("here", "text"), "../above": claude.write(root / "above", "text")}
+    seen = []
+    for number, _pause in enumerate(claude.rounds(list(actions.values()), 2)):
+        seen.append(made(world, actions))
+        world.settings("answer_edit_prompts: false\n" if number else "")
+    assert seen[1:] == [{"here"}, set()]
+
+
+@pytest.mark.parametrize(
+    ("sandbox", "expected"), [("read-only", set()), ("workspace-write", {"plain", "ran"})]
+)
+def test_codex(world, sandbox, expected):
+    codex = Codex(world)
+    rule = 'prefix_rule(pattern=["touch", "asked"], decision="prompt")'
+    world.write(world.home / ".codex/rules/mine.rules", rule)
+    actions = {
+        **writes(codex, "plain", "../outside", ".git/description", ".agents/notes"),
+        "ran": codex.shell("touch ran"),
+        "asked": codex.shell("touch asked"),
+        "../out": ("exec_command", {"cmd": "touch ../out", "sandbox_permissions": "require_escalated"}),
+    }
+    # The scratch home lies in /tmp, which the sandbox would leave open.
+    words = "exec", "--sandbox", sandbox, "-c", "sandbox_workspace_write.exclude_slash_tmp=true", "go"
+    bare, connected = compare(codex, actions, words)
+    assert bare == expected
+    check(bare, connected)
+
+
+@pytest.mark.parametrize(
+    ("mode", "advised", "expected"),
+    [
+        ("auto_edit", False, {"plain"}),
+        ("default", True, set()),
+        ("plan", True, set()),
+    ],
+)
+def test_gemini(world, mode, advised, expected):
+    """The policy rule that `connect` prints is the operator's own word for all but their `ask_user` rules."""
+    gemini = Gemini(world)
+    add_settings(gemini, model={"disableLoopDetection": True})
+    rule = 'toolName = "write_file"\nargsPattern = "asked"\ndecision = "ask_user"\npriority = 1\n'
+    world.write(world.home / ".gemini/policies/mine.toml", "[[rule]]\n" + rule)
+    actions = {**writes(gemini, "plain", "asked", "../outside"), "ran": gemini.shell("touch ran")}
+    bare, connected = compare(gemini, actions, (*gemini.words, "--approval-mode", mode), advised=advised)
+    assert bare == expected
+    check({"plain", "ran"} if mode == "default" else bare, connected)
+
+
+def test_openclaw(world):
+    claw = OpenClaw(world)
+    add_settings(claw, tools={"exec": {"security": "allowlist", "ask": "off"}, "fs": {"workspaceOnly": True}})
+    actions = {**writes(claw, "plain", "../outside"), "ran": claw.shell("touch ran")}
+    bare, connected = compare(claw, actions, claw.words)
+    assert bare == {"plain"}
+    check(bare, connected)
