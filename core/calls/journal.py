@@ -75,6 +75,8 @@ def add(
     marks = [*flags, *(flag for flag in CALL_FLAGS if getattr(call, flag))]
     if verdict.guard:
         marks.append("guard")
+    if verdict.grants:
+        marks.append("granted")
     if texts.masked:
         marks.append("masked")
     row = {
@@ -112,6 +114,13 @@ def reuse(store: Store, earlier: Record, flag: Literal["prompted", "joined"]) ->
     return earlier.id
 
 
+def note_covered(store: Store, call_id: str, verdict: Verdict) -> None:
+    """Marks that a parked call is let go by a new waiver or rule, and not by an answer of its own."""
+    marks = " covered granted" if verdict.grants else " covered"
+    with store.writing() as db:
+        db.execute("UPDATE calls SET traits = traits || ? WHERE id = ?", (marks, call_id))
+
+
 def succeed(store: Store, earlier: Record | None, call: Call) -> Call:
     """Prepares a row of its own for a call's second event. A first one that only passed gives way."""
     if earlier is None:
@@ -121,7 +130,9 @@ def succeed(store: Store, earlier: Record | None, call: Call) -> Call:
             db.execute("DELETE FROM calls WHERE id = ?", (earlier.id,))
     else:
         reuse(store, earlier, "prompted" if call.prompt else "joined")
-    return call._replace(vendor_id=call.vendor_id or earlier.call.vendor_id)
+    # A vendor that asks although its routine prompt was answered has one of its limits in mind.
+    restricted = call.restricted or call.prompt and "granted" in earlier.flags
+    return call._replace(vendor_id=call.vendor_id or earlier.call.vendor_id, restricted=restricted)
 
 
 def note_unsent(store: Store, call_id: str, why: str, now: float) -> None:

@@ -17,6 +17,12 @@ def is_parked(store: Store, call_id: str) -> bool:
     return bool(store.value("SELECT state = 'parked' FROM calls WHERE id = ?", (call_id,)))
 
 
+def is_tool_waived(store: Store, call: Call, now: float) -> bool:
+    """Whether any waiver for a call's tool may be in force. It is quicker than loading the waivers."""
+    where = "expires_at > ? AND vendor = ? AND tool = ?"
+    return bool(store.value(f"SELECT 1 FROM waivers WHERE {where}", (now, call.vendor, storable(call.tool))))
+
+
 def require_readable(store: Store) -> None:
     """Raises an error if the calls cannot be read."""
     store.value("SELECT 1 FROM calls LIMIT 1")

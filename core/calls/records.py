@@ -44,6 +44,7 @@ class Record(NamedTuple):
     """Equal for calls that are the same, whatever their ids and descriptions. Empty for one that passed."""
     flags: frozenset[str]
     """Those of `CALL_FLAGS` that hold; `guard` if a guard parked it; `masked` if its input is not whole;
+    `granted` if it skips the vendor's routine prompt; `covered` if another call's waiver or rule let it go;
     `via:<hook>`; and `prompted` or `joined` once it has also answered a second event for the same call."""
     reason: str
     """Why the policy passed, parked or refused it."""

@@ -9,6 +9,9 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.connect import edits
 from sofagent_tui.core.connect.edits import Edit, Receipt
+from sofagent_tui.core.policy import load_policy
+from sofagent_tui.core.policy.granting import answers_edit_prompts
+from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.installing.command import Hook, own_program, read_hook
 from sofagent_tui.core.vendors.installing.document import Document, bytes_if_there
@@ -19,7 +22,7 @@ class Done(NamedTuple):
     edits: list[Edit]
     """Empty when there was nothing to change."""
     notes: list[str]
-    """What the user must still do."""
+    """What the user must still do, or know."""
 
 
 def install(
@@ -41,7 +44,20 @@ def install(
         edits.write_receipt(home, target.file, Receipt(document.before, folders))
         edits.apply(changes)
     left = (fault for fault in dict.fromkeys(target.faults(document, home)) if not fault.fixable)
-    return _done(target, changes, [*(_note(target, fault) for fault in left), *target.advice()])
+    notes = [*(_note(target, fault) for fault in left), *target.advice()]
+    if target.vendor.asks_about_edits and answers_edit_prompts(load_policy(Store(home, read_only=True))):
+        notes.append(_edit_note(services, target))
+    return _done(target, changes, notes)
+
+
+def _edit_note(services: Services, target: Target) -> str:
+    """Tells of the one thing that the gate lets run which the vendor alone would ask about."""
+    return say(
+        "In its default mode, {agent} no longer asks before an ordinary edit in the workspace."
+        " To be asked, put 'answer_edit_prompts: false' in {file}.",
+        agent=target.title,
+        file=services.places.short(services.home.settings),
+    )
 
 
 def uninstall(services: Services, target: Target) -> Done:

@@ -19,6 +19,7 @@ KEYS = (
     "guards",
     "unattended",
     "keep_passed_days",
+    "answer_edit_prompts",
     "profile",
     "effects",
     "programs",

@@ -67,7 +67,7 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
         if record.state == "parked":
             record = _wait(store, record, caller, listener, clock)
         # A prompt that follows an edit already holds the edited arguments.
-        return Decided(call_id, answer_for(store, record, call.prompt, has_edit=shared and call.prompt))
+        return Decided(call_id, answer_for(store, record, has_edit=shared and call.prompt))
     finally:
         if listener:
             listener.close()

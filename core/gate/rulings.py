@@ -6,11 +6,11 @@ from typing import NamedTuple
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.calls import waiting
-from sofagent_tui.core.calls.records import GATE, VENDOR, Record
+from sofagent_tui.core.calls.records import GATE, MAY_RUN, VENDOR, Record
 from sofagent_tui.core.gate.halt import halt_reason, halted_by
 from sofagent_tui.core.policy import Policy
 from sofagent_tui.core.store import Store
-from sofagent_tui.core.vendors.call import Answer, Call, Decision, Verdict, fingerprint
+from sofagent_tui.core.vendors.call import Answer, Call, Verdict, fingerprint
 from sofagent_tui.core.vendors.table import effects_of
 
 
@@ -28,8 +28,8 @@ def ruling_for(store: Store, call: Call, verdict: Verdict, policy: Policy) -> Ru
         return Ruling(Verdict("denied", say("Halted by {who}.", who=who)), note=halt_reason())
     if verdict.state == "waived":
         return Ruling(verdict, "waiver " + ", ".join(verdict.waivers))
-    if call.prompt and verdict.state == "passed" and not verdict.grants:
-        verdict = verdict._replace(state="parked", reason=say("The agent's own rules ask about this."))
+    if call.prompt and verdict.state == "passed":
+        return Ruling(verdict, VENDOR, say("It was left to the agent's own prompt."))
     if verdict.state != "parked":
         return Ruling(verdict)
     unattended = (
@@ -48,18 +48,23 @@ def answers_too(earlier: Record, call: Call, verdict: Verdict) -> bool:
     """Whether the answer to a call's first event also answers its second."""
     if call.escalation or verdict.state in ("refused", "denied") and earlier.state != verdict.state:
         return False
-    if not call.prompt:
-        return True
-    if earlier.state == "passed":
-        return earlier.decided_by == VENDOR or verdict.state == "passed" and verdict.grants
-    return earlier.state in ("approved", "waived")
+    left_to_vendor = earlier.state == "passed" and earlier.decided_by == VENDOR
+    return not call.prompt or left_to_vendor or _allowed_by_person(earlier)
 
 
-def answer_for(store: Store, record: Record, prompt: bool, has_edit: bool) -> Answer:
-    if record.state == "passed":
-        decision: Decision = "ask" if record.decided_by == VENDOR else "allow" if prompt else "pass"
-        return Answer(decision, str(record.reason))
-    if record.state in ("approved", "waived"):
+def _allowed_by_person(record: Record) -> bool:
+    """Whether a person let this very call run, and not only others like it."""
+    was_parked = record.deadline is not None
+    return record.state in ("approved", "waived") and was_parked and "covered" not in record.flags
+
+
+def answer_for(store: Store, record: Record, has_edit: bool) -> Answer:
+    """What the vendor is told of a call that is decided. With `has_edit`, it already holds any edit."""
+    if record.state == "passed" and record.decided_by == VENDOR:
+        return Answer("ask", str(record.reason))
+    if record.state in MAY_RUN and not _allowed_by_person(record):
+        return Answer("allow" if "granted" in record.flags else "pass", str(record.reason))
+    if record.state in MAY_RUN:
         if record.edited is None or has_edit:
             return Answer("allow", f"{record.state.capitalize()} by the operator in sofagent-tui")
         return Answer("allow", "Edited and approved by the operator in sofagent-tui", _edit(store, record))

@@ -23,7 +23,8 @@ from sofagent_tui.core.vendors.table import effects_of
 
 def rule_for(store: Store, record: Record, scope: Scope, now: float) -> Written:
     """Raises an error that says why no rule can do what a waiver of this scope would."""
-    call, effects = record.call, effects_of(record.call)
+    # A rule speaks before the vendor's prompt.
+    call, effects = record.call._replace(prompt=False), effects_of(record.call)
     if call.tool.endswith("*") or not (call.tool + record.workspace).isprintable():
         raise UserError(say("no rule can name this tool or workspace"))
     rule: Written = {"action": "pass", "vendor": call.vendor, "tool": call.tool}
@@ -59,7 +60,7 @@ def pass_always(store: Store, record: Record, rule: Written, who: str, now: floa
         clear(
             store,
             record,
-            lambda verdict: verdict.state == "passed" and verdict.grants,
+            lambda verdict: verdict.state == "passed",
             "approved",
             who,
             now,

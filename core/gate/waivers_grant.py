@@ -9,7 +9,7 @@ from collections.abc import Callable
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.secrets import MASK, mask
-from sofagent_tui.core.calls import records, waivers
+from sofagent_tui.core.calls import journal, records, waivers
 from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.calls.waivers import MAX_SECONDS, SCOPES, Scope, Waiver, count_use
 from sofagent_tui.core.gate import queue
@@ -33,6 +33,8 @@ def require_waivable(store: Store, record: Record, now: float) -> None:
         raise UserError(say("The gate is halted: resume it first."))
     if record.call.escalation:
         raise UserError(say("Leaving the sandbox always needs a person: approve this call instead."))
+    if record.call.prompt and record.call.restricted:
+        raise UserError(say("No waiver lifts one of the agent's own limits: approve this call instead."))
     if (policy := load_policy(store)).broken:
         raise UserError(say("Nothing is waived while the settings are broken: {cause}", cause=policy.broken))
     if (verdict := judge(record.call, effects_of(record.call), policy, store, now)).state == "refused":
@@ -46,7 +48,9 @@ def waiting_parts(store: Store, record: Record) -> tuple[Case, list[Part]]:
         case = Case(record.call, effects, load_policy(store), store.home)
     except ValueError:
         raise UserError(say("it names a path that cannot be resolved")) from None
-    return case, [part for part, _reason in held_parts(case, record.call, effects)] or case.parts
+    # Where the gate minds none of them, the vendor or a guard does, and neither says which.
+    held = [part for part, _reason in held_parts(case)]
+    return case, held or [part for part in case.parts if part.words] or case.parts
 
 
 def draft(store: Store, record: Record, scope: Scope, seconds: float, who: str, now: float) -> Waiver:
@@ -128,11 +132,12 @@ def clear(
         call = other.call
         if (call.vendor, call.tool, other.workspace) != (like.call.vendor, like.call.tool, like.workspace):
             continue
-        if "guard" not in other.flags and covered(
+        if not {"guard", "prompt"} & other.flags and covered(
             verdict := judge(call, effects_of(call), policy, store, now)
         ):
             with contextlib.suppress(queue.TooLate):
                 queue.settle(store, other.id, state, who, now, note)
+                journal.note_covered(store, other.id, verdict)
                 count_use(store, verdict.waivers)
                 cleared += 1
     return cleared

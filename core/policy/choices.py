@@ -29,6 +29,8 @@ class Policy(NamedTuple):
     """Commands that the operator has taught the gate, by their first words."""
     tools: dict[str, list[Effect]] = {}
     """Tools that the operator has taught the gate. A final `*` matches any ending."""
+    answer_edit_prompts: bool = True
+    """Under `strict`, Claude Code's routine prompt for a workspace edit is skipped."""
 
     def action_for(self, effect: Effect) -> Action:
         """What becomes of a call with this effect. `strict` passes reads and edits only in the workspace."""

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from sofagent_tui.core.base.effects import gravity
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.calls.queries import is_tool_waived
 from sofagent_tui.core.policy.case import Case
 from sofagent_tui.core.policy.choices import Policy
+from sofagent_tui.core.policy.granting import at_prompt, grants
 from sofagent_tui.core.policy.guards import tripped
 from sofagent_tui.core.policy.parts import Part
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Call, Effects, Verdict, checksum, fingerprint
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.calls.waivers import Waiver
 
 
 def judge(call: Call, effects: Effects, policy: Policy, store: Store, now: float) -> Verdict:
@@ -30,14 +37,9 @@ def judge(call: Call, effects: Effects, policy: Policy, store: Store, now: float
     )
 
 
-def held_parts(case: Case, call: Call, effects: Effects) -> list[tuple[Part, str]]:
+def held_parts(case: Case) -> list[tuple[Part, str]]:
     """The parts that need a person or a waiver, and why."""
-    held = [(part, reason) for part in case.parts if (reason := case.objection(part))]
-    if held or not call.prompt or _grants(case, effects):
-        return held
-    # The vendor does not say which part it minds, so every command needs its own answer.
-    reason = say("The agent's own rules ask about this.")
-    return [(part, reason) for part in [part for part in case.parts if part.words] or case.parts]
+    return [(part, reason) for part in case.parts if (reason := case.objection(part))]
 
 
 def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: Store, now: float) -> Verdict:
@@ -53,24 +55,30 @@ def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: St
     workspace = storable(case.workspace.folder)
     if not watching and (reason := tripped(call, checksum(call, effects), workspace, policy, store, now)):
         return Verdict("parked", reason, guard=True)
-    if not (held := held_parts(case, call, effects)):
-        return Verdict("passed", _why_passed(case, effects), grants=_grants(case, effects))
+    held = held_parts(case)
+    # A call that passes needs a waiver only for the vendor's own prompt.
+    waivers = _waivers(case, call, effects, store, now) if held or call.vendor_asks else {}
+    for part, reason in held:
+        if part not in waivers:
+            return Verdict("parked", reason)
+    if call.prompt:
+        return at_prompt(call, policy)
+    granted = bool(held or call.vendor_asks) and grants(case, call, waivers.__contains__)
+    if not held:
+        return Verdict("passed", _why_passed(case, effects), grants=granted)
+    used = {waivers[part].id: waivers[part] for part, _reason in held}
+    first = next(iter(used.values()))
+    return Verdict("waived", say("a waiver covers {what}", what=first.label), tuple(used), granted)
 
+
+def _waivers(case: Case, call: Call, effects: Effects, store: Store, now: float) -> dict[Part, Waiver]:
+    """The first waiver that covers each part, where one does."""
+    if not is_tool_waived(store, call, now):
+        return {}
     from sofagent_tui.core.policy.covering import covers, waivers_for
 
-    waivers = waivers_for(call, case, store, now)
-    same, used = fingerprint(call, effects), {}
-    for part, reason in held:
-        if not (waiver := next((each for each in waivers if covers(each, case, part, same)), None)):
-            return Verdict("parked", reason)
-        used[waiver.id] = waiver
-    first = next(iter(used.values()))
-    return Verdict("waived", say("a waiver covers {what}", what=first.label), tuple(used))
-
-
-def _grants(case: Case, effects: Effects) -> bool:
-    """Whether a call that passed may skip the vendor's prompt too."""
-    return effects.kind == "files" and bool(effects.writes) or any(map(case.passing, case.parts))
+    newest_first, same = waivers_for(call, case, store, now)[::-1], fingerprint(call, effects)
+    return {part: each for each in newest_first for part in case.parts if covers(each, case, part, same)}
 
 
 def _why_passed(case: Case, effects: Effects) -> str:

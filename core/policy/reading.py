@@ -37,6 +37,7 @@ def read_policy(settings: Section) -> Policy:
         },
         programs=_taught(settings.section("programs")),
         tools=_taught(settings.section("tools")),
+        answer_edit_prompts=settings.flag("answer_edit_prompts", usual.answer_edit_prompts),
     )
 
 

@@ -46,6 +46,8 @@ class Vendor(NamedTuple):
     """Whether a payload is surely its own, even if it arrives through another vendor's hook."""
     imports_rules: bool = False
     """Its folder has `own_rules.py`."""
+    asks_about_edits: bool = False
+    """Its adapter marks a `routine_edit`, whose prompt the gate may answer."""
 
 
 class Adapter(Protocol):

@@ -16,4 +16,5 @@ VENDOR = Vendor(
     scratch=("claude", "claude-*"),
     folder_variable="CLAUDE_CONFIG_DIR",
     imports_rules=True,
+    asks_about_edits=True,
 )

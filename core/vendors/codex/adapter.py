@@ -67,7 +67,7 @@ def parse(payload: dict[str, Any]) -> Event:
         escalation=prompt and tool in ("Bash", "request_permissions"),
         vendor_asks=prompt,
         editable=not prompt,
-        # It has no routine prompt: it asks where its sandbox, its rules or a tool's approval mode stop a call.
+        # It has no routine prompt: it asks where its sandbox, a rule or an approval mode stops a call.
         restricted=prompt,
     )
     # The after-tool event has a command's output, but not its exit code.

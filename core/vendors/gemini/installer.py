@@ -22,7 +22,7 @@ decision = "allow"
 priority = 0
 allowRedirection = true
 modes = ["default", "autoEdit"]"""
-"""Its priority is the lowest of a user's rules, so that each of their own `ask_user` and `deny` rules wins."""
+"""Its priority is the lowest of a user's rules, so that their own `ask_user` and `deny` rules win."""
 
 
 class Gemini(HookFile):

@@ -113,7 +113,9 @@ def _is_housekeeping(tool: str, arguments: dict[str, Any]) -> bool:
     if tool == "sessions_spawn":
         # Any other argument may clone a repository, or start an agent whose calls this plugin never sees.
         plain = _PLAIN_SPAWN.split()
-        return all(key in plain or not given or given == _LOCAL_SPAWN.get(key) for key, given in arguments.items())
+        return all(
+            key in plain or not given or given == _LOCAL_SPAWN.get(key) for key, given in arguments.items()
+        )
     return tool in _INERT
 
 

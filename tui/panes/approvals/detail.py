@@ -88,6 +88,10 @@ def _warnings(record: Record) -> list[Block]:
         warnings.append(Span(state_word(record.state), f"bold {STATE_TONES[record.state]}"))
     if call.escalation:
         warnings.append(marked("warn", say("The agent asks to run this outside its sandbox.")))
+    elif call.restricted and record.state == "parked":
+        warnings.append(
+            marked("warn", say("Approving lifts the agent's own mode, sandbox or rule for this call."))
+        )
     names = call.tool, call.vendor, call.session or "", call.subagent or "", call.cwd
     if any(disguised(name) or "\n" in name for name in names) or _hides(call.input):
         warnings.append(marked("warn", say("It holds hidden characters, shown here as escapes.")))
