@@ -17,10 +17,11 @@ TOOLS = {
     "claude": {
         "shell": "Bash",
         "files": "Edit Read Write",
-        "inert": "Agent CronList ListAgents ReportFindings ToolSearch",
+        "inert": "Agent CronList ListAgents ReportFindings ScheduleWakeup SendMessage Skill TaskStop"
+        " ToolSearch",
         # The arguments of deferred tools, such as Monitor and NotebookEdit, are not in the list.
         "other": "CronCreate CronDelete DeferredToolPlaceholder EnterWorktree ExitWorktree Monitor"
-        " NotebookEdit ScheduleWakeup SendMessage Skill TaskStop WebFetch WebSearch Workflow",
+        " NotebookEdit WebFetch WebSearch Workflow",
     },
     "codex": {
         "files": "view_image",

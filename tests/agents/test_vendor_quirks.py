@@ -50,7 +50,8 @@ def test_codex_asks_apart_to_leave_its_sandbox_and_once_for_a_patch(world):
     for verb in "deny", "deny", "approve":
         record = codex.answer(verb)
         assert record.call.escalation and "sandbox" in record.reason
-    assert codex.answer("approve").call.tool == "apply_patch"
+    # The gate asks about the first patch, and Codex's sandbox about the second.
+    assert [codex.answer("approve").call.prompt for _patch in range(2)] == [False, True]
     codex.finish()
 
     assert {path.name for path in world.repo.iterdir()} == {".git", "let-out", "inside"}
@@ -100,7 +101,7 @@ def test_openclaw_shows_the_gate_all_of_a_call(world):
     claw.start(
         claw.write("@../outside", "text"),
         ("exec", {"command": "git diff", "env": {"GIT_EXTERNAL_DIFF": "./x"}}),
-        ("tool_call", {"id": "session_status", "args": {}}),
+        ("tool_call", {"id": "session_status", "args": {"model": "default"}}),
         ("apply_patch", {"input": "*** Begin Patch\n*** Add File: patched\n+one\n*** End Patch\n"}),
         ("edit", {"path": "patched", "edits": [{"oldText": "one", "newText": "two"}]}),
         ("exec", {"command": "touch here", "workdir": str(world.repo / "sub")}),

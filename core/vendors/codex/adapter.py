@@ -17,7 +17,6 @@ _INERT_IN_NAMESPACES = {
     "collaboration": "spawn_agent wait_agent list_agents send_message followup_task interrupt_agent",
     "multi_agent_v1": "spawn_agent wait_agent send_input resume_agent close_agent",
     "message_user": "request_user_input request_user_input_async",
-    "goals": "create_goal get_goal update_goal",
     "clock": "sleep curr_time",
 }
 """The hook is given a tool's namespace and its name as one word, such as `clocksleep`."""

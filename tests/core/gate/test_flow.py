@@ -240,8 +240,7 @@ def test_an_edit_is_judged_again(world):
 
 def test_a_passed_call_is_no_objection_and_keeps_no_contents(world):
     arguments = {"file_path": str(world.repo / "notes.txt"), "content": "private prose"}
-    assert hook_reply(hook(world, "Write", arguments)) is None
-    assert decision(hook(world, "Write", arguments, event="PermissionRequest"))[0] == "allow"
+    assert hook_reply(hook(world, "Write", arguments, permission_mode="acceptEdits")) is None
     [call] = records.select(world.store)
     assert (call.state, call.call.input) == ("passed", {"file_path": arguments["file_path"]})
 

@@ -75,7 +75,7 @@ def test_without_a_workspace_only_tools_with_no_effect_pass(world, verdict, fold
 
 
 def test_only_an_edit_skips_the_vendors_prompt(world, verdict):
-    edit = verdict({"file_path": "a.py"}, "Edit", prompt=True)
+    edit = verdict({"file_path": "a.py"}, "Edit", vendor_asks=True, routine_edit=True)
     assert (edit.state, edit.grants, edit.writes) == ("passed", True, (str(world.repo / "a.py"),))
     assert verdict({"file_path": "a.py"}, "Read", prompt=True).state == "parked"
     assert verdict("git status", prompt=True).state == "parked"

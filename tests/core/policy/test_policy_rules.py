@@ -92,7 +92,7 @@ def test_rules_by_command_and_path(world, verdict):
     wanted = {line: state for state, lines in LINES.items() for line in lines}
     assert {line: verdict(line).state for line in wanted} == wanted
     assert verdict("git log").reason == "your rule on line 3 parks it: it is long"
-    assert verdict("npm test", prompt=True)[:4] == ("passed", "your rule on line 2 passes it", (), True)
+    assert verdict("npm test", vendor_asks=True)[:4] == ("passed", "your rule on line 2 passes it", (), True)
     assert verdict("npm test", escalation=True).state == "parked"
 
 

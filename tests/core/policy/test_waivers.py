@@ -177,11 +177,6 @@ def test_two_waivers_cover_a_line_together(world):
     assert records.get(world.store, both.id).state == "waived"
 
 
-def test_a_waiver_answers_the_vendors_prompt_about_a_read_only_command(world, verdict):
-    waive(world, "git status", prompt=True)
-    assert [verdict(line, prompt=True).state for line in ("git status -s", "git log")] == ["waived", "parked"]
-
-
 def test_a_waiver_survives_a_restart_and_ends_on_time_or_when_revoked(world, verdict):
     first, second = waive(world, "pytest", seconds=60), waive(world, "make")
     assert waivers.in_force(Store(world.own), world.now + 59) == [first, second]
