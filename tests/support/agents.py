@@ -276,6 +276,10 @@ class OpenClaw(Agent):
         text = json.dumps(settings, indent=2).replace('"plugins"', "// JSON5\n  plugins")
         self.world.write(self.home / self.settings, BOM + text)
 
+    def launch(self, steps, words):
+        """In a new session. By itself it would go on with the last one, and the script would start midway."""
+        return super().launch(steps, (*words, "--session-id", os.urandom(4).hex()))
+
     def shell(self, command):
         return "exec", {"command": command}
 

@@ -48,7 +48,7 @@ def test_a_budget_holds_for_its_period_and_starts_afresh_when_approved(world, ve
     make(world, "echo 3")
     assert verdict("ls").reason == "the agent has used its budget of 3 calls in 10 min"
     assert verdict("cat ~/.ssh/deploy").state == "refused"
-    assert verdict({"file_path": "a"}, "Edit", prompt=True).state == "passed"
+    assert not verdict({"file_path": "a"}, "Edit", prompt=True).guard
 
     queue.settle(world.store, park(world, "Bash", "ls").id, "approved", "op", world.now)
     make(world, "echo 4", "echo 5")

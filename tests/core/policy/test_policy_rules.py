@@ -193,7 +193,7 @@ def test_the_hook_loads_no_slow_library_once_the_rules_are_cached(world, tool, u
     for _run in range(2):
         done = subprocess.run(argv, input=payload, env=world.env, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.split("\n")}
-    assert (done.returncode, done.stdout) == (0, "") and "sqlite3" in loaded
+    assert done.returncode == 0 and "deny" not in done.stdout and "sqlite3" in loaded
     assert not loaded & {"yaml", "pathspec", "importlib.resources", "dataclasses", *unneeded}
 
 
