@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sofagent_tui.core.base.i18n import local
+from sofagent_tui.widgets.syntax import coloured
 from sofagent_tui.widgets.text import Line, Span, fit, spans, width_of, wrap
 
 
@@ -59,10 +60,13 @@ def paragraphs(text: str, tone: str = "") -> list[Block]:
     return [Span(line, tone) for line in lines_of(text)]
 
 
-def code(text: str, tone: str = "") -> list[Block]:
-    """Text in which line breaks matter. A row that only continues the line above is marked."""
+def code(text: str, tone: str = "", file_name: str = "") -> list[Block]:
+    """Text in which line breaks matter. A row that only continues the line above is marked.
+
+    With a `file_name`, it has the syntax colours of that file's language.
+    """
     first, rest = Span("│ ", "frame"), Span("↪ ", "dim")
-    return [Indented(Span(line, tone), first, rest) for line in lines_of(text)]
+    return [Indented(line, first, rest) for line in coloured(lines_of(text), file_name, tone)]
 
 
 def fields(*pairs: tuple[str, Line | None]) -> list[Block]:

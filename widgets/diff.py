@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable
+import re
+from itertools import groupby
 
 from sofagent_tui.widgets.blocks import Block, Indented, lines_of
+from sofagent_tui.widgets.syntax import coloured
 from sofagent_tui.widgets.text import Span
 
 _HEADERS = ("diff ", "index ", "--- ", "+++ ", "*** ")
+_MOST_COLOURED = 100_000
 _MOST_COMPARED = 4_000_000
 
 
@@ -22,7 +25,20 @@ def diff_line(sign: str, text: str, number: int | None = None, tone: str = "") -
 
 def patch_blocks(patch: str) -> list[Block]:
     """A unified diff, or a patch in a like form, whole. One block a line."""
-    return [_patch_line(line) for line in lines_of(patch.removesuffix("\n"))]
+    lines = lines_of(patch.removesuffix("\n"))
+    blocks: list[Block] = []
+    file_name = ""
+    for sign, run in groupby(lines, lambda line: "" if line.startswith(_HEADERS) else line[:1]):
+        if sign in ("+", " "):
+            blocks += _signed(
+                sign, [line[1:] for line in run], file_name if len(patch) < _MOST_COLOURED else ""
+            )
+            continue
+        for line in run:
+            if named := re.match(r"\+\+\+ (.+)|\*\*\* \w+ File: (.+)", line):
+                file_name = named[1] or named[2]
+            blocks.append(_patch_line(line))
+    return blocks
 
 
 def _patch_line(line: str) -> Block:
@@ -33,8 +49,13 @@ def _patch_line(line: str) -> Block:
     return diff_line(line[:1] or " ", line[1:])
 
 
-def compare_blocks(old: str, new: str, context: int | None = 3) -> list[Block]:
-    """What turns `old` into `new`. With no limit on `context`, every line of both is there."""
+def compare_blocks(old: str, new: str, context: int | None = 3, file_name: str = "") -> list[Block]:
+    """What turns `old` into `new`. With no limit on `context`, every line of both is there.
+
+    With a `file_name`, new and unchanged lines have syntax colours.
+    """
+    if len(old) + len(new) > _MOST_COLOURED:
+        file_name = ""
     before, after = (text.split("\n") if text else [] for text in (old, new))
     if all(text.endswith("\n") or not text for text in (old, new)):
         before, after = before[:-1], after[:-1]
@@ -50,11 +71,13 @@ def compare_blocks(old: str, new: str, context: int | None = 3) -> list[Block]:
     blocks: list[Block] = []
     for kind, old_start, old_end, new_start, new_end in steps:
         if kind != "equal":
-            blocks += _signed("-", before[old_start:old_end]) + _signed("+", after[new_start:new_end])
+            blocks += _signed("-", before[old_start:old_end]) + _signed(
+                "+", after[new_start:new_end], file_name
+            )
             continue
         same = before[old_start:old_end]
         if context is None or len(same) <= 2 * context + 1:
-            blocks += _signed(" ", same)
+            blocks += _signed(" ", same, file_name)
             continue
         lead = same[:context] if old_start or new_start else []
         trail = same[len(same) - context :] if (old_end, new_end) != (len(before), len(after)) else []
@@ -67,5 +90,10 @@ def _alike(one: list[str], other: list[str]) -> int:
     return next(unlike, min(len(one), len(other)))
 
 
-def _signed(sign: str, lines: Iterable[str]) -> list[Block]:
-    return [diff_line(sign, line) for line in lines]
+def _signed(sign: str, lines: list[str], file_name: str = "") -> list[Block]:
+    if not file_name:
+        return [diff_line(sign, line) for line in lines]
+    first, rest = (Span(sign, "ok bold reverse" if sign == "+" else ""), " "), Span("↪", "dim")
+    return [
+        Indented(line, first, rest) for line in coloured([each.expandtabs(4) for each in lines], file_name)
+    ]

@@ -1,11 +1,14 @@
 """The questions that other packages ask about the stored calls."""
 
 import json
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sofagent_tui.core.calls.records import MAY_RUN, RECENT, CallOutcome, Record, select
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Call, CallState
+
+_PAGE = 50
 
 
 def parked(store: Store) -> list[Record]:
@@ -47,6 +50,27 @@ def let_run_in(store: Store, folder: str, since: float, until: float) -> list[Re
 def numbered(store: Store, first: int, end: int) -> list[Record]:
     """The calls whose `seq` is from `first` up to, but not including, `end`."""
     return select(store, "seq >= ? AND seq < ?", (first, end))
+
+
+def each_since(store: Store, since: float, asked_only: bool = False) -> Iterator[Record]:
+    """The calls since a time, newest first, read a few at a time.
+
+    Or only those that a person was asked about.
+    """
+    where = "seq < ? AND seq >= ? AND asked_at >= ?" + (" AND deadline IS NOT NULL" if asked_only else "")
+    first = store.value("SELECT min(seq) FROM calls INDEXED BY calls_by_time WHERE asked_at >= ?", (since,))
+    end = next_number(store)
+    while page := select(store, where, (end, first, since), _PAGE):
+        yield from reversed(page)
+        end = page[0].seq
+
+
+def denied_by_a_person(store: Store) -> Iterator[Record]:
+    """Every call that the operator ever denied, oldest first."""
+    for (seq,) in store.rows(
+        "SELECT seq FROM calls INDEXED BY calls_denied WHERE state = 'denied' AND deadline IS NOT NULL"
+    ):
+        yield from numbered(store, seq, seq + 1)
 
 
 def first_number(store: Store) -> int | None:

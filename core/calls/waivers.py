@@ -11,10 +11,20 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.store import Store, storable
 
-Scope = Literal["call", "command", "tool"]
+Scope = Literal["call", "command", "tool", "effect", "branch"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 DEFAULT_SECONDS = 15 * 60
 MAX_SECONDS = 24 * 3600
+
+
+class Reach(NamedTuple):
+    """How far a waiver or a saved rule reaches beyond its call's own workspace and vendor."""
+
+    project: bool = False
+    any_agent: bool = False
+
+
+HERE = Reach()
 
 
 class Waiver(NamedTuple):
@@ -24,7 +34,8 @@ class Waiver(NamedTuple):
     vendor: str
     workspace: str
     covers: Any
-    """For the scope `call` its fingerprint; for `command`, a list of commands, each a list of words."""
+    """For the scope `call` its fingerprint; for `command`, a list of commands, each a list of words; for
+    `branch`, a list of pushes, each a remote and a branch."""
     summary: str
     shell: bool
     """The tool runs shell commands."""
@@ -37,6 +48,12 @@ class Waiver(NamedTuple):
     """How many calls it has let through, beside the one that it was made from."""
     effects: tuple[Effect, ...] | None = None
     """Those of the call that it was made from. None for a waiver that an earlier release gave."""
+    project: str | None = None
+    """Set if it holds in every checkout of this project."""
+    any_agent: bool = False
+
+    def widened(self, reach: Reach, project: str) -> Waiver:
+        return self._replace(project=project if reach.project else None, any_agent=reach.any_agent)
 
     @property
     def commands(self) -> list[str]:
@@ -46,6 +63,10 @@ class Waiver(NamedTuple):
 
     @property
     def label(self) -> str:
+        if self.scope == "effect":
+            return say("the effect {effects}", effects=", ".join(self.effects or ()))
+        if self.scope == "branch":
+            return say("pushing to {branches}", branches=", ".join("/".join(push) for push in self.covers))
         if self.scope == "tool":
             return say("every command") if self.shell else say("every call")
         return ", ".join(f"{command} …" for command in self.commands) or self.summary
@@ -53,7 +74,11 @@ class Waiver(NamedTuple):
     @property
     def sentence(self) -> str:
         """What it covers."""
-        who = say("{vendor} in {workspace}", vendor=self.vendor, workspace=self.workspace)
+        who = whom(None if self.any_agent else self.vendor, self.workspace, self.project)
+        if self.scope == "effect":
+            return say("Covers whatever has {what}, by any tool, from {who}.", what=self.label, who=who)
+        if self.scope == "branch":
+            return say("Covers {what}, without force, from {who}.", what=self.label, who=who)
         if self.scope == "call":
             return say("Covers only this exact {tool} call, from {who}.", tool=self.tool, who=who)
         if self.scope == "command":
@@ -84,6 +109,8 @@ class Waiver(NamedTuple):
             "scope": self.scope,
             "vendor": self.vendor,
             "workspace": self.workspace,
+            "project": self.project,
+            "any_agent": self.any_agent,
             "commands": self.commands,
             "effects": self.effects and list(self.effects),
             "covers": self.sentence,
@@ -94,6 +121,12 @@ class Waiver(NamedTuple):
             "revoked_at": iso(self.revoked_at),
             "uses": self.uses,
         }
+
+
+def whom(vendor: str | None, workspace: str, project: str | None) -> str:
+    """Whose calls a waiver or a rule covers, and where."""
+    place = say("every checkout of {project}", project=project) if project else workspace
+    return say("{vendor} in {workspace}", vendor=vendor or say("any agent"), workspace=place)
 
 
 _COLUMNS = ", ".join(Waiver._fields)
@@ -118,6 +151,7 @@ def in_force(store: Store, now: float) -> list[Waiver]:
         Waiver(*row)._replace(
             covers=json.loads(row["covers"]),
             shell=bool(row["shell"]),
+            any_agent=bool(row["any_agent"]),
             effects=row["effects"] and tuple(row["effects"].split()),
         )
         for row in rows

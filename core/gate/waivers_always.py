@@ -5,12 +5,14 @@ from __future__ import annotations
 import contextlib
 import re
 import shlex
+from collections.abc import Sequence
 
+from sofagent_tui.core.base.effects import ORDINARY
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.secrets import MASK, mask
 from sofagent_tui.core.calls.records import Record
-from sofagent_tui.core.calls.waivers import Scope
+from sofagent_tui.core.calls.waivers import Reach, Scope, whom
 from sofagent_tui.core.gate import queue
 from sofagent_tui.core.gate.waivers_grant import clear, draft, require_waivable, waiting_parts
 from sofagent_tui.core.policy import Policy, judge, load_policy
@@ -32,6 +34,14 @@ def rule_for(store: Store, record: Record, scope: Scope, now: float) -> Written:
         rule["command"] = _one_or_more(draft(store, record, scope, 1, "", now).commands)
     elif scope == "call":
         rule |= _exactly(store, record, effects.kind)
+    elif scope == "branch":
+        raise UserError(say("a branch can be waived for a day at most"))
+    given = draft(store, record, scope, 1, "", now).effects or ()
+    if scope == "effect":
+        del rule["tool"]
+    # Like a waiver, the rule is to cover nothing graver than this call.
+    if scope != "call":
+        rule["effect"] = _one_or_more(sorted({*given, *ORDINARY}) if scope == "tool" else given)
     rule["workspace"] = record.workspace
     trial = _policy_with(store, rule)._replace(repeats=0, budget=0)
     if (verdict := judge(call, effects, trial, store, now)).state == "parked":
@@ -39,12 +49,25 @@ def rule_for(store: Store, record: Record, scope: Scope, now: float) -> Written:
     return rule
 
 
+def widened(rule: Written, reach: Reach, project: str) -> Written:
+    """A rule for one vendor and workspace, made to reach further."""
+    wider = dict(rule)
+    if reach.any_agent:
+        del wider["vendor"]
+        # Each vendor has names of its own for its tools.
+        if "command" in wider:
+            del wider["tool"]
+    if reach.project:
+        del wider["workspace"]
+        wider["project"] = project
+    return wider
+
+
 def sentence(written: Written) -> str:
-    who = say("{vendor} in {workspace}", vendor=written["vendor"], workspace=written["workspace"])
     return say(
         "Saves a rule that never expires. For {tool} from {who}, it passes {what}.",
-        tool=written["tool"],
-        who=who,
+        tool=written.get("tool") or say("any tool"),
+        who=whom(written.get("vendor"), written.get("workspace", ""), written.get("project")),
         what=subject(as_rule(written)),
     )
 
@@ -89,6 +112,6 @@ def _exactly(store: Store, record: Record, kind: str) -> Written:
     return {"command": _one_or_more(commands), "exact": True}
 
 
-def _one_or_more(texts: list[str]) -> str | list[str]:
+def _one_or_more(texts: Sequence[str]) -> str | list[str]:
     distinct = list(dict.fromkeys(texts))
     return distinct[0] if len(distinct) == 1 else distinct

@@ -11,14 +11,15 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.secrets import MASK, mask
 from sofagent_tui.core.calls import journal, records, waivers
 from sofagent_tui.core.calls.records import Record
-from sofagent_tui.core.calls.waivers import MAX_SECONDS, SCOPES, Scope, Waiver, count_use
+from sofagent_tui.core.calls.waivers import HERE, MAX_SECONDS, SCOPES, Reach, Scope, Waiver, count_use
 from sofagent_tui.core.gate import queue
 from sofagent_tui.core.gate.halt import halted_by
 from sofagent_tui.core.policy import Policy, judge, load_policy
 from sofagent_tui.core.policy.case import Case
 from sofagent_tui.core.policy.judging import held_parts
 from sofagent_tui.core.policy.parts import Part
-from sofagent_tui.core.store import Store, ledger
+from sofagent_tui.core.policy.pushes import pushed_branches
+from sofagent_tui.core.store import Store, ledger, storable
 from sofagent_tui.core.vendors.call import Verdict
 from sofagent_tui.core.vendors.table import effects_of
 
@@ -53,36 +54,57 @@ def waiting_parts(store: Store, record: Record) -> tuple[Case, list[Part]]:
     return case, held or [part for part in case.parts if part.words] or case.parts
 
 
-def draft(store: Store, record: Record, scope: Scope, seconds: float, who: str, now: float) -> Waiver:
+def draft(
+    store: Store, record: Record, scope: Scope, seconds: float, who: str, now: float, reach: Reach = HERE
+) -> Waiver:
     """The waiver that `grant` would store. Raises an error that says why a scope is not on offer."""
     if scope not in SCOPES:
-        raise UserError(say("the scope must be call, command or tool"))
+        raise UserError(say("the scope must be call, command, tool, effect or branch"))
     if not 0 < seconds <= MAX_SECONDS:
         raise UserError(say("a waiver lasts 24 hours at most"))
     call, shell = record.call, effects_of(record.call).kind == "shell"
     if scope == "command" and not shell:
         raise UserError(say("{tool} runs no command: waive this call or the whole tool", tool=call.tool))
-    covers = (
-        commands_of(store, record) if scope == "command" else record.fingerprint if scope == "call" else None
-    )
+    if scope == "call" and reach != HERE:
+        raise UserError(say("an exact call has one agent and one folder: choose a wider scope"))
     case, parts = waiting_parts(store, record)
     for part in parts:
         if part.unjudged:
             raise UserError(say("{reason}, so it can only be approved", reason=part.park_reason))
+    effects = case.effects_of(*parts)
+    if scope == "effect" and "unknown" in effects:
+        raise UserError(say("its effect is unknown, which could mean anything: teach the gate first"))
     identity = (os.urandom(4).hex(), call.tool, scope, call.vendor, record.workspace)
-    waiver = Waiver(*identity, covers, record.summary, shell, record.id, who, now, now + seconds)
-    return waiver._replace(effects=case.effects_of(*parts))
+    waiver = Waiver(
+        *identity, _covers(store, record, scope), record.summary, shell, record.id, who, now, now + seconds
+    )
+    return waiver._replace(effects=effects).widened(reach, storable(case.workspace.project))
 
 
-def grant(store: Store, call_id: str, scope: Scope, seconds: float, who: str, now: float) -> Waiver:
+def _covers(store: Store, record: Record, scope: Scope) -> object:
+    """What a waiver of this scope keeps, to know the calls that it covers."""
+    if scope == "branch":
+        case, parts = waiting_parts(store, record)
+        if pushes := [push for part in parts for push in pushed_branches(part, case.parts)]:
+            return pushes
+        raise UserError(say("it is no plain push of a branch that the gate can name"))
+    return (
+        commands_of(store, record) if scope == "command" else record.fingerprint if scope == "call" else None
+    )
+
+
+def grant(
+    store: Store, call_id: str, scope: Scope, seconds: float, who: str, now: float, reach: Reach = HERE
+) -> Waiver:
     """Approves a call that is still parked, and covers calls like it for `seconds`."""
     with store.writing():
         record = records.get(store, call_id)
         require_waivable(store, record, now)
-        waiver = draft(store, record, scope, seconds, who, now)
+        waiver = draft(store, record, scope, seconds, who, now, reach)
         waivers.add(store, waiver)
         body = {
-            key: getattr(waiver, key) for key in ("vendor", "tool", "scope", "workspace", "covers", "effects")
+            key: getattr(waiver, key)
+            for key in ("vendor", "tool", "scope", "workspace", "covers", "effects", "project", "any_agent")
         }
         ledger.append(
             store, now, "waiver.granted", waiver.id, who, {**body, "call": call_id, "seconds": seconds}
@@ -130,7 +152,7 @@ def clear(
     policy, cleared = policy._replace(repeats=0, budget=0), 0
     for other in queue.parked(store, now):
         call = other.call
-        if (call.vendor, call.tool, other.workspace) != (like.call.vendor, like.call.tool, like.workspace):
+        if other.project != like.project:
             continue
         if not {"guard", "prompt"} & other.flags and covered(
             verdict := judge(call, effects_of(call), policy, store, now)

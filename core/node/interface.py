@@ -4,22 +4,28 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Protocol
 
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.node.values import (
+    HERE,
     Answered,
     CallContext,
     Decision,
     GateStatus,
+    Habit,
     Inbox,
     LoopRun,
-    Offer,
+    Offers,
+    Reach,
     Record,
     Rule,
     Scope,
+    Teachable,
     Waiver,
 )
 
 if TYPE_CHECKING:
+    from sofagent_tui.core.gate.suggesting import Suggestion
     from sofagent_tui.core.node.figures import Agent, Calls
 
 
@@ -39,7 +45,16 @@ class Node(Protocol):
         """Returns a call as it stands now, or None if it is gone."""
 
     def context(self, call_id: str) -> CallContext:
-        """Returns the calls before this one, and the files that it would overwrite."""
+        """Returns what a call would do, the calls before it, and the files that it would overwrite."""
+
+    def habit(self, call_id: str) -> Habit | None:
+        """Returns the rule that would pass this call, if the last week's approvals suggest it."""
+
+    def suggestions(self, since: float) -> list[Suggestion]:
+        """Returns the rules that would have saved prompts since a time, the most useful first."""
+
+    def teach(self, what: Teachable, effect: Effect) -> str:
+        """Saves the effect of a program or a tool, and returns the file's name."""
 
     def answer(
         self,
@@ -57,10 +72,12 @@ class Node(Protocol):
     def waivers(self) -> list[Waiver]:
         """Returns the waivers in force, oldest first."""
 
-    def offers(self, call_id: str) -> dict[Scope, Offer]:
-        """Drafts a waiver and a rule for each scope. Raises an error if the call cannot be waived."""
+    def offers(self, call_id: str) -> Offers:
+        """Drafts a waiver and a rule for each scope and reach, or raises why the call cannot be waived."""
 
-    def grant(self, call_id: str, scope: Scope, seconds: float, shown: Waiver | None = None) -> Waiver:
+    def grant(
+        self, call_id: str, scope: Scope, seconds: float, shown: Waiver | None = None, reach: Reach = HERE
+    ) -> Waiver:
         """Grants a waiver, unless it would cover something other than the draft `shown`."""
 
     def revoke(self, waiver_id: str) -> Waiver:

@@ -7,8 +7,10 @@ import os
 import time
 from typing import TYPE_CHECKING, Any
 
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem, UserError
+from sofagent_tui.core.base.times import DAY
 from sofagent_tui.core.calls import context, records, waiting, waivers
 from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.env.programs import alive
@@ -19,25 +21,33 @@ from sofagent_tui.core.gate.waivers_grant import draft, grant, require_waivable
 from sofagent_tui.core.node import inbox
 from sofagent_tui.core.node.values import (
     DEFAULT_SECONDS,
+    HERE,
+    REACHES,
     SCOPES,
     Answered,
     CallContext,
     Decision,
     GateStatus,
+    Habit,
     Inbox,
     LoopRun,
     Offer,
+    Offers,
+    Reach,
     Record,
     Rule,
     Scope,
+    Teachable,
     Unavailable,
     Waiver,
 )
+from sofagent_tui.core.policy import load_policy
 from sofagent_tui.core.sofagent import loops
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.table import effects_of
 
 if TYPE_CHECKING:
+    from sofagent_tui.core.gate.suggesting import Suggestion
     from sofagent_tui.core.node.figures import Agent, Calls
 
 
@@ -77,7 +87,24 @@ class LocalNode:
             return CallContext([], {})  # It is one of sofagent's, or has been pruned.
         changes = effects_of(record.call).changes if record.state == "parked" else ()
         files = {each.path: context.overwritten(record, each) for each in changes if each.old is None}
-        return CallContext(context.before(self._store, record), files)
+        from sofagent_tui.core.node.judged import consequences
+
+        found, teachable = consequences(self._store, record)
+        return CallContext(context.before(self._store, record), files, tuple(found), teachable)
+
+    def habit(self, call_id: str) -> Habit | None:
+        from sofagent_tui.core.gate.suggesting import suggestions
+
+        if record := records.find(self._store, call_id):
+            for found in suggestions(self._store, load_policy(self._store), self._clock() - 7 * DAY, record):
+                return Habit(Rule(found.rule, waivers_always.sentence(found.rule)), found.prompts)
+        return None
+
+    def teach(self, what: Teachable, effect: Effect) -> str:
+        from sofagent_tui.core.policy.saving import set_value
+
+        set_value(self._store, (what.setting, what.name), effect, operator(), self._clock())
+        return self._services.places.short(self._services.home.settings)
 
     def answer(
         self,
@@ -100,15 +127,22 @@ class LocalNode:
     def waivers(self) -> list[Waiver]:
         return waivers.in_force(self._store, self._clock())
 
-    def offers(self, call_id: str) -> dict[Scope, Offer]:
+    def offers(self, call_id: str) -> Offers:
         record = records.get(self._store, call_id)
         require_waivable(self._store, record, self._clock())
-        return {scope: Offer(self._draft(record, scope), self._rule(record, scope)) for scope in SCOPES}
+        offers = {}
+        for scope in SCOPES:
+            rule = self._rule(record, scope)
+            for reach in REACHES:
+                offers[scope, reach] = Offer(self._draft(record, scope, reach), _widened(rule, reach, record))
+        return offers
 
-    def grant(self, call_id: str, scope: Scope, seconds: float, shown: Waiver | None = None) -> Waiver:
+    def grant(
+        self, call_id: str, scope: Scope, seconds: float, shown: Waiver | None = None, reach: Reach = HERE
+    ) -> Waiver:
         with self._store.writing():
-            waiver = grant(self._store, call_id, scope, seconds, operator(), self._clock())
-            if shown and waiver.covers != shown.covers:
+            waiver = grant(self._store, call_id, scope, seconds, operator(), self._clock(), reach)
+            if shown and (waiver.covers, waiver.effects) != (shown.covers, shown.effects):
                 raise UserError(say("What this would cover has just changed: read it again."))
         return waiver
 
@@ -119,6 +153,12 @@ class LocalNode:
         record = records.get(self._store, call_id)
         waivers_always.pass_always(self._store, record, rule.written, operator(), self._clock())
         return self._services.places.short(self._services.home.settings)
+
+    def suggestions(self, since: float) -> list[Suggestion]:
+        from sofagent_tui.core.gate.suggesting import suggestions
+        from sofagent_tui.core.policy.reading import read_policy
+
+        return suggestions(self._store, read_policy(self._services.settings()), since)
 
     def halted_by(self) -> str | None:
         return halt.halted_by(self._store)
@@ -175,9 +215,9 @@ class LocalNode:
             return run
         raise _moved_on(run_id)
 
-    def _draft(self, record: Record, scope: Scope) -> Waiver | Unavailable:
+    def _draft(self, record: Record, scope: Scope, reach: Reach) -> Waiver | Unavailable:
         try:
-            return draft(self._store, record, scope, DEFAULT_SECONDS, operator(), self._clock())
+            return draft(self._store, record, scope, DEFAULT_SECONDS, operator(), self._clock(), reach)
         except UserError as error:
             return Unavailable(error.message)
 
@@ -187,6 +227,13 @@ class LocalNode:
             return Rule(written, waivers_always.sentence(written))
         except UserError as error:
             return Unavailable(error.message)
+
+
+def _widened(rule: Rule | Unavailable, reach: Reach, record: Record) -> Rule | Unavailable:
+    if isinstance(rule, Unavailable):
+        return rule
+    written = waivers_always.widened(rule.written, reach, record.project or record.workspace)
+    return Rule(written, waivers_always.sentence(written))
 
 
 def _require_round(run_id: str, asked_at: float, shown: float | None) -> None:

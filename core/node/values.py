@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.calls.records import MAY_RUN, Record, outcome_word, state_word
-from sofagent_tui.core.calls.waivers import DEFAULT_SECONDS, MAX_SECONDS, SCOPES, Scope, Waiver
+from sofagent_tui.core.calls.waivers import DEFAULT_SECONDS, HERE, MAX_SECONDS, SCOPES, Reach, Scope, Waiver
 from sofagent_tui.core.gate.queue import same_agent, too_late
 from sofagent_tui.core.vendors.offers import Written
 
 __all__ = [
     "DEFAULT_SECONDS",
+    "HERE",
+    "Reach",
     "MAX_SECONDS",
     "MAY_RUN",
     "SCOPES",
@@ -64,19 +67,42 @@ class Answered(NamedTuple):
     run: LoopRun | None
 
 
+class Rule(NamedTuple):
+    """A pass rule that could be saved, and a sentence that says what it does."""
+
+    written: Written
+    sentence: str
+
+
+class Consequence(NamedTuple):
+    """One effect of a call, and the rest of a sentence that starts with "it"."""
+
+    effect: Effect
+    words: str
+
+
+class Teachable(NamedTuple):
+    """A program or a tool whose effect the operator can tell the gate."""
+
+    setting: Literal["programs", "tools"]
+    name: str
+
+
+class Habit(NamedTuple):
+    """A rule that would pass a call, and how often the operator has approved such calls."""
+
+    rule: Rule
+    approvals: int
+
+
 class CallContext(NamedTuple):
     """What helps to judge a call by eye."""
 
     earlier: list[Record]
     overwritten: dict[str, str | None]
     """By path, the text that a whole-file write would replace. None if the file cannot be read."""
-
-
-class Rule(NamedTuple):
-    """A pass rule that could be saved, and a sentence that says what it does."""
-
-    written: Written
-    sentence: str
+    consequences: tuple[Consequence, ...] = ()
+    teachable: Teachable | None = None
 
 
 class Unavailable(NamedTuple):
@@ -90,3 +116,8 @@ class Offer(NamedTuple):
 
     waiver: Waiver | Unavailable
     rule: Rule | Unavailable
+
+
+REACHES = HERE, Reach(project=True), Reach(project=True, any_agent=True)
+"""Those that the panel offers."""
+Offers = dict[tuple[Scope, Reach], Offer]

@@ -11,12 +11,22 @@ from sofagent_tui.core.vendors.table import effects_of
 
 
 def waivers_for(call: Call, case: Case, store: Store, now: float) -> list[Waiver]:
-    """The waivers in force for a call's vendor, tool and workspace, each with its effects."""
-    wanted = call.vendor, storable(call.tool), storable(case.workspace.folder)
-    found = (each for each in in_force(store, now) if (each.vendor, each.tool, each.workspace) == wanted)
+    """The waivers in force for a call's vendor, tool and place, each with its effects."""
+    found = (each for each in in_force(store, now) if _is_for(each, call, case))
     return [
         each if each.effects else each._replace(effects=_effects_then(each, case, store)) for each in found
     ]
+
+
+def _is_for(waiver: Waiver, call: Call, case: Case) -> bool:
+    place = case.workspace.project if waiver.project else case.workspace.folder
+    if storable(place) != (waiver.project or waiver.workspace):
+        return False
+    if waiver.vendor != call.vendor and not waiver.any_agent:
+        return False
+    # Each vendor has a name of its own for the shell.
+    same_kind = waiver.any_agent and waiver.shell and effects_of(call).kind == "shell"
+    return waiver.scope == "effect" or same_kind or waiver.tool == storable(call.tool)
 
 
 def covers(waiver: Waiver, case: Case, part: Part, fingerprint: str) -> bool:
@@ -29,7 +39,15 @@ def covers(waiver: Waiver, case: Case, part: Part, fingerprint: str) -> bool:
     # Even the very same call can have become graver, if it runs a script that has changed.
     if "destroy" in given:
         given.add("publish")
-    same = waiver.covers == fingerprint if waiver.scope == "call" else list(part.name) in waiver.covers
+    if waiver.scope == "effect":
+        same = not given.isdisjoint(effects)
+    elif waiver.scope == "branch":
+        from sofagent_tui.core.policy.pushes import pushed_branches
+
+        pushed = pushed_branches(part, case.parts)
+        same = bool(pushed) and all(push in waiver.covers for push in pushed)
+    else:
+        same = waiver.covers == fingerprint if waiver.scope == "call" else list(part.name) in waiver.covers
     return same and set(effects) <= given | ORDINARY
 
 

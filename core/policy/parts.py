@@ -61,6 +61,8 @@ class Part(NamedTuple):
     """That in plain words, as the rest of a sentence that starts with "it"."""
     domains: tuple[str, ...] = ()
     """The hosts that it reaches."""
+    invoked: tuple[str, ...] = ()
+    """The program inside any wrappers, with its subcommand: what the operator can teach the gate."""
     folder: str | None = None
     """Where a command runs."""
     inner: "tuple[Part, ...]" = ()

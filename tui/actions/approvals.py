@@ -43,6 +43,22 @@ ACTIONS = (
         writes=True,
     ),
     Action(
+        "approvals.teach",
+        ("t",),
+        say("teach"),
+        say("Tell the gate what this program or tool does"),
+        footer=True,
+        writes=True,
+    ),
+    Action(
+        "approvals.save_rule",
+        ("s",),
+        say("save rule"),
+        say("Save the rule that your approvals suggest"),
+        footer=True,
+        writes=True,
+    ),
+    Action(
         "approvals.revoke", ("x",), say("revoke"), say("End the selected waiver"), footer=True, writes=True
     ),
     Action(

@@ -10,6 +10,7 @@ from sofagent_tui.core.policy.reading import read_policy
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table
 from sofagent_tui.tui.commands.parser import Parser
+from sofagent_tui.tui.commands.rules_history import add_history_commands
 from sofagent_tui.tui.commands.rules_import import add_import
 
 
@@ -17,6 +18,7 @@ def add_rules(parser: Parser) -> None:
     parser.set_defaults(run=_list)
     commands = parser.add_subparsers(metavar="COMMAND")
     commands.add_parser("list", help=_("list the rules; this is the default"))
+    add_history_commands(commands)
     add_import(commands.add_parser("import", help=_("show an agent's own rules, and add them to ours")))
 
 
@@ -31,7 +33,10 @@ def _list(services: Services, args: argparse.Namespace) -> int:
             (
                 rule.line,
                 rule.action,
-                *(", ".join(each) or "*" for each in (rule.vendors, rule.tools, rule.workspaces)),
+                *(
+                    ", ".join(each) or "*"
+                    for each in (rule.vendors, rule.tools, rule.workspaces + rule.projects)
+                ),
                 subject(rule),
             )
             for rule in rules

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import argparse
 
+from sofagent_tui.core.node.values import Scope
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.times import full_time, parse_duration, span
 from sofagent_tui.core.node.local import LocalNode
-from sofagent_tui.core.node.values import DEFAULT_SECONDS, SCOPES
+from sofagent_tui.core.node.values import DEFAULT_SECONDS, SCOPES, Reach
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell
 from sofagent_tui.tui.commands.parser import Parser
@@ -24,9 +25,12 @@ def add_waive(parser: Parser) -> None:
     parser.add_argument(
         "--scope",
         choices=SCOPES,
-        default="call",
-        help=_("this exact call (the default), its program and subcommand, or the whole tool"),
+        help=_(
+            "this exact call (the default), its command, its tool, its effects or its branch"
+        ),
     )
+    parser.add_argument("--project", action="store_true", help=_("in every worktree of the project"))
+    parser.add_argument("--any-agent", action="store_true", help=_("for every vendor"))
     parser.set_defaults(run=_waive)
 
 
@@ -41,7 +45,10 @@ def add_revoke(parser: Parser) -> None:
 
 def _waive(services: Services, args: argparse.Namespace) -> int:
     seconds = DEFAULT_SECONDS if args.duration is None else parse_duration(args.duration)
-    waiver = LocalNode(services).grant(args.id, args.scope, seconds)
+    reach = Reach(args.project, args.any_agent)
+    # An exact call has one agent and one folder, so a wider reach starts from its command.
+    scope: Scope = args.scope or ("command" if any(reach) else "call")
+    waiver = LocalNode(services).grant(args.id, scope, seconds, reach=reach)
     if args.json:
         print_json(waiver.as_json())
         return 0
@@ -60,7 +67,18 @@ def _list(services: Services, args: argparse.Namespace) -> int:
         return 0
     print_table(
         ("ID", say("Vendor"), say("Tool"), say("Time left"), say("Uses"), say("Workspace"), say("Covers")),
-        [(w.id, w.vendor, w.tool, span(w.expires_at - now), w.uses, w.workspace, w.label) for w in found],
+        [
+            (
+                w.id,
+                "*" if w.any_agent else w.vendor,
+                w.tool,
+                span(w.expires_at - now),
+                w.uses,
+                w.project or w.workspace,
+                w.label,
+            )
+            for w in found
+        ],
         say("No waiver is in force. 'sofagent-tui waive ID' makes one from a parked call."),
     )
     return 0

@@ -11,9 +11,12 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import HOUR, span
 from sofagent_tui.core.node.values import (
     DEFAULT_SECONDS,
+    HERE,
     MAX_SECONDS,
+    REACHES,
     SCOPES,
-    Offer,
+    Offers,
+    Reach,
     Record,
     Rule,
     Scope,
@@ -37,7 +40,7 @@ class Waive(Show):
     Waive _Body { min-height: 7; }
     """
 
-    def __init__(self, record: Record, offers: dict[Scope, Offer]) -> None:
+    def __init__(self, record: Record, offers: Offers) -> None:
         super().__init__(say("Waive {tool}", tool=record.call.tool), [], say("waive"))
         self._record, self._offers = record, offers
         self._accept: Callable[[], Request] | None = None
@@ -48,15 +51,20 @@ class Waive(Show):
         self.duration = RecordList[int](
             None, [Column(say("For (Tab)"))], _duration_row, int, on_select=lambda _seconds: self._explain()
         )
+        self.reach = RecordList[Reach](
+            None, [Column(say("Where (Tab)"))], _reach_row, str, on_select=lambda _reach: self._explain()
+        )
 
     def parts(self) -> Iterable[Widget]:
-        return Widget(self.scope, self.duration, classes="choices"), self.page
+        return Widget(self.scope, self.duration, self.reach, classes="choices"), self.page
 
     def boxes(self) -> list[Widget]:
-        return [self.scope, self.duration]
+        return [self.scope, self.duration, self.reach]
 
     def on_mount(self) -> None:
-        self.scope.show(SCOPES)
+        pushes = isinstance(self._offers["branch", HERE].waiver, Waiver)
+        self.scope.show([scope for scope in SCOPES if scope != "branch" or pushes])
+        self.reach.show(REACHES)
         self.duration.show(_DURATIONS)
 
     def why_not(self, verb: str) -> str | None:
@@ -73,34 +81,36 @@ class Waive(Show):
     def _scope_row(self, scope: Scope) -> list[Line]:
         labels = {
             "call": say("this exact call"),
-            "command": say("this program and subcommand"),
+            "command": say("this command"),
             "tool": say("the whole tool"),
+            "effect": say("these effects"),
+            "branch": say("pushing this branch"),
         }
         return [
             labels[scope]
-            if isinstance(self._offers[scope].waiver, Waiver)
-            else Span(say("{choice} (not on offer)", choice=labels[scope]), "dim")
+            if isinstance(self._offers[scope, HERE].waiver, Waiver)
+            else Span(say("{choice} (no)", choice=labels[scope]), "dim")
         ]
 
     def _explain(self) -> None:
-        scope, seconds = self.scope.selected, self.duration.selected
-        if scope is None or seconds is None:
+        scope, seconds, reach = self.scope.selected, self.duration.selected, self.reach.selected
+        if scope is None or seconds is None or reach is None:
             return
-        offer = self._offers[scope].rule if seconds == _ALWAYS else self._offers[scope].waiver
+        offer = self._offers[scope, reach].rule if seconds == _ALWAYS else self._offers[scope, reach].waiver
         if isinstance(offer, Unavailable):
             self._accept, line = None, Span(say("Not on offer: {reason}", reason=offer.reason), "dim")
         elif isinstance(offer, Rule):
             self._accept, line = partial(self._save, offer), Span(offer.sentence, "warn")
         else:
             sentence = say("{sentence} It lasts {time}.", sentence=offer.sentence, time=_length(seconds))
-            self._accept = partial(self._grant, offer, seconds)
-            line = Span(sentence, "warn" if scope == "tool" else "")
+            self._accept = partial(self._grant, offer, seconds, reach)
+            line = Span(sentence, "warn" if scope in ("tool", "effect") else "")
         blocks: list[Block] = [Cut(Span(self._record.summary, "bold")), "", line]
         if self._accept and self._record.state != "parked":
             blocks.append(Span(say("This call no longer waits, so that is for its retry."), "dim"))
-        self.page.show(blocks, (scope, seconds))
+        self.page.show(blocks, (scope, seconds, reach))
 
-    def _grant(self, shown: Waiver, seconds: int) -> Request:
+    def _grant(self, shown: Waiver, seconds: int, reach: Reach) -> Request:
         panel, node, call_id = self.panel, self.panel.node, self._record.id
 
         def granted(waiver: Waiver) -> None:
@@ -110,10 +120,10 @@ class Waive(Show):
             panel.requests.read(lambda: node.offers(call_id), self._show_offers)
 
         return panel.requests.change(
-            lambda: node.grant(call_id, shown.scope, seconds, shown), granted, draft_again
+            lambda: node.grant(call_id, shown.scope, seconds, shown, reach), granted, draft_again
         )
 
-    def _show_offers(self, offers: dict[Scope, Offer]) -> None:
+    def _show_offers(self, offers: Offers) -> None:
         if self.is_attached:
             self._offers = offers
             self._explain()
@@ -127,8 +137,14 @@ class Waive(Show):
         )
 
 
+def _reach_row(reach: Reach) -> list[Line]:
+    if reach.any_agent:
+        return [say("project, any agent")]
+    return [say("the whole project") if reach.project else say("this workspace")]
+
+
 def _duration_row(seconds: int) -> list[Line]:
-    return [say("always, in this workspace") if seconds == _ALWAYS else _length(seconds)]
+    return [say("always, as a rule") if seconds == _ALWAYS else _length(seconds)]
 
 
 def _length(seconds: int) -> str:

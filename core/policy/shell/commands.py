@@ -140,6 +140,8 @@ class PartCollector:
         words = tuple(map(unmarked, (*run.prefix, *run.words)))
         named = tuple(map(unmarked, (*run.prefix, *name))) if name else ()
         part = Part(tuple(found), use.park_reason, words, named, tuple(run.layers), folder=run.folder)
+        invoked = name_of(run.words, run.folder) or run.words[:1]
+        part = part._replace(invoked=tuple(map(unmarked, invoked)))
         self.parts.append(self._with_meaning(part, run, use))
         if VARIABLE in whole or OUTPUT in whole and (run.prefix or run.words[0] not in PRINTERS):
             unsure = " ".join(word for word in (*run.prefix, *run.words) if not is_known(word))

@@ -18,7 +18,9 @@ HARMLESS = {
     "calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp",
     "think list", "think brief", "hub list", "hub check", "hub status", "rules", "rules list",
     "findings waivers",
-    "explain", "profile",
+    "explain",
+    "rules suggest",
+    "rules replay", "profile",
 }  # fmt: skip
 """Any other, and so any that a later release adds, is refused."""
 _WITH_SUBCOMMANDS = ("think", "hub", "rules", "findings", "config", "profile")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.safetext import visible
 from sofagent_tui.core.files.jsonfile import parse_object
-from sofagent_tui.core.node.values import Answered, Decision, LoopRun, Record, state_word
+from sofagent_tui.core.node.values import Answered, Decision, LoopRun, Record, Rule, state_word
 from sofagent_tui.tui.dialogs.common import Ask, Confirm
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES
 from sofagent_tui.tui.requests import Request
@@ -79,6 +79,20 @@ class Answers:
         self._panel.open(
             Confirm(say("Abort this run?"), words, say("abort run"), lambda: self.give(record, "aborted"))
         )
+
+    def save_rule(self, record: Record, rule: Rule) -> None:
+        def save() -> Request:
+            self._sent[record.id] = self._panel.requests.change(
+                lambda: self._node.pass_always(record.id, rule), saved
+            )
+            return self._sent[record.id]
+
+        def saved(file: str) -> None:
+            self._answered(record)
+            self._panel.tell(say("Saved a rule in {file}.", file=file), "ok")
+
+        words: list[Block] = [Cut(brief(record)), "", Span(rule.sentence, "warn")]
+        self._panel.open(Confirm(say("Save a rule, and approve this call?"), words, say("save"), save))
 
     def edit(self, record: Record) -> None:
         from sofagent_tui.tui.dialogs.edit import Edit

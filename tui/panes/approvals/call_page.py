@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.node.values import Record, Waiver
+from sofagent_tui.core.node.values import Habit, Record, Teachable, Waiver
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.panes.approvals.detail import Shown, show_call, waiver_blocks
 from sofagent_tui.widgets.page import Layout, lay_out
 from sofagent_tui.widgets.proof import ProofPage
+from sofagent_tui.widgets.text import Span
 
 if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
@@ -20,13 +21,16 @@ class CallPage(ProofPage):
 
     _selected: Record | None = None
     _shown: Record | None = None
+    teachable: Teachable | None = None
+    habit: Habit | None = None
+    """What can be taught or saved for the call on screen."""
 
     def shows(self, record: Record) -> bool:
         return self._shown == record
 
     def show_waiver(self, services: Services, waiver: Waiver | None) -> None:
         """Shows a waiver, or nothing."""
-        self._selected = self._shown = self.prepared = None
+        self._selected = self._shown = self.prepared = self.teachable = self.habit = None
         self.retitle(say("Waiver") if waiver else "")
         self.present([], waiver_blocks(services, waiver) if waiver else [], waiver and waiver.id)
 
@@ -39,15 +43,41 @@ class CallPage(ProofPage):
         self._selected = record
         node, width = panel.node, self.size.width
 
-        def prepare() -> tuple[Shown, Layout | None]:
-            shown = show_call(panel.services, record, node.context(record.id))
-            return shown, lay_out(shown.call + shown.background, width) if width else None
+        def prepare() -> tuple[Shown, Layout | None, Teachable | None]:
+            context = node.context(record.id)
+            shown = show_call(panel.services, record, context)
+            return shown, lay_out(shown.call + shown.background, width) if width else None, context.teachable
 
-        panel.requests.read(prepare, lambda prepared: self._arrived(record, *prepared))
+        def arrived(prepared: tuple[Shown, Layout | None, Teachable | None]) -> None:
+            if record == self._selected:
+                shown, layout, self.teachable = prepared
+                self._show(record, shown, layout)
+                if record.state == "parked" and record.seq:
+                    # It goes through a week's approvals, so it holds back neither the call nor a key.
+                    panel.work(lambda: node.habit(record.id), lambda habit: offer(shown, habit), wake=False)
 
-    def _arrived(self, record: Record, shown: Shown, layout: Layout | None) -> None:
-        if record != self._selected:
-            return
+        def offer(shown: Shown, habit: Habit | None) -> None:
+            if habit and record == self._selected:
+                key = panel.actions["approvals.save_rule"].key
+                hint = say(
+                    "You approved this {n} times in a week. {key} saves a rule for it.",
+                    n=habit.approvals,
+                    key=key,
+                )
+                self.habit = habit
+                self._show(
+                    record, shown._replace(background=[*shown.background, "", Span(hint, "accent")]), None
+                )
+
+        panel.requests.read(prepare, arrived)
+
+    def reload(self, panel: Panel) -> None:
+        """Shows the call afresh, after a change of the settings."""
+        if record := self._selected:
+            self._selected = None
+            self.load(panel, record)
+
+    def _show(self, record: Record, shown: Shown, layout: Layout | None) -> None:
         self._shown, self.prepared = record, layout
         title, call, background = shown
         parts = (call, background) if record.state in ("parked", "expired") else ([], call + background)

@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from typing import Any, NamedTuple
 
+from sofagent_tui.core.base.effects import ORDINARY, Effect, gravity
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.safetext import disguised
 from sofagent_tui.core.base.times import full_time, span
@@ -58,7 +59,11 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
     agent = joined((call.vendor, call.subagent or "", Span(call.session or "", "dim")))
     facts = [
         *rest,
-        (say("Parked because") if record.deadline or not record.seq else say("Reason"), record.reason),
+        *_consequences(record, context),
+        (
+            say("Parked because") if record.deadline or not record.seq else say("Reason"),
+            _reason(record, context),
+        ),
         (say("Agent says"), effects.purpose or None),
         (say("Agent"), agent),
         (say("Folder"), [services.places.short(call.cwd)]),
@@ -70,6 +75,31 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
     count = len(whole) - len(fields(*after))
     required = [*_warnings(record), *body, *([""] if body else []), *whole[:count]]
     return Shown(title, required, whole[count:] + (_run_reports(call.input) if is_run else []))
+
+
+def effect_span(effect: Effect) -> Span:
+    """An effect's name, which looks the graver the more it can cost."""
+    tones = {"destroy": "bad bold reverse", "discard": "bad bold", "secret": "bad bold"}
+    return Span(effect, tones.get(effect) or ("dim" if effect in ORDINARY else "warn"))
+
+
+def gravest_effect(record: Record) -> Line:
+    return effect_span(max(record.effects, key=lambda each: gravity([each]))) if record.effects else ""
+
+
+def _consequences(record: Record, context: CallContext) -> list[tuple[str, Line | None]]:
+    lines: list[Line] = [joined((effect_span(effect), words), " ") for effect, words in context.consequences]
+    if record.state != "parked" and record.effects:
+        # The files and settings may have changed since, so the record's own word counts.
+        said = {effect: line for (effect, _words), line in zip(context.consequences, lines, strict=True)}
+        lines = [said.get(effect) or effect_span(effect) for effect in record.effects]
+    return [("" if number else say("Effects"), line) for number, line in enumerate(lines)]
+
+
+def _reason(record: Record, context: CallContext) -> str | None:
+    """The policy's reason, unless it only says again what the effects say."""
+    repeats = getattr(record.reason, "template", "") in ("it {does}", "{command} {does}")
+    return None if repeats and context.consequences and record.state == "parked" else record.reason
 
 
 def _earlier(record: Record) -> Line:
@@ -86,6 +116,8 @@ def _warnings(record: Record) -> list[Block]:
     warnings: list[Block] = []
     if record.state != "parked":
         warnings.append(Span(state_word(record.state), f"bold {STATE_TONES[record.state]}"))
+    if record.state == "parked" and {"destroy", "discard"}.intersection(record.effects or ()):
+        warnings.append(Span(say(" This cannot be taken back. "), "bad bold reverse"))
     if call.escalation:
         warnings.append(marked("warn", say("The agent asks to run this outside its sandbox.")))
     elif call.restricted and record.state == "parked":
@@ -108,7 +140,7 @@ def _body(
     context: CallContext, call: Call, effects: Effects
 ) -> tuple[list[Block], list[tuple[str, Line | None]]]:
     """The command or the diff, and then every argument that those do not already show."""
-    blocks: list[Block] = code(effects.command, "bold") if effects.command else []
+    blocks: list[Block] = code(effects.command, "bold", "command.sh") if effects.command else []
     blocks += patch_blocks(effects.patch) if effects.patch else []
     shown = Counter(filter(None, (effects.command, effects.patch, effects.purpose)))
     for change in effects.changes:
@@ -135,7 +167,7 @@ def _change(context: CallContext, change: Change) -> list[Block]:
         remark = say("new or empty file") if old == "" else say("replaces the whole file")
     return [
         Heading(joined((change.path, Span(remark, "dim") if remark else ""))),
-        *compare_blocks(old or "", change.new, None),
+        *compare_blocks(old or "", change.new, None, change.path),
     ]
 
 
@@ -176,7 +208,7 @@ def time_left(record: Record | None, now: float) -> str:
 
 def waiver_blocks(services: Services, waiver: Waiver) -> list[Block]:
     facts = fields(
-        (say("Agent"), waiver.vendor),
+        (say("Agent"), say("any agent") if waiver.any_agent else waiver.vendor),
         (say("Tool"), waiver.tool),
         (say("Workspace"), services.places.short(waiver.workspace)),
         (say("Ends"), full_time(waiver.expires_at)),

@@ -10,7 +10,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import MINUTE, short_time, span
 from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, state_word
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.tui.panes.approvals.detail import STATE_TONES
+from sofagent_tui.tui.panes.approvals.detail import STATE_TONES, gravest_effect
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span
 
@@ -41,7 +41,7 @@ class QueueList(RecordList[Record]):
     ) -> None:
         """`look_up` finds out what became of a call that has left, and passes that to `learn_fate`."""
         self._look_up = look_up
-        columns = Column(most=10), Column(most=16), Column(), Column(most=18, right=True)
+        columns = Column(most=10), Column(most=16), Column(), Column(most=7), Column(most=18, right=True)
         super().__init__("", columns, self.cells, _id, on_select=on_select, id="queue")
         self._services = services
         self._answered: deque[tuple[str, float]] = deque(maxlen=500)
@@ -103,7 +103,13 @@ class QueueList(RecordList[Record]):
             left = record.deadline - now
             last = Span(say("{time} left", time=span(left)), "warn" if left < MINUTE else "dim")
         tool, summary = _tool_and_summary(record)
-        return Span(record.call.vendor, "dim"), Span(tool, tone or "accent"), Span(summary, tone), last
+        return (
+            Span(record.call.vendor, "dim"),
+            Span(tool, tone or "accent"),
+            Span(summary, tone),
+            gravest_effect(record),
+            last,
+        )
 
 
 class HistoryList(RecordList[Record]):
@@ -150,4 +156,10 @@ class WaiverList(RecordList[Waiver]):
     def cells(self, waiver: Waiver) -> Sequence[Line]:
         uses = Span(say("{n} {n:use|uses}", n=waiver.uses), "dim")
         left = Span(say("{time} left", time=span(waiver.expires_at - self._services.clock())), "dim")
-        return Span(waiver.vendor, "dim"), Span(waiver.tool, "accent"), waiver.label, uses, left
+        return (
+            Span("*" if waiver.any_agent else waiver.vendor, "dim"),
+            Span(waiver.tool, "accent"),
+            waiver.label,
+            uses,
+            left,
+        )

@@ -27,7 +27,7 @@ from sofagent_tui.widgets.text import Span, joined
 HISTORY_ROWS = 1000
 ARMED_SECONDS = 15
 _ON_A_CALL = ("approve", "deny", "waive", "edit", "deny_all")
-_APPROVING = ("approve", "confirm", "waive", "edit")
+_APPROVING = ("approve", "confirm", "waive", "edit", "save_rule")
 
 
 class ApprovalsPane(Pane):
@@ -177,6 +177,8 @@ class ApprovalsPane(Pane):
         return {
             **dict.fromkeys(("confirm", "disarm"), self._armed is not None),
             **dict.fromkeys(_ON_A_CALL, not self._waiver),
+            "teach": record is not None and record.state == "parked" and self.page.teachable is not None,
+            "save_rule": self.page.habit is not None,
             "revoke": bool(self._waiver),
             "resume": bool(run and run.to_resume),
             "abort": bool(run and run.waiting),
@@ -185,7 +187,7 @@ class ApprovalsPane(Pane):
         }.get(verb, super().offers(verb))
 
     def why_not(self, verb: str) -> str | None:
-        if verb not in (*_ON_A_CALL, "confirm"):
+        if verb not in (*_ON_A_CALL, "confirm", "save_rule"):
             return super().why_not(verb)
         if (record := self.record) is None:
             return say("No call is selected.")
@@ -278,6 +280,16 @@ class ApprovalsPane(Pane):
             self.panel.requests.read(
                 lambda: self._node.offers(record.id), lambda offers: offer(Waive(record, offers))
             )
+
+    def do_teach(self) -> None:
+        from sofagent_tui.tui.dialogs.teach import teach_dialog
+
+        if what := self.page.teachable:
+            self.panel.open(teach_dialog(self.panel, what, lambda: self.page.reload(self.panel)))
+
+    def do_save_rule(self) -> None:
+        if (record := self.record) and (habit := self.page.habit):
+            self._answers.save_rule(record, habit.rule)
 
     def do_revoke(self) -> None:
         def revoked(ended: Waiver) -> None:
