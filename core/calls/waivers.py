@@ -11,7 +11,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.store import Store, storable
 
-Scope = Literal["call", "command", "tool", "effect", "branch"]
+Scope = Literal["call", "branch", "command", "effect", "tool"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 DEFAULT_SECONDS = 15 * 60
 MAX_SECONDS = 24 * 3600

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from sofagent_tui.core.node.values import Scope
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.times import full_time, parse_duration, span
 from sofagent_tui.core.node.local import LocalNode
-from sofagent_tui.core.node.values import DEFAULT_SECONDS, SCOPES, Reach
+from sofagent_tui.core.node.values import DEFAULT_SECONDS, SCOPES, Reach, Scope
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell
 from sofagent_tui.tui.commands.parser import Parser
@@ -25,9 +24,7 @@ def add_waive(parser: Parser) -> None:
     parser.add_argument(
         "--scope",
         choices=SCOPES,
-        help=_(
-            "this exact call (the default), its command, its tool, its effects or its branch"
-        ),
+        help=_("this exact call (the default), its command, its tool, its effects or its branch"),
     )
     parser.add_argument("--project", action="store_true", help=_("in every worktree of the project"))
     parser.add_argument("--any-agent", action="store_true", help=_("for every vendor"))

@@ -23,7 +23,9 @@ def teach_dialog(panel: Panel, what: Teachable, taught: Callable[[], None]) -> C
     def save(effect: Effect) -> Request:
         return panel.requests.change(lambda: panel.node.teach(what, effect), saved)
 
-    options = [Option[Effect](effect, effect, effect_phrase(effect)) for effect in EFFECTS if effect != "unknown"]
+    options = [
+        Option[Effect](effect, effect, effect_phrase(effect)) for effect in EFFECTS if effect != "unknown"
+    ]
     words = [say("With any arguments, in every project, it will count as:")]
     return Choose(
         say("What does {name} do?", name=what.name), words, say("save"), options, save, decides=True
