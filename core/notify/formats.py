@@ -17,12 +17,15 @@ from sofagent_tui.core.notify.announcements import Event
 from sofagent_tui.core.notify.target import Target
 
 RETRY_SECONDS = 60.0
-_THROTTLED = {
+_RETRIED = {
     "feishu": {11232: RETRY_SECONDS},
-    # A robot that sends over 20 messages in a minute is shut out for ten.
-    "dingtalk": {130101: 600.0, 410100: 600.0},
-    "wecom": {45009: RETRY_SECONDS},
+    # -1 is "busy". A robot that sends over 20 messages in a minute is shut out for ten.
+    "dingtalk": {-1: RETRY_SECONDS, 130101: 600.0, 410100: 600.0},
+    "wecom": {-1: RETRY_SECONDS, 45009: RETRY_SECONDS, 45033: RETRY_SECONDS},
 }
+"""For each service that answers with a code: those that mean "not now", and the pause after each."""
+_TOO_MANY = re.compile(r"too[ _]many[ _]request|rate_?limited", re.IGNORECASE)
+"""Says "not now" where a code does not: Feishu's 9499 also stands for a bad request."""
 
 
 class Failure(NamedTuple):
@@ -64,25 +67,35 @@ def _sign(key: str, text: str) -> str:
 
 
 def failure_in(target: Target, status: int, retry_after: float | None, body: str) -> Failure | None:
-    """None if the service took the message. Three of them report errors under HTTP 200."""
+    """Why the service did not take the message, if it did not. Most report errors under HTTP 200."""
     code, said = _verdict(target, body)
+    word = _slack_word(body) if target.format == "slack" else body
+    not_now = status in (429, 503)
     if code:
-        throttled = _THROTTLED[target.format].get(code, RETRY_SECONDS if status in (429, 503) else None)
+        pause = _RETRIED[target.format].get(code, RETRY_SECONDS if not_now or _TOO_MANY.match(said) else None)
         cause = say("error {code}: {message}", code=code, message=_scrubbed(said, target))
-        return Failure(cause, throttled and (retry_after or throttled))
-    if not 200 <= status < 300:
-        word = _scrubbed(body, target) if re.fullmatch(r"[a-z_]{1,40}", body) else ""
-        return Failure(
-            f"HTTP {status} {word}".strip(), (retry_after or RETRY_SECONDS) if status in (429, 503) else None
-        )
-    if (target.format in _THROTTLED and code is None) or (target.format == "slack" and body.strip() != "ok"):
+        return Failure(cause, pause and (retry_after or pause))
+    named = re.fullmatch(r"[a-z_]{1,60}", word)
+    if not 200 <= status < 300 or (target.format == "slack" and named and word != "ok"):
+        shown = f"HTTP {status} {_scrubbed(word, target) if named else ''}".strip()
+        return Failure(shown, (retry_after or RETRY_SECONDS) if not_now or _TOO_MANY.match(word) else None)
+    if (target.format in _RETRIED and code is None) or (target.format == "slack" and word != "ok"):
         return Failure(say("the reply is not one that {service} gives", service=target.format))
     return None
 
 
+def _slack_word(body: str) -> str:
+    """`ok`, or the name of an error. An incoming webhook sends the bare word, and a workflow's sends JSON."""
+    try:
+        reply = parse_object(body, "")
+    except UserError:
+        return body.strip()
+    return "ok" if reply.get("ok") is True else str(reply.get("error", ""))
+
+
 def _verdict(target: Target, body: str) -> tuple[int | None, str]:
     try:
-        reply = parse_object(body, "") if target.format in _THROTTLED else {}
+        reply = parse_object(body, "") if target.format in _RETRIED else {}
     except UserError:
         return None, ""
     feishu = ("code", "msg"), ("StatusCode", "StatusMessage")

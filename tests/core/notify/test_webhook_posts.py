@@ -139,6 +139,15 @@ def test_dingtalk_is_signed_in_the_query(world, receiver, monkeypatch):
         ),
         ("slack", 429, "rate_limited", {"Retry-After": 45}, "HTTP 429 rate_limited", 45),
         ("slack", 410, "channel_is_archived", {}, "HTTP 410 channel_is_archived", None),
+        ("dingtalk", 200, {"errcode": -1, "errmsg": "系统繁忙"}, {}, "error -1: 系统繁忙", 60),
+        ("wecom", 200, {"errcode": -1, "errmsg": "busy"}, {}, "error -1: busy", 60),
+        ("wecom", 200, {"errcode": 45033, "errmsg": "at once"}, {}, "error 45033: at once", 60),
+        ("feishu", 400, {"code": 9499, "msg": "too many request"}, {}, "error 9499: too many request", 60),
+        ("feishu", 400, {"code": 9499, "msg": "Bad Request"}, {}, "error 9499: Bad Request", None),
+        ("slack", 200, {"ok": False, "error": "invalid_input"}, {}, "HTTP 200 invalid_input", None),
+        ("slack", 404, {"ok": False, "error": "trigger_not_found"}, {}, "HTTP 404 trigger_not_found", None),
+        ("slack", 200, {"ok": False, "error": "ratelimited"}, {}, "HTTP 200 ratelimited", 60),
+        ("slack", 200, {"ok": "no"}, {}, "the reply is not one that slack gives", None),
         ("slack", 200, "<html>", {}, "the reply is not one that slack gives", None),
         ("json", 503, "", {"Retry-After": formatdate(NOW + 120, usegmt=True)}, "HTTP 503", 120),
         ("json", 429, "", {"Retry-After": "soon"}, "HTTP 429", 60),
@@ -235,6 +244,13 @@ def test_no_reply_of_a_chat_service_passes_for_success_by_chance(format, status,
     failure = formats.failure_in(Target("http://127.0.0.1/", "", format, 30, "en"), status, None, body)
     accepted = format == "json" or (format == "slack" and body.strip() == "ok")
     assert (failure is None) == (accepted and 200 <= status < 300)
+
+
+def test_a_slack_workflow_answers_with_json(world, receiver):
+    use(world, receiver, "slack")
+    receiver.usual = 200, {"ok": True}, {}
+    park(world, "Bash", "make", at=world.now - 30, wait=3000)
+    assert deliver(world) and len(receiver.posts) == 1 and not notices(world)
 
 
 def test_in_chinese(world, receiver):
