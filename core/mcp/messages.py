@@ -6,6 +6,7 @@ a stray carriage return cannot make it read another message than the one that wa
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from typing import Any
@@ -19,9 +20,15 @@ Id = str | int | float
 
 CALL, CANCELLED, PROGRESS = "tools/call", "notifications/cancelled", "notifications/progress"
 PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
+DENIED = 403
+"""Our own error code, outside the range that JSON-RPC reserves."""
 CONTINUING = ("inputResponses", "requestState")
 _MEMBERS = ("jsonrpc", "id", "method", "params", "result", "error")
 _CALL_PARAMS = ("name", "arguments", "_meta", "task", *CONTINUING)
+_SCALAR = rb'(?:"(?:[^"\\]|\\.)*"|[-+.\w]+)'
+_MEMBER = rb'\s*"\w+"\s*:\s*' + _SCALAR + rb"\s*"
+_FIRST_MEMBERS = re.compile(rb"\s*\{((?:%b,)*)" % _MEMBER)
+_LAST_MEMBERS = re.compile(rb"((?:,%b)+)\}\s*\Z" % _MEMBER)
 
 
 def read(line: bytes) -> list[Message]:
@@ -38,6 +45,18 @@ def read(line: bytes) -> list[Message]:
         raise UserError(error.problem.message) from None
     except (ValueError, RecursionError) as error:
         raise UserError(say("not valid JSON: {cause}", cause=getattr(error, "reason", str(error)))) from None
+
+
+def envelope(start: bytes, end: bytes) -> Message:
+    """The plain members, such as `id` and `method`, at the two ends of a line that cannot be read whole.
+
+    Some SDKs write the id before the payload, and some after it.
+    """
+    found: Message = {}
+    for match in _FIRST_MEMBERS.match(start), _LAST_MEMBERS.search(end):
+        with contextlib.suppress(ValueError):
+            found |= json.loads(b"{%b}" % match[1].strip(b",")) if match else {}
+    return found
 
 
 def check(message: Message) -> None:
@@ -96,11 +115,18 @@ def encode(message: object, strict: bool = False) -> bytes:
 
 
 def error(request: Id | None, code: int, text: str) -> Message:
-    return {"jsonrpc": "2.0", "id": request, "error": {"code": code, "message": f"sofagent-tui: {text}"}}
+    """An error reply. One to no known request has no id, as MCP does not allow JSON-RPC's null."""
+    reply_to = {} if request is None else {"id": request}
+    return {"jsonrpc": "2.0", **reply_to, "error": {"code": code, "message": f"sofagent-tui: {text}"}}
 
 
-def denial(request: Id, reason: str) -> Message:
-    """A result and not an error, as only a result is sure to reach the model."""
+def denial(request: Id, reason: str, as_task: bool) -> Message:
+    """The reply to a call that does not run. It is a result, as only a result is sure to reach the model.
+
+    A client that asked for a task takes no other result than a task, so it gets an error.
+    """
+    if as_task:
+        return error(request, DENIED, reason)
     result = {"resultType": "complete", "isError": True, "content": [{"type": "text", "text": reason}]}
     return {"jsonrpc": "2.0", "id": request, "result": result}
 

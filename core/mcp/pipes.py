@@ -8,28 +8,42 @@ import select
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 MAX_LINE = 64 << 20
+EDGE = 4096
+"""How much is kept of each end of a line that is too long."""
 
 
-def lines(descriptor: int) -> Iterator[bytes | None]:
-    """The lines that are not blank, until the other end closes. None stands for one that is too long."""
-    pieces: list[bytes] = []
-    size = 0
+class TooLong(NamedTuple):
+    """The two ends of a line over the limit. The rest of it is not kept."""
+
+    start: bytes
+    end: bytes
+
+
+def lines(descriptor: int) -> Iterator[bytes | TooLong]:
+    """The lines that are not blank, until the other end closes."""
+    line, cut = bytearray(), False
+    for piece, last in _pieces(descriptor):
+        line += piece
+        if cut := cut or len(line) > MAX_LINE:
+            del line[EDGE:-EDGE]
+        if last:
+            if cut:
+                yield TooLong(bytes(line[:EDGE]), bytes(line[-EDGE:]))
+            elif line and not line.isspace():
+                yield bytes(line)
+            line, cut = bytearray(), False
+
+
+def _pieces(descriptor: int) -> Iterator[tuple[bytes, bool]]:
+    """What arrives, split at line ends, and whether each piece is the last of its line."""
     while chunk := _read(descriptor):
         *ends, rest = chunk.split(b"\n")
-        for end in ends:
-            if size + len(end) > MAX_LINE:
-                yield None
-            elif (line := b"".join((*pieces, end))).strip():
-                yield line
-            pieces, size = [], 0
-        size += len(rest)
-        pieces = [*pieces, rest] if size <= MAX_LINE else []
-    if size > MAX_LINE:
-        yield None
-    elif (line := b"".join(pieces)).strip():
-        yield line
+        yield from ((end, True) for end in ends)
+        yield rest, False
+    yield b"", True
 
 
 def _read(descriptor: int) -> bytes:

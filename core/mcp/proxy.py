@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import signal
-import subprocess
 import threading
 import time
 from collections.abc import Callable, Mapping
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.mcp.pipes import Outbox, lines
 from sofagent_tui.core.mcp.relay import Relay, Setup
+from sofagent_tui.core.mcp.server_group import GRACE_SECONDS, ServerGroup
 from sofagent_tui.core.store import BUSY_SECONDS, Store
 
-GRACE_SECONDS = 2.0
-"""What a server gets to end by itself, and then again after SIGTERM."""
 _BACKLOG = 1 << 20
 
 
@@ -24,13 +21,8 @@ class Proxy:
         self, store: Store, setup: Setup, command: list[str], env: Mapping[str, str], client: tuple[int, int]
     ) -> None:
         """`client` is the descriptors from and to the client."""
-        try:
-            # It stays in our process group, so that a client which kills the group leaves nothing behind.
-            server = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
-        except OSError as error:
-            raise UserError(
-                say("cannot run {program}: {cause}", program=command[0], cause=error.strerror)
-            ) from None
+        self._group = ServerGroup(command, env)
+        server = self._group.leader
         assert server.stdin and server.stdout
         self._server, self._client_gone = server, setup.client_gone
         self._from_client, self._from_server = client[0], server.stdout.fileno()
@@ -61,7 +53,7 @@ class Proxy:
         _until(lambda: relay.store_worker.idle, BUSY_SECONDS)
         relay.note("end")
         self._to_client.close()
-        _until(lambda: self._to_client.ended or self._signal)
+        _until(self._unheard)
         _until(lambda: self._to_client.ended and relay.store_worker.idle, GRACE_SECONDS)
         code = -self._signal or self._server.wait()
         return code if code >= 0 else 128 - code
@@ -80,17 +72,25 @@ class Proxy:
     def _end_server(self) -> None:
         self._to_server.close()
         # A call that is running is not cut short merely because the client has no more to say.
+        # A running call is not cut short merely because the client has no more to say, while it listens.
         _until(
-            lambda: self._signal or self._ended() or self._output_ended or not self._relay.calls(sent=True)
+            lambda: self._unheard() or self._ended() or self._output_ended or not self._relay.calls(sent=True)
         )
         _until(lambda: self._signal or self._ended(), GRACE_SECONDS)
-        self._server.send_signal(self._signal or signal.SIGTERM)
-        if not _until(self._ended, GRACE_SECONDS):
-            self._server.kill()
+        self._group.signal(self._signal or signal.SIGTERM)
+        if not _until(self._group.empty, GRACE_SECONDS):
+            self._group.signal(signal.SIGKILL)
+        self._group.release()
+
+    def _unheard(self) -> bool:
+        """Whether nobody waits for replies any longer."""
+        return bool(self._signal) or self._to_client.ended or self._client_gone()
 
     def _hear_out_server(self) -> None:
-        """Relays its last words. A process that it left behind may keep the pipe open for ever."""
-        while not _until(lambda: self._output_ended, GRACE_SECONDS) and self._relaying and not self._signal:
+        """Relays its last words. A process that has left its group may keep the pipe open for ever."""
+        while (
+            not _until(lambda: self._output_ended, GRACE_SECONDS) and self._relaying and not self._unheard()
+        ):
             pass
 
     def _read_client(self) -> None:

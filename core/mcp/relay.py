@@ -20,7 +20,7 @@ from sofagent_tui.core.gate.events import note_event
 from sofagent_tui.core.gate.halt import halt_reason, halted_by
 from sofagent_tui.core.mcp import messages
 from sofagent_tui.core.mcp.messages import Id, Message, encode, id_of, part
-from sofagent_tui.core.mcp.pipes import MAX_LINE, Outbox
+from sofagent_tui.core.mcp.pipes import EDGE, MAX_LINE, Outbox, TooLong
 from sofagent_tui.core.mcp.store_worker import StoreWorker
 from sofagent_tui.core.notify.parked import remind
 from sofagent_tui.core.store import Store
@@ -51,6 +51,7 @@ class _Request:
     token: Id | None = None
     record_id: str = ""
     edited: dict[str, Any] | None = None
+    as_task: bool = False
     continues: bool = False
     parked: bool = False
     sent: bool = False
@@ -101,9 +102,11 @@ class Relay:
 
     # From the client
 
-    def from_client(self, line: bytes | None) -> None:
+    def from_client(self, line: bytes | TooLong) -> None:
+        if isinstance(line, TooLong):
+            return self._lost_from_client(messages.envelope(*line), _too_long())
         try:
-            batch = messages.read(_within_limit(line))
+            batch = messages.read(line)
         except UserError as error:
             return self._reject(None, messages.PARSE_ERROR, error)
         for message in batch:
@@ -113,6 +116,12 @@ class Relay:
                 self._take(message, request_id, encode(message, strict=True))
             except UserError as error:
                 self._reject(request_id, messages.INVALID_REQUEST, error)
+
+    def _lost_from_client(self, envelope: Message, error: UserError) -> None:
+        """Sends an error to whichever side would wait for ever because of a line that is not forwarded."""
+        if "method" not in envelope and (reply_to := id_of(envelope)) is not None:
+            self._to_server.put(encode(messages.error(reply_to, messages.INTERNAL_ERROR, error.message)))
+        self._reject(id_of(envelope) if "method" in envelope else None, messages.INVALID_REQUEST, error)
 
     def _reject(self, request_id: Id | None, code: int, error: UserError) -> None:
         # Under an id that is in use, the error would pass for the reply to a call that may yet run.
@@ -151,6 +160,7 @@ class Relay:
             VENDOR, tool, arguments, self._setup.cwd, self._session, None, journal.new_id(), editable=True
         )
         request.call, request.token = call, id_of(part(params, "_meta"), "progressToken")
+        request.as_task = params.get("task") is not None
         if any(params.get(key) is not None for key in messages.CONTINUING):
             self._continue(request, call, params.get("requestState"))
         if not request.continues:
@@ -238,7 +248,7 @@ class Relay:
                 self._to_client.put(encode(messages.heartbeat(request.token, request.beats)))
 
     def _deny(self, request: _Request, reason: str) -> None:
-        self._answer(request, messages.denial(request.id, reason))
+        self._answer(request, messages.denial(request.id, reason, request.as_task))
 
     def _answer(self, request: _Request, reply: Message) -> None:
         """A request gets one reply, and a cancelled one gets none."""
@@ -249,20 +259,43 @@ class Relay:
 
     # From the server
 
-    def from_server(self, line: bytes | None) -> None:
+    def from_server(self, line: bytes | TooLong) -> None:
+        if isinstance(line, TooLong):
+            envelope, why = messages.envelope(*line), _too_long().message
+            self._lost_from_server(envelope, why, surely_a_message=line.start.lstrip()[:1] in (b"{", b"["))
+            return self._setup.warn(say("a line from the server was not forwarded: {cause}", cause=why))
         try:
-            line = _within_limit(line)
             value = json.loads(line.decode(errors="replace"))
             batch = value if isinstance(value, list) else [value]
             if not all(isinstance(message, dict) for message in batch):
                 raise ValueError
-        except (UserError, ValueError, RecursionError) as error:
-            said = mask(line[:4000].decode(errors="replace"))[:300] if line else cause(error)
+        except (ValueError, RecursionError):
+            # Servers also print their logs here, and those may have an `id` of their own.
+            if "jsonrpc" in (envelope := messages.envelope(line[:EDGE], line[-EDGE:])):
+                self._lost_from_server(envelope, "it is not valid JSON", surely_a_message=False)
+            said = mask(line[:4000].decode(errors="replace"))[:300]
             return self._setup.warn(say("a line from the server was not forwarded: {cause}", cause=said))
         with self._lock:
             for message in batch:
                 if (passed := self._pass_back(message)) is not None:
                     self._to_client.put(line + b"\n" if passed is value else encode(passed))
+
+    def _lost_from_server(self, envelope: Message, why: str, surely_a_message: bool) -> None:
+        """Sends an error to whichever side would wait for ever because of a line that is not forwarded.
+
+        A reply whose id cannot be told may be to any request that the server has, so each gets the error.
+        """
+        known = id_of(envelope)
+        if "method" in envelope:
+            if known is not None:
+                self._to_server.put(encode(messages.error(known, messages.INVALID_REQUEST, why)))
+            return
+        text = f"the server's reply was not forwarded, though the request may have been carried out: {why}"
+        with self._lock:
+            for request in list(self._open.values()):
+                meant = surely_a_message if known is None else request.id == known
+                if meant and (request.sent or not request.call):
+                    self._answer(request, messages.error(request.id, messages.INTERNAL_ERROR, text))
 
     def _pass_back(self, message: Message) -> Message | None:
         """What the client is to get: this very message, a changed copy, or nothing."""
@@ -305,10 +338,8 @@ class Relay:
         return message
 
 
-def _within_limit(line: bytes | None) -> bytes:
-    if line is None:
-        raise UserError(say("the line is longer than the limit of {size} MB", size=MAX_LINE >> 20))
-    return line
+def _too_long() -> UserError:
+    return UserError(say("the line is longer than the limit of {size} MB", size=MAX_LINE >> 20))
 
 
 def _spelling(call: Call | None) -> str:

@@ -77,7 +77,9 @@ def _named(effects: Effects, folder: str) -> Iterator[Touch]:
     for how, paths in kinds.items():
         for path in map(os.path.expanduser, paths):
             whole = how == "write" and os.path.isdir(os.path.join(folder, path))
-            yield from touches("remove" if whole else how, path, folder, file_filter)
+            # A folder among an unknown tool's arguments is mostly where it works, not what it removes.
+            of_folder: Access = "name" if effects.kind == "other" else "remove"
+            yield from touches(of_folder if whole else how, path, folder, file_filter)
             for glob in effects.globs if how in ("search", "list") else ():
                 yield from touches(how, _start_of(glob), os.path.join(folder, path), file_filter)
 

@@ -12,6 +12,9 @@ from sofagent_tui.core.vendors.call import Effects
 _PATH_KEY = re.compile(
     r"(path|file|filename|dir|directory|directorie|folder|cwd|source|src|destination|dest)s?$"
 )
+_FOLDER_KEY = re.compile(r"(dir|directory|folder|cwd|root|repo|repository|project|workspace)_?(path)?$")
+_DESTINATION_KEY = re.compile(r"(destination|dest|target)_?(path|dir|directory|folder)?$|to$")
+_MOST_FOLDERS = 4
 _LONGEST_PATH = 4096
 _BULKY = 1 << 16
 """A longer text counts as a file's content."""
@@ -21,13 +24,26 @@ _READING = re.compile(r"(read|get|list|search|find|stat|view|directory_tree)(?![
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:
     """Only the server knows what it does with a path. One counts as written unless the tool is named as
     a reader, and the kind stays `other`, so a misleading name never lets a call pass."""
-    paths = tuple(dict.fromkeys(_paths(arguments, "")))
+    named = list(dict.fromkeys(_paths(arguments, "")))
+    paths = tuple(dict.fromkeys([*(path for _key, path in named), *_inside_folders(named)]))
     reads, writes = (paths, ()) if _READING.match(tool.split("__", 2)[-1]) else ((), paths)
     bulky = tuple(key for key, value in arguments.items() if isinstance(value, str) and len(value) > _BULKY)
     return Effects("other", reads=reads, writes=writes, contents=bulky)
 
 
-def _paths(value: object, key: str) -> Iterator[str]:
+def _inside_folders(named: list[tuple[str, str]]) -> Iterator[str]:
+    """The files that two arguments name together: a folder and a name in it, or a file and where it goes."""
+    folders = [(key, path) for key, path in named if _FOLDER_KEY.search(key) or _DESTINATION_KEY.match(key)]
+    for folder_key, folder in folders[:_MOST_FOLDERS]:
+        for key, path in named:
+            if (key, path) not in folders:
+                name = os.path.basename(path) if _DESTINATION_KEY.match(folder_key) else path
+                if not name.startswith(("/", "~")) and _plausible(whole := os.path.join(folder, name)):
+                    yield whole
+
+
+def _paths(value: object, key: str) -> Iterator[tuple[str, str]]:
+    """Each text that may be a path, after its key in lower case."""
     if isinstance(value, dict):
         for name, item in value.items():
             yield from _paths(item, name)
@@ -38,7 +54,7 @@ def _paths(value: object, key: str) -> Iterator[str]:
         # Servers tidy a path before they open it, so padding must not make it look like text.
         path = path if _plausible(path) else os.path.normpath(path)
         if _plausible(path):
-            yield path
+            yield key.lower(), path
 
 
 def _as_path(text: str, key: str) -> str | None:

@@ -1,6 +1,7 @@
 """The command as a process: either side dying, signals, and a client that is slow."""
 
 import json
+import os
 import signal
 import sys
 
@@ -26,16 +27,20 @@ for line in sys.stdin:
     if request["method"] == "flood":
         for n in range(3000):
             tell(method="log", params={"n": n, "text": "x" * 1000})
-    if request.get("params", {}).get("name") != "hang":
+    if request["method"] == "huge":
+        tell(result={"text": "x" * (65 << 20)}, id=request["id"])
+    elif request.get("params", {}).get("name") != "hang":
         tell(id=request["id"], result={"content": []})
 if "stubborn" in sys.argv:
     time.sleep(120)
 """
 
 
-def start(world, *words, **options):
+def start(world, *words, wrapper=(), **options):
     world.settings("rules:\n  - {action: pass, tool: [mcp__db__look, mcp__db__hang]}\n")
-    proxy = world.start("mcp", "--name", "db", "--", sys.executable, "-c", SERVER, *words, **options)
+    proxy = world.start(
+        "mcp", "--name", "db", "--", *wrapper, sys.executable, "-c", SERVER, *words, **options
+    )
     return proxy, json.loads(proxy.stdout.readline())["params"]
 
 
@@ -100,6 +105,38 @@ def test_a_server_that_will_not_end_is_killed_when_the_client_stops_listening(wo
     proxy.stdout.close()
     assert proxy.wait(PATIENCE) == 137 and not alive(hello["pid"])
     assert states(world) == [("abandoned", None)]
+
+
+@pytest.mark.parametrize("how", ["closes stdin", "leaves while a call hangs", "SIGTERM", "kills our group"])
+def test_a_server_behind_a_shell_ends_however_the_client_goes(world, how):
+    wrapper = "sh", "-c", '"$@"; true', "sh"
+    proxy, hello = start(world, "stubborn", wrapper=wrapper, start_new_session=True)
+    if how == "closes stdin":
+        proxy.stdin.close()
+    else:
+        send(proxy, 1, name="hang")
+        wait_for(lambda: ran(world) == [1])
+        if how == "leaves while a call hangs":
+            proxy.stdin.close()
+            proxy.stdout.close()
+        else:
+            os.killpg(proxy.pid, signal.SIGTERM if how == "SIGTERM" else signal.SIGKILL)
+    proxy.wait(PATIENCE)
+    wait_for(lambda: not alive(hello["pid"]))
+
+
+def test_what_a_server_leaves_behind_ends_with_it(world):
+    proxy, _hello = start(world, wrapper=("sh", "-c", 'sleep 120 & echo $! > helper; exec "$@"', "sh"))
+    send(proxy, 1, "exit")
+    assert proxy.wait(PATIENCE) == 5 and not alive(int((world.repo / "helper").read_text()))
+
+
+def test_a_reply_over_the_limit_is_an_error_and_the_next_one_arrives(world):
+    proxy, _hello = start(world)
+    send(proxy, 1, "huge")
+    send(proxy, 2, "ping")
+    first, second = (json.loads(proxy.stdout.readline()) for _reply in range(2))
+    assert first["id"] == 1 and "64 MB" in first["error"]["message"] and second["result"] == {"content": []}
 
 
 def test_a_client_that_is_not_reading_can_cancel_and_loses_nothing(world):

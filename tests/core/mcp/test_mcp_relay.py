@@ -147,7 +147,7 @@ def test_an_id_in_use_is_turned_away_and_the_first_call_stands(wire, second):
     wire.send(second)
     wire.approve()
     assert wire.server.got() == [call(7)]
-    assert [(reply["id"], reply["error"]["code"]) for reply in wire.client.got()] == [(None, -32600)]
+    assert [("id" in reply, reply["error"]["code"]) for reply in wire.client.got()] == [(False, -32600)]
 
 
 def test_an_id_that_comes_round_again_is_a_new_call_with_its_own_outcome(world, wire):
@@ -202,7 +202,7 @@ def test_what_we_cannot_read_is_never_forwarded(world, wire, line, id, code):
     wire.send(ping(9))
     wire.rest()
     assert wire.server.got() == [ping(9)]
-    assert [(reply["id"], reply["error"]["code"]) for reply in wire.client.got()] == [(id, code)]
+    assert [(reply.get("id"), reply["error"]["code"]) for reply in wire.client.got()] == [(id, code)]
     assert len(wire.warnings) == 1 and not records.select(world.store)
 
 
@@ -247,7 +247,48 @@ def test_a_line_over_the_limit_is_skipped_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(pipes, "MAX_LINE", 300_000)
     (tmp_path / "in").write_bytes(b"a\n\n" + b"x" * 900_000 + b"\n" + b"y" * 300_000 + b"\nb")
     with open(tmp_path / "in") as file:
-        assert list(pipes.lines(file.fileno())) == [b"a", None, b"y" * 300_000, b"b"]
+        ends = pipes.TooLong(b"x" * pipes.EDGE, b"x" * pipes.EDGE)
+        assert list(pipes.lines(file.fileno())) == [b"a", ends, b"y" * 300_000, b"b"]
+
+
+BULK = {"id": 2, "text": '","id":2}' + "x" * 20_000, "more": {"id": 2}}
+
+
+def too_long(message):
+    line = json.dumps(message).encode()
+    return pipes.TooLong(line[: pipes.EDGE], line[-pipes.EDGE :])
+
+
+@pytest.mark.parametrize(
+    ("line", "failed", "server_told"),
+    [
+        (too_long({"jsonrpc": "2.0", "id": 1, "result": BULK}), [1], []),
+        (too_long({"result": BULK, "jsonrpc": "2.0", "id": 1}), [1], []),
+        (too_long({"error": BULK, "id": "b", "jsonrpc": "2.0"}), ["b"], []),
+        (too_long([{"id": 1, "result": BULK}]), [1, 2, "b"], []),
+        (too_long({"id": 3, "result": BULK}), [], []),
+        (too_long({"method": "log", "params": BULK}), [], []),
+        (too_long({"id": 1, "method": "sampling/createMessage", "params": BULK}), [], [1]),
+        (b'{"jsonrpc":"2.0","id":1,"result":{"cut', [1], []),
+        (b'{"id":1,"log":"started"} and more', [], []),
+    ],
+    ids=lambda value: repr(value)[:50],
+)
+def test_nobody_waits_for_a_servers_line_that_is_lost(world, wire, line, failed, server_told):
+    for id in 1, 2, "b":
+        wire.send(ping(id))
+    wire.send(call(3))
+    wait_parked(world)
+    wire.relay.from_server(line)
+    assert [reply["id"] for reply in wire.client.got() if "error" in reply] == failed
+    assert [message["id"] for message in wire.server.got() if "error" in message] == server_told
+
+
+def test_nobody_waits_for_a_clients_line_that_is_too_long(wire):
+    wire.relay.from_client(too_long({"method": "tools/call", "params": BULK, "id": 5}))
+    wire.relay.from_client(too_long({"id": 6, "result": BULK}))
+    assert [reply.get("id") for reply in wire.client.got()] == [5, None]
+    assert [(message["id"], "error" in message) for message in wire.server.got()] == [(6, True)]
 
 
 def test_the_servers_requests_and_their_replies_pass_a_parked_call_with_the_same_id(world, wire):
@@ -388,3 +429,28 @@ def test_keys_and_our_store_are_refused_whatever_the_rules(world, wire, tool, pa
     wire.rest()
     assert [message["id"] for message in wire.server.got()] == [2]
     assert text_of(*wire.client.got()).startswith("Refused")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "refused"),
+    [
+        ("git_status", {"repo_path": "~/shop"}, False),
+        ("git_log", {"repo_path": "."}, False),
+        ("git_add", {"repo_path": "~/shop", "files": ["app.py", "."]}, False),
+        ("run_tests", {"cwd": "~"}, False),
+        ("index", {"folders": [".claude", "/"]}, False),
+        ("copy", {"source": "notes.txt", "destination": "~/shop"}, False),
+        ("write_file", {"path": ".claude/settings.local.json"}, True),
+        ("save", {"directory": ".claude", "filename": "settings.local.json"}, True),
+        ("copy", {"source": "new/settings.json", "destination": ".claude"}, True),
+        ("clean", {"directory": "~/.sofagent-tui"}, True),
+    ],
+)
+def test_naming_a_folder_is_not_removing_it_but_a_protected_file_stays_refused(
+    world, wire, tool, arguments, refused
+):
+    world.settings("rules:\n  - {action: pass, tool: 'mcp__db__*'}\n")
+    world.write(".claude/settings.local.json", "{}")
+    wire.send(call(1, tool, arguments))
+    wire.rest()
+    assert [record.state for record in records.select(world.store)] == ["refused" if refused else "passed"]
