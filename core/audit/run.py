@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from sofagent_tui.core.audit.engine import accepted, waivers
+from sofagent_tui.core.audit.engine.amending import is_amending
 from sofagent_tui.core.audit.engine.change import committed
 from sofagent_tui.core.audit.engine.change import staged as staged_change
 from sofagent_tui.core.audit.engine.evidence import Evidence
@@ -43,7 +44,8 @@ def audit(
     git, now = Git(services.places.repo), services.clock()
     standing = accepted.standing(services, git)
     settings, waived = standing.effective, waivers.in_force(services, git)
-    change = staged_change(git, now, message_file) if staged else committed(git, target or "HEAD")
+    amending = message_file is not None and is_amending()
+    change = staged_change(git, now, message_file, amending) if staged else committed(git, target or "HEAD")
     given = RuleInput(git, change, settings, task and task.strip(), Evidence(services, git.root, change))
 
     findings = list(_loosened(services, standing))

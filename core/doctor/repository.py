@@ -8,11 +8,12 @@ import shlex
 from pathlib import Path
 
 from sofagent_tui.core.audit import git_hook
+from sofagent_tui.core.audit.git_hook.script import install, script_at, script_text
 from sofagent_tui.core.audit.reports.coverage import WINDOW, unaudited
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import EXPECTED, FileError, UserError, problem_of
+from sofagent_tui.core.base.problems import FileError, UserError, problem_of
 from sofagent_tui.core.connect.edits import Edit
-from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
+from sofagent_tui.core.doctor.result import Fault, Found, Repair, fault_of, unused
 from sofagent_tui.core.doctor.stamps import audits_stamp, stamps
 from sofagent_tui.core.env.git import Git
 from sofagent_tui.core.files import MB
@@ -20,9 +21,10 @@ from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.sofagent.history_files import history_files
 from sofagent_tui.core.store.services import Services
 
-_RUNS_AN_AUDIT = re.compile(r"^[^#\n]*sofagent", re.MULTILINE)
-_hook_paths: dict[Path, str] = {}
-"""Where git last said that the hook is, so that a stamp need not ask it."""
+_RUNS_AN_AUDIT = re.compile(r"^[^#\n]*sofagent(?!_tui|-tui/)", re.MULTILINE)
+"""Our shared line does not count: it audits nothing in a clone that is not connected."""
+_hook_files: dict[Path, tuple[str, ...]] = {}
+"""The files on which the hook last depended, so that a stamp need not ask git."""
 
 
 def repository_of(services: Services) -> Git | None:
@@ -55,22 +57,30 @@ def check_hook(services: Services) -> Found:
     except FileError as error:
         fix = say("Point core.hooksPath at a folder, or unset it.")
         return Found("", [Fault("warn", error.problem.file, error.problem.message, fix)])
-    _hook_paths[services.places.repo] = path = hook.path
-    if not (hook.present or _audits(path)):
-        return Found("", [Fault("warn", path, say("no hook audits the commits here"), advice)])
+    _hook_files[services.places.repo] = hook.files
+    if not (hook.present or _audits(hook.path)):
+        if hook.manager == "husky" and not os.path.exists(hook.path):
+            advice = say("Run 'npm install', and then 'sofagent-tui connect git'.")
+        return Found("", [Fault("warn", hook.path, say("no hook audits the commits here"), advice)])
     faults, notes = [], [say("'git commit --no-verify' skips any hook.")]
-    if hook.present and not hook.command_exists:
-        message = say("the hook runs {program}, which is missing", program=hook.command or "?")
-        faults.append(Fault("fail", path, message, advice, repair=_rewriting(services, path)))
-    if not os.access(path, os.X_OK):
-        shown = services.places.short(path)
-        repair = Repair(say("Make {file} executable.", file=shown), lambda _services: _make_executable(path))
-        fix = say("Run: {command}", command=f"chmod +x {shlex.quote(path)}")
-        faults.append(Fault("fail", path, say("not executable, so git skips it"), fix, repair=repair))
+    if (script := hook.script) and not _is_runnable(script.command or ""):
+        message = say("the hook runs {program}, which is missing", program=script.command or "?")
+        faults.append(Fault("fail", script.path, message, advice, repair=_rewriting(services, hook)))
+    for path in dict.fromkeys((hook.path, script.path if script else hook.path)):
+        if not os.access(path, os.X_OK):
+            faults.append(_not_executable(services, path))
+    if hook.problem:
+        faults.append(fault_of(hook.problem, advice))
+    if hook.present and hook.manager:
+        return Found(say("{program} runs our audit on every commit", program=hook.manager), faults, notes)
     if hook.present:
         return Found(say("our hook audits every commit"), faults, notes)
     notes.append(say("The hook was not run, so whether it finds sofagent's program is not known."))
     return Found(say("sofagent's hook is in place"), faults, notes)
+
+
+def _is_runnable(program: str) -> bool:
+    return os.path.isfile(program) and os.access(program, os.X_OK)
 
 
 def _audits(path: str) -> bool:
@@ -82,23 +92,32 @@ def _audits(path: str) -> bool:
     )
 
 
+def _not_executable(services: Services, path: str) -> Fault:
+    shown = services.places.short(path)
+    repair = Repair(say("Make {file} executable.", file=shown), lambda _services: _make_executable(path))
+    fix = say("Run: {command}", command=f"chmod +x {shlex.quote(path)}")
+    return Fault("fail", path, say("not executable, so git skips it"), fix, repair=repair)
+
+
 def _make_executable(path: str) -> None:
     mode = os.stat(path).st_mode & 0o7777
     os.chmod(path, mode | (mode & 0o444) >> 2)
 
 
-def _rewriting(services: Services, path: str) -> Repair | None:
-    def apply(services: Services) -> None:
-        if not git_hook.status(services).present:
-            raise UserError(say("it has changed since it was checked; look at it once more"))
-        git_hook.connect(services)
-
-    try:
-        old, new = read_text(path).encode(), git_hook.connect(services, dry_run=True)[-1].encode()
-    except (*EXPECTED, UnicodeError):
+def _rewriting(services: Services, hook: git_hook.HookStatus) -> Repair | None:
+    """Writes our own script anew. What more `connect git` would change is left to the operator."""
+    if (script := hook.script) is None or hook.problem:
         return None
-    text = say("Write {file} again, to run this installation.", file=services.places.short(path))
-    return Repair(text, apply, Edit(Path(path), old, new).diff())
+    new = script_text(services, script.folders_made)
+
+    def apply(services: Services) -> None:
+        services.require_writable()
+        if script_at(script.path) is None:
+            raise UserError(say("it has changed since it was checked; look at it once more"))
+        install(script.path, new)
+
+    text = say("Write {file} again, to run this installation.", file=services.places.short(script.path))
+    return Repair(text, apply, Edit(Path(script.path), os.fsencode(script.text), os.fsencode(new)).diff())
 
 
 def check_commits(services: Services) -> Found:
@@ -135,7 +154,7 @@ def repository_stamp(services: Services) -> object:
 
 def hook_stamp(services: Services) -> object:
     usual = _git_folder(services) / "hooks" / git_hook.NAME
-    return repository_stamp(services), stamps([_hook_paths.get(services.places.repo) or str(usual)])
+    return repository_stamp(services), stamps(_hook_files.get(services.places.repo) or [str(usual)])
 
 
 def commits_stamp(services: Services) -> object:

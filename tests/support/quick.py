@@ -6,7 +6,9 @@ from collections import Counter
 
 SLOW_FOLDERS = {"agents", "terminal", "upgrade"}
 SLOW_FIXTURES = {"terminal", "snap_compare"}
-SLOW_SOURCE = re.compile(r"@given|\btool\(|\bprogram\(|pip_environment|kill|sleep\(", re.IGNORECASE)
+SLOW_SOURCE = re.compile(
+    r"@given|\btool\(|\bprogram\(|use_manager\(|pip_environment|kill|sleep\(", re.IGNORECASE
+)
 """Property tests, outside programs, installs, kills and real waits."""
 TESTS_OF_A_FILE = 8
 TESTS_OF_A_SCREEN_FILE = 1

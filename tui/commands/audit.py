@@ -26,7 +26,11 @@ def add_audit(parser: Parser) -> None:
     what("range", nargs="?", metavar="RANGE", help=_("a commit, or a range such as main..HEAD"))
     what("--staged", action="store_true", help=_("audit the staged changes"))
     what(
-        "--commit-msg", metavar="FILE", help=_("as git's commit-msg hook: staged changes; a warning exits 0")
+        "--commit-msg",
+        nargs="?",
+        const="",
+        metavar="FILE",
+        help=_("as git's commit-msg hook: staged changes; a warning exits 0"),
     )
     parser.add_argument("--task", metavar="TEXT", help=_("what the change was meant to do"))
     parser.add_argument("--strict", action="store_true", help=_("let a warning fail"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
 from sofagent_tui.core import connect
 from sofagent_tui.core.base.i18n import _, say
@@ -10,7 +11,7 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT
 from sofagent_tui.tui.commands.hook import seconds
-from sofagent_tui.tui.commands.output import print_json, tell
+from sofagent_tui.tui.commands.output import print_json, tell, warn
 from sofagent_tui.tui.commands.parser import Parser
 
 
@@ -41,7 +42,13 @@ def _connect(services: Services, args: argparse.Namespace) -> int:
 
         if args.brief is not None or args.wait is not None:
             raise UserError(say("--brief and --wait are for agents, not for git"))
-        return _report(args, [], git_hook.connect(services, args.dry_run))
+        try:
+            return _report(args, [], git_hook.connect(services, args.dry_run))
+        except git_hook.CannotJoin as error:
+            # An error is shown on one line, and these are to be copied as they are.
+            warn(error.message)
+            print(error.lines, file=sys.stderr)
+            return 3
     done = connect.connect(services, args.target, args.brief, args.wait, args.dry_run)
     agent = connect.title(args.target)
     if not done.edits:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import chain
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.engine.file import File
@@ -53,12 +54,24 @@ def committed(git: Git, target: str) -> Change:
     )
 
 
-def staged(git: Git, now: float, message_file: AnyPath | None = None) -> Change:
-    parent = git.resolve("HEAD")
-    base = git.commits("-1", parent)[0] if parent else None
+def staged(git: Git, now: float, message_file: AnyPath | None = None, amending: bool = False) -> Change:
+    """What the next commit adds to its parents. One that is `amending` has those of the last commit."""
+    head = git.resolve("HEAD")
+    if head and amending:
+        parents = list(git.commits("-1", head)[0].parents)
+    else:
+        parents = [head, *_being_merged(git)] if head else []
+    base = git.commits("-1", parents[0])[0] if parents else None
     messages = None if message_file is None else [_draft(git, message_file)]
-    merge = git.resolve("MERGE_HEAD") is not None
-    return Change("--cached", base, None, messages, merge, now, _files(git, git.changed_paths(parent, None)))
+    changes = [git.changed_paths(parent, None) for parent in parents] or [git.changed_paths(None, None)]
+    return Change("--cached", base, None, messages, len(parents) > 1, now, _files(git, *changes))
+
+
+def _being_merged(git: Git) -> list[str]:
+    """The commits that are being merged into HEAD. Only the file itself names more than the first."""
+    file = _git_file(git, "MERGE_HEAD")
+    names = read_text(file, MB, "replace").split() if os.path.isfile(file) else []
+    return [sha for name in names if (sha := git.resolve(name))]
 
 
 def _commit(git: Git, name: str) -> Commit:
@@ -71,7 +84,7 @@ def _commit(git: Git, name: str) -> Commit:
 
 def _draft(git: Git, file: AnyPath) -> str:
     """The message that git will make of the file that it hands to the commit-msg hook."""
-    text = read_text(file, TOTAL_LIMIT, "replace")
+    text = read_text(file or _newest_draft(git), TOTAL_LIMIT, "replace")
     # Git sets this when it opens no editor, and then it keeps lines such as "#12 Fix the cart".
     if os.environ.get("GIT_EDITOR") == ":":
         return text.strip()
@@ -81,7 +94,37 @@ def _draft(git: Git, file: AnyPath) -> str:
     return "\n".join(line for line in text.split("\n") if not line.startswith(mark)).strip()
 
 
-def _files(git: Git, entries: list[ChangedPath]) -> list[File]:
+def _newest_draft(git: Git) -> str:
+    """The message file, for a hook that is not told it: pre-commit's `files` setting can filter it out."""
+    paths = [_git_file(git, name) for name in ("COMMIT_EDITMSG", "MERGE_MSG")]
+    return max(filter(os.path.isfile, paths), key=os.path.getmtime, default=paths[0])
+
+
+def _git_file(git: Git, name: str) -> str:
+    return os.path.join(git.root, git.answer("rev-parse", "--git-path", name) or "")
+
+
+def _files(git: Git, *changes: list[ChangedPath]) -> list[File]:
+    """The files that differ from every parent. `changes` has the differences from each."""
+    by_path: dict[str, list[ChangedPath]] = {}
+    for entry in chain(*changes):
+        by_path.setdefault(entry.path, []).append(entry)
+    # A file that one parent has under this name is neither new nor renamed.
+    groups = [
+        sorted(group, key=lambda entry: entry.status != "M")
+        for group in by_path.values()
+        if len(group) >= len(changes)
+    ]
+    contents = _contents(git, list(chain(*groups)))
+    files = []
+    for entry, *others in groups:
+        old, *other_olds = (contents.get(each.old_blob or "", b"") for each in (entry, *others))
+        files.append(File(entry, old, contents.get(entry.blob) if entry.blob else b"", other_olds))
+    return files
+
+
+def _contents(git: Git, entries: list[ChangedPath]) -> dict[str, bytes]:
+    """The blobs on both sides, as far as the limits allow."""
     sizes = git.sizes({blob for entry in entries for blob in (entry.old_blob, entry.blob) if blob})
     new, wanted, room = {entry.blob for entry in entries}, [], TOTAL_LIMIT
     # New before old and small before large, so that ballast cannot crowd out what matters.
@@ -89,8 +132,4 @@ def _files(git: Git, entries: list[ChangedPath]) -> list[File]:
         if sizes[blob] <= min(FILE_LIMIT, room):
             wanted.append(blob)
             room -= sizes[blob]
-    contents = git.contents(wanted)
-    return [
-        File(entry, contents.get(entry.old_blob or "", b""), contents.get(entry.blob) if entry.blob else b"")
-        for entry in entries
-    ]
+    return git.contents(wanted)

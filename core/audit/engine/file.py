@@ -58,8 +58,10 @@ class Text:
 
 
 class File:
-    def __init__(self, entry: ChangedPath, old: bytes, new: bytes | None) -> None:
-        """`new` is None for a file that was too large to read."""
+    def __init__(
+        self, entry: ChangedPath, old: bytes, new: bytes | None, merged: Iterable[bytes] = ()
+    ) -> None:
+        """`new` is None if it was too large to read. `merged` has it from a merge's other parents."""
         self.status, self.path, self.old_path, self.mode = entry[:4]
         self.name = kinds.name_of(self.path)
         self.unread, self.changed = new is None, entry.blob != entry.old_blob
@@ -73,6 +75,9 @@ class File:
         # What was harmless as a note or a test may not be under its new name, so then all of it is new.
         recast = self.status == "T" or (self.status == "R" and _role(self.old_path) != _role(self.path))
         numbers, self.removed = _difference(self.old_lines, lines)
+        for other in () if self.unread else merged:
+            added, removed = _difference(_lines(_text(other, self.path)), lines)
+            numbers, self.removed = sorted({*numbers} & {*added}), min(self.removed, removed)
         self.grown = len(numbers)
         self.added = self.whole if recast else Text([lines[number - 1] for number in numbers], numbers)
 

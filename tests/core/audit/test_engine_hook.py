@@ -1,7 +1,8 @@
 """The commit-msg hook, under real git."""
 
+import json
 import os
-import subprocess
+import sys
 
 import pytest
 
@@ -9,24 +10,7 @@ from sofagent_tui.core.audit import git_hook
 from sofagent_tui.core.audit.reports import stored
 from sofagent_tui.core.base.problems import UserError
 from tests.support.auditing import MESSAGE, configure
-
-
-def commit(world, files, *words, cwd=None, env=None):
-    for path, text in files.items():
-        world.write((cwd or world.repo) / path, text)
-        world.git("add", path, cwd=cwd)
-    argv = ["git", "commit", "--quiet", *(words or ("-m", MESSAGE))]
-    return subprocess.run(argv, cwd=cwd, env={**world.env, **(env or {})}, capture_output=True, text=True)
-
-
-def script(world, path, text):
-    world.write(path, text).chmod(0o755)
-    return world.repo / path
-
-
-def picture(world):
-    paths = sorted(world.repo.rglob("*"))
-    return [(path, path.lstat().st_mode, path.is_file() and path.read_bytes()) for path in paths]
+from tests.support.committing import audited, commit, hook_check, picture, release_hook, script
 
 
 def test_it_blocks_a_failure_or_an_error_and_lets_a_warning_through(world):
@@ -50,11 +34,12 @@ def test_it_blocks_a_failure_or_an_error_and_lets_a_warning_through(world):
 @pytest.mark.parametrize("program", ["#!/bin/sh\nexit 1\n", None])
 def test_a_program_that_cannot_start_blocks(world, monkeypatch, program):
     ours = script(world, world.home / "my tools" / "sofagent-tui", program or "")
-    monkeypatch.setattr(git_hook, "own_command", lambda: [str(ours)])
+    monkeypatch.setattr(git_hook.script, "own_command", lambda: [str(ours)])
     git_hook.connect(world.services)
     if not program:
         ours.unlink()
-    assert git_hook.status(world.services)[1:5] == (True, True, str(ours), bool(program))
+    assert git_hook.status(world.services).script.command == str(ours)
+    assert hook_check(world)[0] == ("ok" if program else "fail")
     assert commit(world, {"app.py": ""}).returncode
 
 
@@ -85,8 +70,7 @@ def test_an_earlier_hook_runs_first_can_still_block_and_comes_back(world, first_
     git_hook.connect(world.services)
     assert commit(world, {"app.py": ""}).returncode
     assert commit(world, {}, "-m", "Ticket 12: round the totals").returncode == 0
-    name = git_hook.KEPT if first_line.endswith("-e") else git_hook.NAME
-    assert world.git("log", "-1", "--format=%B").endswith(f"Checked by {name}")
+    assert world.git("log", "-1", "--format=%B").endswith("Checked by commit-msg")
 
 
 def test_a_linked_hook_is_kept_as_a_link_and_its_target_is_left_alone(world):
@@ -133,3 +117,139 @@ def test_hooks_that_are_switched_off_are_an_error(world):
     world.git("config", "core.hooksPath", "/dev/null")
     with pytest.raises(UserError, match="core.hooksPath"):
         git_hook.connect(world.services)
+
+
+OWN_HOOKS = {
+    "run, not sourced": '#!/bin/bash\nmain() { grep -q Ticket "$1"; }\n'
+    'if [[ "${BASH_SOURCE[0]}" == "$0" ]]; then main "$@"; fi\n',
+    "flags in its first line": '#!/bin/sh -e\ngrep -q Ticket "$1"\ntrue\n',
+    "no first line": 'grep -q Ticket "$1"\n',
+    "files beside it": '#!/bin/sh\ncd "$(dirname "$0")" && grep -qf .word "$OLDPWD/$1" && test -f ../HEAD\n',
+    "a folder of its name": '#!/bin/sh\nfor each in "$0".d/*; do "$each" "$1" || exit; done\n',
+    "its real name": f"#!{sys.executable}\nimport os, sys\n"
+    "mine = os.path.basename(os.path.realpath(__file__)) == 'commit-msg'\n"
+    "sys.exit(mine and 'Ticket' not in open(sys.argv[1]).read())\n",
+}
+
+
+@pytest.mark.parametrize("kind", OWN_HOOKS)
+def test_an_earlier_hook_behaves_as_it_did(world, kind):
+    script(world, ".git/hooks/commit-msg", OWN_HOOKS[kind])
+    script(world, ".git/hooks/commit-msg.d/ticket", '#!/bin/sh\ngrep -q Ticket "$1"\n')
+    world.write(".git/hooks/.word", "Ticket\n")
+
+    def passes():
+        messages = MESSAGE, "Ticket 12: round the totals"
+        return [commit(world, {}, "--allow-empty", "-m", message).returncode == 0 for message in messages]
+
+    assert passes() == [False, True]
+    git_hook.connect(world.services)
+    assert passes() == [False, True]
+    assert [path.name for path in world.repo.glob(".git/hooks*")] == ["hooks"]
+
+
+def test_what_an_earlier_hook_writes_beside_itself_is_there(world):
+    script(world, ".git/hooks/commit-msg", '#!/bin/sh\necho ran >> "$(dirname "$0")/log"\n')
+    git_hook.connect(world.services)
+    assert audited(world) and (world.repo / ".git/hooks/log").read_text() == "ran\nran\n"
+
+
+def test_a_global_folder_is_left_alone_and_its_line_audits_only_this_repository(world):
+    hook = script(world, world.home / "hooks/commit-msg", "#!/bin/sh\n")
+    world.git("config", "--global", "core.hooksPath", "~/hooks")
+    refused = world.run("connect", "git")
+    assert refused.returncode == 3 and "other repositories use" in refused.stderr
+    assert os.listdir(hook.parent) == ["commit-msg"] and hook.read_text() == "#!/bin/sh\n"
+    assert hook_check(world)[0] == "warn"
+
+    hook.write_text("#!/bin/sh\n" + refused.stderr.partition("\n")[2])
+    world.git("init", "--quiet", str(other := world.home / "other"))
+    assert audited(world) and not audited(world, other) and hook_check(world)[0] == "ok"
+    git_hook.disconnect(world.services)
+    assert hook_check(world)[0] == "warn" and not audited(world) and "sofagent" in hook.read_text()
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_tracked_folder_gets_no_path_of_this_machine(world, linked):
+    own = '#!/usr/bin/env bash\n# No drafts.\n! grep -q Draft "$1"'
+    hook = script(world, ".githooks/commit-msg", own)
+    world.commit(MESSAGE, {".githooks/commit-msg": own})
+    if linked:
+        (world.repo / ".git/hooks").symlink_to("../.githooks")
+    else:
+        world.git("config", "core.hooksPath", ".githooks")
+    git_hook.connect(world.services)
+    assert world.git("status", "--short") == "M .githooks/commit-msg"
+    assert str(world.home) not in hook.read_text() and world.command[0] not in hook.read_text()
+    assert audited(world) and commit(world, {}, "--allow-empty", "-m", "Draft of the cart").returncode
+    git_hook.disconnect(world.services)
+    assert hook.read_text() == own
+
+    git_hook.connect(world.services)
+    world.git("commit", "--quiet", "--all", "--message", MESSAGE)
+    world.git(
+        "clone", "--quiet", "--config", "core.hooksPath=.githooks", ".", str(mate := world.home / "mate")
+    )
+    assert not audited(world, mate)
+    git_hook.disconnect(world.services)
+    assert world.git("status", "--short") == "" and not audited(world)
+
+
+@pytest.mark.parametrize("kind", ["python", "link", "switched off"])
+def test_a_tracked_hook_that_cannot_take_the_line_is_left_alone(world, kind):
+    world.git("config", "core.hooksPath", ".githooks")
+    hook = script(world, ".githooks/commit-msg", "#!/usr/bin/env python3\n" if kind == "python" else "true\n")
+    if kind == "link":
+        hook.symlink_to(hook.rename(hook.with_name("all")).name)
+    if kind == "switched off":
+        hook.chmod(0o644)
+    before = hook.read_text()
+    with pytest.raises(UserError, match="not executable" if kind == "switched off" else "this shell line"):
+        git_hook.connect(world.services)
+    assert hook.read_text() == before and hook_check(world)[0] == "warn"
+
+
+@pytest.mark.parametrize("script_line", ["git config core.hooksPath .githooks", "npm run hooks || true"])
+def test_a_folder_that_the_install_script_will_choose_is_joined_too(world, script_line):
+    scripts = {"prepare": script_line, "hooks": "git config --local core.hooksPath '.githooks'"}
+    git_hook.connect(world.services)
+    world.write("package.json", json.dumps({"scripts": scripts}))
+    assert hook_check(world) == ("warn", "the audit stops the next time that npm installs its hooks")
+    git_hook.connect(world.services)
+    world.git("config", "core.hooksPath", ".githooks")
+    assert audited(world) and hook_check(world)[0] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("prepare", "joined"), [("cd .. && husky web/.husky", ["web/.husky"]), ("husky", [])]
+)
+def test_a_package_in_a_folder_installs_husky_only_from_the_root(world, prepare, joined):
+    world.write("web/package.json", "\ufeff" + json.dumps({"scripts": {"prepare": prepare}}))
+    git_hook.connect(world.services)
+    assert [str(path.relative_to(world.repo)) for path in world.repo.rglob(".husky")] == joined
+
+
+@pytest.mark.parametrize(
+    ("folder", "own", "warning"),
+    [
+        (".git/hooks", False, None),
+        (".git/hooks", True, "older form"),
+        (".githooks", True, "paths of this machine"),
+        ("../hooks", False, "other repositories"),
+    ],
+)
+def test_a_hook_of_the_first_format_works_and_is_upgraded_or_removed(world, folder, own, warning):
+    world.git("config", "core.hooksPath", folder)
+    theirs = "#!/bin/sh\ntrue\n"
+    if own:
+        script(world, f"{folder}/commit-msg", theirs)
+    hook = release_hook(world, folder)
+    git_hook.disconnect(world.services)
+    assert [path.read_text() for path in hook.parent.iterdir()] == [theirs] * own
+
+    release_hook(world, folder)
+    status, message = hook_check(world)
+    assert audited(world) and status == ("warn" if warning else "ok") and (warning or "") in message
+    git_hook.connect(world.services)
+    assert audited(world) and hook_check(world)[0] == "ok" and "format 1" not in hook.read_text()
+    assert (world.command[0] in hook.read_text()) == (folder == ".git/hooks")
