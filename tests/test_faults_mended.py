@@ -12,7 +12,8 @@ import pytest
 
 from sofagent_tui.core.audit import git_hook
 from sofagent_tui.core.audit.chains.ledger_chain import check_ledger
-from sofagent_tui.core.calls import journal
+from sofagent_tui.core.base.masked_json import Masked
+from sofagent_tui.core.calls import summaries
 from sofagent_tui.core.files import writing
 from sofagent_tui.core.gate import flow, queue
 from sofagent_tui.core.gate.halt import halt, halted_by
@@ -128,15 +129,15 @@ def test_calls_are_masked_while_the_store_is_free(world, monkeypatch):
         with contextlib.closing(sqlite3.connect(world.store.path, timeout=0)) as db:
             db.execute("BEGIN IMMEDIATE")
         masked.append(value)
-        return value
+        return Masked(value, ())
 
     masked, waiting = [], park(world, "Bash", "./deploy.sh")
-    for module in journal, queue:
-        monkeypatch.setattr(module, "mask_json", masking)
+    for module in summaries, queue:
+        monkeypatch.setattr(module, "masked_json", masking)
     queue.settle(world.store, waiting.id, "denied", "operator", world.now)
     for command in "git status", "./expire.sh":
         flow.ask(world.store, make_call(world, "Bash", command), flow.Caller(wait=0))
-    assert [value["command"] for value in masked] == ["./deploy.sh", "git status", "./expire.sh"]
+    assert {value["command"] for value in masked} == {"./deploy.sh", "git status", "./expire.sh"}
 
 
 def test_a_reader_without_descriptors_abandons_no_call(world):

@@ -8,10 +8,14 @@ beginning of a word and never steps back.
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from sofagent_tui.core.base.secret_arguments import secret_arguments
 
 MASK = "***"
 PRIVATE_KEY = "private key"
+LOOK_AHEAD = 16_000
+"""How far past a cut a text is searched, for the end of a secret that starts before the cut."""
 
 # A token starts a word, or follows an escape such as `\n` or `%20`. Inside base64 its prefix is chance.
 _START = r"(?:(?<![A-Za-z0-9_+-])|(?<=^[+-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
@@ -59,7 +63,7 @@ _NAME = (
     r"(?:pass(?:word|wd|phrase)|(?<=[a-z][_-])(?:pass|pwd)|secret|token|credentials?|密码|口令|密钥|令牌"
     r"|(?:api|app|access|secret|private|signing|encryption|master|license|auth)[_-]?key(?:_base)?)"
 )
-_NAME_CUES = ("pass", "pwd", "secret", "token", "credential", "key", "密码", "口令", "密钥", "令牌")
+NAME_CUES = ("pass", "pwd", "secret", "token", "credential", "key", "密码", "口令", "密钥", "令牌")
 _VALUE = r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n"'`\\]{4,}+)|(?P<bare>[^\s"'`,;&<>\\，。；]{4,}+))"""
 _IN_CONTEXT = (
     # What it is; lower-case texts of which it holds one; what stands before the value; the value.
@@ -79,7 +83,7 @@ _IN_CONTEXT = (
     ("password in a flag", ("redis-cli",), r"\bredis-cli[^\n|;&]{0,200}? -a ", _VALUE),
     (
         "assigned secret",
-        _NAME_CUES,
+        NAME_CUES,
         rf"""{_NAME}\\?["']?\]?(?:: ?(?:str|string|&str))?"""
         rf"""[ \t]{{0,24}}(?::=|=>|[:=：])(?![=:])[ \t]{{0,24}}""",
         _VALUE,
@@ -121,9 +125,18 @@ def _token_cues() -> list[tuple[str, str, str]]:
     ]
 
 
-def find_secrets(text: str) -> list[Secret]:
-    """The secrets in a text, in order. They may overlap."""
-    return sorted({*_tokens(text), *_private_keys(text), *_in_context(text)}, key=lambda s: (s.start, s))
+def find_secrets(text: str, arguments: bool = True) -> list[Secret]:
+    """The secrets in a text, in order. They may overlap. `arguments` adds those of `secret_arguments`."""
+    # "İ" is the one letter that grows in lower case.
+    lower = text.replace("İ", "I").lower()
+    found = {*_tokens(text), *_private_keys(text), *_in_context(text, lower)}
+    if arguments:
+        # A token keeps its prefix, which tells what it was.
+        ends = {secret.end for secret in found if secret.sure}
+        known = {(secret.start, secret.end) for secret in found}
+        spans = set(secret_arguments(text, lower)) - known
+        found.update(Secret("secret argument", start, end, False) for start, end in spans if end not in ends)
+    return sorted(found, key=lambda secret: (secret.start, secret))
 
 
 def _search(pattern: str, text: str, cued: str, cues: Iterable[str]) -> Iterator[re.Match[str]]:
@@ -175,9 +188,7 @@ def _private_keys(text: str) -> Iterator[Secret]:
                 yield Secret(PRIVATE_KEY, line.start("line") - 1, line.end("line") - 1, sure=False)
 
 
-def _in_context(text: str) -> Iterator[Secret]:
-    # "İ" is the one letter that grows in lower case.
-    lower = text.replace("İ", "I").lower()
+def _in_context(text: str, lower: str) -> Iterator[Secret]:
     for kind, cues, before, value in _IN_CONTEXT:
         if not any(cue in lower for cue in cues) or not _may_hold(kind, lower):
             continue
@@ -199,13 +210,13 @@ def _may_hold(kind: str, lower: str) -> bool:
 
 
 def _names_login(lower: str) -> bool:
-    return any(cue in lower for cue in (*_NAME_CUES, " -u", " -p", " -a ", "--user"))
+    return any(cue in lower for cue in (*NAME_CUES, " -u", " -p", " -a ", "--user"))
 
 
 def _echoes(value: str) -> bool:
     """Whether a value only repeats a name, as in `token=token` or `api_key=key`."""
     name = value.rstrip(")]}")
-    return name.isidentifier() and (name != value or name.lower().endswith(_NAME_CUES + ("password",)))
+    return name.isidentifier() and (name != value or name.lower().endswith(NAME_CUES + ("password",)))
 
 
 def _is_value(value: str, quoted: bool, tight: bool) -> bool:
@@ -226,8 +237,19 @@ def _mixed(value: str) -> bool:
 
 def mask(text: str) -> str:
     """`text` without its secrets. Line breaks stay, so that line numbers hold."""
+    return blank_out(text, find_secrets(text))
+
+
+def mask_start(text: str, length: int) -> str:
+    """The first `length` characters of a text, masked. A secret that the cut runs through is masked too."""
+    found = find_secrets(text[: length + LOOK_AHEAD])
+    return blank_out(text[:length], [secret for secret in found if secret.start < length])
+
+
+def blank_out(text: str, secrets: list[Secret]) -> str:
+    """`text` with a mask in the place of each of these secrets, which are in order."""
     pieces, done = [], 0
-    for secret in find_secrets(text):
+    for secret in secrets:
         if secret.start >= done:
             pieces += [text[done : secret.start], MASK]
         done = max(done, secret.end)
@@ -239,22 +261,4 @@ def names_secret(key: str) -> bool:
     lower = key.lower()
     if lower in ("pass", "pwd", "auth", "authorization", "cookie", "set-cookie"):
         return key != "PWD"
-    return any(cue in lower for cue in _NAME_CUES) and bool(_compiled(_NAME + "$").search(lower[-40:]))
-
-
-def mask_json(value: Any, secret: bool = False) -> Any:
-    """`mask` on every text inside a JSON value. What stands under a key such as "password" goes whole."""
-    if isinstance(value, dict):
-        # As in a list of headers or of environment variables: {"name": "API_KEY", "value": "…"}.
-        named = isinstance(name := value.get("name"), str) and names_secret(name)
-        return {
-            mask(key): mask_json(item, names_secret(key) or (named and key == "value"))
-            for key, item in value.items()
-        }
-    if isinstance(value, list):
-        # As in a command's arguments: ["--password", "…"].
-        flags = (isinstance(item, str) and item[:2] == "--" and names_secret(item) for item in [None, *value])
-        return [mask_json(item, secret or flag) for item, flag in zip(value, flags, strict=False)]
-    if secret and value and not isinstance(value, bool):
-        return MASK
-    return mask(value) if isinstance(value, str) else value
+    return any(cue in lower for cue in NAME_CUES) and bool(_compiled(_NAME + "$").search(lower[-40:]))

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import pack
-from sofagent_tui.core.base.secrets import mask, mask_json
-from sofagent_tui.core.calls.records import CALL_FLAGS, RECENT, Record, summary_of
+from sofagent_tui.core.base.masked_json import Masked, mask_json, masked_json
+from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.calls.records import CALL_FLAGS, RECENT, Record
+from sofagent_tui.core.calls.summaries import summary_of, without_contents
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.store import Store, storable
@@ -42,18 +44,24 @@ class Texts(NamedTuple):
     summary: str
     fingerprint: str
     checksum: int
+    shown: Masked
 
 
 def texts_of(call: Call, effects: Effects, state: CallState) -> Texts:
     """The texts to store for a call in this state. Only a parked call is stored whole."""
-    kept = call.input
-    if state == "passed":
-        kept = {key: value for key, value in kept.items() if key not in effects.contents}
-    if state != "parked":
-        kept = mask_json(kept)
-    summary = summary_of(call, effects, workspace_of(call.cwd))
+    shown = without_contents(call, effects)
+    if state == "parked":
+        kept = call.input
+    else:
+        kept = shown.value if state in ("passed", "waived") or not effects.contents else mask_json(call.input)
+    summary = summary_of(call, effects, workspace_of(call.cwd), shown)
     digest = "" if state == "passed" else fingerprint(call, effects)
-    return Texts(state, json.dumps(kept), kept != call.input, summary, digest, checksum(call, effects))
+    return Texts(state, json.dumps(kept), kept != call.input, summary, digest, checksum(call, effects), shown)
+
+
+def _paths(paths: tuple[str, ...], arguments: Masked) -> str:
+    """Paths to store. A word of a command that was taken for a path may be a secret."""
+    return json.dumps([arguments.mask_repeats(path) for path in paths])
 
 
 def add(
@@ -95,8 +103,8 @@ def add(
         "traits": " ".join(marks),
         "reason": pack(verdict.reason, mask),
         "note": note and pack(note),
-        "reads": json.dumps(verdict.reads),
-        "writes": json.dumps(verdict.writes),
+        "reads": _paths(verdict.reads, texts.shown),
+        "writes": _paths(verdict.writes, texts.shown),
         "asked_at": now,
         "deadline": deadline,
         "decided_at": None if verdict.state == "parked" else now,
@@ -140,7 +148,7 @@ def note_unsent(store: Store, call_id: str, why: str, now: float) -> None:
     with store.writing(durable=False) as db:
         db.execute(
             "UPDATE calls SET outcome = 'unsent', outcome_detail = ?, ended_at = ? WHERE id = ?",
-            (storable(str(why)), now, call_id),
+            (storable(mask(str(why))), now, call_id),
         )
 
 
@@ -152,6 +160,8 @@ def note_outcome(store: Store, outcome: Outcome, now: float) -> None:
         same, value = "vendor_id = ?", storable(call.vendor_id)
     else:
         same, value = "checksum = ? AND state != 'parked'", checksum(call, effects_of(call))
+    # An error often repeats the command, or a word of it.
+    detail = outcome.detail and without_contents(call, effects_of(call)).mask_start(outcome.detail, 500)
     with store.writing(durable=False) as db:
         db.execute(
             "UPDATE calls SET outcome = ?, outcome_detail = ?, ended_at = ?"
@@ -159,7 +169,7 @@ def note_outcome(store: Store, outcome: Outcome, now: float) -> None:
             " ORDER BY state IN ('approved', 'waived', 'passed') DESC, seq DESC LIMIT 1)",
             (
                 {True: "ok", False: "failed", None: "ran"}[outcome.ok],
-                storable(mask(outcome.detail[:4000])[:500]) or None,
+                storable(detail) or None,
                 now,
                 call.vendor,
                 call.session and storable(call.session),
@@ -170,17 +180,18 @@ def note_outcome(store: Store, outcome: Outcome, now: float) -> None:
 
 def note_edit(store: Store, record: Record, edited: Call, effects: Effects, verdict: Verdict) -> None:
     """Records the arguments that the operator put in place of a parked call's own."""
+    masked = masked_json(edited.input)
     with store.writing() as db:
         db.execute(
             "UPDATE calls SET edited = ?, fingerprint = ?, checksum = ?, summary = ?, reads = ?, writes = ?"
             ", effects = ? WHERE id = ?",
             (
-                json.dumps(mask_json(edited.input)),
+                json.dumps(masked.value),
                 fingerprint(edited, effects),
                 checksum(edited, effects),
                 storable(summary_of(edited, effects, record.workspace)),
-                json.dumps(verdict.reads),
-                json.dumps(verdict.writes),
+                _paths(verdict.reads, masked),
+                _paths(verdict.writes, masked),
                 " ".join(verdict.effects),
                 record.id,
             ),
@@ -190,15 +201,18 @@ def note_edit(store: Store, record: Record, edited: Call, effects: Effects, verd
 def close(
     store: Store,
     record: Record,
-    masked: object,
+    masked: Masked,
     state: CallState,
     who: str | None,
     now: float,
     note: str | None,
 ) -> None:
     """Takes a call out of the queue. `masked` replaces its arguments, which were stored whole."""
-    flags = record.flags if masked == record.call.input else record.flags | {"masked"}
+    flags = record.flags
     with store.writing() as db:
+        if masked.value != record.call.input:
+            flags |= {"masked"}
+            store.erase_old_versions()
         db.execute(
             "UPDATE calls SET state = ?, decided_at = ?, decided_by = ?, note = ?, input = ?, traits = ?"
             " WHERE id = ?",
@@ -206,8 +220,8 @@ def close(
                 state,
                 now,
                 who,
-                pack(note, mask) if note else None,
-                json.dumps(masked),
+                pack(note, masked.mask) if note else None,
+                json.dumps(masked.value),
                 " ".join(flags),
                 record.id,
             ),
@@ -222,5 +236,7 @@ def signed_columns(store: Store, call_id: str) -> tuple[object, ...]:
 def forget_passed(store: Store, before: float, most: int) -> int:
     """Deletes up to `most` old calls that needed nobody, and returns how many."""
     with store.writing(durable=False) as db:
-        old = "SELECT seq FROM calls WHERE asked_at < ? AND state = 'passed' LIMIT ?"
+        # A call that was waived while it was parked is in the ledger, and stays.
+        unasked = "state = 'passed' OR state = 'waived' AND deadline IS NULL"
+        old = f"SELECT seq FROM calls WHERE asked_at < ? AND ({unasked}) LIMIT ?"
         return db.execute(f"DELETE FROM calls WHERE seq IN ({old})", (before, most)).rowcount

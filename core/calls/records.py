@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.effects import Effect
-from sofagent_tui.core.base.i18n import local, say, unpack
+from sofagent_tui.core.base.i18n import say, unpack
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.base.secrets import mask, mask_json
 from sofagent_tui.core.store import Store, storable
-from sofagent_tui.core.vendors.call import Call, CallState, Effects
+from sofagent_tui.core.vendors.call import Call, CallState
 
 GATE, VENDOR = "gate", "vendor"
 """Who decided a call that no person answered: the gate itself, or the vendor's own prompt."""
@@ -93,19 +92,6 @@ class Record(NamedTuple):
         }
 
 
-def summary_of(call: Call, effects: Effects, workspace: str) -> str:
-    paths = effects.writes or effects.reads or effects.searches or effects.lists
-    if effects.command:
-        whole = effects.command[:4000]
-    elif paths and effects.kind == "files":
-        whole = " ".join([*(path.removeprefix(f"{workspace}/") for path in paths), *effects.globs])
-    else:
-        shown = {key: value for key, value in call.input.items() if key not in effects.contents}
-        whole = effects.purpose or (json.dumps(mask_json(shown), ensure_ascii=False) if shown else "")
-    # Masked before it is cut, or the start of a secret could pass unrecognised.
-    return mask(whole[:4000])[:300]
-
-
 def state_word(state: CallState) -> str:
     words = {
         "parked": say("parked"),
@@ -132,29 +118,6 @@ def select(store: Store, where: str = "1", values: Sequence[object] = (), limit:
         f"SELECT {_COLUMNS} FROM calls WHERE {where} ORDER BY seq DESC LIMIT ?", (*values, limit)
     )
     return [_record(row) for row in reversed(rows)]
-
-
-def search(store: Store, words: str, limit: int = -1, passed: bool = True) -> list[Record]:
-    """The newest `limit` calls that mention each of `words`, in any case."""
-    columns = "id, state, vendor, session, subagent, tool, cwd, summary, decided_by, outcome, note, input"
-    haystack = "lower(" + " || ' ' || ".join(f"COALESCE({name}, '')" for name in columns.split(", ")) + ")"
-    clauses, values = ["1" if passed else "state != 'passed'"], []
-    for word in storable(words).lower().split():
-        # The note and the input are JSON, in which Chinese stands as escapes.
-        clauses.append(f"(instr({haystack}, ?) OR instr(lower(input || COALESCE(note, '')), ?) OR state = ?)")
-        state = next((state for state in STATES if local(state_word(state)) == word), "")
-        values += [word, json.dumps(word)[1:-1], state]
-    return select(store, " AND ".join(clauses), values, limit)
-
-
-def mentions(record: Record, words: str) -> bool:
-    """Whether each of `words` stands in a record, as `search` would find it."""
-    call = record.call
-    parts = record.id, record.state, local(state_word(record.state)), record.summary, record.decided_by
-    whole = " ".join(
-        filter(None, (*parts, record.note, call.vendor, call.session, call.subagent, call.tool, call.cwd))
-    )
-    return all(word in whole.lower() for word in words.lower().split())
 
 
 def find(store: Store, call_id: str) -> Record | None:

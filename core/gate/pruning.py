@@ -1,6 +1,8 @@
-"""Forgets old calls that needed nobody, and old sessions."""
+"""Forgets old calls that needed nobody, old sessions, and edits that no hook has fetched."""
 
-from sofagent_tui.core.calls import journal
+import time
+
+from sofagent_tui.core.calls import journal, waiting
 from sofagent_tui.core.sessions import seen
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.facts import read_fact, set_fact
@@ -18,3 +20,4 @@ def prune(store: Store, keep_days: float, now: float) -> None:
         if journal.forget_passed(store, before, _AT_ONCE) < _AT_ONCE:
             seen.forget(store, before)
             set_fact(store, "pruned", str(now))
+            store.after_commit(lambda: waiting.sweep(store.home, time.time()))

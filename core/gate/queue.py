@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.masked_json import Masked, masked_json
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.base.secrets import mask_json
 from sofagent_tui.core.calls import journal, queries, records, waiting
 from sofagent_tui.core.calls.records import GATE, Record, state_word
 from sofagent_tui.core.files.writing import write_atomic
@@ -136,16 +136,16 @@ def _judge_again(store: Store, record: Record, edited: dict[str, Any] | None, no
     journal.note_edit(store, record, call, effects, verdict)
 
 
-def _masked(store: Store, call_id: str) -> object:
+def _masked(store: Store, call_id: str) -> Masked:
     """A call's arguments with secrets masked. That is slow for a large call, so it comes before the lock."""
     store.require_writable()
-    return mask_json(records.get(store, call_id).call.input)
+    return masked_json(records.get(store, call_id).call.input)
 
 
 def _close(
     store: Store,
     record: Record,
-    masked: object,
+    masked: Masked,
     state: CallState,
     who: str | None,
     now: float,

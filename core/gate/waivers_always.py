@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 from sofagent_tui.core.base.effects import ORDINARY
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.masked_json import masked_json
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.base.secrets import MASK, mask
+from sofagent_tui.core.base.secrets import MASK
 from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.calls.waivers import Reach, Scope, whom
 from sofagent_tui.core.gate import queue
@@ -107,7 +108,8 @@ def _exactly(store: Store, record: Record, kind: str) -> Written:
     commands = [shlex.join(part.words) for part in parts if part.words]
     if not commands:
         raise UserError(say("a rule names commands or paths, and this call has neither"))
-    if any(MASK in mask(command) for command in commands):
+    mask = masked_json(record.call.input).mask
+    if any(MASK in mask(text) for text in (*commands, *(word for part in parts for word in part.words))):
         raise UserError(say("it holds a secret"))
     return {"command": _one_or_more(commands), "exact": True}
 

@@ -7,8 +7,9 @@ import os
 from collections.abc import Callable
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.masked_json import masked_json
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.base.secrets import MASK, mask
+from sofagent_tui.core.base.secrets import MASK
 from sofagent_tui.core.calls import journal, records, waivers
 from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.calls.waivers import HERE, MAX_SECONDS, SCOPES, Reach, Scope, Waiver, count_use
@@ -121,6 +122,7 @@ def grant(
 
 def commands_of(store: Store, record: Record) -> list[list[str]]:
     _case, parts = waiting_parts(store, record)
+    mask = masked_json(record.call.input).mask
     for part in parts:
         if part.words and not part.name:
             raise UserError(

@@ -17,8 +17,8 @@ from datetime import datetime
 from pathlib import Path
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.problems import EXPECTED, UserError
-from sofagent_tui.core.base.secrets import mask_json
 from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files.writing import write_atomic
 from sofagent_tui.core.hub import steps

@@ -7,7 +7,7 @@ import stat
 from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import _, say
-from sofagent_tui.core.base.secrets import mask_json
+from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.times import full_time
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.hub.filling import text_in

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
-from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.secrets import mask, mask_start
 from sofagent_tui.core.base.times import iso
 
 Level = Literal["info", "ok", "warn", "error"]
@@ -132,5 +132,7 @@ class Format(NamedTuple):
 
 def cut(text: str, length: int) -> str:
     """Shortens text to `length`. Secrets are masked first, as half of one would not be found."""
-    shown = mask(text[: length + 1000])
-    return shown if len(shown) <= length and len(text) <= length + 1000 else shown[:length] + "…"
+    if len(text) > length + 1000:
+        return mask_start(text, length) + "…"
+    shown = mask(text)
+    return shown if len(shown) <= length else shown[:length] + "…"

@@ -6,7 +6,8 @@ import json
 from collections.abc import Iterator
 
 from sofagent_tui.core.base.i18n import local, say
-from sofagent_tui.core.base.secrets import mask, mask_json
+from sofagent_tui.core.base.masked_json import mask_json
+from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.calls import queries, records
 from sofagent_tui.core.logs.entries import LINE_SHOWN, Gist, Level, Query, SourceKind, TimelineEntry, cut
 from sofagent_tui.core.store import Store, notices

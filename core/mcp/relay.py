@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.problems import UserError, cause
-from sofagent_tui.core.base.secrets import mask, mask_json
+from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.calls import journal, waiting
 from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.gate import flow

@@ -8,10 +8,11 @@ from typing import Any
 
 from sofagent_tui.core.base.fields import text
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.problems import EXPECTED, Problem, UserError, problem_of
-from sofagent_tui.core.base.secrets import mask, mask_json
+from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.base.times import time_of
-from sofagent_tui.core.calls import records
+from sofagent_tui.core.calls import records, searching
 from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files.jsonfile import read_object
@@ -113,8 +114,8 @@ def history(
     services: Services, sofagent: SofagentQueues, words: str = "", limit: int = -1, passed: bool = True
 ) -> list[Record]:
     """Every call, oldest first, or the newest `limit` in which each of `words` is found."""
-    gated = [_swept(services, record) for record in records.search(services.store, words, limit, passed)]
-    foreign = [record for record in sofagent.records if records.mentions(record, words)]
+    gated = [_swept(services, record) for record in searching.search(services.store, words, limit, passed)]
+    foreign = [record for record in sofagent.records if searching.mentions(record, words)]
     return sorted([*gated, *foreign], key=lambda record: record.asked_at)
 
 

@@ -68,6 +68,7 @@ class LocalNode:
 
     def inbox(self, tidy: bool = False) -> Inbox:
         if tidy:
+            self._store.finish_erasing()
             self._latest = self._follow_inbox() or self._latest
         found = (self._latest if tidy else None) or inbox.read_inbox(self._services)
         runs = {run.id: _plain(run) for run in found.sofagent.runs.values()}
@@ -203,8 +204,8 @@ class LocalNode:
 
     def be_present(self) -> None:
         home = self._services.home
+        waiting.sweep(home, time.time())
         if not waiting.listening(home, waiting.PANELS, self._name):
-            waiting.sweep(home, time.time())
             self._held.callback(waiting.Listener(home, waiting.PANELS, self._name).close)
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ import json
 import os
 from typing import Any, Literal
 
-from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.secrets import mask, mask_start
 from sofagent_tui.core.calls import queries, waiting
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.store.facts import read_fact, set_fact
@@ -53,7 +53,7 @@ def unannounced(store: Store, now: float) -> dict[str, Event]:
                 "workspace": name_of(call.workspace),
                 "id": call.id,
                 "vendor": call.vendor,
-                "tool": mask(call.tool[:1000])[:200],
+                "tool": mask_start(call.tool, 200),
                 "expires_at": call.deadline,
             }
     return found

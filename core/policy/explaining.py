@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.masked_json import Masked
+from sofagent_tui.core.calls.summaries import without_contents
 from sofagent_tui.core.policy.case import Case
 from sofagent_tui.core.policy.choices import Policy
 from sofagent_tui.core.policy.covering import covers, waivers_for
 from sofagent_tui.core.policy.judging import judge
 from sofagent_tui.core.policy.parts import Part
+from sofagent_tui.core.policy.reasons import masked_reason
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Call, CallState, fingerprint
 from sofagent_tui.core.vendors.table import effects_of
@@ -32,7 +34,10 @@ class Explained(NamedTuple):
 def explain(call: Call, policy: Policy, store: Store, now: float) -> Explained:
     described, policy = effects_of(call), policy._replace(repeats=0, budget=0)
     verdict = judge(call, described, policy, store, now)
-    whole = Explained(mask(described.command or call.tool), verdict.effects, verdict.state, verdict.reason)
+    shown = without_contents(call, described)
+    whole = Explained(
+        shown.mask(described.command or call.tool), verdict.effects, verdict.state, verdict.reason
+    )
     try:
         case = Case(call, described, policy, store.home)
     except ValueError:
@@ -47,17 +52,21 @@ def explain(call: Call, policy: Policy, store: Store, now: float) -> Explained:
                 state, reason = "passed", say("it {does}", does=case.findings(part)[0][1])
             elif waiver := next((each for each in waivers if covers(each, case, part, same)), None):
                 state, reason = "waived", say("a waiver covers {what}", what=waiver.label)
-        return Explained(mask(_text(part, case) or whole.text), case.effects_of(part), state, reason)
+        text = _text(part, case, shown) or whole.text
+        return Explained(text, case.effects_of(part), state, masked_reason(reason, shown))
 
     # A note of ours about the line is no part to its reader, unless it is what stops the line.
     parts = ((part, explained(part)) for part in case.parts)
     return whole._replace(
-        parts=tuple(each for part, each in parts if _text(part, case) or each.state != "passed")
+        parts=tuple(each for part, each in parts if _text(part, case, shown) or each.state != "passed")
     )
 
 
-def _text(part: Part, case: Case) -> str:
+def _text(part: Part, case: Case, shown: Masked) -> str:
     """A part as its reader knows it: its command, or else its paths."""
     if words := part.words or next(iter(part.layers), ()):
-        return shlex.join(words)
-    return " ".join(case.workspace.short(touch.path) for touch in part.touches if touch.how != "find")
+        # Word by word first, as quoting would change how a secret is spelt.
+        return shown.mask(shlex.join(map(shown.mask, words)))
+    return shown.mask(
+        " ".join(case.workspace.short(touch.path) for touch in part.touches if touch.how != "find")
+    )

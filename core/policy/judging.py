@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 from sofagent_tui.core.base.effects import gravity
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.calls.queries import is_tool_waived
+from sofagent_tui.core.calls.summaries import without_contents
 from sofagent_tui.core.policy.case import Case
 from sofagent_tui.core.policy.choices import Policy
 from sofagent_tui.core.policy.granting import at_prompt, grants
 from sofagent_tui.core.policy.guards import tripped
 from sofagent_tui.core.policy.parts import Part
+from sofagent_tui.core.policy.reasons import masked_reason
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Call, Effects, Verdict, checksum, fingerprint
 
@@ -31,6 +33,7 @@ def judge(call: Call, effects: Effects, policy: Policy, store: Store, now: float
         )
     verdict = _verdict(case, call, effects, policy, store, now)
     return verdict._replace(
+        reason=masked_reason(verdict.reason, without_contents(call, effects)),
         reads=case.paths("read", "search", "find"),
         writes=case.paths("write", "remove"),
         effects=case.effects_of(*case.parts),

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.problems import FileError
-from sofagent_tui.core.base.secrets import mask_json
 from sofagent_tui.core.env.settings import Section, load_settings, settings_in
 from sofagent_tui.core.files.encoding import decode, sound_text
 from sofagent_tui.core.files.reading import read_bytes

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, FileError, Problem, problem_of
-from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.base.times import MINUTE, full_time, parse_time
 from sofagent_tui.core.env.locations import DataFolder, Places
 from sofagent_tui.core.env.programs import alive
@@ -164,4 +164,4 @@ def _pid(value: object) -> int | None:
 
 
 def _words(value: object) -> str:
-    return "" if value is None else mask(str(value)[:2000])[:300]
+    return "" if value is None else mask_start(str(value), 300)

@@ -23,8 +23,8 @@ from sofagent_tui.core.files.writing import descriptor_of, put_in_place
 VERSION = 2
 BUSY_SECONDS = 10
 CACHE_KB = 256
-WAL_LIMIT = 8 << 20
-"""What the log is cut back to after a large call. SQLite starts it again at about half of this."""
+WAL_LIMIT = 4 << 20
+"""The size at which the write-ahead log is copied into the store, and starts again."""
 
 
 class _Connection(sqlite3.Connection):
@@ -34,6 +34,8 @@ class _Connection(sqlite3.Connection):
     """Set while a reader sees an older store through views, which an upgrade makes wrong."""
     afterwards: list[Callable[[], None]]
     held: contextlib.ExitStack
+    erasing = False
+    """Whether the last transaction has replaced a secret."""
 
 
 class Store:
@@ -52,6 +54,12 @@ class Store:
             except (sqlite3.OperationalError, FileError):
                 time.sleep(pause)
         return self._connection().execute(sql, values).fetchall()
+
+    def each(self, sql: str, values: Sequence[object] = ()) -> Iterator[sqlite3.Row]:
+        """The rows one at a time, for a query that may have many. It may be left before its end."""
+        self.rows("PRAGMA schema_version")
+        with contextlib.closing(self._connection().execute(sql, values)) as cursor:
+            yield from cursor
 
     def value(self, sql: str, values: Sequence[object] = ()) -> Any:
         """The first column of the first row, or None."""
@@ -82,7 +90,7 @@ class Store:
             db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             with contextlib.ExitStack() as db.held:
                 db.execute("BEGIN IMMEDIATE")
-                db.afterwards = []
+                db.afterwards, db.erasing = [], False
                 afterwards = db.afterwards
                 try:
                     if durable:
@@ -93,10 +101,43 @@ class Store:
                     db.commit()
                 finally:
                     db.rollback()
+                erasing = db.erasing
                 for step in afterwards:
                     step()
         except sqlite3.OperationalError as error:
             raise self._unusable(error) from None
+        # The change is committed and stands, even if this fails. A later writer then tries again.
+        with contextlib.suppress(sqlite3.Error, OSError):
+            if erasing or durable:
+                self.finish_erasing(pauses=(0.01, 0.03, 0.06) if erasing else ())
+            if os.stat(self.path + "-wal").st_size > WAL_LIMIT:
+                from sofagent_tui.core.store import write_ahead_log
+
+                with _impatient(db):
+                    write_ahead_log.checkpoint(db, self._address("mode=rw"))
+
+    def erase_old_versions(self) -> None:
+        """Has what the open transaction replaces removed from the store's files, once it is committed."""
+        from sofagent_tui.core.store import write_ahead_log
+
+        db = self._connection()
+        write_ahead_log.mark_for_erasing(db)
+        db.erasing = True
+
+    def finish_erasing(self, pauses: Sequence[float] = ()) -> None:
+        """Does the erasing that is still due. If a reader is in the way, it tries again after each pause."""
+        from sofagent_tui.core.store import write_ahead_log
+
+        if self.read_only:
+            return
+        db, address = self._connection(), self._address("mode=rw")
+        for pause in 0, *pauses:
+            if not write_ahead_log.needs_erasing(db):
+                return
+            time.sleep(pause)
+            with contextlib.suppress(sqlite3.Error, OSError), _impatient(db):
+                if write_ahead_log.erase(db, address, self.path + "-wal"):
+                    return
 
     def after_commit(self, step: Callable[[], None]) -> None:
         """Runs `step` once the open transaction has been committed, and not otherwise."""
@@ -161,14 +202,19 @@ class Store:
         # A reader would otherwise mark its place in the log's index, or rebuild one that a kill left behind.
         return "mode=ro&readonly_shm=1" if os.path.exists(self.path + "-shm") else "mode=ro", inode
 
-    def _open(self, identity: tuple[object, ...] | None) -> _Connection:
+    def _address(self, options: object) -> str:
         quoted = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-        address = f"file:{quoted}?{identity[0]}" if identity else ":memory:"
+        return f"file:{quoted}?{options}"
+
+    def _open(self, identity: tuple[object, ...] | None) -> _Connection:
+        address = self._address(identity[0]) if identity else ":memory:"
         try:
             db = sqlite3.connect(
                 address, timeout=BUSY_SECONDS, isolation_level=None, factory=_Connection, uri=True
             )
             db.row_factory, db.identity = sqlite3.Row, identity
+            # `write_ahead_log` says why SQLite must not checkpoint by itself.
+            db.execute("PRAGMA wal_autocheckpoint = 0")
             if (version := _version(db)) > VERSION:
                 message = say(
                     "written by a newer sofagent-tui (format {found}; this one reads up to {known}): upgrade",
@@ -182,7 +228,8 @@ class Store:
             db.execute("PRAGMA secure_delete = ON")
             # A panel has a connection in each of a dozen threads, and the system caches the file anyway.
             db.execute(f"PRAGMA cache_size = -{CACHE_KB}")
-            db.execute(f"PRAGMA journal_size_limit = {WAL_LIMIT}")
+            # When the log starts again, nothing of the old one stays in its file.
+            db.execute("PRAGMA journal_size_limit = 0")
         except sqlite3.Error as error:
             raise self._unusable(error) from None
         return db
@@ -210,6 +257,16 @@ class Store:
                 elif disk.f_bavail * disk.f_frsize < 1 << 20 or disk.f_files and not disk.f_favail:
                     cause = os.strerror(errno.ENOSPC)
         return FileError(self.path, say("the store cannot be used: {cause}", cause=cause))
+
+
+@contextlib.contextmanager
+def _impatient(db: sqlite3.Connection) -> Iterator[None]:
+    """For housekeeping, which gives way to another writer and does not wait long for it."""
+    db.execute("PRAGMA busy_timeout = 50")
+    try:
+        yield
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 
 
 def _remove(*paths: str) -> None:

@@ -99,7 +99,10 @@ def _keep_copy(db: sqlite3.Connection, home: Home, found: int) -> None:
             # A parked call is stored unmasked until it is answered, which in the copy it never is.
             copy.execute("PRAGMA secure_delete = ON")
             copy.create_function("mask", 1, mask)
-            copy.execute("UPDATE calls SET input = '{}', summary = mask(summary) WHERE state = 'parked'")
+            copy.execute(
+                "UPDATE calls SET input = '{}', summary = mask(summary), reason = '\"\"', reads = '[]',"
+                " writes = '[]' WHERE state = 'parked'"
+            )
         put_in_place(str(draft), str(folder / "store.db"))
     finally:
         _remove_with_side_files(draft)

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sofagent_tui.core.base.secrets import find_secrets, mask, mask_json
+from sofagent_tui.core.base.masked_json import mask_json
+from sofagent_tui.core.base.secrets import find_secrets, mask
 from tests.support.fakes import HEX, PASSWORD, TOKENS, WEBHOOKS, noise, pem
 
 SHAPES = {**TOKENS, **{f"{name} webhook": url for name, url in WEBHOOKS.items()}}
@@ -130,7 +131,7 @@ def test_masking_keeps_the_lines_of_any_text(text):
 
 def test_a_harmless_text_compiles_no_pattern():
     script = (
-        "import re\nre.compile = None\nfrom sofagent_tui.core.secrets import mask_json\n"
+        "import re\nre.compile = None\nfrom sofagent_tui.core.base.masked_json import mask_json\n"
         "print(mask_json({'command': 'git log --oneline https://shop.example/a.git', 'path': 'src/cart.py'}))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

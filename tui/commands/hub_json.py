@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.base.secrets import mask_json
 from sofagent_tui.core.base.times import iso
 from sofagent_tui.core.hub import preview
 from sofagent_tui.core.hub.check import failures

@@ -8,6 +8,7 @@ from sqlite3 import Row
 from typing import Any
 
 from sofagent_tui.core.audit.chains.result import TAMPERED, Flaw
+from sofagent_tui.core.audit.chains.waived_calls import calls_without_waiver
 from sofagent_tui.core.audit.reports import finding_waivers, stored
 from sofagent_tui.core.base.i18n import say, unpack
 from sofagent_tui.core.base.times import parse_time
@@ -15,6 +16,8 @@ from sofagent_tui.core.calls import ledger_checks
 from sofagent_tui.core.store import Store, ledger
 
 Body = dict[str, Any]
+_LATER_COLUMNS = "effects", "project", "any_agent"
+"""Columns of a waiver that the first release did not have. Where its entry lacks one, it must be empty."""
 
 
 def _same_call(entry: Row, body: Body, call: Row) -> bool:
@@ -30,9 +33,15 @@ def _same_call(entry: Row, body: Body, call: Row) -> bool:
 def _same_waiver(entry: Row, body: Body, waiver: Row) -> bool:
     if entry["kind"] == "waiver.revoked":
         return bool(waiver["revoked_at"] == entry["at"])
-    same = all(waiver[name] == body[name] for name in ("vendor", "tool", "scope", "workspace"))
-    granted = body["covers"], entry["who"], entry["at"] + body["seconds"]
-    return same and granted == (json.loads(waiver["covers"]), waiver["created_by"], waiver["expires_at"])
+    found = {**waiver, "covers": json.loads(waiver["covers"]), "effects": (waiver["effects"] or "").split()}
+    granted = {
+        **dict.fromkeys(_LATER_COLUMNS),
+        **body,
+        "call_id": body["call"],
+        "created_by": entry["who"],
+        "expires_at": entry["at"] + body["seconds"],
+    }
+    return all((found[name] or None) == (granted[name] or None) for name in found.keys() & granted.keys())
 
 
 def _same_report(_entry: Row, body: Body, report: Row) -> bool:
@@ -72,6 +81,8 @@ def strays(store: Store) -> Iterator[Flaw]:
     """Rows that claim what only an entry can bear out. Each query sees rows and entries at one moment."""
     for call in ledger_checks.calls_without_entry(store):
         yield _stray(say("the call {id} is marked as decided by a person, but no entry says so", id=call))
+    for call in calls_without_waiver(store):
+        yield _stray(say("the call {id} is marked as waived, but no waiver bears that out", id=call))
     for waiver in *ledger_checks.waivers_without_entry(store), *_stray_finding_waivers(store):
         yield _stray(say("the waiver {id} is in the store, but no entry vouches for it", id=waiver))
     for report in stored.reports_without_entry(store):

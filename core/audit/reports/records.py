@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from sofagent_tui.core.audit.reports.report import SOFAGENT, STAGED, VERDICTS, Finding, Report, Unchecked
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.base.times import parse_time
 
 T = TypeVar("T")
@@ -159,9 +159,7 @@ def _text(value: object) -> str | None:
 @lru_cache(4096)
 def _masked(text: str) -> str:
     """Most texts recur, so the cache spares memory as well as time."""
-    # Masked before the last cut, or the start of a secret could pass unrecognised.
-    masked = mask(text[: 2 * _LONGEST])
-    return masked if len(text) <= _LONGEST else masked[:_LONGEST] + "…"
+    return mask_start(text, _LONGEST) + "…" * (len(text) > _LONGEST)
 
 
 @lru_cache(256)

@@ -105,7 +105,7 @@ def _in_text(file: File) -> Flags:
     # A key's lines can change while its head stays as it was.
     searched = file.whole if "PRIVATE KEY" in file.whole.text and file.added.lines else file.added
     flagged = set()
-    found = find_secrets(searched.text)
+    found = find_secrets(searched.text, arguments=False)
     for secret in sorted(found, key=lambda secret: not secret.sure):
         line = searched.line_at(secret.start)
         if line not in flagged and file.first_added(line, line) and (level := _level(file, searched, secret)):
@@ -126,7 +126,11 @@ def _undisguised(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _sure(text: str) -> list[Secret]:
-    return [secret for secret in find_secrets(text) if secret.sure and not _is_placeholder(text, secret)]
+    return [
+        secret
+        for secret in find_secrets(text, arguments=False)
+        if secret.sure and not _is_placeholder(text, secret)
+    ]
 
 
 def _is_placeholder(text: str, secret: Secret) -> bool:

@@ -21,6 +21,10 @@ class Phrase(str):
     template: str
     values: dict[str, object]
 
+    def with_values(self, values: Mapping[str, object]) -> Phrase:
+        """The same sentence about other values."""
+        return say(self.template, **values)
+
 
 class _Count(int):
     """Lets a template choose a word by number: `{n} {n:call|calls}`."""

@@ -80,7 +80,7 @@ def is_reader(program: str) -> bool:
 
 
 def not_read_only(*words: str) -> str:
-    return say("{command} is not known to be read-only", command=unmarked(" ".join(words))[:80])
+    return say("{command} is not known to be read-only", command=unmarked(" ".join(words)))
 
 
 def _use(
