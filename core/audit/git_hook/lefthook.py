@@ -19,6 +19,8 @@ ENTRY = "\n".join("  " * level + line for level, line in enumerate(_NESTED))
 
 _PREFIXES = ("", ".", ".config/")
 _EXTENSIONS = (".yml", ".yaml", ".json", ".jsonc", ".toml")
+_OTHER_LINE_END = re.compile("\\r(?!\\n)|[\\x85\\u2028\\u2029]")
+"""YAML counts these as line ends too, so its line numbers would not be ours."""
 _MAY_SET_HOOK = re.compile(rf"^[^#\n]*(?<![\w-])(?:{NAME}|extends|remotes)\b", re.MULTILINE)
 
 
@@ -55,7 +57,7 @@ def runs_ours(root: str) -> bool:
 
 def with_entry(path: str, text: str) -> str | None:
     """The settings with our command added and no line changed. None if their form does not allow that."""
-    if (document := _parsed(path, text)) is None:
+    if (document := _parsed(path, text)) is None or _OTHER_LINE_END.search(text):
         return None
     lines, trail = text.split("\n"), (NAME, "commands")
     depth = sum(trail[:n] in document.lines for n in (1, 2))

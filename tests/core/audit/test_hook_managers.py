@@ -176,7 +176,8 @@ def test_lefthooks_entry_comes_and_goes_without_a_trace(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["commit-msg: {parallel: true}\n", "{rc: x}", "- a\n", "a: [", "a: 1\n...\n"]
+    "text",
+    ["commit-msg: {parallel: true}\n", "{rc: x}", "- a\n", "a: [", "a: 1\rcommit-msg:\r", "a: 1\n...\n"],
 )
 def test_settings_that_would_change_their_meaning_are_not_edited(text):
     assert lefthook.with_entry("lefthook.yml", text) is None
