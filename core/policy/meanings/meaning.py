@@ -1,9 +1,10 @@
 """What a table of programs is made of, and how a command finds its row."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from sofagent_tui.core.base.effects import Effect
+from sofagent_tui.core.policy.marks import is_known, unmarked
 from sofagent_tui.core.policy.options import Arguments
 from sofagent_tui.core.policy.parts import Access
 
@@ -20,6 +21,12 @@ class Invocation(NamedTuple):
     """What it gets on its input: empty for nothing, and marked where that is another command's output."""
     spelt: str
     """The program as the line has it, such as `./scripts/build.sh`."""
+    assigned: tuple[str, ...] = ()
+    """The `NAME=value` words before it."""
+
+    def variable(self, name: str) -> str:
+        """The value that the command's own assignments give a variable. Empty if they give none."""
+        return {each.partition("=")[0]: each.partition("=")[2] for each in self.assigned}.get(name, "")
 
 
 class Run(NamedTuple):
@@ -44,9 +51,21 @@ class Meaning(NamedTuple):
     domains: tuple[str, ...] = ()
     """The hosts that it reaches, in lower case."""
     runs: tuple[Run, ...] = ()
+    contained: bool = False
+    """No computed text of its arguments can reach a host that the agent chose."""
+
+    def plus(self, *effects: Effect) -> "Meaning":
+        return self._replace(effects=(*self.effects, *effects))
 
 
-Row = Effect | Meaning | Callable[[Invocation], Meaning]
+class Naming(NamedTuple):
+    """A row whose words name what it acts on: the operands that follow the row's key."""
+
+    effect: Effect
+    does: Callable[[str], str]
+
+
+Row = Effect | Meaning | Naming | Callable[[Invocation], Meaning]
 
 
 class Subcommands(NamedTuple):
@@ -54,12 +73,17 @@ class Subcommands(NamedTuple):
 
     A row's key is words, each with choices between `|`. A word with no dash must be the next operand: `*` is
     any one, and `.` says that no operand follows. A word with a dash is an option that must be given. So
-    `"stash drop|clear"`, `"push -f|--force"`, `"install ."`, and `""` for everything else.
+    `"stash drop|clear"`, `"push -f|--force"`, `"install ."`, and `""` for everything else. A choice may end
+    in `*`, as in `describe-*`, and an option may ask for a value, as in `--dry-run=client`.
     """
 
     rows: Mapping[str, Row]
     options: str = ""
     """Those that take a value, in the notation of `options.py`, so that no value is taken for an operand."""
+    does: Mapping[Effect, str] = {}
+    """The words for the rows that are a bare effect."""
+    abbreviates: bool = False
+    """The program takes the start of a long option for the whole."""
 
 
 Programs = Mapping[str, Row | Subcommands]
@@ -67,27 +91,59 @@ Programs = Mapping[str, Row | Subcommands]
 UNKNOWN = Meaning(("unknown",))
 
 
+def doing(effect: Effect, does: str) -> Meaning:
+    return Meaning((effect,), does)
+
+
+def listed(words: Iterable[str]) -> str:
+    """Some words of a command, short enough for a sentence."""
+    text = ", ".join(unmarked(word) or "…" for word in words) or "…"
+    return text if len(text) <= 80 else text[:79] + "…"
+
+
+def asks_for_help(words: list[str]) -> bool:
+    """Whether a command is only subcommands and `--help`. After another option, that may be its value."""
+    return words[-1:] == ["--help"] and all(is_known(word) and word[:1] != "-" for word in words[:-1])
+
+
 def resolve(entry: Row | Subcommands, invocation: Invocation) -> Meaning:
     """What a command means, given its program's entry in a table."""
-    if isinstance(entry, Subcommands):
-        arguments = Arguments(invocation.words, f"* {entry.options}")
-        entry = next((row for key, row in entry.rows.items() if _matches(key, arguments)), UNKNOWN)
-    if isinstance(entry, Meaning):
-        return entry
-    return entry(invocation) if callable(entry) else Meaning((entry,))
+    if not isinstance(entry, Subcommands):
+        return _meaning(entry, invocation, [word for word in invocation.words if word[:1] != "-"])
+    arguments = Arguments(invocation.words, f"* {entry.options}")
+    for key, row in entry.rows.items():
+        if (rest := _operands_after(key, arguments, entry.abbreviates)) is not None:
+            if isinstance(row, str):
+                return Meaning((row,), entry.does.get(row))
+            return _meaning(row, invocation, rest)
+    return UNKNOWN
 
 
-def _matches(key: str, arguments: Arguments) -> bool:
+def _meaning(row: Row, invocation: Invocation, operands: list[str]) -> Meaning:
+    if isinstance(row, Naming):
+        return doing(row.effect, row.does(listed(operands)))
+    if isinstance(row, Meaning):
+        return row
+    return row(invocation) if callable(row) else Meaning((row,))
+
+
+def _operands_after(key: str, arguments: Arguments, abbreviates: bool) -> list[str] | None:
+    """The operands that follow those of a key. None if the key does not match."""
     operands = iter(arguments.operands)
     for word in key.split():
         choices = word.split("|")
         if word.startswith("-"):
-            found = arguments.has(*choices)
+            found = bool(abbreviates and arguments.abbreviates(*choices)) or any(
+                name in choices and value != "false" or f"{name}={value}" in choices
+                for name, value in arguments.options
+            )
+        elif (operand := next(operands, None)) is None:
+            found = "." in choices
         else:
-            operand = next(operands, None)
-            found = (
-                "." in choices if operand is None else "*" in choices or operand in choices and operand != "."
+            found = any(
+                operand.startswith(choice[:-1]) if choice.endswith("*") else operand == choice != "."
+                for choice in choices
             )
         if not found:
-            return False
-    return True
+            return None
+    return list(operands)

@@ -11,7 +11,16 @@ from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Progr
 
 FAMILIES = (
     "git",
+    "files",
     "system",
+    "forges",
+    "network",
+    "administration",
+    "containers",
+    "databases",
+    "clouds",
+    "secret_stores",
+    "version_control",
 )
 """Each is a module here with a table `PROGRAMS`.
 
@@ -31,8 +40,10 @@ def meaning_of(invocation: Invocation, taught: Mapping[str, Sequence[Effect]]) -
     if entry is None:
         return Meaning(("run",)) if "/" in invocation.spelt else None
     meaning = resolve(entry, invocation)
-    if "fetch" in meaning.effects and not all(map(is_known, invocation.words)):
-        return meaning._replace(effects=("publish",), does=say("sends computed text to another machine"))
+    if "fetch" in meaning.effects and not meaning.contained and not all(map(is_known, invocation.words)):
+        # Even a request that only reads hands its own text to the host.
+        effects = tuple("publish" if effect == "fetch" else effect for effect in meaning.effects)
+        return meaning._replace(effects=effects, does=say("sends computed text to another machine"))
     return meaning
 
 
