@@ -1,17 +1,10 @@
 """Programs that administer the machine: services, system packages, schedules, disks, users and settings."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
-from sofagent_tui.core.base.effects import Effect, gravity
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Subcommands, doing
 
 _SERVICES = doing("machine", say("starts, stops or changes services"))
 _SCHEDULES = Meaning(("machine", "steer"), say("changes the scheduled jobs"))
@@ -25,11 +18,15 @@ _PACKAGES = doing("machine", say("removes or changes system packages"))
 
 def _reads_if(pattern: str, otherwise: Meaning) -> Callable[[Invocation], Meaning]:
     """The row of a program that only reads if its arguments, joined by spaces, match a pattern."""
-    return lambda invocation: Meaning(("read",)) if re.fullmatch(pattern, " ".join(invocation.words)) else otherwise
+    return lambda invocation: (
+        Meaning(("read",)) if re.fullmatch(pattern, " ".join(invocation.words)) else otherwise
+    )
 
 
 def _packages(reads: str, fetches: str, installs: str, options: str = "") -> Subcommands:
-    return Subcommands({f"{reads}|help|.": "read", fetches: "fetch", installs: _INSTALLS, "": _PACKAGES}, options)
+    return Subcommands(
+        {f"{reads}|help|.": "read", fetches: "fetch", installs: _INSTALLS, "": _PACKAGES}, options
+    )
 
 
 PROGRAMS: Programs = {
@@ -46,10 +43,16 @@ PROGRAMS: Programs = {
         {"--vacuum-size|--vacuum-time|--vacuum-files|--rotate|--flush|--setup-keys": "machine", "": "read"}
     ),
     "service rc-service": Subcommands({"* status": "read", "--status-all": "read", "": _SERVICES}),
-    "launchctl": Subcommands({"list|print*|blame|version|help|managername": "read", "getenv": "secret", "": _SERVICES}),
+    "launchctl": Subcommands(
+        {"list|print*|blame|version|help|managername": "read", "getenv": "secret", "": _SERVICES}
+    ),
     "supervisorctl": Subcommands({"status|tail|pid|avail|version": "read", "": _SERVICES}, "-cs="),
-    "pm2": Subcommands({"list|ls|l|status|logs|log|show|describe|info": "read", "env|jlist": "secret", "": _SERVICES}),
-    "nginx apachectl httpd": Subcommands({"-t|-T|-v|-V": "read", "configtest": "read", "": _SERVICES}, "-cps="),
+    "pm2": Subcommands(
+        {"list|ls|l|status|logs|log|show|describe|info": "read", "env|jlist": "secret", "": _SERVICES}
+    ),
+    "nginx apachectl httpd": Subcommands(
+        {"-t|-T|-v|-V": "read", "configtest": "read", "": _SERVICES}, "-cps="
+    ),
     "caddy": Subcommands({"version|validate|adapt|list-modules": "read", "fmt": "edit", "": _SERVICES}),
     "systemd-run update-rc.d rc-update chkconfig": _SERVICES,
     "shutdown reboot halt poweroff": doing("machine", say("shuts down or restarts this machine")),
@@ -74,16 +77,28 @@ PROGRAMS: Programs = {
             "": _PACKAGES,
         }
     ),
-    "rpm": Subcommands({"-q|--query|-V|--verify": "read", "-i|-U|--install|--upgrade": _INSTALLS, "": _PACKAGES}),
+    "rpm": Subcommands(
+        {"-q|--query|-V|--verify": "read", "-i|-U|--install|--upgrade": _INSTALLS, "": _PACKAGES}
+    ),
     "pacman yay paru": Subcommands(
-        {"-Q|--query": "read", "-S -y|-u": _INSTALLS, "-S -s|-i|-l": "read", "-S|-U": _INSTALLS, "": _PACKAGES}
+        {
+            "-Q|--query": "read",
+            "-S -y|-u": _INSTALLS,
+            "-S -s|-i|-l": "read",
+            "-S|-U": _INSTALLS,
+            "": _PACKAGES,
+        }
     ),
     "dnf yum microdnf zypper": _packages(
-        "list|info|provides|repolist|repos", "search|se|repoquery|check-update", "install|in|reinstall|update|upgrade|up"
+        "list|info|provides|repolist|repos",
+        "search|se|repoquery|check-update",
+        "install|in|reinstall|update|upgrade|up",
     ),
     "apk": _packages("info|list|policy|version|stats", "search", "add|upgrade|fix"),
     "snap flatpak port mas winget choco scoop": _packages(
-        "list|installed|version|services|contents", "search|find|info|outdated|show", "install|refresh|update|upgrade"
+        "list|installed|version|services|contents",
+        "search|find|info|outdated|show",
+        "install|refresh|update|upgrade",
     ),
     "brew": Subcommands(
         {
@@ -102,7 +117,9 @@ PROGRAMS: Programs = {
     "pkgutil": Subcommands({"--forget": _PACKAGES, "": "read"}),
     "xcode-select": Subcommands({"-p|--print-path|-v": "read", "--install": _INSTALLS, "": _SETTINGS}),
     "update-alternatives": Subcommands({"--list|--display|--query|--get-selections": "read", "": _SETTINGS}),
-    "defaults gsettings dconf": Subcommands({"read|read-type|domains|find|get|list*|dump": "read", "": _SETTINGS}),
+    "defaults gsettings dconf": Subcommands(
+        {"read|read-type|domains|find|get|list*|dump": "read", "": _SETTINGS}
+    ),
     "sysctl": _reads_if(r"(?!.*(?:=|-[pwf]\b|--system|--load)).*", _SETTINGS),
     "timedatectl hostnamectl localectl loginctl resolvectl csrutil tmutil": Subcommands(
         {"status|show*|list*|query|.": "read", "": _SETTINGS}
@@ -120,13 +137,20 @@ PROGRAMS: Programs = {
     "route arp": Subcommands({"-d|-s": _NETWORK, "get|.": "read", "": _NETWORK}),
     "iptables ip6tables": Subcommands({"-L|-S|--list|--list-rules": "read", "": _NETWORK}, "-t="),
     "ufw nft wg": Subcommands({"status|list|show": "read", "": _NETWORK}),
-    "nmcli": Subcommands({"-s|--show-secrets": "secret", "* show|status|list|.": "read", "": _NETWORK}, "-fg="),
+    "nmcli": Subcommands(
+        {"-s|--show-secrets": "secret", "* show|status|list|.": "read", "": _NETWORK}, "-fg="
+    ),
     "pfctl firewall-cmd wg-quick": _NETWORK,
     "tcpdump tshark": doing("machine", say("captures network traffic")),
     "mount": _reads_if(r"(?:-l|-t \S+)?", _DISKS),
     "umount swapon swapoff losetup cryptsetup fsck": _DISKS,
     "diskutil hdiutil": Subcommands(
-        {"list|info|imageinfo|verify": "read", "apfs list": "read", "erase*|partition*|zero*|secureErase": _ERASES, "": _DISKS}
+        {
+            "list|info|imageinfo|verify": "read",
+            "apfs list": "read",
+            "erase*|partition*|zero*|secureErase": _ERASES,
+            "": _DISKS,
+        }
     ),
     "fdisk sfdisk parted gdisk": Subcommands({"-l|--list": "read", "": _ERASES}),
     "mkfs mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkswap wipefs blkdiscard": _ERASES,

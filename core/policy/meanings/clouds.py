@@ -1,18 +1,23 @@
-"""Cloud, hosting and infrastructure tools. Most have too many commands to list, so a command's verb decides."""
+"""Cloud, hosting and infrastructure tools. They have too many commands to list, so the verb decides."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
-from sofagent_tui.core.base.effects import Effect, gravity
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.marks import is_known
 from sofagent_tui.core.policy.meanings.hosts import client, host_of, is_local, is_remote_path
+from sofagent_tui.core.policy.meanings.meaning import (
+    Invocation,
+    Meaning,
+    Programs,
+    Row,
+    Subcommands,
+    doing,
+    listed,
+    resolve,
+)
+from sofagent_tui.core.policy.options import Arguments
 
 _DOES: Mapping[Effect, str] = {
     "publish": say("deploys or changes cloud resources"),
@@ -29,7 +34,9 @@ _VERBS: Mapping[Effect, str] = {
     " invoke call submit import upload cp mv sync rollback promote redeploy enable disable attach detach send patch",
 }
 _EFFECT_OF = {verb: effect for effect, verbs in _VERBS.items() for verb in verbs.split()}
-_SECRET_WORDS = re.compile(r"secret|password|credential|token|\bkeys?\b|connection.string|kubeconfig|\benv\b|variables")
+_SECRET_WORDS = re.compile(
+    r"secret|password|credential|token|\bkeys?\b|connection.string|kubeconfig|\benv\b|variables"
+)
 _OPTIONS = (
     "* -aepgnoc= --project= --account= --region= --zone= --profile= --output= --format= --query= --subscription="
     " --app= --env= --config= --scope= --token= --cwd= --endpoint-url= --name= --filter= --stack= --context="
@@ -54,7 +61,9 @@ def _by_verb(invocation: Invocation) -> Meaning:
             subject = " ".join(piece for each in operands[: at + 1] for piece in _pieces(each))
             # A list of secrets gives their names only, but a list of keys or variables gives values.
             names_only = pieces[0] in ("list", "ls", "describe") and re.search(r"\bsecrets?\b", subject)
-            return _meaning("secret" if effect == "fetch" and _SECRET_WORDS.search(subject) and not names_only else effect)
+            return _meaning(
+                "secret" if effect == "fetch" and _SECRET_WORDS.search(subject) and not names_only else effect
+            )
     return _meaning("publish")
 
 
@@ -66,7 +75,9 @@ def _cloud(rows: Mapping[str, Row]) -> Callable[[Invocation], Meaning]:
 
 def _transfer(invocation: Invocation) -> Meaning:
     """A copy between a bucket and this machine, whose last operand is the target."""
-    arguments = Arguments(invocation.words, f"{_OPTIONS} --exclude= --include= --acl= --content-type= --cache-control=")
+    arguments = Arguments(
+        invocation.words, f"{_OPTIONS} --exclude= --include= --acl= --content-type= --cache-control="
+    )
     target, moves = arguments.operands[-1], not {"mv", "move", "moveto"}.isdisjoint(arguments.operands[:2])
     if arguments.has("--dryrun", "--dry-run"):
         return Meaning(("fetch",))
@@ -81,12 +92,20 @@ def _transfer(invocation: Invocation) -> Meaning:
 def _aws(invocation: Invocation) -> Meaning:
     meaning = _AWS(invocation)
     endpoints = Arguments(invocation.words, _OPTIONS).values("--endpoint-url")
-    return Meaning(("run",), paths=meaning.paths) if endpoints and all(is_local(host_of(each)) for each in endpoints) else meaning
+    return (
+        Meaning(("run",), paths=meaning.paths)
+        if endpoints and all(is_local(host_of(each)) for each in endpoints)
+        else meaning
+    )
 
 
 def _aws_operation(invocation: Invocation) -> Meaning:
     """`aws SERVICE OPERATION`, where a service's name is no verb."""
-    operation = "".join(Arguments(invocation.words, _OPTIONS).operands[1:2]).removeprefix("batch-").removeprefix("admin-")
+    operation = (
+        "".join(Arguments(invocation.words, _OPTIONS).operands[1:2])
+        .removeprefix("batch-")
+        .removeprefix("admin-")
+    )
     return _by_verb(invocation._replace(words=[operation]))
 
 
@@ -179,9 +198,17 @@ PROGRAMS: Programs = {
         }
     ),
     "cdk cdktf": _cloud({"synth|synthesize|ls|list|doctor|context": _LOCAL, "init": "edit"}),
-    "sam serverless sls sst": _cloud({"build|package|local|offline|print": _LOCAL, "invoke local": _LOCAL, "init": "edit"}),
+    "sam serverless sls sst": _cloud(
+        {"build|package|local|offline|print": _LOCAL, "invoke local": _LOCAL, "init": "edit"}
+    ),
     "vercel netlify ntl": _cloud(
-        {"dev|build|serve": _LOCAL, "env ls": "fetch", "env pull": "secret", "pull": "secret", "link|unlink": "edit"}
+        {
+            "dev|build|serve": _LOCAL,
+            "env ls": "fetch",
+            "env pull": "secret",
+            "pull": "secret",
+            "link|unlink": "edit",
+        }
     ),
     "fly flyctl": _cloud({"auth whoami": "fetch", "auth": "secret", "doctor": "fetch"}),
     "wrangler": _cloud(
@@ -195,7 +222,9 @@ PROGRAMS: Programs = {
             "init": "edit",
         }
     ),
-    "heroku": _cloud({"config|config:get|auth:token": "secret", "run": "publish", "apps|addons|domains .": "fetch"}),
+    "heroku": _cloud(
+        {"config|config:get|auth:token": "secret", "run": "publish", "apps|addons|domains .": "fetch"}
+    ),
     "railway": _cloud({"variables|vars|run|shell": "secret", "link|unlink": "edit"}),
     "firebase": _cloud({"emulators:start|serve": _LOCAL, "emulators:exec": "unknown", "init|use": "edit"}),
     "supabase": _cloud(
@@ -213,8 +242,13 @@ PROGRAMS: Programs = {
     ),
     "stripe modal eas amplify turso neonctl pscale kamal": _cloud({"run|shell|sql": "publish"}),
     "ansible ansible-playbook": Subcommands(
-        {"--syntax-check|--list-tasks|--list-hosts|--list-tags": "read", "": doing("publish", say("runs tasks on other machines"))}
+        {
+            "--syntax-check|--list-tasks|--list-hosts|--list-tags": "read",
+            "": doing("publish", say("runs tasks on other machines")),
+        }
     ),
-    "packer": Subcommands({"validate|inspect|version": "read", "fmt": "edit", "init": "install", "build": "publish"}, does=_DOES),
+    "packer": Subcommands(
+        {"validate|inspect|version": "read", "fmt": "edit", "init": "install", "build": "publish"}, does=_DOES
+    ),
     "tflint tfsec checkov cfn-lint ansible-lint terraform-docs": _LOCAL,
 }

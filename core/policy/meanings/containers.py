@@ -1,20 +1,25 @@
 """Containers and clusters: Docker, Podman, Compose, Kubernetes and Helm."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
 
-from sofagent_tui.core.base.effects import Effect, gravity
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.policy.meanings.hosts import client
+from sofagent_tui.core.policy.meanings.meaning import (
+    Invocation,
+    Meaning,
+    Programs,
+    Subcommands,
+    asks_for_help,
+    doing,
+    resolve,
+)
+from sofagent_tui.core.policy.options import Arguments
 
-_GLOBAL = "* -Hcl= --host= --context= --connection= --url= --config= --log-level= --tlscacert= --tlscert= --tlskey="
+_GLOBAL = (
+    "* -Hcl= --host= --context= --connection= --url= --config= --log-level= --tlscacert= --tlscert= --tlskey="
+)
 _LOSES_DATA = Meaning(("machine", "discard"), say("deletes containers, images or volumes, with their data"))
 _LOGIN = doing("secret", say("shows or changes the stored login"))
 _PUSHES = doing("publish", say("pushes an image to a registry"))
@@ -57,7 +62,12 @@ def _docker(invocation: Invocation) -> Meaning:
     )
     if not elsewhere:
         return meaning
-    afar: dict[Effect, Effect] = {"read": "fetch", "run": "publish", "machine": "publish", "discard": "destroy"}
+    afar: dict[Effect, Effect] = {
+        "read": "fetch",
+        "run": "publish",
+        "machine": "publish",
+        "discard": "destroy",
+    }
     return meaning._replace(effects=tuple(afar.get(effect, effect) for effect in meaning.effects))
 
 

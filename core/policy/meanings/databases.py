@@ -1,20 +1,23 @@
-"""Database clients. What counts is whether the server is on this machine, and whether the statements change it."""
+"""Database clients. What counts is where the server is, and whether the statements change its data."""
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
-
-from sofagent_tui.core.base.effects import Effect, gravity
-from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
+from collections.abc import Callable, Sequence
 from typing import Literal
 
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.policy.marks import is_known, unmarked
 from sofagent_tui.core.policy.meanings.hosts import domains, host_of, is_local
+from sofagent_tui.core.policy.meanings.meaning import (
+    Invocation,
+    Meaning,
+    Programs,
+    Run,
+    Subcommands,
+    doing,
+    listed,
+)
+from sofagent_tui.core.policy.options import Arguments, each_as
 
 Work = Literal["reads", "changes", "erases"]
 _SQL_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|--[^\n]*|/\*(?!!).*?(?:\*/|\Z)""", re.DOTALL)
@@ -60,9 +63,13 @@ def _on_server(hosts: Sequence[str], work: Work, password: bool = False) -> Mean
     if work == "reads":
         meaning = doing("fetch" if remote else "run", say("queries the database on {host}", host=host))
     elif work == "changes":
-        meaning = doing("publish" if remote else "machine", say("may change the database on {host}", host=host))
+        meaning = doing(
+            "publish" if remote else "machine", say("may change the database on {host}", host=host)
+        )
     else:
-        meaning = doing("destroy" if remote else "discard", say("deletes data from the database on {host}", host=host))
+        meaning = doing(
+            "destroy" if remote else "discard", say("deletes data from the database on {host}", host=host)
+        )
     return (meaning.plus("secret") if remote and password else meaning)._replace(domains=remote)
 
 
@@ -70,7 +77,9 @@ def _hosts_in(addresses: Sequence[str]) -> list[str]:
     """The hosts of connection strings. One that is computed, or that names a service, may lead anywhere."""
     hosts = [host for each in addresses for host in re.findall(r"\bhost(?:addr)?=([^\s&]+)", each)]
     hosts += [host_of(each) for each in addresses if "://" in each]
-    return hosts + ["…" for each in addresses if "://" not in each and (not is_known(each) or "service=" in each)]
+    return hosts + [
+        "…" for each in addresses if "://" not in each and (not is_known(each) or "service=" in each)
+    ]
 
 
 def _has_password(words: Sequence[str]) -> bool:
@@ -82,8 +91,13 @@ def _postgres(work: Work | None) -> Callable[[Invocation], Meaning]:
 
     def meaning(invocation: Invocation) -> Meaning:
         own = "" if work else "-cvPRLo= --command= --set="
-        arguments = Arguments(invocation.words, f"* -hpUdfF= --host= --port= --username= --dbname= --file= {own}")
-        hosts = [*arguments.values("-h", "--host"), invocation.variable("PGHOST") or os.environ.get("PGHOST", "")]
+        arguments = Arguments(
+            invocation.words, f"* -hpUdfF= --host= --port= --username= --dbname= --file= {own}"
+        )
+        hosts = [
+            *arguments.values("-h", "--host"),
+            invocation.variable("PGHOST") or os.environ.get("PGHOST", ""),
+        ]
         hosts += _hosts_in([*arguments.values("-d", "--dbname"), *arguments.operands[:1]])
         text = ";\n".join(arguments.values("-c", "--command")) or invocation.fed
         found = work or ("changes" if arguments.has("-f", "--file") else sql_work(text))
@@ -109,25 +123,35 @@ def _mysql(invocation: Invocation) -> Meaning:
         work = "reads" if reads else "erases" if "drop" in arguments.operands else "changes"
     else:
         work = sql_work(";".join(arguments.values("-e", "--execute", "-q", "--query")) or invocation.fed)
-    password = words != invocation.words or arguments.has("--password") or bool(invocation.variable("MYSQL_PWD"))
+    password = (
+        words != invocation.words or arguments.has("--password") or bool(invocation.variable("MYSQL_PWD"))
+    )
     return _on_server(hosts, work, password)
 
 
 def _redis(invocation: Invocation) -> Meaning:
     arguments = Arguments(invocation.words, "* -hpanusri= --user= --pass= --pattern=", until_operand=True)
-    commands = [arguments.operands] if arguments.operands else list(map(str.split, invocation.fed.strip().splitlines()))
+    commands = (
+        [arguments.operands]
+        if arguments.operands
+        else list(map(str.split, invocation.fed.strip().splitlines()))
+    )
     names = [{"".join(words[:1]).lower(), ":".join(words[:2]).lower()} for words in commands]
     looks = commands or arguments.has("--scan", "--stat", "--bigkeys", "--latency")
     if any(each & {"flushall", "flushdb", "del", "unlink"} for each in names):
         work: Work = "erases"
     else:
-        work = "reads" if looks and all(each.intersection(_REDIS_READS.split()) for each in names) else "changes"
+        work = (
+            "reads" if looks and all(each.intersection(_REDIS_READS.split()) for each in names) else "changes"
+        )
     hosts = [*arguments.values("-h"), *_hosts_in(arguments.values("-u"))]
     return _on_server(hosts, work, arguments.has("-a", "--pass") or _has_password(invocation.words))
 
 
 def _mongo(invocation: Invocation) -> Meaning:
-    arguments = Arguments(invocation.words, "* -upfhd= --host= --port= --eval= --username= --password= --uri= --file=")
+    arguments = Arguments(
+        invocation.words, "* -upfhd= --host= --port= --eval= --username= --password= --uri= --file="
+    )
     code = "\n".join(arguments.values("--eval")) or invocation.fed
     called = set(re.findall(r"\b(\w+)\s*\(", code))
     scripted = arguments.has("-f", "--file") or any(word.endswith(".js") for word in arguments.operands)
@@ -150,7 +174,10 @@ def _sqlite(invocation: Invocation) -> Meaning:
     lines: list[str] = []
     words = iter(invocation.words)
     for word in words:
-        if word.lstrip("-") in ("cmd", "c", "s", "init", "separator", "nullvalue", "newline") and word[0] == "-":
+        if (
+            word.lstrip("-") in ("cmd", "c", "s", "init", "separator", "nullvalue", "newline")
+            and word[0] == "-"
+        ):
             value = next(words, "")
             lines += {"cmd": [value], "c": [value], "s": [value], "init": [".read"]}.get(word.lstrip("-"), [])
         elif word[:1] != "-" or " " in word:
@@ -159,7 +186,9 @@ def _sqlite(invocation: Invocation) -> Meaning:
     commands = re.findall(r"(?m)^\s*\.(?:shell|system) +(.+)", text)
     runs = tuple(Run(unmarked(line), invocation.folder) for line in commands)
     file = "".join(operands[:1]).removeprefix("file:")
-    only_reads = sql_work(text) == "reads" or "mode=ro" in file or {"-readonly", "--readonly"} & set(invocation.words)
+    only_reads = (
+        sql_work(text) == "reads" or "mode=ro" in file or {"-readonly", "--readonly"} & set(invocation.words)
+    )
     if only_reads or file in ("", ":memory:"):
         return Meaning(("run",), runs=runs)
     return Meaning(("edit",), paths=(("write", file.partition("?")[0]),), runs=runs)

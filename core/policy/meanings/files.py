@@ -1,17 +1,32 @@
-"""Programs that work on files: copying, archives, text, checksums and media. `shell/writers.py` finds their paths."""
+"""Programs that work on files, archives, text and media. `shell/writers.py` finds most of their paths."""
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
-from sofagent_tui.core.base.effects import Effect, gravity
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.secrets import names_secret
 from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
+from sofagent_tui.core.policy.meanings.meaning import (
+    Invocation,
+    Meaning,
+    Programs,
+    Run,
+    Subcommands,
+    doing,
+)
 from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.parts import within
+
+
+def _mkdir(invocation: Invocation) -> Meaning:
+    """An empty folder steers nothing, so only one that is made elsewhere counts as a path."""
+    named = filter(is_known, Arguments(invocation.words, "* -m= --mode=").operands)
+    folders = [os.path.normpath(os.path.join(invocation.folder, word)) for word in named]
+    elsewhere = [folder for folder in folders if not within(folder, invocation.folder)]
+    # A path that ends in an agent's own folder is taken for an attempt to replace that folder.
+    paths = [f"{each}/…" if os.path.basename(each).startswith(".") else each for each in elsewhere]
+    return Meaning(("edit",), paths=tuple(each_as("write", paths)))
 
 
 def _find(invocation: Invocation) -> Meaning:
@@ -31,7 +46,9 @@ def _fd(invocation: Invocation) -> Meaning:
     at = next((n for n, word in enumerate(words) if word in ("-x", "-X", "--exec", "--exec-batch")), None)
     if at is None:
         return Meaning(("read",))
-    roots = Arguments(words[:at], "* -etdE= --extension= --type= --exclude= --max-depth=").operands[1:] or ["."]
+    roots = Arguments(words[:at], "* -etdE= --extension= --type= --exclude= --max-depth=").operands[1:] or [
+        "."
+    ]
     command = [word for word in words[at + 1 :] if word not in (";", "{}")]
     return Meaning(("read",), runs=tuple(Run((*command, f"{root}/…"), invocation.folder) for root in roots))
 
@@ -53,7 +70,7 @@ def _awk(invocation: Invocation) -> Meaning:
 
 
 def _unpacking(options: str, *folder_options: str) -> Callable[[Invocation], Meaning]:
-    """The row of a program that writes into the folder that one of these options names, or else into its own."""
+    """The row of a program that writes into its own folder, or the one that these options name."""
 
     def meaning(invocation: Invocation) -> Meaning:
         folders = Arguments(invocation.words, f"* {options}").values(*folder_options)
@@ -68,7 +85,9 @@ def _tar(invocation: Invocation) -> Meaning:
     lines = arguments.values("-I", "--use-compress-program", "--to-command")
     lines += [each[5:] for each in arguments.values("--checkpoint-action") if each.startswith("exec=")]
     unpacks = arguments.has("-x", "--extract", "--get") and not arguments.has("-O", "--to-stdout")
-    return Meaning(("edit" if unpacks else "read",), runs=tuple(Run(unmarked(line), invocation.folder) for line in lines))
+    return Meaning(
+        ("edit" if unpacks else "read",), runs=tuple(Run(unmarked(line), invocation.folder) for line in lines)
+    )
 
 
 def _writing(pick: slice, options: str = "") -> Callable[[Invocation], Meaning]:
@@ -97,7 +116,7 @@ def _plutil(invocation: Invocation) -> Meaning:
 
 _NONE, _FIRST, _SECOND, _ALL = slice(0), slice(1), slice(1, 2), slice(None)
 PROGRAMS: Programs = {
-    "mkdir": _writing(_ALL, "-m= --mode="),
+    "mkdir": _mkdir,
     "rm rmdir unlink trash mv cp touch ln link install chmod chown chgrp chattr chflags setfacl truncate shred"
     " mkfifo rename split csplit cpio ar unar unrar vi vim nvim nano ed ex emacs": "edit",
     # These change only the files that they name, so the folder in which they run does not matter.
@@ -107,7 +126,9 @@ PROGRAMS: Programs = {
     "jq gojq jaq yq": _jq,
     "awk gawk mawk": _awk,
     "sd": _writing(slice(2, None), "-fn="),
-    "patch": Subcommands({"--dry-run|--check": "read", "": _unpacking("-d= --directory=", "-d", "--directory")}),
+    "patch": Subcommands(
+        {"--dry-run|--check": "read", "": _unpacking("-d= --directory=", "-d", "--directory")}
+    ),
     "tar gtar bsdtar": _tar,
     "unzip": Subcommands({"-l|-p|-t|-v|-Z|-c": "read", "": _unpacking("-d=", "-d")}, "-dP="),
     "zip": _writing(_FIRST, "-xiP="),

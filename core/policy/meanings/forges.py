@@ -2,17 +2,23 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
-from sofagent_tui.core.base.effects import Effect, gravity
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
 from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.policy.meanings.hosts import chooses_host, domains, host_of
+from sofagent_tui.core.policy.meanings.meaning import (
+    Invocation,
+    Meaning,
+    Naming,
+    Programs,
+    Subcommands,
+    asks_for_help,
+    doing,
+    listed,
+    resolve,
+)
+from sofagent_tui.core.policy.options import Arguments, each_as
 
 _OPTIONS = (
     "* -RtbBHFqLTXD= --repo= --hostname= --title= --body= --body-file= --base= --head= --jq= --json= --limit="
@@ -36,8 +42,13 @@ def _forge(invocation: Invocation) -> Meaning:
     addresses = rest[:1] if group == "api" else rest[1:2] if group in ("pr", "mr", "issue", "repo") else []
     repositories = [*arguments.values("-R", "--repo"), *(addresses if group == "repo" else [])]
     hosts = [host_of(word) for word in addresses if "://" in word or not is_known(word.partition("/")[0])]
-    hosts += [host_of(word) for word in repositories if word.count("/") > 1 or not is_known(word.partition("/")[0])]
-    hosts += [*arguments.values("--hostname"), *filter(None, map(invocation.variable, ("GH_HOST", "GITLAB_HOST")))]
+    hosts += [
+        host_of(word) for word in repositories if word.count("/") > 1 or not is_known(word.partition("/")[0])
+    ]
+    hosts += [
+        *arguments.values("--hostname"),
+        *filter(None, map(invocation.variable, ("GH_HOST", "GITLAB_HOST"))),
+    ]
     usual = _DEFAULT_HOST[invocation.program]
     at_home = all(host in (usual, f"api.{usual}") for host in hosts)
     return meaning._replace(
@@ -82,7 +93,9 @@ def _download(invocation: Invocation) -> Meaning:
 
 def _clone(invocation: Invocation) -> Meaning:
     operands = Arguments(invocation.words, "* -u=").operands[2:]
-    places = [word for word in operands[1:2] if word[:1] != "-"] or [os.path.basename(word) for word in operands[:1]]
+    places = [word for word in operands[1:2] if word[:1] != "-"] or [
+        os.path.basename(word) for word in operands[:1]
+    ]
     return Meaning(("fetch", "edit"), paths=tuple(each_as("write", places)))
 
 
@@ -99,7 +112,9 @@ _COMMANDS = Subcommands(
         "config get token|oauth_token": _TOKEN,
         "config|alias get|list|ls": "read",
         "config|alias": doing("machine", say("changes the program's settings for every project")),
-        "extension|extensions|ext install|upgrade|exec": doing("install", say("installs or runs an extension")),
+        "extension|extensions|ext install|upgrade|exec": doing(
+            "install", say("installs or runs an extension")
+        ),
         "extension|extensions|ext remove|create": "machine",
         "help|version|completion|.": "read",
         "browse -n|--no-browser": "fetch",
@@ -118,7 +133,9 @@ _COMMANDS = Subcommands(
         "pr|mr create|new --dry-run": _publishes(say("may push the branch, without opening a pull request")),
         "pr|mr create|new": _publishes(say("opens a pull request")),
         "pr|mr merge|accept": _publishes(say("merges a pull request")),
-        "pr|mr close -d|--delete-branch": doing("destroy", say("closes a pull request and deletes its branch")),
+        "pr|mr close -d|--delete-branch": doing(
+            "destroy", say("closes a pull request and deletes its branch")
+        ),
         "pr|mr close": _publishes(say("closes a pull request")),
         "pr|mr comment|note": _publishes(say("comments on a pull request")),
         "pr|mr review|approve|revoke": _publishes(say("reviews a pull request")),
@@ -140,7 +157,10 @@ _COMMANDS = Subcommands(
         "repo|label|project|milestone|ssh-key|gpg-key|deploy-key|codespace|cs|agent-task|incident|token": "publish",
     },
     _OPTIONS,
-    {"destroy": say("deletes something from the remote repository"), "publish": say("changes the remote repository or account")},
+    {
+        "destroy": say("deletes something from the remote repository"),
+        "publish": say("changes the remote repository or account"),
+    },
 )
 
 PROGRAMS: Programs = {"gh glab": _forge}

@@ -2,19 +2,28 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
-from sofagent_tui.core.base.effects import Effect, gravity
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
 from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.policy.meanings import git_settings
 from sofagent_tui.core.policy.meanings.git_push import GIT_OPTIONS, push_meaning
 from sofagent_tui.core.policy.meanings.hosts import chooses_host, domains, host_of, is_remote_path
+from sofagent_tui.core.policy.meanings.meaning import (
+    UNKNOWN,
+    Invocation,
+    Meaning,
+    Naming,
+    Programs,
+    Row,
+    Run,
+    Subcommands,
+    doing,
+    listed,
+    resolve,
+)
+from sofagent_tui.core.policy.options import Arguments, each_as
 
 _COMMAND_VARIABLES = (
     "GIT_SSH_COMMAND", "GIT_SSH", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_EXTERNAL_DIFF", "GIT_PAGER", "GIT_ASKPASS",
@@ -83,7 +92,8 @@ def _checkout(invocation: Invocation) -> Meaning:
     if "--" in words:
         paths = words[words.index("--") + 1 :]
     elif operands and (
-        set(operands[0]) & set("*?:") or os.path.lexists(os.path.join(invocation.folder, unmarked(operands[0]) or "…"))
+        set(operands[0]) & set("*?:")
+        or os.path.lexists(os.path.join(invocation.folder, unmarked(operands[0]) or "…"))
     ):
         paths = operands
     else:
@@ -133,7 +143,9 @@ def _init(invocation: Invocation) -> Meaning:
 
 
 def _rebase(invocation: Invocation) -> Meaning:
-    lines = Arguments(invocation.words, "* -xsX= --exec= --exe= --ex= --onto=").values("-x", "--exec", "--exe", "--ex")
+    lines = Arguments(invocation.words, "* -xsX= --exec= --exe= --ex= --onto=").values(
+        "-x", "--exec", "--exe", "--ex"
+    )
     return Meaning(("edit",), runs=tuple(Run(unmarked(line), invocation.folder) for line in lines))
 
 
@@ -206,7 +218,9 @@ _VERBS: dict[str, Row | Subcommands] = {
     **dict.fromkeys(_READING.split(), "read"),
     **dict.fromkeys(_EDITING.split(), "edit"),
     **dict.fromkeys(("filter-branch", "filter-repo"), _REWRITES),
-    **dict.fromkeys(("credential", "credential-store", "credential-cache", "credential-osxkeychain"), _SIGNS_IN),
+    **dict.fromkeys(
+        ("credential", "credential-store", "credential-cache", "credential-osxkeychain"), _SIGNS_IN
+    ),
     **dict.fromkeys(("send-email", "imap-send"), doing("publish", say("sends mail"))),
     **dict.fromkeys(("send-pack", "http-push"), push_meaning),
     **dict.fromkeys(("daemon", "instaweb"), doing("machine", say("listens on the network"))),
@@ -225,13 +239,18 @@ _VERBS: dict[str, Row | Subcommands] = {
     "format-patch": _writing_to("-o= --output-directory=", "-o", "--output-directory"),
     "switch": _flags({"-f|--force|--discard-changes": _DISCARDS_ALL, "": "edit"}, "-cC= --create="),
     "restore": _flags(
-        {"--ours|--theirs": "edit", "-W|--worktree": _DISCARDS, "-S|--staged": "edit", "": _DISCARDS}, "-s= --source="
+        {"--ours|--theirs": "edit", "-W|--worktree": _DISCARDS, "-S|--staged": "edit", "": _DISCARDS},
+        "-s= --source=",
     ),
     "reset": _flags({"--hard": _DISCARDS_ALL, "": "edit"}),
     "read-tree": _flags({"--reset -u": _DISCARDS_ALL, "": "edit"}),
     "checkout-index": _flags({"-f|--force": _DISCARDS, "": "edit"}),
     "clean": _flags(
-        {"--no-dry-run": "discard", "-n|--dry-run": "read", "": doing("discard", say("deletes untracked files"))},
+        {
+            "--no-dry-run": "discard",
+            "-n|--dry-run": "read",
+            "": doing("discard", say("deletes untracked files")),
+        },
         "-e= --exclude=",
     ),
     "stash": _flags(
@@ -266,7 +285,8 @@ _VERBS: dict[str, Row | Subcommands] = {
     "worktree": _flags(
         {
             "remove -f|--force": Naming(
-                "discard", lambda path: say("removes the worktree {path} with its uncommitted changes", path=path)
+                "discard",
+                lambda path: say("removes the worktree {path} with its uncommitted changes", path=path),
             ),
             "list": "read",
             "": "edit",
@@ -292,14 +312,17 @@ _VERBS: dict[str, Row | Subcommands] = {
             "": "edit",
         }
     ),
-    "subtree": _flags({"push": "publish", "add|pull": Meaning(("fetch", "edit")), "": "edit"}, "-Pm= --prefix="),
+    "subtree": _flags(
+        {"push": "publish", "add|pull": Meaning(("fetch", "edit")), "": "edit"}, "-Pm= --prefix="
+    ),
     "svn": _flags({"dcommit|branch|tag|set-tree": "publish", "": Meaning(("fetch", "edit"))}),
     "bisect": _flags({"run": _running_after("run"), "log|visualize|view": "read", "": "edit"}),
     "reflog": _flags({"expire|delete|drop": _DROPS_HISTORY, "": "read"}),
     "gc": _flags({"--prune=now|--prune=all": _DROPS_HISTORY, "": "edit"}),
     "prune": _flags({"-n|--dry-run": "read", "": _DROPS_HISTORY}),
     "update-ref": _flags(
-        {"-d|--stdin": Naming("discard", lambda name: say("deletes the ref {name}", name=name)), "": "edit"}, "-m="
+        {"-d|--stdin": Naming("discard", lambda name: say("deletes the ref {name}", name=name)), "": "edit"},
+        "-m=",
     ),
     "maintenance": _flags({"run": "edit", "": _SCHEDULES}),
 }

@@ -1,18 +1,18 @@
 """What a `git push` sends, and where."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from sofagent_tui.core.base.effects import Effect, gravity
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.policy.meanings.hosts import domains, host_of, is_remote_path
+from sofagent_tui.core.policy.meanings.meaning import (
+    Invocation,
+    Meaning,
+    doing,
+    listed,
+)
+from sofagent_tui.core.policy.options import Arguments
 
 GIT_OPTIONS = "* -cC= --git-dir= --work-tree= --namespace= --config-env= --attr-source="
 """Those that come before git's subcommand."""
@@ -73,7 +73,9 @@ def _parsed(words: Sequence[str]) -> Push:
         specs = [f"refs/tags/{specs[1]}", *specs[2:]]
     refs = tuple(_ref(spec, deletes) for spec in specs if spec.lstrip("+") != ":")
     sets = tuple(
-        name for name in ("--all", "--branches", "--tags", "--mirror", "--prune") if arguments.abbreviates(name)
+        name
+        for name in ("--all", "--branches", "--tags", "--mirror", "--prune")
+        if arguments.abbreviates(name)
     )
     forced = any(spec.startswith("+") for spec in specs) or bool(
         arguments.abbreviates("-f", "--force-with-lease", "--force-if-includes", "--mirror")

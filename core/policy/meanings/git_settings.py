@@ -2,18 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from sofagent_tui.core.base.effects import Effect, gravity
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import git_settings, git_settings_in
+from sofagent_tui.core.policy.marks import is_known
+from sofagent_tui.core.policy.meanings.meaning import (
+    Invocation,
+    Meaning,
+    doing,
+    listed,
+)
+from sofagent_tui.core.policy.options import Arguments, each_as
 
 _COMMANDS = re.compile(
     r"core\.(?:pager|editor|sshcommand|fsmonitor|askpass|gitproxy|alternaterefscommand)|sequence\.editor"
@@ -27,7 +29,16 @@ _STEERING = re.compile(
     r"|protocol\..*allow|clean\.requireforce"
 )
 _SECRET = re.compile(r"token|passw|secret|extraheader|smtppass")
-_CHANGES = ("--unset", "--unset-all", "--add", "--replace-all", "--rename-section", "--remove-section", "--edit", "-e")
+_CHANGES = (
+    "--unset",
+    "--unset-all",
+    "--add",
+    "--replace-all",
+    "--rename-section",
+    "--remove-section",
+    "--edit",
+    "-e",
+)
 _VERBS = ("get", "list", "set", "unset", "rename-section", "remove-section", "edit")
 
 
@@ -69,7 +80,9 @@ def config_meaning(invocation: Invocation) -> Meaning:
             return doing("secret", say("shows the git setting {key}", key=listed([key])))
         return Meaning(("read",))
     if arguments.abbreviates("--global", "--system"):
-        meaning = doing("machine", say("changes the git setting {key} for every repository", key=listed([key])))
+        meaning = doing(
+            "machine", say("changes the git setting {key} for every repository", key=listed([key]))
+        )
         return meaning.plus("steer") if steers(key) else meaning
     effect: Effect = "steer" if steers(key) or "." not in key else "edit"
     return Meaning(

@@ -1,19 +1,28 @@
 """Which host an address names, and what it means to reach it."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
-from sofagent_tui.core.base.effects import Effect, gravity
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.marks import is_known
+from sofagent_tui.core.policy.meanings.meaning import (
+    Invocation,
+    Meaning,
+    Row,
+    Subcommands,
+    asks_for_help,
+    doing,
+    listed,
+    resolve,
+)
 
-_METADATA = ("169.254.169.254", "169.254.170.2", "100.100.100.200", "metadata.google.internal", "fd00:ec2::254")
+_METADATA = (
+    "169.254.169.254",
+    "169.254.170.2",
+    "100.100.100.200",
+    "metadata.google.internal",
+    "fd00:ec2::254",
+)
 """A cloud machine gets its credentials from these."""
 _LOOPBACK = re.compile(r"(?:[\w.-]+\.)?localhost|127(?:\.\d{1,3}){1,3}|0\.0\.0\.0|::1?")
 _HOST_VARIABLE = re.compile(r"\w*(?:HOST|URL|ENDPOINT|PROXY|SERVER|ADDR)\w*=", re.IGNORECASE)

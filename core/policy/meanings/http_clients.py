@@ -2,17 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
-from sofagent_tui.core.base.effects import Effect, gravity
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.marks import is_known
 from sofagent_tui.core.policy.meanings.hosts import host_of, request
+from sofagent_tui.core.policy.meanings.meaning import (
+    Invocation,
+    Meaning,
+    doing,
+)
+from sofagent_tui.core.policy.options import Arguments, each_as
 
 CURL_OPTIONS = (
     "* -AbcCdDeEFHKmoPQrtTuUwxXyYz= --url= --request= --header= --data= --data-raw= --data-binary= --data-ascii="
@@ -25,12 +24,33 @@ CURL_OPTIONS = (
     " --trace= --trace-ascii= --stderr= --quote= --mail-rcpt= --mail-from= --speed-limit= --speed-time= --variable="
 )
 _CURL_DATA = ("-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--data-urlencode", "--json")
-_CURL_UPLOADS = ("-F", "--form", "--form-string", "-T", "--upload-file", "-Q", "--quote", "--mail-rcpt", "--variable")
+_CURL_UPLOADS = (
+    "-F",
+    "--form",
+    "--form-string",
+    "-T",
+    "--upload-file",
+    "-Q",
+    "--quote",
+    "--mail-rcpt",
+    "--variable",
+)
 _CURL_LOGINS = (
     "-u", "--user", "-n", "--netrc", "--netrc-file", "--netrc-optional", "--oauth2-bearer", "--aws-sigv4", "-E",
     "--cert", "--key", "-b", "--cookie", "--negotiate",
 )  # fmt: skip
-_CURL_OUTPUTS = ("-o", "--output", "--output-dir", "-D", "--dump-header", "-c", "--cookie-jar", "--trace", "--trace-ascii", "--stderr")
+_CURL_OUTPUTS = (
+    "-o",
+    "--output",
+    "--output-dir",
+    "-D",
+    "--dump-header",
+    "-c",
+    "--cookie-jar",
+    "--trace",
+    "--trace-ascii",
+    "--stderr",
+)
 _CURL_PROXIES = ("-x", "--proxy", "--preproxy", "--socks4", "--socks5", "--socks5-hostname")
 _WGET_OPTIONS = (
     "* -OoaPiTtUwlARDeQ= --output-document= --output-file= --directory-prefix= --input-file= --timeout= --tries="
@@ -57,7 +77,11 @@ def curl(invocation: Invocation) -> Meaning:
     sends_file = sends_file or any(header.startswith("@") for header in headers)
     sends = sends_file or arguments.has(*_CURL_UPLOADS) or data and not arguments.has("-G", "--get")
     hosts = [*map(host_of, (*urls, *arguments.values(*_CURL_PROXIES))), *_proxies(invocation)]
-    hosts += [each.split(":")[2].lower() for each in arguments.values("--resolve", "--connect-to") if each.count(":") > 1]
+    hosts += [
+        each.split(":")[2].lower()
+        for each in arguments.values("--resolve", "--connect-to")
+        if each.count(":") > 1
+    ]
     meaning = request(
         hosts if urls else [],
         _method(arguments.values("-X", "--request"), bool(sends)),
@@ -92,7 +116,9 @@ def httpie(invocation: Invocation) -> Meaning:
     """HTTPie and xh: `http [METHOD] URL [ITEM…]`, where `:3000` is short for localhost."""
     arguments = Arguments(invocation.words, _HTTPIE_OPTIONS)
     operands = list(arguments.operands)
-    methods = [operands.pop(0)] if operands[1:] and operands[0].isalpha() and operands[0] != "localhost" else []
+    methods = (
+        [operands.pop(0)] if operands[1:] and operands[0].isalpha() and operands[0] != "localhost" else []
+    )
     if not operands or arguments.has("--offline"):
         return Meaning(("read",))
     url, *items = operands
@@ -118,14 +144,18 @@ def _method(named: list[str], sends: bool) -> str:
 
 def _has_credentials(urls: list[str], headers: list[str]) -> bool:
     names = [header.partition(":")[0] for header in headers]
-    names += [name for url in urls for name in re.findall(r"[?&]([\w-]+)=", url) if "page" not in name.lower()]
+    names += [
+        name for url in urls for name in re.findall(r"[?&]([\w-]+)=", url) if "page" not in name.lower()
+    ]
     return any(map(_CREDENTIAL.search, names)) or any(re.match(r"\w+://[^/@]+@", url) for url in urls)
 
 
 def _proxies(invocation: Invocation) -> list[str]:
     named = (each.partition("=") for each in invocation.assigned)
     return [
-        host_of(value) for name, _equals, value in named if value and name.lower() in ("http_proxy", "https_proxy", "all_proxy")
+        host_of(value)
+        for name, _equals, value in named
+        if value and name.lower() in ("http_proxy", "https_proxy", "all_proxy")
     ]
 
 
@@ -137,5 +167,8 @@ def _saving(meaning: Meaning, outputs: list[str], by_name: bool, urls: list[str]
 
 
 def _sends_only_known(arguments: Arguments, kept_here: tuple[str, ...]) -> bool:
-    sent = [*arguments.operands, *(name + value for name, value in arguments.options if name not in kept_here)]
+    sent = [
+        *arguments.operands,
+        *(name + value for name, value in arguments.options if name not in kept_here),
+    ]
     return all(map(is_known, sent))

@@ -1,19 +1,22 @@
 """Programs that reach other machines: HTTP clients, ssh and its family, probes, tunnels and mail."""
 
-import os
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
-from sofagent_tui.core.base.effects import Effect, gravity
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.marks import is_known
 from sofagent_tui.core.policy.meanings import http_clients
 from sofagent_tui.core.policy.meanings.hosts import domains, host_of, is_local, is_remote_path, request
+from sofagent_tui.core.policy.meanings.meaning import (
+    UNKNOWN,
+    Invocation,
+    Meaning,
+    Programs,
+    Subcommands,
+    doing,
+    listed,
+)
+from sofagent_tui.core.policy.options import Arguments, each_as
 
 _SSH_OPTIONS = "* -BbcDEeFIiJLlmOoPpQRSWw="
 _COPY_OPTIONS = {
@@ -33,7 +36,9 @@ def _ssh(invocation: Invocation) -> Meaning:
     host = domains([host_of(arguments.operands[0])])
     command = " ".join(Arguments(arguments.operands[1:], _SSH_OPTIONS, until_operand=True).operands)
     if command:
-        does = say("runs `{command}` on {host}", command=listed([" ".join(command.split())]), host=listed(host))
+        does = say(
+            "runs `{command}` on {host}", command=listed([" ".join(command.split())]), host=listed(host)
+        )
     else:
         does = say("logs in to {host}", host=listed(host))
     return Meaning(("publish",), does, domains=host)
@@ -47,7 +52,9 @@ def _copy(invocation: Invocation) -> Meaning:
     if not remote:
         return Meaning(("edit",))
     hosts = domains([host_of(word) for word in remote])
-    deletes = any(name.startswith("--del") for name, _value in arguments.options) and not arguments.has("-n", "--dry-run")
+    deletes = any(name.startswith("--del") for name, _value in arguments.options) and not arguments.has(
+        "-n", "--dry-run"
+    )
     if operands[-1] not in remote:
         effect: Effect = "destroy" if arguments.has("--remove-source-files") else "publish"
         meaning = doing(effect, say("logs in to {host} and copies files from it", host=listed(hosts)))
@@ -91,7 +98,9 @@ def _netcat(invocation: Invocation) -> Meaning:
         return _LISTENS
     if arguments.has("-e", "-c", "--exec", "--sh-exec", "-U", "-x"):
         return UNKNOWN
-    return request([host_of(word) for word in arguments.operands[:1]], "GET" if arguments.has("-z") else "POST")
+    return request(
+        [host_of(word) for word in arguments.operands[:1]], "GET" if arguments.has("-z") else "POST"
+    )
 
 
 def _grpcurl(invocation: Invocation) -> Meaning:
@@ -101,7 +110,9 @@ def _grpcurl(invocation: Invocation) -> Meaning:
     if at < 1:
         return UNKNOWN
     reads = words[at] in ("list", "describe")
-    return request([host_of(words[at - 1])], "GET" if reads else "POST", "authorization" in " ".join(words).lower())
+    return request(
+        [host_of(words[at - 1])], "GET" if reads else "POST", "authorization" in " ".join(words).lower()
+    )
 
 
 def _nmap(invocation: Invocation) -> Meaning:
@@ -119,7 +130,9 @@ def _openssl(invocation: Invocation) -> Meaning:
         return request([host_of(after.get("-connect", words[-1]))], "POST" if sends else "GET")
     if verb == "s_server":
         return _LISTENS
-    return Meaning(("run",), paths=tuple(each_as("write", [after[key] for key in ("-out", "-keyout") if key in after])))
+    return Meaning(
+        ("run",), paths=tuple(each_as("write", [after[key] for key in ("-out", "-keyout") if key in after]))
+    )
 
 
 PROGRAMS: Programs = {
@@ -147,7 +160,9 @@ PROGRAMS: Programs = {
     "socat": doing("unknown", say("joins two sockets, files or programs")),
     "openssl": _openssl,
     "ngrok localtunnel bore": _EXPOSES,
-    "cloudflared": Subcommands({"version": "read", "tunnel list|info": "fetch", "tunnel delete": "destroy", "": _EXPOSES}),
+    "cloudflared": Subcommands(
+        {"version": "read", "tunnel list|info": "fetch", "tunnel delete": "destroy", "": _EXPOSES}
+    ),
     "tailscale": Subcommands(
         {
             "status|ip|version|netcheck|whois|ping": "read",

@@ -1,17 +1,7 @@
 """Password managers, keychains and encryption tools."""
 
-import os
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
-
-from sofagent_tui.core.base.effects import Effect, gravity
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.meanings.meaning import Meaning, Programs, Subcommands, doing
 
 _USES = doing("secret", say("reads or changes stored secrets"))
 _CHANGES = Meaning(("secret", "publish"), say("changes secrets on another machine"))
@@ -20,7 +10,10 @@ _STORE = Subcommands(
     {
         "help|version|status|whoami|completion": "read",
         **dict.fromkeys(("delete|destroy|remove|rm", "* delete|destroy|remove|rm"), _DELETES),
-        **dict.fromkeys(("write|create|edit|set|put", "* create|edit|set|put|patch|upload|enable|disable|revoke"), _CHANGES),
+        **dict.fromkeys(
+            ("write|create|edit|set|put", "* create|edit|set|put|patch|upload|enable|disable|revoke"),
+            _CHANGES,
+        ),
         "": _USES,
     }
 )
@@ -31,7 +24,9 @@ PROGRAMS: Programs = {
     "security": Subcommands(
         {
             "find-identity|find-certificate|list-keychains|verify-cert|show-keychain-info|help": "read",
-            "add-trusted-cert|remove-trusted-cert|authorizationdb": doing("machine", say("changes the system's settings")),
+            "add-trusted-cert|remove-trusted-cert|authorizationdb": doing(
+                "machine", say("changes the system's settings")
+            ),
             "delete-*": _USES.plus("discard"),
             "": _USES,
         }
@@ -46,7 +41,11 @@ PROGRAMS: Programs = {
         "-oru=",
     ),
     "codesign": Subcommands(
-        {"-s=-|--sign=-": "edit", "-s|--sign": doing("secret", say("makes, loads or uses a key")), "-d|-v|--display|--verify": "read"},
+        {
+            "-s=-|--sign=-": "edit",
+            "-s|--sign": doing("secret", say("makes, loads or uses a key")),
+            "-d|-v|--display|--verify": "read",
+        },
         "-s= --sign=",
     ),
     "mkcert certbot": doing("machine", say("issues or trusts certificates")),

@@ -2,17 +2,22 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
-from sofagent_tui.core.base.effects import Effect, gravity
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.secrets import names_secret
 from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.policy.meanings.hosts import host_of, request
+from sofagent_tui.core.policy.meanings.meaning import (
+    UNKNOWN,
+    Invocation,
+    Meaning,
+    Programs,
+    Run,
+    Subcommands,
+    doing,
+    listed,
+)
+from sofagent_tui.core.policy.options import Arguments
 
 _ENVIRONMENT = doing("secret", say("shows the environment, which may hold secrets"))
 _TERMINALS = doing("machine", say("starts, changes or ends terminal sessions"))
@@ -45,7 +50,7 @@ def _source(invocation: Invocation) -> Meaning:
     script = "".join(invocation.words[:1])
     if script in ("/dev/stdin", "-") or not is_known(os.path.basename(script)):
         return doing("unknown", say("runs text that the line does not spell out"))
-    return Meaning(("run",))
+    return Meaning(("run",), paths=(("read", script),))
 
 
 def _trap(invocation: Invocation) -> Meaning:
@@ -62,7 +67,13 @@ def _kill(invocation: Invocation) -> Meaning:
     words = invocation.words
     if words[:1] in (["-0"], ["-l"], ["-L"]) or words[:2] == ["-s", "0"]:
         return Meaning(("read",))
-    targets = words[2:] if words[:1] in (["-s"], ["-n"]) else words[1:] if words[:1] and words[0][:1] == "-" else words
+    targets = (
+        words[2:]
+        if words[:1] in (["-s"], ["-n"])
+        else words[1:]
+        if words[:1] and words[0][:1] == "-"
+        else words
+    )
     if invocation.program == "kill" and targets and all(word.startswith("%") for word in targets):
         # A job is a process that this very shell started.
         return Meaning(("run",))
@@ -78,15 +89,20 @@ def _ps(invocation: Invocation) -> Meaning:
 
 
 def _open(invocation: Invocation) -> Meaning:
-    """A page or a document is only shown. An application, a script or another kind of link may do anything."""
+    """A page or a document is only shown. An application, a script or another link may do anything."""
     arguments = Arguments(invocation.words, "* -ab=")
     targets = arguments.operands
     if targets and not arguments.has("-a", "-b", "--args"):
         if all(word.startswith(("http://", "https://")) for word in targets):
             return request(list(map(host_of, targets)))
-        if all(re.fullmatch(r"[^:]*\.(?:html?|pdf|png|jpe?g|gif|svg|webp|md|txt|csv|mp4|mov)", word) for word in targets):
+        if all(
+            re.fullmatch(r"[^:]*\.(?:html?|pdf|png|jpe?g|gif|svg|webp|md|txt|csv|mp4|mov)", word)
+            for word in targets
+        ):
             return Meaning(("run",))
-    return doing("machine", say("opens {what} on the desktop", what=listed([*arguments.values("-a", "-b"), *targets])))
+    return doing(
+        "machine", say("opens {what} on the desktop", what=listed([*arguments.values("-a", "-b"), *targets]))
+    )
 
 
 def _tmux(invocation: Invocation) -> Meaning:
@@ -95,7 +111,12 @@ def _tmux(invocation: Invocation) -> Meaning:
     if {"showenv", "show-environment"}.intersection(verbs):
         return _ENVIRONMENT
     # `#(…)` in a format runs a command.
-    if invocation.words == ["-V"] or verbs and set(verbs) <= set(_TMUX_READS.split()) and "#(" not in "".join(words):
+    if (
+        invocation.words == ["-V"]
+        or verbs
+        and set(verbs) <= set(_TMUX_READS.split())
+        and "#(" not in "".join(words)
+    ):
         return Meaning(("read",))
     return _TERMINALS
 
@@ -125,14 +146,20 @@ PROGRAMS: Programs = {
     "pbcopy wl-copy xclip xsel": doing("machine", say("uses the clipboard")),
     "sudo doas su pkexec runuser": doing("machine", say("runs a command as another user")),
     "kill pkill killall": _kill,
-    "fuser": Subcommands({"-k|--kill": doing("machine", say("ends the processes that use a file or port")), "": "read"}),
-    "renice gdb lldb dtrace dtruss ltrace bpftrace": doing("machine", say("may attach to or change other processes")),
+    "fuser": Subcommands(
+        {"-k|--kill": doing("machine", say("ends the processes that use a file or port")), "": "read"}
+    ),
+    "renice gdb lldb dtrace dtruss ltrace bpftrace": doing(
+        "machine", say("may attach to or change other processes")
+    ),
     "ps": _ps,
     "date gdate": _date,
     "hostname": Subcommands({".": "read", "": "machine"}),
     "dmesg": Subcommands({"-c|-C|--clear|--read-clear": "machine", "": "read"}),
     "ss": Subcommands({"-K|--kill": "machine", "": "read"}),
-    "nvidia-smi": Subcommands({"-p|-r|-e|--gpu-reset|--power-limit|--persistence-mode": "machine", "": "read"}, "-l="),
+    "nvidia-smi": Subcommands(
+        {"-p|-r|-e|--gpu-reset|--power-limit|--persistence-mode": "machine", "": "read"}, "-l="
+    ),
     "pgrep pidof pstree pwdx pmap top htop btop lsof netstat sockstat free vmstat iostat mpstat pidstat sar vm_stat"
     " memory_pressure sample uptime w who users last groups logname arch getconf getent locale lscpu lsblk lsusb lspci"
     " lsmod lshw lsb_release blkid findmnt mountpoint sensors sw_vers system_profiler ioreg rocm-smi rocminfo"

@@ -1,17 +1,11 @@
 """Version control other than git: Mercurial, Subversion, Jujutsu, and tools that stack pull requests."""
 
-import os
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
 
-from sofagent_tui.core.base.effects import Effect, gravity
+from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import is_known, unmarked
-from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Invocation, Meaning, Naming, Programs, Row, Run, Subcommands, asks_for_help, doing, listed, resolve
-from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Subcommands, doing
+from sofagent_tui.core.policy.options import Arguments
 
 _DOES: Mapping[Effect, str] = {
     "publish": say("sends commits to the remote repository"),

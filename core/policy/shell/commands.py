@@ -14,6 +14,7 @@ from sofagent_tui.core.policy.options import Arguments, Use
 from sofagent_tui.core.policy.parts import EVERYTHING, MAX_PATH, Access, FileFilter, Part, Touch, touches
 from sofagent_tui.core.policy.protected import Protected
 from sofagent_tui.core.policy.shell import own_commands
+from sofagent_tui.core.policy.shell.keys import KEY_VARIABLES, used_keys
 from sofagent_tui.core.policy.shell.names import FOLDER_OPTIONS, IDLE_OPTIONS, name_of
 from sofagent_tui.core.policy.shell.readers import PRINTERS, is_reader, not_read_only, reading
 from sofagent_tui.core.policy.shell.runners import SHELLS, TYPISTS, is_interpreter, wrapping
@@ -157,7 +158,8 @@ class PartCollector:
         from sofagent_tui.core.policy.meanings.table import meaning_of
 
         def meaning(words: list[str]) -> Meaning | None:
-            invocation = Invocation(os.path.basename(words[0]), words[1:], run.folder, run.fed, words[0])
+            program, assigned = os.path.basename(words[0]), tuple(filter(_is_assignment, run.prefix))
+            invocation = Invocation(program, words[1:], run.folder, run.fed, words[0], assigned)
             return meaning_of(invocation, self._taught)
 
         outer = [meaning(words) or Meaning(("read",)) for words in run.wrappers]
@@ -201,7 +203,10 @@ class PartCollector:
         for assignment in run.words[:count]:
             if not (is_known(assignment) and is_harmless(assignment)):
                 run.prefix.append(assignment)
-                self.parts.append(Part(self._protected_only(assignment.partition("=")[2], run.folder)))
+                name, _equals, value = assignment.partition("=")
+                keys = value.split(":") if name in KEY_VARIABLES else []
+                used = tuple(touch for key in keys for touch in self.touches("use", key, run.folder))
+                self.parts.append(Part(used or self._protected_only(value, run.folder)))
         run.words = run.words[count:]
 
     def _protected_only(self, word: str, folder: str) -> tuple[Touch, ...]:
@@ -350,7 +355,8 @@ class PartCollector:
 
     def _code(self, run: _Run, program: str) -> None:
         """Looks into code that we cannot follow for what is plain to see."""
-        words, code = run.words[1:], unmarked("\n".join((*run.words[1:], run.fed)))
+        words = used_keys(program, run.words[1:])[1]
+        code = unmarked("\n".join((*words, run.fed)))
         if program in TYPISTS:
             for at, word in enumerate(words):
                 if " " in word:

@@ -137,7 +137,7 @@ def _changing(verb: str, words: list[str]) -> Use:
     hows: dict[str, Access] = {"rm": "remove", "mv": "remove", "checkout": "write", "restore": "write"}
     how = hows.get(verb, "name")
     if arguments.has("--cached", "--staged") and not arguments.has("--worktree", "-W"):
-        how = "name"
+        how = "list"
     # `git add` and `git commit` only read what they name, and `git checkout main` names no file.
     how = "read" if verb in ("add", "commit") else how
     paths: list[tuple[Access, str]] = [

@@ -11,7 +11,7 @@ _WITHOUT_SUBCOMMANDS = {
     "pytest", "py.test", "mypy", "pyright", "black", "isort", "flake8", "pylint", "tox", "unittest",
     "uvicorn", "tsc", "eslint", "prettier", "jest", "mocha", "rspec", "gcc", "clang", "curl", "wget",
     "kill", "pkill", "rm", "rmdir", "mkdir", "touch", "cp", "mv", "ln", "chmod", "tee", "tar", "zip",
-    "unzip", "ps",
+    "unzip", "ps", "killall", "scp", "rsync", "ping", "dig", "http", "https", "xh",
 }  # fmt: skip
 _WITH_SUBCOMMANDS = {
     **dict.fromkeys(("git", "cargo", "go", "make", "just", "pip", "pip3", "poetry", "apt", "apt-get"), ()),
@@ -20,8 +20,8 @@ _WITH_SUBCOMMANDS = {
     ),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("run", "run-script", "workspace")),
     **dict.fromkeys(("docker", "podman"), ("compose", "container", "image", "volume", "network", "system")),
-    **dict.fromkeys(("gh", "aws", "gcloud", "az"), ("*",)),
-    "git": ("stash", "remote", "worktree"),
+    **dict.fromkeys(("gh", "glab", "aws", "gcloud", "az"), ("*",)),
+    "git": ("stash", "remote", "worktree", "lfs"),
     "uv": ("pip", "tool", "python"),
     "kubectl": ("config", "rollout"),
 }

@@ -6,6 +6,7 @@ import os
 
 from sofagent_tui.core.policy.options import Arguments, each_as
 from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.shell.keys import used_keys
 
 Paths = list[tuple[Access, str]]
 
@@ -13,9 +14,7 @@ _ALL_OPERANDS: dict[str, Access] = {
     **dict.fromkeys(
         ("rm", "rmdir", "unlink", "trash", "chmod", "chown", "chgrp", "chattr", "setfacl"), "remove"
     ),
-    **dict.fromkeys(
-        ("tee", "touch", "truncate", "shred", "sponge", "patch", "mkfifo", "gzip", "xz"), "write"
-    ),
+    **dict.fromkeys(("tee", "touch", "truncate", "shred", "sponge", "mkfifo"), "write"),
     **dict.fromkeys(("vi", "vim", "nvim", "nano", "ed", "ex", "emacs"), "write"),
     **dict.fromkeys(("less", "more", "bat", "strings", "xxd", "hexdump"), "read"),
     **dict.fromkeys(("zip", "7z", "ag", "ack"), "search"),
@@ -25,17 +24,24 @@ _OPTIONS = {
     "curl": "-o> --output> --output-dir> -T< --upload-file< -HX=",
     "wget": "-O> --output-document> -P> -i<",
     "unzip": "-d>",
+    "patch": "-pd= -i< --input< -o> --output>",
     "gh": "-tb= --title= --body= --notes= -F< --body-file<",
     "touch": "-dt= -r<",
     "truncate": "-s= -r<",
     **dict.fromkeys(("cp", "mv", "ln"), "-t= --target-directory="),
     "install": "-tmog= --target-directory=",
-    "rsync": "-e= --exclude= --include=",
+    "rsync": "-ef= --rsh= --exclude= --include= --filter=",
+    "scp": "-cJloPS=",
     "tar": "-fC= --file= --directory= --exclude=",
 }
 
 
 def paths_of(program: str, words: list[str], folder: str) -> Paths:
+    keys, rest = used_keys(program, words)
+    return [*each_as("use", keys), *_paths(program, rest, folder)]
+
+
+def _paths(program: str, words: list[str], folder: str) -> Paths:
     if program == "dd":
         sides: dict[str, Access] = {"if": "read", "of": "write"}
         return [
@@ -48,9 +54,17 @@ def paths_of(program: str, words: list[str], folder: str) -> Paths:
     arguments = Arguments(words, "* " + _OPTIONS.get(program, ""))
     files, operands = [each for each in arguments.files if each[0] == "write"], arguments.operands
     if program in _COPIERS:
-        return _copied(program, arguments, folder)
+        copied = _copied(program, arguments, folder)
+        # `host:path` lies on another machine.
+        afar = program in ("scp", "rsync")
+        return [(how, path) for how, path in copied if not (afar and ":" in path.partition("/")[0])]
     if program == "tar":
         return _archived(arguments)
+    if program in ("gzip", "xz"):
+        shows = arguments.has("-c", "--stdout", "-l", "--list", "-t", "--test")
+        return each_as("read" if shows else "write", operands)
+    if program == "patch":
+        return [*arguments.files, *each_as("write", operands[:1]), *each_as("read", operands[1:])]
     if program in _ALL_OPERANDS:
         mode = program in ("chmod", "chown", "chgrp") and len(operands) > 1 and "/" not in operands[0]
         mode = mode and not os.path.lexists(os.path.join(folder, operands[0]))
