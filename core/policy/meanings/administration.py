@@ -129,7 +129,8 @@ PROGRAMS: Programs = {
     "spctl": _reads_if(r"(?:-a|--assess|--status).*", _SETTINGS),
     "ldconfig": _reads_if(r"-p|--print-cache", _SETTINGS),
     "log": Subcommands({"show|stream|stats": "read", "erase|config": _SETTINGS}),
-    "modprobe insmod rmmod kextload kextunload nvram systemsetup tccutil setenforce update-ca-certificates": _SETTINGS,
+    "modprobe insmod rmmod kextload kextunload nvram systemsetup tccutil setenforce"
+    " update-ca-certificates": _SETTINGS,
     "networksetup": _reads_if(r"-(?:list|get|show|print)\w+(?: [^-].*)?", _NETWORK),
     "ifconfig": _reads_if(r"\S*", _NETWORK),
     "ipconfig": Subcommands({"get*|.": "read", "": _NETWORK}),
@@ -154,7 +155,6 @@ PROGRAMS: Programs = {
     ),
     "fdisk sfdisk parted gdisk": Subcommands({"-l|--list": "read", "": _ERASES}),
     "mkfs mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkswap wipefs blkdiscard": _ERASES,
-    "useradd userdel usermod adduser deluser groupadd groupdel gpasswd passwd chpasswd chsh visudo dscl sysadminctl": (
-        doing("machine", say("changes user accounts"))
-    ),
+    "useradd userdel usermod adduser deluser groupadd groupdel gpasswd passwd chpasswd chsh visudo dscl"
+    " sysadminctl": (doing("machine", say("changes user accounts"))),
 }

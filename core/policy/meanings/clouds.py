@@ -26,20 +26,24 @@ _DOES: Mapping[Effect, str] = {
     "machine": say("changes the program's settings for every project"),
 }
 _VERBS: Mapping[Effect, str] = {
-    "destroy": "delete destroy remove rm rb del terminate purge drop reset wipe teardown down undeploy deregister release",
+    "destroy": "delete destroy remove rm rb del terminate purge drop reset wipe teardown down undeploy"
+    " deregister release",
     "secret": "login logout signin activate access credentials token decrypt reveal",
-    "fetch": "list ls describe show get status info inspect view logs log tail whoami read search query lookup head"
-    " history events check validate wait exists diff preview scan filter cat du stat top ps releases version help",
-    "publish": "create deploy update set add put apply up push publish start stop restart scale ssh scp exec execute"
-    " invoke call submit import upload cp mv sync rollback promote redeploy enable disable attach detach send patch",
+    "fetch": "list ls describe show get status info inspect view logs log tail whoami read search query"
+    " lookup head history events check validate wait exists diff preview scan filter cat du stat top ps"
+    " releases version help",
+    "publish": "create deploy update set add put apply up push publish start stop restart scale ssh scp exec"
+    " execute invoke call submit import upload cp mv sync rollback promote redeploy enable disable attach"
+    " detach send patch",
 }
 _EFFECT_OF = {verb: effect for effect, verbs in _VERBS.items() for verb in verbs.split()}
 _SECRET_WORDS = re.compile(
     r"secret|password|credential|token|\bkeys?\b|connection.string|kubeconfig|\benv\b|variables"
 )
 _OPTIONS = (
-    "* -aepgnoc= --project= --account= --region= --zone= --profile= --output= --format= --query= --subscription="
-    " --app= --env= --config= --scope= --token= --cwd= --endpoint-url= --name= --filter= --stack= --context="
+    "* -aepgnoc= --project= --account= --region= --zone= --profile= --output= --format= --query="
+    " --subscription= --app= --env= --config= --scope= --token= --cwd= --endpoint-url= --name= --filter="
+    " --stack= --context="
 )
 
 

@@ -87,7 +87,8 @@ _COMPOSE = Subcommands(
         "down|rm -v|--volumes|--rmi": _LOSES_DATA,
         "": "machine",
     },
-    "-fp= --file= --project-name= --project-directory= --env-file= --profile= --progress= --ansi= --parallel=",
+    "-fp= --file= --project-name= --project-directory= --env-file= --profile= --progress= --ansi="
+    " --parallel=",
     _DOES,
 )
 _DOCKER = Subcommands(
@@ -99,8 +100,9 @@ _DOCKER = Subcommands(
         "manifest inspect": "fetch",
         "buildx imagetools inspect": "fetch",
         "buildx imagetools": _PUSHES,
-        "container|image|volume|network|system|context|buildx|builder|plugin|service|stack|node|secret|config|machine|pod"
-        " ls|list|ps|inspect|logs|top|stats|port|diff|history|df|du|info|events|show|version|exists|.": "read",
+        "container|image|volume|network|system|context|buildx|builder|plugin|service|stack|node|secret|config"
+        "|machine|pod ls|list|ps|inspect|logs|top|stats|port|diff|history|df|du|info|events|show|version"
+        "|exists|.": "read",
         "build": _build,
         "buildx|image|builder build|bake": _build,
         "push": _PUSHES,
@@ -130,7 +132,7 @@ _KUBECTL = Subcommands(
         "whoami -t|--show-token": "secret",
         "login|logout": _LOGIN,
         "get": _kubectl_get,
-        "describe|logs|top|explain|events|diff|wait|version|cluster-info|api-resources|api-versions|whoami": "fetch",
+        "describe|logs|top|explain|events|diff|wait|version|cluster-info|api-*|whoami": "fetch",
         "auth can-i|whoami": "fetch",
         "rollout status|history": "fetch",
         "kustomize|completion|help|options|.": "read",
@@ -138,8 +140,8 @@ _KUBECTL = Subcommands(
         "port-forward|proxy": doing("publish", say("opens a tunnel into the cluster")),
         "delete|drain": "destroy",
         "apply|replace --prune|--force": "destroy",
-        "apply|create|replace|patch|edit|set|scale|autoscale|rollout|label|annotate|expose|run|taint|cordon|uncordon"
-        "|certificate|auth": "publish",
+        "apply|create|replace|patch|edit|set|scale|autoscale|rollout|label|annotate|expose|run|taint|cordon"
+        "|uncordon|certificate|auth": "publish",
     },
     _KUBECTL_OPTIONS,
     _CLUSTER,

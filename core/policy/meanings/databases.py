@@ -33,16 +33,16 @@ _SQL_READS = re.compile(
     r"|separator|nullvalue|quit|exit|show)\b)"
 )
 _REDIS_READS = """
-    ping echo info dbsize time get mget strlen getrange exists type ttl pttl keys scan randomkey hget hmget hgetall
-    hkeys hvals hlen hexists hscan lrange llen lindex smembers scard sismember sscan zrange zrevrange zrangebyscore
-    zcard zcount zscore zrank zscan xlen xrange xrevrange xinfo xpending xread object monitor subscribe psubscribe
-    pubsub select role lastsave json.get config:get client:list memory:usage memory:stats slowlog:get cluster:info
-    cluster:nodes
+    ping echo info dbsize time get mget strlen getrange exists type ttl pttl keys scan randomkey hget hmget
+    hgetall hkeys hvals hlen hexists hscan lrange llen lindex smembers scard sismember sscan zrange zrevrange
+    zrangebyscore zcard zcount zscore zrank zscan xlen xrange xrevrange xinfo xpending xread object monitor
+    subscribe psubscribe pubsub select role lastsave json.get config:get client:list memory:usage memory:stats
+    slowlog:get cluster:info cluster:nodes
 """
 _MONGO_READS = """
-    find findOne count countDocuments estimatedDocumentCount distinct aggregate explain limit skip sort project
-    toArray pretty forEach map stats version serverStatus status getCollection getCollectionNames getSiblingDB
-    getIndexes getName print printjson log stringify ObjectId ISODate Date keys
+    find findOne count countDocuments estimatedDocumentCount distinct aggregate explain limit skip sort
+    project toArray pretty forEach map stats version serverStatus status getCollection getCollectionNames
+    getSiblingDB getIndexes getName print printjson log stringify ObjectId ISODate Date keys
 """
 
 

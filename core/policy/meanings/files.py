@@ -117,8 +117,8 @@ def _plutil(invocation: Invocation) -> Meaning:
 _NONE, _FIRST, _SECOND, _ALL = slice(0), slice(1), slice(1, 2), slice(None)
 PROGRAMS: Programs = {
     "mkdir": _mkdir,
-    "rm rmdir unlink trash mv cp touch ln link install chmod chown chgrp chattr chflags setfacl truncate shred"
-    " mkfifo rename split csplit cpio ar unar unrar vi vim nvim nano ed ex emacs": "edit",
+    "rm rmdir unlink trash mv cp touch ln link install chmod chown chgrp chattr chflags setfacl truncate"
+    " shred mkfifo rename split csplit cpio ar unar unrar vi vim nvim nano ed ex emacs": "edit",
     # These change only the files that they name, so the folder in which they run does not matter.
     "tee sponge dd mktemp sync": "read",
     "find": _find,
@@ -144,10 +144,11 @@ PROGRAMS: Programs = {
     "gs soffice libreoffice inkscape tesseract mutool exiftool qlmanage textutil iconutil": "run",
     "xattr": Subcommands({"-w|-d|-c": _writing(slice(-1, None)), "": "read"}),
     "plutil": _plutil,
-    "less more bat batcat strings hexdump hd zcat gzcat bzcat xzcat zstdcat zless zgrep zipinfo zipgrep ag ack ugrep"
-    " ggrep eza exa lsd dust duf ncdu tokei cloc scc locate mdfind mdls getfacl lsattr namei pathchk look join fmt"
-    " pr expand unexpand tsort numfmt factor expr bc dc cal yes envsubst colordiff sdiff diff3 delta difft diffstat"
-    " md5 sum b2sum b3sum sha224sum sha384sum xxhsum base32 uuidgen xmllint xmlstarlet htmlq pup gron mlr csvlook"
-    " csvcut csvstat glow fzf col colrm ts pv ffprobe identify mediainfo pdfinfo pdffonts fc-list fc-match nm"
-    " objdump readelf otool ldd size c++filt addr2line dwarfdump": "read",
+    "less more bat batcat strings hexdump hd zcat gzcat bzcat xzcat zstdcat zless zgrep zipinfo zipgrep ag"
+    " ack ugrep ggrep eza exa lsd dust duf ncdu tokei cloc scc locate mdfind mdls getfacl lsattr namei"
+    " pathchk look join fmt pr expand unexpand tsort numfmt factor expr bc dc cal yes envsubst colordiff"
+    " sdiff diff3 delta difft diffstat md5 sum b2sum b3sum sha224sum sha384sum xxhsum base32 uuidgen xmllint"
+    " xmlstarlet htmlq pup gron mlr csvlook csvcut csvstat glow fzf col colrm ts pv ffprobe identify"
+    " mediainfo pdfinfo pdffonts fc-list fc-match nm objdump readelf otool ldd size c++filt addr2line"
+    " dwarfdump": "read",
 }

@@ -127,8 +127,8 @@ _COMMANDS = Subcommands(
         "repo set-default": "edit",
         "run|release|attestation download": _download,
         "variable get": "fetch",
-        "* list|ls|view|status|diff|checks|watch|check|verify|verify-asset|search|trace|get|lint|browse|issues"
-        "|approvers|contributors|field-list|item-list": "fetch",
+        "* list|ls|view|status|diff|checks|watch|check|verify|verify-asset|search|trace|get|lint|browse"
+        "|issues|approvers|contributors|field-list|item-list": "fetch",
         "repo deploy-key|autolink|gitignore|license list|view": "fetch",
         "pr|mr create|new --dry-run": _publishes(say("may push the branch, without opening a pull request")),
         "pr|mr create|new": _publishes(say("opens a pull request")),
@@ -154,7 +154,8 @@ _COMMANDS = Subcommands(
         "gist|snippet": _publishes(say("publishes files as a snippet")),
         "run|workflow|ci|pipeline|job|schedule": _publishes(say("starts, stops or changes CI runs")),
         "secret|variable": _publishes(say("changes the remote repository's secrets or variables")),
-        "repo|label|project|milestone|ssh-key|gpg-key|deploy-key|codespace|cs|agent-task|incident|token": "publish",
+        "repo|label|project|milestone|ssh-key|gpg-key|deploy-key|codespace|cs|agent-task|incident|token": ""
+        "publish",
     },
     _OPTIONS,
     {

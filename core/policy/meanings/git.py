@@ -26,12 +26,13 @@ from sofagent_tui.core.policy.meanings.meaning import (
 from sofagent_tui.core.policy.options import Arguments, each_as
 
 _COMMAND_VARIABLES = (
-    "GIT_SSH_COMMAND", "GIT_SSH", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_EXTERNAL_DIFF", "GIT_PAGER", "GIT_ASKPASS",
+    "GIT_SSH_COMMAND", "GIT_SSH", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_EXTERNAL_DIFF", "GIT_PAGER",
+    "GIT_ASKPASS",
 )  # fmt: skip
 _TRANSFER = (
-    "* -bjoc= -u= --branch= --depth= --deepen= --shallow-since= --shallow-exclude= --jobs= --origin= --config="
-    " --filter= --reference= --template= --separate-git-dir= --upload-pack= --refmap= --sort= -sX= --strategy="
-    " --strategy-option="
+    "* -bjoc= -u= --branch= --depth= --deepen= --shallow-since= --shallow-exclude= --jobs= --origin="
+    " --config= --filter= --reference= --template= --separate-git-dir= --upload-pack= --refmap= --sort= -sX="
+    " --strategy= --strategy-option="
 )
 _DISCARDS_ALL = doing("discard", say("discards all uncommitted changes"))
 _DROPS_HISTORY = doing("discard", say("deletes what git keeps to recover lost commits"))
@@ -202,11 +203,11 @@ _LFS = Subcommands(
     }
 )
 _READING = """
-    status log show diff shortlog rev-list rev-parse diff-tree diff-files diff-index whatchanged blame annotate
-    cat-file ls-tree ls-files merge-base merge-tree describe show-ref show-branch cherry name-rev for-each-ref
-    count-objects check-ignore check-attr check-mailmap check-ref-format version help var range-diff fsck
-    verify-commit verify-tag verify-pack patch-id stripspace column show-index get-tar-commit-id fast-export
-    request-pull interpret-trailers fmt-merge-msg
+    status log show diff shortlog rev-list rev-parse diff-tree diff-files diff-index whatchanged blame
+    annotate cat-file ls-tree ls-files merge-base merge-tree describe show-ref show-branch cherry name-rev
+    for-each-ref count-objects check-ignore check-attr check-mailmap check-ref-format version help var
+    range-diff fsck verify-commit verify-tag verify-pack patch-id stripspace column show-index
+    get-tar-commit-id fast-export request-pull interpret-trailers fmt-merge-msg
 """
 _EDITING = """
     add stage commit merge cherry-pick revert am apply mv rm notes rerere sparse-checkout repack pack-refs

@@ -14,14 +14,15 @@ from sofagent_tui.core.policy.meanings.meaning import (
 from sofagent_tui.core.policy.options import Arguments, each_as
 
 CURL_OPTIONS = (
-    "* -AbcCdDeEFHKmoPQrtTuUwxXyYz= --url= --request= --header= --data= --data-raw= --data-binary= --data-ascii="
-    " --data-urlencode= --json= --form= --form-string= --upload-file= --output= --output-dir= --dump-header="
-    " --user= --user-agent= --referer= --cookie= --cookie-jar= --config= --max-time= --connect-timeout= --retry="
-    " --retry-delay= --retry-max-time= --max-redirs= --max-filesize= --write-out= --range= --proxy= --preproxy="
-    " --proxy-user= --noproxy= --socks4= --socks5= --socks5-hostname= --resolve= --connect-to= --unix-socket="
-    " --abstract-unix-socket= --cacert= --capath= --cert= --key= --pass= --netrc-file= --oauth2-bearer="
-    " --aws-sigv4= --limit-rate= --proto= --proto-redir= --interface= --continue-at= --time-cond= --url-query="
-    " --trace= --trace-ascii= --stderr= --quote= --mail-rcpt= --mail-from= --speed-limit= --speed-time= --variable="
+    "* -AbcCdDeEFHKmoPQrtTuUwxXyYz= --url= --request= --header= --data= --data-raw= --data-binary="
+    " --data-ascii= --data-urlencode= --json= --form= --form-string= --upload-file= --output= --output-dir="
+    " --dump-header= --user= --user-agent= --referer= --cookie= --cookie-jar= --config= --max-time="
+    " --connect-timeout= --retry= --retry-delay= --retry-max-time= --max-redirs= --max-filesize= --write-out="
+    " --range= --proxy= --preproxy= --proxy-user= --noproxy= --socks4= --socks5= --socks5-hostname="
+    " --resolve= --connect-to= --unix-socket= --abstract-unix-socket= --cacert= --capath= --cert= --key="
+    " --pass= --netrc-file= --oauth2-bearer= --aws-sigv4= --limit-rate= --proto= --proto-redir= --interface="
+    " --continue-at= --time-cond= --url-query= --trace= --trace-ascii= --stderr= --quote= --mail-rcpt="
+    " --mail-from= --speed-limit= --speed-time= --variable="
 )
 _CURL_DATA = ("-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--data-urlencode", "--json")
 _CURL_UPLOADS = (
@@ -36,8 +37,8 @@ _CURL_UPLOADS = (
     "--variable",
 )
 _CURL_LOGINS = (
-    "-u", "--user", "-n", "--netrc", "--netrc-file", "--netrc-optional", "--oauth2-bearer", "--aws-sigv4", "-E",
-    "--cert", "--key", "-b", "--cookie", "--negotiate",
+    "-u", "--user", "-n", "--netrc", "--netrc-file", "--netrc-optional", "--oauth2-bearer", "--aws-sigv4",
+    "-E", "--cert", "--key", "-b", "--cookie", "--negotiate",
 )  # fmt: skip
 _CURL_OUTPUTS = (
     "-o",
@@ -53,13 +54,14 @@ _CURL_OUTPUTS = (
 )
 _CURL_PROXIES = ("-x", "--proxy", "--preproxy", "--socks4", "--socks5", "--socks5-hostname")
 _WGET_OPTIONS = (
-    "* -OoaPiTtUwlARDeQ= --output-document= --output-file= --directory-prefix= --input-file= --timeout= --tries="
-    " --user-agent= --header= --method= --post-data= --post-file= --body-data= --body-file= --user= --password="
-    " --http-user= --http-password= --load-cookies= --execute= --config= --wait= --level= --referer="
+    "* -OoaPiTtUwlARDeQ= --output-document= --output-file= --directory-prefix= --input-file= --timeout="
+    " --tries= --user-agent= --header= --method= --post-data= --post-file= --body-data= --body-file= --user="
+    " --password= --http-user= --http-password= --load-cookies= --execute= --config= --wait= --level="
+    " --referer="
 )
 _HTTPIE_OPTIONS = (
-    "* -aAops= --auth= --auth-type= --bearer= --output= --print= --style= --pretty= --timeout= --verify= --cert="
-    " --cert-key= --session= --proxy= --raw= --max-redirects="
+    "* -aAops= --auth= --auth-type= --bearer= --output= --print= --style= --pretty= --timeout= --verify="
+    " --cert= --cert-key= --session= --proxy= --raw= --max-redirects="
 )
 _CREDENTIAL = re.compile(r"authorization|cookie|token|api[-_]?key|secret|passw", re.IGNORECASE)
 _CONFIGURED = doing("unknown", say("takes its request from a file"))

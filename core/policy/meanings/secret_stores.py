@@ -20,7 +20,8 @@ _STORE = Subcommands(
 
 PROGRAMS: Programs = {
     "vault bao op bw bws lpass doppler infisical chamber": _STORE,
-    "pass gopass secret-tool keyring keyctl sops age age-keygen ansible-vault git-crypt aws-vault dotenvx kinit": _USES,
+    "pass gopass secret-tool keyring keyctl sops age age-keygen ansible-vault git-crypt aws-vault dotenvx"
+    " kinit": _USES,
     "security": Subcommands(
         {
             "find-identity|find-certificate|list-keychains|verify-cert|show-keychain-info|help": "read",

@@ -130,8 +130,8 @@ def _date(invocation: Invocation) -> Meaning:
 
 PROGRAMS: Programs = {
     "wait read mapfile readarray getopts shift return break continue let unset unalias shopt setopt unsetopt"
-    " emulate umask ulimit hash rehash jobs fg bg disown dirs popd pushd cd times caller compgen complete help"
-    " whence where logout eval clear reset tput stty tty": "read",
+    " emulate umask ulimit hash rehash jobs fg bg disown dirs popd pushd cd times caller compgen complete"
+    " help whence where logout eval clear reset tput stty tty": "read",
     "export declare typeset readonly": _declare,
     "local": "run",
     "alias": lambda each: UNKNOWN if any("=" in word for word in each.words) else Meaning(("read",)),
@@ -160,10 +160,10 @@ PROGRAMS: Programs = {
     "nvidia-smi": Subcommands(
         {"-p|-r|-e|--gpu-reset|--power-limit|--persistence-mode": "machine", "": "read"}, "-l="
     ),
-    "pgrep pidof pstree pwdx pmap top htop btop lsof netstat sockstat free vmstat iostat mpstat pidstat sar vm_stat"
-    " memory_pressure sample uptime w who users last groups logname arch getconf getent locale lscpu lsblk lsusb lspci"
-    " lsmod lshw lsb_release blkid findmnt mountpoint sensors sw_vers system_profiler ioreg rocm-smi rocminfo"
-    " ipcs man info whatis apropos whereis tldr infocmp usleep logger": "read",
+    "pgrep pidof pstree pwdx pmap top htop btop lsof netstat sockstat free vmstat iostat mpstat pidstat sar"
+    " vm_stat memory_pressure sample uptime w who users last groups logname arch getconf getent locale lscpu"
+    " lsblk lsusb lspci lsmod lshw lsb_release blkid findmnt mountpoint sensors sw_vers system_profiler ioreg"
+    " rocm-smi rocminfo ipcs man info whatis apropos whereis tldr infocmp usleep logger": "read",
     "open xdg-open wslview": _open,
     "code cursor subl zed idea": doing("machine", say("opens or changes an editor on the desktop")),
     "osascript xdotool ydotool wmctrl cliclick automator shortcuts": _DESKTOP,

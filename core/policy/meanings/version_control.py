@@ -39,10 +39,11 @@ PROGRAMS: Programs = {
             "shelve -d|--delete|--cleanup": "discard",
             "revert|purge|clean|strip|rollback|prune": "discard",
             "config -e|--edit|-l|--local|-g|--global": "steer",
-            "status|st|log|history|diff|annotate|blame|cat|files|grep|heads|id|identify|manifest|parents|paths"
-            "|root|summary|sum|tags|tip|branches|config|help|version|verify|export|.": "read",
-            "add|addremove|commit|ci|amend|update|up|checkout|co|merge|graft|rebase|backout|bookmark|bookmarks"
-            "|branch|tag|copy|cp|move|mv|rename|remove|rm|forget|resolve|shelve|unshelve|import|init|phase": "edit",
+            "status|st|log|history|diff|annotate|blame|cat|files|grep|heads|id|identify|manifest|parents"
+            "|paths|root|summary|sum|tags|tip|branches|config|help|version|verify|export|.": "read",
+            "add|addremove|commit|ci|amend|update|up|checkout|co|merge|graft|rebase|backout|bookmark"
+            "|bookmarks|branch|tag|copy|cp|move|mv|rename|remove|rm|forget|resolve|shelve|unshelve|import"
+            "|init|phase": "edit",
         },
         "-Rrm= --repository= --cwd= --config= --rev= --message=",
         _DOES,
@@ -78,8 +79,8 @@ PROGRAMS: Programs = {
             "fix": "run",
             "op|operation|file|bookmark|b|workspace|tag log|show|list|l|diff|annotate|root": "read",
             "status|st|log|show|diff|evolog|interdiff|root|config|help|version|.": "read",
-            "new|commit|ci|describe|desc|edit|next|prev|squash|split|rebase|duplicate|absorb|revert|resolve|undo"
-            "|redo|parallelize|bookmark|b|file|workspace|sparse|git|op|operation": "edit",
+            "new|commit|ci|describe|desc|edit|next|prev|squash|split|rebase|duplicate|absorb|revert|resolve"
+            "|undo|redo|parallelize|bookmark|b|file|workspace|sparse|git|op|operation": "edit",
         },
         "-Rrmb= --repository= --at-op= --at-operation= --color= --config= --message=",
         _DOES,

@@ -171,7 +171,7 @@ def test_any_text_gets_a_verdict(verdict):
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        ("git push origin main", "git push acts on another machine"),
+        ("git push origin main", "git push pushes main to origin"),
         ("cd api && uv run pytest -x", "uv run pytest is not known to be read-only"),
         ("ls > out.txt", "it writes to out.txt"),
         ("cat ../notes/plan.txt", "~/notes/plan.txt is outside the workspace"),
