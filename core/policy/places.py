@@ -14,7 +14,15 @@ from sofagent_tui.core.vendors.table import VENDORS
 
 Finding = tuple[Effect, str]
 """An effect, and the rest of a sentence that starts with "it" and says why."""
-_TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/dev/shm")
+_TEMPORARY = (
+    "/tmp",
+    "/var/tmp",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/var/folders",
+    "/private/var/folders",
+    "/dev/shm",
+)
 _REMADE = {".venv", "node_modules"}
 """An install makes these again, whatever is in them."""
 

@@ -131,7 +131,7 @@ def _date(invocation: Invocation) -> Meaning:
 PROGRAMS: Programs = {
     "wait read mapfile readarray getopts shift return break continue let unset unalias shopt setopt unsetopt"
     " emulate umask ulimit hash rehash jobs fg bg disown dirs popd pushd cd times caller compgen complete"
-    " help whence where logout eval clear reset tput stty tty": "read",
+    " help print whence where logout eval clear reset tput stty tty": "read",
     "export declare typeset readonly": _declare,
     "local": "run",
     "alias": lambda each: UNKNOWN if any("=" in word for word in each.words) else Meaning(("read",)),
