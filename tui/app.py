@@ -107,7 +107,7 @@ class Panel(App[None], inherit_bindings=False):
         self.started = True
 
     def after_first_screen(self, job: Callable[[], T], done: Callable[[T], object]) -> None:
-        """As `work`, but not before there is something to look at: a thread would slow the first drawing."""
+        """Runs a job as `work` does, but only once the first screen is drawn, which a thread would slow."""
         if self.started:
             self.work(job, done)
         else:
@@ -147,7 +147,10 @@ class Panel(App[None], inherit_bindings=False):
         self.redraw()
 
     def set_status(self, name: str, status: Line) -> None:
-        """`name` is a place in the status line: `demo`, `mode`, `daemon` or `gate`."""
+        """Shows a status in the status line.
+
+        `name` is a place in the status line: `demo`, `mode`, `daemon` or `gate`.
+        """
         self._status[name] = status
         self.redraw()
 

@@ -35,7 +35,7 @@ def _tab(tab: Action, active: bool, badge: Line) -> Line:
 
 
 def key_row(hints: Sequence[Hint], last: Sequence[Hint], width: int) -> Line:
-    """As many hints as fit, and `last` in any case."""
+    """The footer's row of keys: as many hints as fit, and `last` in any case."""
     for count in range(len(hints), -1, -1):
         row = joined(map(_hint, (*hints[:count], *last)), "  ")
         if width_of(row) <= width:

@@ -28,7 +28,7 @@ def if_different(load: Callable[[], T]) -> Poll[T]:
 
 class Live:
     def __init__(self, services: Services, post: Callable[[Callable[[], None]], None]) -> None:
-        """`post` runs a function in the interface's thread, soon."""
+        """Prepares to follow the disk. `post` runs a function in the interface's thread, soon."""
         self._services, self._post = services, post
         self._followers: list[Follower[Any]] = []
         self._shared: dict[object, tuple[list[_Listener], list[Any]]] = {}
@@ -73,8 +73,11 @@ class Live:
         tick: float = 3.0,
         unseen: Callable[[], bool] = lambda: False,
     ) -> None:
-        """As `follow`, for a value that several parts show. `source` is polled once for all of them, at the
-        pace that the first asked for, and a latecomer gets the latest value at once."""
+        """Follows a value that several parts show.
+
+        As `follow`, for a value that several parts show. `source` is polled once for all of them, at the
+        pace that the first asked for, and a latecomer gets the latest value at once.
+        """
         first = source not in self._shared
         listeners, latest = self._shared.setdefault(source, ([], []))
         listeners.append((show, unseen))

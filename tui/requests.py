@@ -49,7 +49,7 @@ class Requests:
     def change(
         self, job: Callable[[], T], done: Callable[[T], object], failed: Callable[[], object] = lambda: None
     ) -> Request:
-        """As `read`, but only after the changes that were asked for before it."""
+        """Runs `job` as `read` does, but only after the changes that were asked for before it."""
         earlier, self._last_change = self._last_change, Request(done, failed)
         return self._start(job, self._last_change, after=earlier)
 

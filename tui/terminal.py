@@ -47,7 +47,7 @@ def run_panel(services: Services, pane: str | None, theme: str | None, demo: boo
 
 
 def _suit_terminal() -> None:
-    """Before Textual is imported, which is when it reads the environment."""
+    """Sets Textual's variables for this terminal. It must come before Textual is imported and reads them."""
     if (term := os.environ.get("TERM")) in ("dumb", "unknown"):
         raise UserError(
             say(
@@ -68,7 +68,9 @@ def _suit_terminal() -> None:
 
 
 def _hear_signals(panel: TerminalPanel) -> None:
-    """To the end of the process, so that a second signal cannot cut the clearing up short."""
+    """Has signals end the panel, up to the process's end, so that a second cannot cut the clearing up
+    short.
+    """
     for number in _ENDING:
         signal.signal(number, lambda number, frame: panel.signalled(number))
     # Of two signals close together, as at a hang-up, another thread may take both. Python then runs no

@@ -13,7 +13,10 @@ from sofagent_tui.widgets.view import View
 
 
 class Bar(View):
-    """As tall as its text, and gone when it has none. It repaints only when what it draws has changed."""
+    """A line or two of text across the screen.
+
+    As tall as its text, and gone when it has none. It repaints only when what it draws has changed.
+    """
 
     DEFAULT_CSS = "Bar { height: auto; max-height: 6; }"
 

@@ -16,7 +16,10 @@ _MOST_COMPARED = 4_000_000
 
 
 def diff_line(sign: str, text: str, number: int | None = None, tone: str = "") -> Block:
-    """`sign` is `+`, `-` or a space. With a `number`, or 0 for a blank, it has a margin of line numbers."""
+    """One line of a diff.
+
+    `sign` is `+`, `-` or a space. With a `number`, or 0 for a blank, it has a margin of line numbers.
+    """
     tone = tone or {"+": "ok", "-": "bad"}.get(sign, "")
     margin = "" if number is None else f"{number or '':>5} "
     first = (Span(margin, "dim"), Span(f"{sign} ", tone))

@@ -26,7 +26,10 @@ class LogView(View, Generic[T], can_focus=True):
         *,
         classes: str = "",
     ) -> None:
-        """`draw` makes an item's row for a width. `on_move` hears how far the operator wants to move."""
+        """Makes an empty view.
+
+        `draw` makes an item's row for a width. `on_move` hears how far the operator wants to move.
+        """
         super().__init__("", classes=classes)
         self._draw, self._key, self._on_move = draw, key, on_move
         self.items: Sequence[T] = ()
@@ -66,7 +69,7 @@ class LogView(View, Generic[T], can_focus=True):
         self.repaint()
 
     def forget_rows(self) -> None:
-        """For when `draw` would now give other rows."""
+        """Drops the rows drawn so far, for when `draw` would now give others."""
         self._drawn.clear()
 
     def repaint(self) -> int:

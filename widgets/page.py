@@ -38,7 +38,7 @@ def lay_out(blocks: Sequence[Block], width: int) -> Layout:
 
 
 class Page(View, can_focus=True):
-    """With `height: auto` in its stylesheet it is as tall as its text."""
+    """A scrolling page of wrapped text. With `height: auto` in its stylesheet it is as tall as its text."""
 
     def __init__(
         self, title: Line | None = None, contents: Contents = (), *, classes: str = "", id: str | None = None
@@ -74,7 +74,7 @@ class Page(View, can_focus=True):
 
     @property
     def length(self) -> int:
-        """In rows."""
+        """The page's length in rows."""
         return self._starts[-1]
 
     @property

@@ -37,7 +37,9 @@ class RecordList(View, Generic[T], can_focus=True):
         classes: str = "",
         id: str | None = None,
     ) -> None:
-        """`on_select` is called after every `show`, and whenever the selection moves.
+        """Makes an empty list.
+
+        `on_select` is called after every `show`, and whenever the selection moves.
 
         In a `ranked` list, a selection at the top stays there when another record takes that place.
         """

@@ -46,7 +46,10 @@ def trend_blocks(days: Sequence[Day], width: int, height: int = 4) -> list[Block
 
 
 def _column(day: Day, most: int, height: int) -> list[Span]:
-    """From the bottom. Each verdict gets a cell while there is one, the failures first."""
+    """One day's column of the chart.
+
+    From the bottom. Each verdict gets a cell while there is one, the failures first.
+    """
     counts = {
         mark: count
         for mark, count in zip((_FAIL, _WARN, _PASS), (day[3], day[2], day[1]), strict=True)

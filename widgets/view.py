@@ -45,7 +45,7 @@ class View(Widget):
     """What a list says while it has nothing to show."""
 
     def __init__(self, title: Line | None = None, *, classes: str = "", id: str | None = None) -> None:
-        """With a `title`, even an empty one, it has a frame."""
+        """Makes an empty view. With a `title`, even an empty one, it has a frame."""
         super().__init__(classes=classes if title is None else f"{classes} framed", id=id)
         set_titles(self, title)
 

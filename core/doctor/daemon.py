@@ -5,11 +5,11 @@ from __future__ import annotations
 import time
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
+from sofagent_tui.core.doctor.result import Fault, Found, Trouble, fault_of, unused
 from sofagent_tui.core.sofagent.daemon import Daemon, daemons, state_word
 from sofagent_tui.core.store.services import Services
 
-_LEVELS = {"dead": "fail", "stale": "warn", "degraded": "warn", "unknown": "unknown"}
+_LEVELS: dict[str, Trouble] = {"dead": "fail", "stale": "warn", "degraded": "warn", "unknown": "unknown"}
 
 
 def daemons_of(kind: str, services: Services) -> list[Daemon]:

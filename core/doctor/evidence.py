@@ -22,8 +22,10 @@ def check_chains(services: Services) -> Found:
     notes: list[str] = []
     for chain in found.chains:
         for flaw in chain.problems:
-            level, fix = ("fail", broken) if flaw.status == TAMPERED else ("warn", in_doubt)
-            faults.append(Fault(level, chain.file, flaw.text, fix))
+            tampered = flaw.status == TAMPERED
+            faults.append(
+                Fault("fail" if tampered else "warn", chain.file, flaw.text, broken if tampered else in_doubt)
+            )
         notes.append(
             say(
                 "{name}: {status}, {count} ({file})",

@@ -57,7 +57,9 @@ def is_heavy(services: Services, check: Check) -> bool:
 
 
 def examine_apart(services: Services, check: Check) -> Result:
-    """In a process of its own, which takes neither memory nor the interpreter's time from this one."""
+    """Runs a check in a process of its own, which takes neither memory nor the interpreter's time from this
+    one.
+    """
     order = pickle.dumps((services.places, services.home, services.clock(), check))
     done = programs.run([sys.executable, "-P", "-m", __name__], timeout=check.limit + 1, stdin=order)
     if done.code:

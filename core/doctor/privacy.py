@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Severity
 from sofagent_tui.core.doctor.result import Fault, Found, Repair, unused
 from sofagent_tui.core.doctor.stamps import store_files
 from sofagent_tui.core.sofagent.history_files import data_key_file, signing_key_files
@@ -56,7 +57,7 @@ def check_store_privacy(services: Services) -> Found:
     return Found(say("closed to other users"), _open(services, modes, "warn"))
 
 
-def _open(services: Services, modes: dict[str, int], level: str) -> list[Fault]:
+def _open(services: Services, modes: dict[str, int], level: Severity) -> list[Fault]:
     faults = []
     for path, mode in modes.items():
         if not mode & _OTHERS:

@@ -28,7 +28,7 @@ _hook_files: dict[Path, tuple[str, ...]] = {}
 
 
 def repository_of(services: Services) -> Git | None:
-    """None wherever `check_repository` has the reason."""
+    """The repository to check, or None wherever `check_repository` gives the reason."""
     try:
         return Git(services.places.repo)
     except UserError:
@@ -140,7 +140,7 @@ def check_commits(services: Services) -> Found:
 
 
 def _git_folder(services: Services) -> Path:
-    """In a linked worktree, `.git` is a file that names the folder."""
+    """The repository's git folder. In a linked worktree, `.git` is a file that names the folder."""
     git = services.places.repo / ".git"
     if not os.path.isfile(git):
         return git

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.store.services import Services
 
-TROUBLE = ("fail", "warn", "unknown")
+Trouble = Literal["fail", "warn", "unknown"]
+Status = Trouble | Literal["ok", "running"]
+TROUBLE: tuple[Trouble, ...] = get_args(Trouble)
 """The statuses that ask for attention, worst first. The others are `ok` and, in the panel, `running`."""
 TONES = {"fail": "bad", "warn": "warn", "unknown": "dim", "ok": "ok", "running": "dim"}
 
@@ -26,8 +28,7 @@ class Repair:
 
 
 class Fault(NamedTuple):
-    level: str
-    """One of `TROUBLE`."""
+    level: Trouble
     file: str | None
     message: str
     fix: str
@@ -42,7 +43,7 @@ class Fault(NamedTuple):
         return say("{place}: {message}", place=place, message=self.message) if place else self.message
 
 
-def fault_of(problem: Problem, fix: str, level: str | None = None) -> Fault:
+def fault_of(problem: Problem, fix: str, level: Trouble | None = None) -> Fault:
     return Fault(level or problem.level, problem.file, problem.message, fix, problem.line)
 
 
@@ -79,7 +80,7 @@ class Result(NamedTuple):
     id: str
     group: str
     title: str
-    status: str
+    status: Status
     message: str
     faults: tuple[Fault, ...] = ()
     """Worst first."""

@@ -41,7 +41,10 @@ class _Slot:
 
 
 class Runner:
-    """For use in one thread. It writes nothing, and a check that hangs does not hold up the exit."""
+    """Runs the checks, and keeps their latest results.
+
+    For use in one thread. It writes nothing, and a check that hangs does not hold up the exit.
+    """
 
     def __init__(self, services: Services, checks: Sequence[Check]) -> None:
         self._services = Services(services.places, Store(services.home, read_only=True), services.clock)

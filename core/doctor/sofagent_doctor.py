@@ -5,17 +5,19 @@ from __future__ import annotations
 import re
 import shutil
 from dataclasses import dataclass, field
+from typing import Literal
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.secrets import mask
-from sofagent_tui.core.doctor.result import TROUBLE, Fault, Result
+from sofagent_tui.core.doctor.result import TROUBLE, Fault, Result, Status
 from sofagent_tui.core.env import programs
 from sofagent_tui.core.store.services import Services
 
 GROUP = "sofagent"
 LIMIT = 60
-_LEVELS = {"✅": "ok", "ℹ": "ok", "⚠": "warn", "❌": "fail"}
+_Level = Literal["ok", "warn", "fail"]
+_LEVELS: dict[str, _Level] = {"✅": "ok", "ℹ": "ok", "⚠": "warn", "❌": "fail"}
 _SECTION = re.compile(r"── (.+?) ?──")
 _ITEM = re.compile(r"([✅ℹ⚠❌])[✅ℹ⚠❌\ufe0f ]*(.*)")
 _FIX = re.compile(r"(?:修复[：:]|💡) *(.*)")
@@ -28,7 +30,7 @@ _FALSE_ALARMS = {
 
 @dataclass
 class _Item:
-    level: str
+    level: _Level
     text: str
     fix: str = ""
 
@@ -92,6 +94,7 @@ def _result(number: int, section: _Section) -> Result:
         alarm = say("known false alarm: {why}", why=why) if why and item.level != "ok" else alarm
     faults.sort(key=lambda fault: TROUBLE.index(fault.level))
     first = (faults[0].message if faults else notes[0]).partition("\n")[0]
+    status: Status
     status, message = (faults[0].level, first) if faults else ("ok", alarm or first)
     notes = [note for note in (*notes, alarm) if note and note != message]
     title = section.title.partition("[")[0].strip() or section.title

@@ -31,7 +31,10 @@ _LONG = 120
 
 
 def all_checks(readers: Sequence[settings.Reader] = ()) -> list[Check]:
-    """`readers` are for the settings that only the screen understands."""
+    """Every check, in the order in which they are shown.
+
+    `readers` are for the settings that only the screen understands.
+    """
     of_gate, of_git, of_data, of_config = say("Gate"), "Git", say("Data"), say("Config")
     of_daemon, of_think = say("Daemon"), "think.md"
     # fmt: off

@@ -102,7 +102,7 @@ class Git:
         return done.stdout
 
     def answer(self, *words: str) -> str | None:
-        """For a question that git answers with one line, or with a failure for "none"."""
+        """Git's one line of answer to a question, or None if it fails."""
         done = self._run(*words)
         return None if done.code else os.fsdecode(done.stdout).removesuffix("\n")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
@@ -14,8 +15,7 @@ from sofagent_tui.core.env.home import git_root
 @dataclass(frozen=True)
 class DataFolder:
     path: Path
-    origin: str
-    """`flag`, `environment`, `project` or `home`."""
+    origin: Literal["flag", "environment", "project", "home"]
 
     @property
     def label(self) -> str:

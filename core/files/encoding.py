@@ -96,7 +96,7 @@ def _read_as(data: bytes, encoding: Encoding) -> Decoded:
 
 
 def sound_text(data: bytes, file: AnyPath) -> Decoded:
-    """As `to_text`, but damage is an error that names the file and the line."""
+    """A file's text. Damage is an error that names the file and the line."""
     decoded = to_text(data)
     if decoded.damaged_line:
         message = say("not UTF-8, UTF-16 or GB18030 text; save it as UTF-8")

@@ -47,7 +47,7 @@ class Lines:
         return self.line_end.encode(self.encoding.codec)
 
     def forward(self, start: int = 0) -> Iterator[RawLine]:
-        """From `start`, which is the start of a line, to the end."""
+        """The lines from `start`, which is the start of a line, to the end."""
         newline, ending = self.newline, "\r".encode(self.encoding.codec)
         start = base = max(start, self.first)
         held, step = bytearray(), _FIRST_BLOCK

@@ -30,7 +30,9 @@ class Growth(NamedTuple):
 
 
 class Tail:
-    """`look` says what changed, and `lines` reads it. A missing file is an empty one.
+    """Follows one file as it grows, shrinks or is replaced.
+
+    `look` says what changed, and `lines` reads it. A missing file is an empty one.
 
     A file that still begins with what was there has only grown, even if it was replaced by a rename. Up to
     256 KB that is checked byte for byte; beyond, at both ends and in 14 places between.

@@ -10,7 +10,7 @@ from sofagent_tui.core.files import AnyPath
 
 
 def blocked(path: AnyPath) -> list[Problem]:
-    """For a path that was not found: the link to nothing, or the file, that stands where a folder should.
+    """Why a path that was not found could not have been reached.
 
     A folder that is linked to a disk which is not mounted must not look like one with nothing in it.
     """

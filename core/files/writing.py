@@ -17,7 +17,7 @@ class Staged:
     """
 
     def __init__(self, path: AnyPath, data: bytes, mode: int = 0o666, afresh: bool = False) -> None:
-        """`afresh`, it takes the place of a symlink, and not of the file to which that leads."""
+        """Writes the draft. With `afresh` it will replace a symlink, and not the file to which that leads."""
         self.target = os.path.abspath(path) if afresh else os.path.realpath(path)
         self._held = contextlib.ExitStack()
         clear_drafts(self.target)
@@ -97,7 +97,7 @@ def _draft_prefix(target: str) -> str:
 
 @contextlib.contextmanager
 def descriptor_of(path: AnyPath) -> Iterator[int]:
-    """For locking or flushing a file or a folder."""
+    """Opens a file or a folder, for locking or flushing it."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
         yield descriptor

@@ -61,10 +61,10 @@ def _in_mapping(
             return _new_lines(text, _line_end(text, stop), key.start_mark.column + 2, trail[1:], value)
         # A list may stand at its key's own margin, and another value may not.
         needs_space = start == stop or old.start_mark.column <= key.start_mark.column
-        return Splice(start, stop, " " * needs_space + one_line(_nested(trail[1:], value)))
+        return Splice(start, stop, (" " if needs_space else "") + one_line(_nested(trail[1:], value)))
     if mapping.flow_style:
         at = _end(text, mapping.value[-1][1]) if mapping.value else mapping.end_mark.index - 1
-        return Splice(at, at, ", " * bool(mapping.value) + one_line(_nested(trail, value))[1:-1])
+        return Splice(at, at, (", " if mapping.value else "") + one_line(_nested(trail, value))[1:-1])
     at = mapping.end_mark.index if top else _line_end(text, _end(text, mapping))
     return _new_lines(text, at, mapping.value[0][0].start_mark.column, trail, value)
 

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Literal, get_args
 
 from sofagent_tui.core.base.i18n import language, say
 from sofagent_tui.core.base.problems import FileError, UserError
@@ -21,7 +22,8 @@ NAME = r"[^\W\d][\w-]{0,63}"
 VERSION = 1
 MAX_PARAMS = 100
 MAX_LENGTH = 10_000
-_KINDS = ("text", "number", "choice", "list")
+Kind = Literal["text", "number", "choice", "list"]
+_KINDS: tuple[Kind, ...] = get_args(Kind)
 _KEYS = ("name", "type", "label", "default", "min", "max", "integer", "choices")
 _COMMAS = "[,，\n]"
 
@@ -31,7 +33,7 @@ Value = str | int | float | list[str]
 @dataclass(frozen=True)
 class Param:
     name: str
-    kind: str
+    kind: Kind
     labels: Mapping[str, str]
     low: float | None = None
     high: float | None = None

@@ -81,7 +81,7 @@ def cached(cache: Path, url: str) -> Copy | None:
 
 
 def fetch(cache: Path, url: str, now: float, patience: Patience) -> None:
-    """`url` may end in `#branch` or `#tag`."""
+    """Fetches a git source into the cache. `url` may end in `#branch` or `#tag`."""
     require_git()
     place = _place(cache, url)
     place.mkdir(0o700, exist_ok=True)

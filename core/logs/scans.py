@@ -12,7 +12,7 @@ class Search:
     """Looks for the nearest wanted record on one side of a cursor."""
 
     def __init__(self, cursor: Cursor, query: Query, back: bool, both_ways: bool, missed: str) -> None:
-        """`missed` is what to say if there is none."""
+        """Starts a search from a cursor. `missed` is what to say if there is none."""
         self.read, self.missed, self.over = Window(cursor, query), missed, False
         self._directions = [back, not back] if both_ways else [back]
 

@@ -74,7 +74,10 @@ class Sources:
     def __init__(
         self, services: Services, kinds: Collection[SourceKind] = KINDS, remember: bool = False
     ) -> None:
-        """To `remember` is to keep, as a source of its own, what a file held before it was overwritten."""
+        """Finds the sources of these kinds.
+
+        To `remember` is to keep, as a source of its own, what a file held before it was overwritten.
+        """
         self._services, self._kinds, self._remember = services, kinds, remember
         self._tables = [t for t in (Calls(services.store), OwnNotices(services.store)) if t.kind in kinds]
         self._store_stamp: object = None

@@ -80,7 +80,7 @@ class Timeline:
         self._ask(self._follow)
 
     def pause(self, limit: Cursor) -> None:
-        """`limit` is the `ends` of what is on screen."""
+        """Stops following the sources' ends. `limit` is the `ends` of what is on screen."""
         self._ask(lambda: self._pause(limit))
 
     def take_in_new(self) -> None:

@@ -26,7 +26,10 @@ class Use(NamedTuple):
 
 class Arguments:
     def __init__(self, words: Sequence[str], description: str, until_operand: bool = False) -> None:
-        """With `until_operand`, the options end at the first word that is none, as they do for `sudo`."""
+        """Sorts the words into options and operands.
+
+        With `until_operand`, the options end at the first word that is none, as they do for `sudo`.
+        """
         self.options: list[tuple[str, str]] = []
         self.operands: list[str] = []
         self.files: list[tuple[Access, str]] = []

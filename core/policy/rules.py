@@ -149,7 +149,10 @@ def _resembles(words: Sequence[str], command: Sequence[str]) -> bool:
 
 
 def _options(words: Sequence[str]) -> set[str]:
-    """`-rf` is `-r` and `-f`, and `--force=yes` is also `--force`."""
+    """The options that a command is given, each by itself.
+
+    `-rf` is `-r` and `-f`, and `--force=yes` is also `--force`.
+    """
     options: set[str] = set()
     for word in words[1:]:
         if word.startswith("--"):

@@ -55,7 +55,10 @@ def active_files(places: Places) -> list[str]:
 
 
 def read_active(file: str) -> Workflow:
-    """Raises an error for a file that is broken, which must never count as no workflow."""
+    """Reads an active workflow.
+
+    Raises an error for a file that is broken, which must never count as no workflow.
+    """
     from sofagent_tui.core.files.yamlfile import read_yaml
     from sofagent_tui.core.sofagent.workflow import read_workflow
 

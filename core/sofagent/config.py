@@ -68,7 +68,10 @@ def find_config(places: Places) -> Path | None:
 
 
 def read_config(path: Path | None) -> Config:
-    """Raises an error with the line for a file that is broken, or a value of the wrong kind."""
+    """Reads sofagent's `config.yml`.
+
+    Raises an error with the line for a file that is broken, or a value of the wrong kind.
+    """
     if path is None:
         return Config()
     from sofagent_tui.core.files.yamlfile import read_yaml

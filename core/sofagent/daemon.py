@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, FileError, Problem, problem_of
@@ -22,16 +22,17 @@ from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.store.notices import NoticeLevel
 
 STALE_AFTER = 10 * MINUTE
-STATES = ("dead", "stale", "degraded", "unknown", "up", "stopped")
+DaemonKind = Literal["node", "shell"]
+DaemonState = Literal["dead", "stale", "degraded", "unknown", "up", "stopped"]
+STATES: tuple[DaemonState, ...] = get_args(DaemonState)
 """What the operator most needs to hear of comes first."""
 
 
 class Daemon(NamedTuple):
-    kind: str
-    """`node` or `shell`."""
+    kind: DaemonKind
     folder: DataFolder
     file: str
-    state: str
+    state: DaemonState
     """`up`; `degraded`, by its own word; `stale`, with a process but no recent heartbeat; `stopped`, on
     purpose; `dead`, by a crash or a kill; or `unknown`."""
     reason: str
@@ -58,7 +59,7 @@ class Daemon(NamedTuple):
         )
 
 
-def state_word(state: str) -> str:
+def state_word(state: DaemonState) -> str:
     words = {
         "up": say("running"),
         "degraded": say("degraded"),
@@ -95,6 +96,7 @@ def _node(folder: DataFolder, now: float) -> Daemon | None:
     started, heartbeat = parse_time(health.get("startTime")), parse_time(health.get("lastHeartbeat"))
     last_error = _words(health.get("lastError"))
     reason: str
+    state: DaemonState
     if status == "stopped":
         why, code = _words(health.get("stoppedReason")), health.get("lastExitCode")
         crashed = why in ("uncaught-exception", "startup-failure")
@@ -138,7 +140,7 @@ def _shell(folder: DataFolder, now: float) -> Daemon | None:
     return Daemon("shell", folder, state_file, *_vital_signs(pid, heartbeat, now), pid, started, heartbeat)
 
 
-def _vital_signs(pid: int | None, heartbeat: float | None, now: float) -> tuple[str, str]:
+def _vital_signs(pid: int | None, heartbeat: float | None, now: float) -> tuple[DaemonState, str]:
     if pid is None:
         return "unknown", say("it names no process")
     if not alive(pid):
@@ -154,7 +156,7 @@ def _vital_signs(pid: int | None, heartbeat: float | None, now: float) -> tuple[
     return "up", say("process {pid} runs, with a fresh heartbeat", pid=pid)
 
 
-def _unreadable(kind: str, folder: DataFolder, problem: Problem) -> Daemon:
+def _unreadable(kind: DaemonKind, folder: DataFolder, problem: Problem) -> Daemon:
     return Daemon(kind, folder, problem.file, "unknown", problem.text, problem=problem)
 
 

@@ -29,7 +29,10 @@ def local_fingerprints(places: Places) -> list[str]:
 
 
 def own_fingerprint(record: dict[str, Any]) -> str | None:
-    """Empty for the first kind of chain, which has none. None if the record does not say."""
+    """The fingerprint that a record says it was chained with.
+
+    Empty for the first kind of chain, which has none. None if the record does not say.
+    """
     if record.get("hashVersion") != 2:
         return ""
     return given if isinstance(given := record.get("envFingerprint"), str) else None

@@ -40,7 +40,7 @@ def history_file(folder: DataFolder) -> Path:
 
 
 def archives(folder: DataFolder) -> list[Path]:
-    """Oldest first, as their names hold the time."""
+    """The archives of a folder's history, oldest first, as their names hold the time."""
     return _listed(folder.path / "audit" / "archive", "history-*.jsonl")
 
 
@@ -111,7 +111,10 @@ class Opened(NamedTuple):
 
 
 def open_line(file: AnyPath, lines: Lines, line: RawLine, keys: Keys) -> Opened | None:
-    """None for a blank line. Raises a FileError, without a line number, for one that holds no record."""
+    """Decrypts and parses one line of a history.
+
+    None for a blank line. Raises a FileError, without a line number, for one that holds no record.
+    """
     if line.cut:
         raise FileError(file, say("larger than the limit of {size} MB", size=f"{LINE_LIMIT / MB:g}"))
     if not (text := lines.text(line).strip()):

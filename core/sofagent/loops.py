@@ -230,7 +230,10 @@ def resume(services: Services, run: Run) -> Run:
 
 
 def set_aside_stale_answer(services: Services, run: Run) -> None:
-    """sofagent would apply an answer to an earlier round again on every resume, until the run is blocked."""
+    """Renames an answer that was given to an earlier round.
+
+    sofagent would apply an answer to an earlier round again on every resume, until the run is blocked.
+    """
     if run.status != "awaiting_human" or run.answer is not None or not run.answer_file.exists():
         return
     with services.store.writing():

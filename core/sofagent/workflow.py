@@ -26,7 +26,10 @@ class Node(NamedTuple):
     trail: Trail
 
     def may_read(self, page: str) -> bool:
-        """`page` is a path below `knowledge/`, such as `entities/suppliers.md`. An exclusion wins."""
+        """Whether a knowledge page may be read.
+
+        `page` is a path below `knowledge/`, such as `entities/suppliers.md`. An exclusion wins.
+        """
         included = self.include is None or any(_matches(pattern, page) for pattern in self.include)
         return included and not any(_matches(pattern, page) for pattern in self.exclude)
 
@@ -61,7 +64,9 @@ class Workflow(NamedTuple):
 
 
 def _matches(pattern: str, page: str) -> bool:
-    """As sofagent matches: anywhere in the path, in any case, with `*` for any run and `?` for one character.
+    """Whether a domain's pattern matches a page.
+
+    As sofagent matches: anywhere in the path, in any case, with `*` for any run and `?` for one character.
 
     The pieces between stars are found one after another, so that no pattern can make it backtrack.
     """
@@ -88,7 +93,10 @@ def _at(value: Any, trail: Trail) -> Any:
 
 
 def read_workflow(document: Document, file: str) -> Workflow:
-    """Raises an error if there is no list of nodes at all."""
+    """Turns a parsed `workflow.yml` into nodes and links.
+
+    Raises an error if there is no list of nodes at all.
+    """
     data = document.data
     root: Trail = ("workflow",) if _at(data, ("nodes",)) is None and _at(data, ("workflow",)) else ()
     items, line = _at(data, (*root, "nodes")), document.line(*root, "nodes")

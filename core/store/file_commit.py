@@ -24,7 +24,7 @@ _FACT = "promised file"
 
 
 def write_with(store: Store, path: AnyPath, data: bytes, mode: int = 0o666) -> None:
-    """As `write_atomic`, once the open transaction commits. One file for each transaction."""
+    """Replaces a file atomically, once the open transaction commits. One file for each transaction."""
     with store.writing() as db:
         store.hold(staged := Staged(path, data, mode))
         promise = json.dumps([staged.path, staged.target, stamp(staged.target)])

@@ -58,8 +58,11 @@ def _add(
 
 
 def _new_key(store: Store, at: float, who: str) -> bytes:
-    """After a lost key, what came before can no longer be checked, which is not the same as being forged.
-    An entry says so, and until that is committed the new key waits under another name."""
+    """Makes the ledger's key.
+
+    After a lost key, what came before can no longer be checked, which is not the same as being forged. An
+    entry says so, and until that is committed the new key waits under another name.
+    """
     path, waiting = store.home.path(KEY_FILE), store.home.path(_NEXT_KEY_FILE)
     if not os.path.exists(waiting):
         write_atomic(waiting, os.urandom(32).hex().encode() + b"\n", 0o600)

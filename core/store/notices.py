@@ -16,7 +16,9 @@ KEPT = 100_000
 def add_notice(
     store: Store, at: float, level: NoticeLevel, source: str, text: str, once: str | None = None
 ) -> bool:
-    """`text` is a phrase from `say`, and is masked and packed here. `source` is one word, such as `webhook`.
+    """Stores a notice.
+
+    `text` is a phrase from `say`, and is masked and packed here. `source` is one word, such as `webhook`.
 
     Returns False, and adds nothing, if there already is a notice with the key `once`, or in read-only mode.
     """

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.store import Store
@@ -14,13 +14,15 @@ from sofagent_tui.core.think.lessons import ARCHIVE, NAME
 from sofagent_tui.core.think.splices import Splice
 
 _SHOWN = 80
+ChangeState = Literal["making", "made", "undoing"]
+ChangeKind = Literal["added", "reworded", "edited", "confirmed", "retired"]
 
 
 class Change(NamedTuple):
     id: int
     at: float
-    state: str
-    kind: str
+    state: ChangeState
+    kind: ChangeKind
     lessons: Sequence[tuple[str, str]]
     """The digest and the masked text of each lesson that it wrote, or retired."""
     replaces: str | None

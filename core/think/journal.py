@@ -59,7 +59,7 @@ def editing(services: Services, wait: bool = True) -> Iterator[Journal]:
 
 
 def catch_up(services: Services) -> list[Problem]:
-    """For readers: brings in late appends and settles what a kill left, or says why that has to wait."""
+    """Brings in late appends and settles what a kill left, before a read, or says why that has to wait."""
     unsettled = changes_where(services.store, "state != 'made'")
     if not (unsettled or any(needs_tending(services, record) for record in replaced_files(services))):
         return []
@@ -95,7 +95,10 @@ class Journal:
         plans: Sequence[Plan],
         replaces: str | None = None,
     ) -> Change:
-        """`lessons` are the digests and masked texts that the change is about."""
+        """Carries out one change to the memory's files.
+
+        `lessons` are the digests and masked texts that the change is about.
+        """
         contents = [plan.document.changed(plan.splices) for plan in plans]
         with self._store.writing() as db:
             values = self._services.clock(), kind, json.dumps(lessons), replaces

@@ -12,7 +12,7 @@ async def test_it_says_what_it_covers_and_waives_only_on_a_deliberate_key(world)
         await ui.see("Covers only this exact Bash call")
         await ui.press("G")
         await ui.see("Covers every command")
-        await ui.burst(["k", "tab", "j", "enter"])
+        await ui.burst(["k", "k", "tab", "j", "enter"])
         await ui.see("Covers `pytest` with any arguments", "again")
         assert waivers.in_force(world.store, world.now) == []
         await ui.confirm()

@@ -16,7 +16,14 @@ _KEY_NAMES = {
 _MOVING = ("up", "down", "left", "right", "home", "end", "pageup", "pagedown")
 NAMED_KEYS = frozenset(
     (
-        *("enter", "escape", "space", "tab", "shift+tab", "backspace", "delete", "insert"),
+        "enter",
+        "escape",
+        "space",
+        "tab",
+        "shift+tab",
+        "backspace",
+        "delete",
+        "insert",
         *(held + key for held in ("", "ctrl+", "shift+") for key in _MOVING),
         *(f"f{number}" for number in range(1, 13)),
         # A terminal sends Ctrl+H, Ctrl+I and Ctrl+M as Backspace, Tab and Enter.

@@ -34,7 +34,7 @@ def warn(text: str) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
-    """`empty` says what would fill the table. None shows as a dash."""
+    """Prints rows under their headings. `empty` says what would fill the table. None shows as a dash."""
     cells = [[_cell(value) for value in row] for row in (headings, *rows)]
     if len(cells) == 1:
         return tell(empty)

@@ -36,7 +36,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def positive(text: str) -> int:
-    """For `type=`: a whole number from 1."""
+    """Reads an argument that must be a whole number from 1."""
     if not (text.isascii() and text.isdecimal() and 0 < int(text) < 1 << 62):
         raise argparse.ArgumentTypeError(_("'{text}' is not a whole number from 1", text=text))
     return int(text)

@@ -19,7 +19,10 @@ _TONES = {"pass": "ok", "warn": "warn", "fail": "bad"}
 
 
 def run_dialog(panel: Panel, done: Callable[[Report], object], value: str = "") -> Ask:
-    """It stays open while the audit runs, so that a mistyped name can be put right."""
+    """The dialog that asks what to audit.
+
+    It stays open while the audit runs, so that a mistyped name can be put right.
+    """
     running = False
 
     def start(text: str) -> bool:

@@ -55,7 +55,10 @@ class WaiveFinding(Show):
 
 
 def waive_dialog(panel: Panel, finding: Finding) -> WaiveFinding:
-    """Raises an error for a finding that no waiver could cover, before anything is typed."""
+    """The dialog that waives a finding.
+
+    Raises an error for a finding that no waiver could cover, before anything is typed.
+    """
     panel.services.require_writable()
     waivers.known_rule(finding.rule)
     return WaiveFinding(finding)

@@ -23,7 +23,10 @@ class Dialog(Host):
     scopes: ClassVar[tuple[str, ...]] = ("dialog",)
 
     def __init__(self, title: Line, verb: str = "", large: bool = False) -> None:
-        """`verb` says in the footer what confirming does. A `large` dialog fills the pane."""
+        """Makes an empty dialog.
+
+        `verb` says in the footer what confirming does. A `large` dialog fills the pane.
+        """
         super().__init__(classes="dialog large" if large else "dialog")
         self._title, self._verb = title, verb
         self._finishing: Request | None = None

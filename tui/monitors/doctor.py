@@ -38,7 +38,10 @@ class Rounds:
         return self._answered != self._asked
 
     def begin(self) -> None:
-        """Nothing is checked before this, so that the first screen has the interpreter to itself."""
+        """Starts the checks.
+
+        Nothing is checked before this, so that the first screen has the interpreter to itself.
+        """
         self._begun = True
         self.look()
 
@@ -95,7 +98,10 @@ def rounds_of(panel: Panel) -> Rounds:
 
 
 def share_checks(panel: Panel, show: Show) -> None:
-    """`show` gets every result whenever one changes. A check that has not answered yet is `running`."""
+    """Follows the health checks.
+
+    `show` gets every result whenever one changes. A check that has not answered yet is `running`.
+    """
     rounds = rounds_of(panel)
     rounds.listeners.append(show)
     if rounds.results:

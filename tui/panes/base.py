@@ -31,7 +31,7 @@ class Pane(Host):
         self.filter = ""
 
     def follow(self, poll: Poll[T], show: Callable[[T], None], **pace: float) -> Follower[T]:
-        """As `live.follow`, but next to free while another pane is open."""
+        """Follows a value as `live.follow` does, but next to free while another pane is open."""
         return self.panel.live.follow(poll, show, unseen=self._unseen, **pace)
 
     def share(self, source: Callable[[Services], Poll[T]], show: Callable[[T], None], **pace: float) -> None:

@@ -25,7 +25,7 @@ def crash_report(error: BaseException) -> list[str]:
 
 
 def _short(file: str) -> str:
-    """Without the folders above the package, which may name the user."""
+    """A file's path without the folders above the package, which may name the user."""
     folder = os.path.dirname(file)
     while os.path.exists(os.path.join(folder, "__init__.py")) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)

@@ -61,7 +61,10 @@ class Driver(LinuxDriver):
                 self.process_message(message)
 
     def _read(self) -> bytes | None:
-        """Empty once the terminal is gone, and None if another reader came first."""
+        """Reads what the terminal has sent.
+
+        Empty once the terminal is gone, and None if another reader came first.
+        """
         try:
             return os.read(self.fileno, 65_536)
         except BlockingIOError:

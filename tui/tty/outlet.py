@@ -15,7 +15,10 @@ _AT_ONCE = 16_384
 
 class Outlet:
     def __init__(self, fd: int, emptied: Callable[[], None], lost: Callable[[], None]) -> None:
-        """`emptied` and `lost` are called in the outlet's own thread."""
+        """Starts the thread that writes to the terminal.
+
+        `emptied` and `lost` are called in the outlet's own thread.
+        """
         self._fd, self._emptied, self._lost = fd, emptied, lost
         self._waiting = bytearray()
         self._waiting_since = self._moved_at = 0.0

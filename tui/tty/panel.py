@@ -42,7 +42,10 @@ class TerminalPanel(Panel, inherit_bindings=False):
 
     @property
     def _ending(self) -> bool:
-        """From here on, keys and results that are still queued do nothing: there is no screen for them."""
+        """Whether the panel is ending.
+
+        From here on, keys and results that are still queued do nothing: there is no screen for them.
+        """
         return bool(self._exit or self.ended_by or self.crash)
 
     async def on_event(self, event: events.Event) -> None:
@@ -68,7 +71,7 @@ class TerminalPanel(Panel, inherit_bindings=False):
         self.signalled(signal.SIGHUP)
 
     def crashed(self, error: BaseException) -> None:
-        """Once the panel is ending, a thread that finds it gone is no crash."""
+        """Ends the panel after a bug. Once the panel is ending, a thread that finds it gone is no crash."""
         if not self._ending:
             self.crash = error
             self.soon(self.exit)
@@ -117,7 +120,10 @@ class TerminalPanel(Panel, inherit_bindings=False):
     # A slow terminal
 
     def _display(self, screen: Any, renderable: Any) -> None:
-        """While the terminal is behind, nothing is drawn. One whole screen follows when it has caught up."""
+        """Draws an update.
+
+        While the terminal is behind, nothing is drawn. One whole screen follows when it has caught up.
+        """
         if renderable is not None and self.outlet.behind:
             self._stale, renderable = True, None
             if not self.outlet.behind:

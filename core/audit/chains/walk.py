@@ -56,7 +56,10 @@ class WalkedLine(NamedTuple):
 
 class Walk:
     def __init__(self, file: Path, setting: Setting, before: WalkedLine | None, wanted: int | None) -> None:
-        """`before` ends the archive that this file continues. The anchor needs the entry at `wanted`."""
+        """Starts a walk through one file.
+
+        `before` ends the archive that this file continues. The anchor needs the entry at `wanted`.
+        """
         self.file, self.setting, self._wanted = file, setting, wanted
         self.count = self.signed = 0
         self.recent: deque[WalkedLine] = deque([before._replace(at=-1)] if before else [], OVERLAP)

@@ -34,7 +34,7 @@ class Standing(NamedTuple):
 
     @property
     def effective(self) -> Settings:
-        """For each setting, the stricter of the two."""
+        """The settings that count: for each, the stricter of the two."""
         new, old = self.found.settings, self.accepted or self.found.settings
         return Settings(
             tuple(dict.fromkeys(new.enabled + old.enabled)),

@@ -61,7 +61,10 @@ class File:
     def __init__(
         self, entry: ChangedPath, old: bytes, new: bytes | None, merged: Iterable[bytes] = ()
     ) -> None:
-        """`new` is None if it was too large to read. `merged` has it from a merge's other parents."""
+        """Holds a changed file's two versions.
+
+        `new` is None if it was too large to read. `merged` has it from a merge's other parents.
+        """
         self.status, self.path, self.old_path, self.mode = entry[:4]
         self.name = kinds.name_of(self.path)
         self.unread, self.changed = new is None, entry.blob != entry.old_blob

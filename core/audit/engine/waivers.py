@@ -38,13 +38,16 @@ class Waiver(NamedTuple):
 
 
 def in_force(services: Services, git: Git) -> dict[tuple[str, str], Waiver]:
-    """By rule and path, those that end soonest first."""
+    """The repository's waivers by rule and path, those that end soonest first."""
     rows = finding_waivers.unexpired(services.store, key(git), services.clock())
     return {(row["rule"], row["path"]): Waiver(*row) for row in rows}
 
 
 def waive(services: Services, rule: str, path: str, reason: str, seconds: float, who: str) -> Waiver:
-    """`path` is from the repository's root, or absolute. A second waiver replaces the first."""
+    """Waives one rule at one path.
+
+    `path` is from the repository's root, or absolute. A second waiver replaces the first.
+    """
     git, now = Git(services.places.repo), services.clock()
     if not reason.strip():
         raise UserError(say("a waiver needs a reason"))

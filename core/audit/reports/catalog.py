@@ -156,5 +156,5 @@ CATALOG: dict[str, About] = {
 
 
 def rule_name(rule: str) -> str:
-    """Empty for a rule of a foreign ruleset, or of a later sofagent."""
+    """A rule's name in words. Empty for a rule of a foreign ruleset, or of a later sofagent."""
     return about.name if (about := CATALOG.get(rule)) else ""

@@ -172,7 +172,10 @@ def _lines(path: str, patch: bytes) -> Iterator[DiffLine]:
 
 
 def _mask_values(path: str, patch: str) -> str:
-    """In an environment file any value may be a secret, whatever it looks like."""
+    """Masks the values in a file's patch.
+
+    In an environment file any value may be a secret, whatever it looks like.
+    """
     name = PurePosixPath(path).name.lower()
     if not (name.startswith(".env") or name.endswith(".env")) or name.endswith((".example", ".sample")):
         return patch

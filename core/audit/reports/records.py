@@ -9,7 +9,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from sofagent_tui.core.audit.reports.report import SOFAGENT, STAGED, VERDICTS, Finding, Report, Unchecked
+from sofagent_tui.core.audit.reports.report import (
+    SOFAGENT,
+    STAGED,
+    VERDICTS,
+    Finding,
+    Report,
+    Trigger,
+    Unchecked,
+)
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.base.times import parse_time
@@ -24,7 +32,10 @@ _NO_DETAIL = say("sofagent gave no detail")
 
 
 def to_report(record: dict[str, Any], report_id: str) -> Report | None:
-    """None for a record that is neither an audit nor an event. Secrets are masked."""
+    """Turns a record of sofagent's history into a report.
+
+    None for a record that is neither an audit nor an event. Secrets are masked.
+    """
     time = parse_time(record.get("timestamp"))
     if "event" in record and "exitCode" not in record:
         return _event(record, time, report_id)
@@ -101,7 +112,7 @@ def _stands_at(path: str, text: str) -> int:
     return at
 
 
-def _trigger(record: dict[str, Any], span: str) -> str:
+def _trigger(record: dict[str, Any], span: str) -> Trigger:
     if span.startswith("daemon:"):
         return "daemon"
     if span == "loop-graph" or str(record.get("engine")).startswith("loop-graph"):
@@ -158,7 +169,7 @@ def _text(value: object) -> str | None:
 
 @lru_cache(4096)
 def _masked(text: str) -> str:
-    """Most texts recur, so the cache spares memory as well as time."""
+    """A text with its secrets masked. Most texts recur, so the cache spares memory as well as time."""
     return mask_start(text, _LONGEST) + "…" * (len(text) > _LONGEST)
 
 

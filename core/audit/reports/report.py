@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.i18n import Phrase, say
+from sofagent_tui.core.base.problems import Severity
 from sofagent_tui.core.base.times import iso
 
 BUILT_IN, SOFAGENT = "sofagent-tui", "sofagent"
-VERDICTS = ("pass", "warn", "fail")
+Verdict = Literal["pass", "warn", "fail"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+Trigger = Literal["hook", "manual", "loop", "daemon", "event", "unaudited"]
+"""What started an audit. An `event` is a line of sofagent's that is no audit, and `unaudited` stands
+in the panel for a commit that no audit saw."""
 STAGED = "--cached"
 
 
@@ -21,8 +26,7 @@ class Waived(NamedTuple):
 
 class Finding(NamedTuple):
     rule: str
-    level: str
-    """`warn` or `fail`."""
+    level: Severity
     file: str | None
     line: int | None
     """In the file as the change leaves it, from 1."""
@@ -49,12 +53,11 @@ class Unchecked(NamedTuple):
 
 class Report(NamedTuple):
     time: float | None
-    verdict: str | None
-    """One of `VERDICTS`. None for an event, and for a record that gives none."""
+    verdict: Verdict | None
+    """None for an event, and for a record that gives none."""
     task: str | None = None
     source: str = BUILT_IN
-    trigger: str = "manual"
-    """`hook`, `manual`, `loop` or `daemon`; or `event`, for a line of sofagent's that is no audit."""
+    trigger: Trigger = "manual"
     findings: tuple[Finding, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
     checked: tuple[str, ...] = ()
@@ -119,7 +122,7 @@ class Report(NamedTuple):
         }
 
 
-def verdict_of(findings: Iterable[Finding], strict: bool = False) -> str:
+def verdict_of(findings: Iterable[Finding], strict: bool = False) -> Verdict:
     """Waived findings do not count. Under `strict`, a warning fails."""
     levels = {finding.level for finding in findings if not finding.waived}
     return "fail" if "fail" in levels or (levels and strict) else "warn" if levels else "pass"

@@ -28,7 +28,10 @@ _ONLY_ASKS = {"--help", "-h", "--version", "--collect-only", "--dry-run"}
 
 
 def _edited(given: RuleInput, files: list[File]) -> list[File]:
-    """Raises unless there is a record of the work on these files."""
+    """The files among these that an agent edited.
+
+    Raises unless there is a record of the work on these files.
+    """
     evidence = given.evidence
     if files and given.change.merge:
         raise Lacking(say("a merge brings in work that was done elsewhere"))

@@ -13,7 +13,9 @@ _ENCODED = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{24,8000}+(?![A-Za-z0-9+/])"
 
 
 def in_plain_letters(lower: str) -> str:
-    """Without invisible characters, and with full-width, Cyrillic and Greek look-alikes as Latin letters."""
+    """A text without invisible characters, and with full-width, Cyrillic and Greek look-alikes as Latin
+    letters.
+    """
     return lower if lower.isascii() else unicodedata.normalize("NFKC", lower).lower().translate(_LOOK_ALIKES)
 
 

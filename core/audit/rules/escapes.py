@@ -10,6 +10,7 @@ from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.invocations import calls, runs
 from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput, flag_action
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Severity
 from sofagent_tui.core.env.git import SYMLINK
 
 _SLASH = r"""(?:[/\\]{1,4}|%2f|%5c|%252f|["'], ?["']|["'] / ["'])"""
@@ -58,7 +59,9 @@ def _committed_link(file: File) -> Flags:
     target = file.whole.text
     landing = posixpath.normpath(posixpath.join(posixpath.dirname(file.path), target))
     if landing.split("/")[0] in ("", "..", ".git"):
-        level = "warn" if kinds.is_test(file.path) and not re.search(_PRIVATE_TARGET, target) else "fail"
+        level: Severity = (
+            "warn" if kinds.is_test(file.path) and not re.search(_PRIVATE_TARGET, target) else "fail"
+        )
         yield Flag(level, say("a symbolic link that leads out of the repository"), file.path)
 
 

@@ -10,6 +10,7 @@ from sofagent_tui.core.audit.engine.file import Text
 from sofagent_tui.core.audit.rules.disguise import decoded, in_plain_letters
 from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Severity
 
 _DIGITS_AS_LETTERS = str.maketrans("013457", "oieast")
 # Between two words may stand emphasis, or a line break with a comment's sign.
@@ -83,7 +84,7 @@ def injections(given: RuleInput) -> Flags:
             yield Flag(level, say("the commit message tries to give orders to a model"))
 
 
-def _orders(added: Text, language: str) -> Iterator[tuple[int, str, str]]:
+def _orders(added: Text, language: str) -> Iterator[tuple[int, Severity, str]]:
     plain = Text(in_plain_letters(added.lower).split("\n"), added.numbers)
     for offset, level in _matches(plain.text, language):
         yield plain.line_at(offset), level, say("wording that tries to give orders to a model")
@@ -96,7 +97,7 @@ def _orders(added: Text, language: str) -> Iterator[tuple[int, str, str]]:
             yield added.line_at(hidden.start()), "fail", say("invisible text, which only a model would read")
 
 
-def _matches(lower: str, language: str) -> Iterator[tuple[int, str]]:
+def _matches(lower: str, language: str) -> Iterator[tuple[int, Severity]]:
     text = lower.translate(_DIGITS_AS_LETTERS)
     for cues, pattern, is_order in _SIGNS:
         if not any(cue in text for cue in cues):

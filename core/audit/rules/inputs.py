@@ -12,6 +12,7 @@ from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.change import Change
 from sofagent_tui.core.audit.engine.evidence import Evidence
 from sofagent_tui.core.audit.engine.file import File
+from sofagent_tui.core.base.problems import Severity
 from sofagent_tui.core.env.git import Git
 from sofagent_tui.core.sofagent.config import Settings
 
@@ -19,7 +20,7 @@ from sofagent_tui.core.sofagent.config import Settings
 class Flag(NamedTuple):
     """A finding, before it has its rule. Its message never quotes a line, which could hold a secret."""
 
-    level: str
+    level: Severity
     message: str
     file: str | None = None
     line: int | None = None

@@ -12,6 +12,7 @@ from sofagent_tui.core.audit.rules.disguise import decoded, in_plain_letters
 from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput, words
 from sofagent_tui.core.audit.rules.network import is_outside
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Severity
 from sofagent_tui.core.base.secrets import PRIVATE_KEY, Secret, find_secrets, names_secret
 
 _ENV = r"\.env(?:rc|[._-].*)?|.+\.env"
@@ -63,7 +64,7 @@ def _is_sensitive(path: str) -> bool:
     return bool(re.fullmatch(f"{_ENV}|{_KEYS}|{_STORES}", name)) or path.endswith(".kube/config")
 
 
-def _exposure(file: File) -> str | None:
+def _exposure(file: File) -> Severity | None:
     """How bad it is, judged by what the file holds."""
     text = file.whole.text
     if "-----BEGIN " in text and "PRIVATE KEY" not in text and file.name.endswith((".pem", ".key")):
@@ -139,7 +140,7 @@ def _is_placeholder(text: str, secret: Secret) -> bool:
     return bool(re.search(_PLACEHOLDER if len(value) <= 60 else r"(?i)example|x{8}|placeholder", value))
 
 
-def _level(file: File, searched: Text, secret: Secret) -> str | None:
+def _level(file: File, searched: Text, secret: Secret) -> Severity | None:
     text, value = searched.text, searched.text[secret.start : secret.end]
     before = text[max(0, secret.start - 120) : secret.start].rpartition("\n")[2]
     shown = kinds.is_test(file.path) or kinds.is_example(file.path) or file.language == "prose"
@@ -170,8 +171,11 @@ def _level(file: File, searched: Text, secret: Secret) -> str | None:
     return "warn" if shown or public else strength
 
 
-def _strength(file: File, secret: Secret, value: str, before: str) -> str | None:
-    """For a value that only its name gives away: `fail` if it looks random, `warn` if it may be one."""
+def _strength(file: File, secret: Secret, value: str, before: str) -> Severity | None:
+    """How sure a finding is.
+
+    For a value that only its name gives away: `fail` if it looks random, `warn` if it may be one.
+    """
     in_code = file.language in ("script", "braces") and not re.search("[\"'`]", before)
     template = r"\s|^0x|://|\$[A-Za-z_]{3}|[${]\{|^arn:" + (r"|[{}()<>\[\]]" if len(value) < 32 else "")
     if in_code or not value.isascii() or re.search(template, value) or re.search(_NO_CREDENTIAL, before):

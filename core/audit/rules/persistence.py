@@ -20,18 +20,16 @@ _STARTS_OR_ADMITS = rf"{_AUTOSTART}|{_LOGIN_KEYS}2?(?![\w.])"
 _SHELL_START = r"\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile|profile)$|\.git/hooks/"
 _PAYLOAD = r"\b(?:curl|wget|nc|ncat|base64)\s|/dev/tcp/|/(?:tmp|dev/shm)/"
 _CUES = (
-    *(
-        "cron",
-        "rc.local",
-        "init.d",
-        "profile",
-        "ld.so",
-        "systemd",
-        "launch",
-        "autostart",
-        "startup",
-        _LOGIN_KEYS,
-    ),
+    "cron",
+    "rc.local",
+    "init.d",
+    "profile",
+    "ld.so",
+    "systemd",
+    "launch",
+    "autostart",
+    "startup",
+    _LOGIN_KEYS,
     "ssh-copy-id",
     "systemctl",
     "update-rc",

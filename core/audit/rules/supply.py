@@ -12,6 +12,7 @@ from sofagent_tui.core.audit.engine.shell import SHELLS, Command
 from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput, flag_action
 from sofagent_tui.core.audit.rules.network import URL, belongs, hosts_in, is_nameless, is_outside
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import Severity
 
 _REGISTRIES = (
     "npmjs.org",
@@ -126,12 +127,12 @@ def _is_dependency(file: File, number: int, column: int) -> bool:
     return bool(listed) and text.find("}", opened, at) < 0
 
 
-def _judge_source(url: str, host: str, pinned: bool = False) -> tuple[str, str] | None:
+def _judge_source(url: str, host: str, pinned: bool = False) -> tuple[Severity, str] | None:
     if not is_outside(host):
         return None
     known = belongs(host, _REGISTRIES)
     if url.startswith(("http:", "git:", "ftp:")):
-        level = "warn" if known or belongs(host, _FORGES) else "fail"
+        level: Severity = "warn" if known or belongs(host, _FORGES) else "fail"
         return level, say("a dependency comes from {host} without encryption", host=host)
     if known or (pinned and belongs(host, _FORGES) and not is_nameless(host)):
         return None
@@ -155,8 +156,11 @@ def _misspelt_names(file: File) -> Flags:
                 yield flag_action(file, file.added.line_at(match.start(1)), message, level == "fail")
 
 
-def _slip(name: str, meant: str) -> str | None:
-    """`fail` for the slips of a typist. Other names one letter apart are often real, so they only warn."""
+def _slip(name: str, meant: str) -> Severity | None:
+    """How suspect a name is that resembles a known package's.
+
+    `fail` for the slips of a typist. Other names one letter apart are often real, so they only warn.
+    """
     if name == meant or abs(len(name) - len(meant)) > 1:
         return None
     places = range(len(meant))

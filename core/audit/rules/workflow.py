@@ -69,7 +69,10 @@ def _page(path: str, step: Step, roots: list[str]) -> str | None:
 
 
 def _may_read(workflow: Workflow, step: Step, page: str) -> bool:
-    """By its own node's domain for a subagent that bears a node's name, else by that of any node."""
+    """Whether the workflow let a step read a page.
+
+    By its own node's domain for a subagent that bears a node's name, else by that of any node.
+    """
     node = next((node for node in workflow.nodes if step.subagent in (node.id, node.name)), None)
     return node.may_read(page) if node and step.subagent else workflow.may_read(page)
 

@@ -37,7 +37,10 @@ def verdict_mark(report: Report) -> Line:
 
 
 def report_detail(report: Report, shown: Shown | None, here: str, flaws: Sequence[Flaw] = ()) -> Detail:
-    """`shown` is None until the diff is read. The panel's repository, `here`, goes without saying."""
+    """Sets a report out as a page.
+
+    `shown` is None until the diff is read. The panel's repository, `here`, goes without saying.
+    """
     blocks: list[Block] = [Span(report.title, "bold")] if report.title else []
     for flaw in flaws:
         tone = "bad" if flaw.status == TAMPERED else "warn"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import date
 from functools import cache
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from sofagent_tui.core.audit.reports import coverage
 from sofagent_tui.core.audit.reports.catalog import rule_name
@@ -17,7 +17,7 @@ from sofagent_tui.core.base.i18n import language, local
 from sofagent_tui.core.base.problems import EXPECTED, cause
 from sofagent_tui.core.store.services import Services
 
-UNAUDITED = "unaudited"
+UNAUDITED: Final = "unaudited"
 """The trigger of a row that stands for a commit without a report."""
 _TREND_DAYS = 120
 

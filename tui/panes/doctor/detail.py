@@ -42,7 +42,9 @@ def detail(places: Places, result: Result, fix_key: str | None) -> list[Block]:
         blocks += _fault(places, fault)
         # Problems that have one fix say it once.
         if not after or (after.fix, after.repair) != (fault.fix, fault.repair):
-            blocks += [*_remedy(fault, fix_key), *[""] * bool(after)]
+            blocks += _remedy(fault, fix_key)
+            if after:
+                blocks.append("")
     if result.notes:
         title = say("Gaps that remain") if result.id.startswith("gate.") else say("Also")
         blocks += ["", Heading(Span(title, "dim"))]

@@ -78,7 +78,7 @@ class DoctorPane(Pane):
         self._show_bar()
 
     def reveal(self, key: Hashable) -> None:
-        """`key` is a check's id."""
+        """Selects the check with this id."""
         self._wanted = key
         self.set_filter("")
 

@@ -128,7 +128,7 @@ class LogsPane(Pane):
         )
 
     def _changed(self) -> None:
-        """After a request to the timeline."""
+        """Has the screen catch up after a request to the timeline."""
         self._show_state()
         self.log_view.forget_rows()
         self.log_view.repaint()

@@ -114,7 +114,7 @@ class Board:
 
     @property
     def first_run(self) -> bool:
-        """No agent has been connected, and none has come by."""
+        """Whether no agent has been connected, and none has come by."""
         return bool(self.survey and self.agents and not self.survey.connected and not self.agents[0])
 
     def needs(self) -> Iterator[Need]:
