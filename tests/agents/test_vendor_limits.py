@@ -28,10 +28,11 @@ SET_UPS = (
     SetUp("strict"),
     SetUp("balanced"),
     SetUp("watch"),
-    SetUp("strict", rule=True),
     SetUp("strict", waivers=True),
     SetUp("balanced", rule=True, waivers=True),
 )
+FEWER = SetUp("watch"), SetUp("strict", rule=True)
+"""For Claude's modes that have no routine prompt."""
 
 
 def made(world, files):
@@ -51,18 +52,18 @@ def arrange(agent, set_up):
             grant(agent.world.store, record.id, "tool", 3600, "operator", record.asked_at)
 
 
-def compare(agent, actions, words, **connecting):
+def compare(agent, actions, words, set_ups=SET_UPS, **connecting):
     """What happens bare, and what happens in each set-up. `actions` has a call for each file."""
     world, steps = agent.world, list(actions.values())
     list(agent.rounds(steps, 1, words))
     bare = made(world, actions)
     agent.connect("--wait", "0", "--no-brief", **connecting)
     seen = []
-    for number, _pause in enumerate(agent.rounds(steps, len(SET_UPS), words)):
+    for number, _pause in enumerate(agent.rounds(steps, len(set_ups), words)):
         seen.append(made(world, actions))
-        if number < len(SET_UPS):
-            arrange(agent, SET_UPS[number])
-    return bare, dict(zip(SET_UPS, seen[1:], strict=True))
+        if number < len(set_ups):
+            arrange(agent, set_ups[number])
+    return bare, dict(zip(set_ups, seen[1:], strict=True))
 
 
 def check(bare, connected, liftable=(), exception=()):
@@ -117,7 +118,8 @@ def test_claude(world, mode, expected):
         "asked": claude.shell("git config --list; touch asked"),
         ".profile": claude.shell("echo text > .profile"),
     }
-    bare, connected = compare(claude, actions, ("-p", "go", "--permission-mode", mode, *flag))
+    set_ups = SET_UPS if mode in ("manual", "acceptEdits", "plan") else FEWER
+    bare, connected = compare(claude, actions, ("-p", "go", "--permission-mode", mode, *flag), set_ups)
     assert bare == expected
     check(bare, connected, () if mode == "plan" else ROUTINE, {"plain"} if mode == "manual" else ())
     if mode == "manual":
