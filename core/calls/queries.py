@@ -20,10 +20,9 @@ def is_parked(store: Store, call_id: str) -> bool:
     return bool(store.value("SELECT state = 'parked' FROM calls WHERE id = ?", (call_id,)))
 
 
-def is_tool_waived(store: Store, call: Call, now: float) -> bool:
-    """Whether any waiver for a call's tool may be in force. It is quicker than loading the waivers."""
-    where = "expires_at > ? AND vendor = ? AND tool = ?"
-    return bool(store.value(f"SELECT 1 FROM waivers WHERE {where}", (now, call.vendor, storable(call.tool))))
+def has_waivers(store: Store, now: float) -> bool:
+    """Whether any waiver is in force. It is quicker than loading them."""
+    return bool(store.value("SELECT 1 FROM waivers WHERE expires_at > ? AND revoked_at IS NULL", (now,)))
 
 
 def require_readable(store: Store) -> None:

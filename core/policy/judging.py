@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.effects import gravity
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.calls.queries import is_tool_waived
+from sofagent_tui.core.calls.queries import has_waivers
 from sofagent_tui.core.calls.summaries import without_contents
 from sofagent_tui.core.policy.case import Case
 from sofagent_tui.core.policy.choices import Policy
@@ -76,7 +76,7 @@ def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: St
 
 def _waivers(case: Case, call: Call, effects: Effects, store: Store, now: float) -> dict[Part, Waiver]:
     """The first waiver that covers each part, where one does."""
-    if not is_tool_waived(store, call, now):
+    if not has_waivers(store, now):
         return {}
     from sofagent_tui.core.policy.covering import covers, waivers_for
 

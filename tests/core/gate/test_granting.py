@@ -87,6 +87,11 @@ def test_a_waiver_skips_the_prompt_only_for_what_it_speaks_for(world, told):
     assert last(world).state == "waived"
 
 
+def test_a_waiver_for_an_effect_reaches_another_tool(world, told):
+    waive(world, park(world, "Write", {**EDIT, "file_path": "CLAUDE.md"}), "effect")
+    assert told("Edit", {"file_path": "AGENTS.md", "old_string": "a", "new_string": "b"}) == "allow"
+
+
 @pytest.mark.parametrize(("profile", "expected"), [("strict", "deny"), ("balanced", "ask"), ("watch", "ask")])
 @pytest.mark.parametrize(
     ("vendor", "tool", "arguments"),
