@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import takewhile
 
-from sofagent_tui.core.base.effects import Effect
+from sofagent_tui.core.base.effects import Effect, gravity
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import is_known
 from sofagent_tui.core.policy.meanings.hosts import client, host_of, is_local, is_remote_path
@@ -30,7 +31,7 @@ _VERBS: Mapping[Effect, str] = {
     " deregister release",
     "secret": "login logout signin activate access credentials token decrypt reveal",
     "fetch": "list ls describe show get status info inspect view logs log tail whoami read search query"
-    " lookup head history events check validate wait exists diff preview scan filter cat du stat top ps"
+    " lookup head history check validate wait exists diff preview scan filter cat du stat top ps"
     " releases version help",
     "publish": "create deploy update set add put apply up push publish start stop restart scale ssh scp exec"
     " execute invoke call submit import upload cp mv sync rollback promote redeploy enable disable attach"
@@ -57,23 +58,31 @@ def _pieces(command: str) -> list[str]:
 
 
 def _by_verb(invocation: Invocation) -> Meaning:
-    """The first operand that is a verb decides. A command with none counts as a change."""
-    operands = Arguments(invocation.words, _OPTIONS).operands
-    for at, operand in enumerate(operands[:6]):
-        pieces = _pieces(operand.rpartition(":")[2])
-        if effect := _EFFECT_OF.get("".join(pieces[:1])):
-            subject = " ".join(piece for each in operands[: at + 1] for piece in _pieces(each))
-            # A list of secrets gives their names only, but a list of keys or variables gives values.
-            names_only = pieces[0] in ("list", "ls", "describe") and re.search(r"\bsecrets?\b", subject)
-            return _meaning(
-                "secret" if effect == "fetch" and _SECRET_WORDS.search(subject) and not names_only else effect
-            )
-    return _meaning("publish")
+    """The gravest verb among a command's names decides. A command with none counts as a change."""
+    found: list[Effect] = []
+    subject: list[str] = []
+    for name in _names(invocation.words):
+        subject += _pieces(name)
+        verb = "".join(_pieces(name.rpartition(":")[2])[:1])
+        effect = _EFFECT_OF.get(verb)
+        # A list of secrets gives their names only, but a list of keys or variables gives values.
+        names_only = verb in ("list", "ls", "describe") and {"secret", "secrets"}.intersection(subject)
+        if effect == "fetch" and _SECRET_WORDS.search(" ".join(subject)) and not names_only:
+            effect = "secret"
+        # Azure's verb comes last, after groups with names such as `search` and `log-analytics`.
+        found = [*([] if invocation.program == "az" else found), *([effect] if effect else [])]
+    return _meaning(max(found, key=lambda each: gravity([each]), default="publish"))
+
+
+def _names(words: list[str]) -> list[str]:
+    """The words that may name a command: from its first operand to the next option, path or other value."""
+    operands = Arguments(words, _OPTIONS, until_operand=True).operands
+    return list(takewhile(re.compile(r"[A-Za-z][\w:-]*").fullmatch, operands[:8]))
 
 
 def _cloud(rows: Mapping[str, Row]) -> Callable[[Invocation], Meaning]:
     """The row of a tool whose verbs decide, but for these commands."""
-    table = Subcommands({"help|version|completion|docs": "read", **rows, "": _by_verb}, _OPTIONS, _DOES)
+    table = Subcommands({"help|version|completion": "read", **rows, "": _by_verb}, _OPTIONS, _DOES)
     return client(table, "--endpoint-url", "--endpoint", "--api-url", "--server")
 
 

@@ -51,7 +51,7 @@ def sql_work(text: str) -> Work:
     bare = _SQL_QUOTED.sub(" ", text).lower()
     if _SQL_ERASES.search(bare):
         return "erases"
-    statements = re.split(r";|\n(?=\s*[.\\])", re.sub(r"(?m)^(\s*[.\\].*)$", r"\1;", bare))
+    statements = re.split(r";|\n(?=[ \t]*[.\\])", re.sub(r"(?m)^([ \t]*[.\\].*)$", r"\1;", bare))
     reads = text.strip() and is_known(bare) and all(map(_SQL_READS.match, statements))
     return "reads" if reads and not _SQL_CHANGES.search(bare) else "changes"
 
@@ -183,7 +183,7 @@ def _sqlite(invocation: Invocation) -> Meaning:
         elif word[:1] != "-" or " " in word:
             operands.append(word)
     text = ";\n".join([*lines, *operands[1:]]) or invocation.fed
-    commands = re.findall(r"(?m)^\s*\.(?:shell|system) +(.+)", text)
+    commands = re.findall(r"(?m)^[ \t]*\.(?:shell|system) +(.+)", text)
     runs = tuple(Run(unmarked(line), invocation.folder) for line in commands)
     file = "".join(operands[:1]).removeprefix("file:")
     only_reads = (

@@ -114,14 +114,24 @@ def _plutil(invocation: Invocation) -> Meaning:
     return Meaning(("read",), paths=(("write", target),) if changes and target != "-" else ())
 
 
+def _gnu(invocation: Invocation) -> Meaning:
+    """On a Mac, GNU's programs have a `g` before their names."""
+    return Meaning(("read",), runs=(Run((invocation.program[1:], *invocation.words), invocation.folder),))
+
+
 _NONE, _FIRST, _SECOND, _ALL = slice(0), slice(1), slice(1, 2), slice(None)
 PROGRAMS: Programs = {
     "mkdir": _mkdir,
-    "rm rmdir unlink trash mv cp touch ln link install chmod chown chgrp chattr chflags setfacl truncate"
-    " shred mkfifo rename split csplit cpio ar unar unrar vi vim nvim nano ed ex emacs": "edit",
+    "rm rmdir unlink trash mv cp touch ln install chmod chown chgrp chattr setfacl truncate"
+    " shred mkfifo cpio ar unar unrar vi vim nvim nano ed ex emacs": "edit",
     # These change only the files that they name, so the folder in which they run does not matter.
     "tee sponge dd mktemp sync": "read",
     "find": _find,
+    "gsed ggrep gfind gxargs gtimeout gstat greadlink grealpath ghead gtail gsort gcut gls gcp gmv grm": _gnu,
+    "chflags rename split csplit": _writing(slice(1, None), "-abClnf="),
+    "link": _writing(_SECOND),
+    "mlr": Subcommands({"-I": _converter, "": "read"}),
+    "xmlstarlet": Subcommands({"ed|edit -L|--inplace": _converter, "": "read"}),
     "fd fdfind": _fd,
     "jq gojq jaq yq": _jq,
     "awk gawk mawk": _awk,
@@ -138,17 +148,18 @@ PROGRAMS: Programs = {
     ),
     "dos2unix unix2dos mogrify optipng oxipng pngquant jpegoptim": _writing(_ALL, "-o="),
     "ditto xxd pdftotext pdftoppm pdfimages": _writing(_SECOND, "-flrscgxyWH="),
-    "iconv shuf pandoc dot rsvg-convert cwebp dwebp qrencode base64 tree": _writing(_NONE, "-o> --output>"),
+    "iconv shuf pandoc dot rsvg-convert cwebp dwebp qrencode base64 tree"
+    " xmllint": _writing(_NONE, "-o> --output>"),
     "ffmpeg magick convert montage sox qpdf pdfunite": _converter,
     "sips": _writing(_NONE, "-o> --out>"),
     "gs soffice libreoffice inkscape tesseract mutool exiftool qlmanage textutil iconutil": "run",
     "xattr": Subcommands({"-w|-d|-c": _writing(slice(-1, None)), "": "read"}),
     "plutil": _plutil,
     "less more bat batcat strings hexdump hd zcat gzcat bzcat xzcat zstdcat zless zgrep zipinfo zipgrep ag"
-    " ack ugrep ggrep eza exa lsd dust duf ncdu tokei cloc scc locate mdfind mdls getfacl lsattr namei"
+    " ack ugrep eza exa lsd dust duf ncdu tokei cloc scc locate mdfind mdls getfacl lsattr namei"
     " pathchk look join fmt pr expand unexpand tsort numfmt factor expr bc dc cal yes envsubst colordiff"
-    " sdiff diff3 delta difft diffstat md5 sum b2sum b3sum sha224sum sha384sum xxhsum base32 uuidgen xmllint"
-    " xmlstarlet htmlq pup gron mlr csvlook csvcut csvstat glow fzf col colrm ts pv ffprobe identify"
+    " sdiff diff3 delta difft diffstat md5 sum b2sum b3sum sha224sum sha384sum xxhsum base32 uuidgen"
+    " htmlq pup gron csvlook csvcut csvstat glow fzf col colrm ts pv ffprobe identify"
     " mediainfo pdfinfo pdffonts fc-list fc-match nm objdump readelf otool ldd size c++filt addr2line"
     " dwarfdump": "read",
 }

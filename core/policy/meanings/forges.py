@@ -65,7 +65,7 @@ def _api(invocation: Invocation) -> Meaning:
     usual = "POST" if fields or sends_file else "GET"
     method = [usual, *arguments.values("-X", "--method")][-1].upper()
     if endpoint.strip("/") == "graphql" and method in ("GET", "POST") and not sends_file:
-        return _graphql([field.partition("=")[2] for field in fields if field.startswith("query=")])
+        return _graphql(fields)
     if method in ("GET", "HEAD") and not sends_file:
         return Meaning(("fetch",))
     destroys = method == "DELETE" or "git/refs" in endpoint and "force=true" in fields
@@ -73,14 +73,16 @@ def _api(invocation: Invocation) -> Meaning:
     return doing("destroy" if destroys else "publish", does)
 
 
-def _graphql(documents: list[str]) -> Meaning:
+def _graphql(fields: list[str]) -> Meaning:
     """A document only reads if it is spelt out to its first brace, and names no mutation."""
+    documents = [field.partition("=")[2] for field in fields if field.startswith("query=")]
     text = "\n".join(documents)
+    # Computed text could add a second operation, but that runs only if it is asked for by name.
+    picks = not is_known(text) and any(field.startswith("operationName=") for field in fields)
     if re.search(r"\bmutation\b", unmarked(text)):
-        # Deleting a comment or a draft review is no graver than writing one, but it cannot be undone.
         effect: Effect = "destroy" if re.search(r"\bdelete[A-Z]", text) else "publish"
         return doing(effect, say("changes data through a GraphQL mutation"))
-    if documents and all("{" in each and is_known(each.partition("{")[0]) for each in documents):
+    if documents and not picks and all("{" in each and is_known(each.partition("{")[0]) for each in documents):
         return Meaning(("fetch",))
     return doing("publish", say("sends a GraphQL request that the gate cannot read"))
 

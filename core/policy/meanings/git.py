@@ -206,14 +206,14 @@ _READING = """
     status log show diff shortlog rev-list rev-parse diff-tree diff-files diff-index whatchanged blame
     annotate cat-file ls-tree ls-files merge-base merge-tree describe show-ref show-branch cherry name-rev
     for-each-ref count-objects check-ignore check-attr check-mailmap check-ref-format version help var
-    range-diff fsck verify-commit verify-tag verify-pack patch-id stripspace column show-index
+    range-diff fsck verify-commit verify-tag verify-pack patch-id stripspace show-index
     get-tar-commit-id fast-export request-pull interpret-trailers fmt-merge-msg
 """
 _EDITING = """
     add stage commit merge cherry-pick revert am apply mv rm notes rerere sparse-checkout repack pack-refs
     commit-graph multi-pack-index update-index write-tree commit-tree hash-object mktree mktag symbolic-ref
     replace merge-file mergetool fast-import index-pack unpack-objects pack-objects prune-packed bundle
-    update-server-info mailinfo mailsplit bugreport diagnose replay absorb
+    refs backfill update-server-info mailinfo mailsplit bugreport diagnose replay absorb
 """
 _VERBS: dict[str, Row | Subcommands] = {
     **dict.fromkeys(_READING.split(), "read"),

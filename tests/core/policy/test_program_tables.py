@@ -3,13 +3,18 @@
 In each table a line in brackets gives the effects of the commands below it.
 """
 
+import random
+import subprocess
+
 import pytest
 
-from sofagent_tui.core.base.effects import ORDINARY
+from sofagent_tui.core.base.effects import EFFECTS, ORDINARY
 from sofagent_tui.core.base.i18n import local, set_language
 from sofagent_tui.core.gate.waivers_grant import grant
 from sofagent_tui.core.policy.meanings.git_push import Push, Ref, push_of
-from sofagent_tui.core.policy.meanings.table import FAMILIES, family_table
+from sofagent_tui.core.policy.marks import OUTPUT
+from sofagent_tui.core.policy.meanings.meaning import Invocation
+from sofagent_tui.core.policy.meanings.table import FAMILIES, family_table, meaning_of
 from tests.support.calls import park
 
 TABLES = {
@@ -135,6 +140,7 @@ gh api "https://a.invalid/$(cat notes)"
 gh api --hostname a.invalid "x/$(cat notes)"
 GH_HOST=a.invalid gh api "x/$(cat notes)"
 gh pr view "$(cat notes)"
+gh api graphql -f query="query A { a } $(cat q)" -f operationName=B
 gh workflow run ci
 glab mr note 3 -m x
 [destroy]
@@ -236,6 +242,8 @@ tar xzf a.tgz -C /tmp/out
 patch -p1 -i /srv/a.diff
 [machine]
 mkdir ~/new
+gsed -i s/a/b/ /srv/a
+split -l 9 notes /srv/part
 find ~/notes -name '*.txt' -delete
 fd -e txt . /srv -x rm
 tar xzf a.tgz -C /opt
@@ -365,12 +373,16 @@ aws lambda invoke list
 gcloud run deploy list
 terraform apply
 vercel --prod
+vercel ./logs
+az search service upgrade
 wrangler d1 execute a --remote --command x
 pulumi up
 [destroy]
 aws ec2 terminate-instances
 aws s3 sync . s3://a --delete
 az group delete -n a
+az monitor log-analytics workspace delete
+gcloud logging logs delete a
 aliyun ecs DeleteInstance
 terraform apply -destroy
 heroku apps:destroy a
@@ -412,6 +424,29 @@ def test_each_command_has_its_effects(verdict, family):
         if not fits or found.state != ("passed" if passes else "parked"):
             wrong[line] = found.state, found.effects, found.reason
     assert wrong == {}
+
+
+def test_any_words_give_effects_and_words_that_can_be_stored(world):
+    lines = [line.split() for table in TABLES.values() for line, _effects in rows(table)]
+    odd = ["", "-", "--", ":", "=", "@", "[", f"…{OUTPUT}", f"a{OUTPUT}/b"]
+    everything, rng = [word for words in lines for word in words], random.Random(7)
+    for program in (name for family in FAMILIES for name in family_table(family)):
+        own = [words[1:] for words in lines if words[0] == program]
+        for start in [[]] * 8 + own * 12:
+            words = start[: rng.randint(0, len(start))]
+            for _ in range(rng.randint(0, 3)):
+                words.insert(rng.randint(0, len(words)), rng.choice(rng.choice((odd, everything))))
+            found = meaning_of(Invocation(program, words, str(world.repo), "", program), {})
+            assert found is None or set() < set(found.effects) <= set(EFFECTS), (program, words)
+            assert found is None or OUTPUT not in f"{found.does} {' '.join(found.domains)}", (program, words)
+
+
+def test_every_everyday_command_of_the_installed_git_has_a_row(verdict):
+    listing = ["git", "--list-cmds=list-mainporcelain,list-ancillarymanipulators,list-ancillaryinterrogators"]
+    names = set(subprocess.run(listing, capture_output=True, text=True, check=True).stdout.split())
+    assert "commit" in names
+    graphical = {"gui", "gitk", "citool", "gitweb", "scalar"}
+    assert {name for name in names - graphical if "unknown" in verdict(f"git {name} a").effects} == set()
 
 
 def test_no_program_is_in_two_families():
