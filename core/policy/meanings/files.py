@@ -148,8 +148,9 @@ PROGRAMS: Programs = {
     ),
     "dos2unix unix2dos mogrify optipng oxipng pngquant jpegoptim": _writing(_ALL, "-o="),
     "ditto xxd pdftotext pdftoppm pdfimages": _writing(_SECOND, "-flrscgxyWH="),
-    "iconv shuf pandoc dot rsvg-convert cwebp dwebp qrencode base64 tree"
-    " xmllint": _writing(_NONE, "-o> --output>"),
+    "iconv shuf pandoc dot rsvg-convert cwebp dwebp qrencode base64 tree xmllint": _writing(
+        _NONE, "-o> --output>"
+    ),
     "ffmpeg magick convert montage sox qpdf pdfunite": _converter,
     "sips": _writing(_NONE, "-o> --out>"),
     "gs soffice libreoffice inkscape tesseract mutool exiftool qlmanage textutil iconutil": "run",

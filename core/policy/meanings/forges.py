@@ -82,7 +82,11 @@ def _graphql(fields: list[str]) -> Meaning:
     if re.search(r"\bmutation\b", unmarked(text)):
         effect: Effect = "destroy" if re.search(r"\bdelete[A-Z]", text) else "publish"
         return doing(effect, say("changes data through a GraphQL mutation"))
-    if documents and not picks and all("{" in each and is_known(each.partition("{")[0]) for each in documents):
+    if (
+        documents
+        and not picks
+        and all("{" in each and is_known(each.partition("{")[0]) for each in documents)
+    ):
         return Meaning(("fetch",))
     return doing("publish", say("sends a GraphQL request that the gate cannot read"))
 

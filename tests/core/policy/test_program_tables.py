@@ -11,8 +11,8 @@ import pytest
 from sofagent_tui.core.base.effects import EFFECTS, ORDINARY
 from sofagent_tui.core.base.i18n import local, set_language
 from sofagent_tui.core.gate.waivers_grant import grant
-from sofagent_tui.core.policy.meanings.git_push import Push, Ref, push_of
 from sofagent_tui.core.policy.marks import OUTPUT
+from sofagent_tui.core.policy.meanings.git_push import Push, Ref, push_of
 from sofagent_tui.core.policy.meanings.meaning import Invocation
 from sofagent_tui.core.policy.meanings.table import FAMILIES, family_table, meaning_of
 from tests.support.calls import park
@@ -447,6 +447,30 @@ def test_every_everyday_command_of_the_installed_git_has_a_row(verdict):
     assert "commit" in names
     graphical = {"gui", "gitk", "citool", "gitweb", "scalar"}
     assert {name for name in names - graphical if "unknown" in verdict(f"git {name} a").effects} == set()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("checkout other", "checkout -b new", "checkout a", "checkout other a", "checkout -qf other"),
+        *("switch other", "switch --discard other", "restore -S a", "restore -SW a", "restore --sou=other a"),
+        *(
+            "reset",
+            "reset --keep other",
+            "reset --ha",
+            "clean -fn",
+            "clean -fe -n",
+            "read-tree -u --reset HEAD",
+        ),
+    ],
+)
+def test_discard_is_what_loses_work_in_real_git(world, verdict, words):
+    world.commit("Start", {"a": "old\n"})
+    world.git("branch", "other")
+    work = [world.write(name, "new\n") for name in ("a", "untracked")]
+    foretold = "discard" in verdict(f"git {words}").effects
+    world.git(*words.split())
+    assert foretold == (not all(file.exists() and file.read_text() == "new\n" for file in work))
 
 
 def test_no_program_is_in_two_families():
