@@ -50,12 +50,12 @@ def sabotaged(world, name, source):
 
 
 IN_PLACE = """
-import sofagent_tui.core.store.promised as promised
+import sofagent_tui.core.store.file_commit as file_commit
 def write_in_place(store, path, data, mode=0):
     with open(path, "wb", 0) as file:
         file.write(data[:9])
         file.write(data[9:])
-promised.write_with = write_in_place
+file_commit.write_with = write_in_place
 """
 
 

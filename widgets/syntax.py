@@ -1,6 +1,13 @@
 """Syntax colours for commands and diffs, in the theme's own tones."""
 
+import os
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
 from sofagent_tui.widgets.text import Span
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
 
 _MOST_CHARACTERS = 50_000
 _LONGEST_LINE = 2000
@@ -27,12 +34,10 @@ def coloured(lines: list[str], file_name: str, plain: str = "") -> list[list[Spa
     uncoloured = [[Span(line, plain)] for line in lines]
     if not file_name or not text or len(text) > _MOST_CHARACTERS or max(map(len, lines)) > _LONGEST_LINE:
         return uncoloured
-    from pygments.lexers import find_lexer_class_for_filename
-
-    if (lexer := find_lexer_class_for_filename(file_name)) is None:
+    if (lexer := _lexer_for(os.path.basename(file_name))) is None:
         return uncoloured
     rows: list[list[Span]] = [[]]
-    for _at, token, piece in lexer().get_tokens_unprocessed(text + "\n"):
+    for _at, token, piece in lexer.get_tokens_unprocessed(text + "\n"):
         tone = next((tone for kind, tone in _TONES.items() if str(token).startswith(kind)), plain)
         if file_name.endswith(".sh"):
             # What a lexer takes for a comment may well run, so nothing in a command is dimmed.
@@ -43,3 +48,16 @@ def coloured(lines: list[str], file_name: str, plain: str = "") -> list[list[Spa
     # What you see is what you approve, so a lexer that loses a character is not used.
     rows = [[span for span in row if span.text] for row in rows[:-1]]
     return rows if ["".join(span.text for span in row) for row in rows] == lines else uncoloured
+
+
+@lru_cache(64)
+def _lexer_for(file_name: str) -> "Lexer | None":
+    from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
+
+    # A search by file name goes through every installed package, and nearly every call is a command.
+    found = (
+        find_lexer_class_by_name("bash")
+        if file_name.endswith(".sh")
+        else find_lexer_class_for_filename(file_name)
+    )
+    return found() if found else None

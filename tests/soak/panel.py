@@ -29,7 +29,7 @@ def _kill(stage, name, count, chance, report):
     log = new_log(stage.world)
     with stage.rehearse():
         _answer(stage, name, log)
-    # Keys and pictures wake the main thread through `write`, as often as they please.
+    # Each thread counts its own calls, and others use `write` for keys and pictures as often as they please.
     moments = [moment for moment in tracing.moments_in(log) if moment.call != "write"]
     armed = tracing.Moment("the dialog", 1, "before")
     for moment in [armed, *tracing.choose(moments, count - 1, chance)]:
@@ -44,7 +44,7 @@ def _kill(stage, name, count, chance, report):
 def _answer(stage, name, log, moment=None, press=True):
     """The panel always dies: at `moment`, or else once it has shown the answer. Says which it was."""
     world, shown = stage.world, "Nothing is parked"
-    argv = [*tracing.traced(log, press and moment), *world.command, "--pane", "approvals"]
+    argv = [*tracing.traced(log, press and moment, threads=True), *world.command, "--pane", "approvals"]
     key, question = KEYS[name]
     log.write_text("")
     terminal = Terminal(argv, env=world.env, cwd=world.repo)
@@ -55,7 +55,7 @@ def _answer(stage, name, log, moment=None, press=True):
         return ended
 
     try:
-        terminal.see(COMMAND)
+        terminal.see(f"│ {COMMAND}")
         panel = int(Path(f"/proc/{terminal.pid}/task/{terminal.pid}/children").read_text())
         terminal.press(key)
         terminal.see(question)

@@ -16,7 +16,7 @@ _NO_CHANGE = re.compile(
 
 
 class Moment(NamedTuple):
-    """Just before the `nth` use of a system call by the main thread."""
+    """Just before the `nth` use of a system call by the thread that makes the change."""
 
     call: str
     nth: int
@@ -34,10 +34,12 @@ def why_not():
     return tried.stderr.strip() if tried.returncode else None
 
 
-def traced(log, moment=None):
+def traced(log, moment=None, threads=False):
     """The words to put before a command. Writing `.pyc` files would shift the count."""
     kill = ["-e", f"inject={moment.call}:signal=KILL:when={moment.nth}"] if moment else []
     options = ["-qy", "-s", "0", "-o", str(log), "-e", f"trace={_CALLS}", "-E", "PYTHONDONTWRITEBYTECODE=1"]
+    if threads:
+        options += ["--follow-forks", "--detach-on=execve"]
     return [shutil.which("strace"), *options, *kill]
 
 
@@ -45,8 +47,15 @@ def was_killed(log):
     return "killed by SIGKILL" in log.read_text()
 
 
+def _of_the_writer(trace):
+    """The lines of a trace. Of one with several threads, only those of the thread that moves the ledger."""
+    if writer := re.search(r"^(\d+) .*ledger\.head", trace, re.MULTILINE):
+        return re.findall(rf"^{writer[1]} +(.*)", trace, re.MULTILINE)
+    return trace.splitlines()
+
+
 def moments_in(log):
-    lines = [found for line in log.read_text().splitlines() if (found := _LINE.match(line))]
+    lines = [found for line in _of_the_writer(log.read_text()) if (found := _LINE.match(line))]
     changes = [n for n, line in enumerate(lines) if not _NO_CHANGE.match(line[0]) and "= -1" not in line[0]]
     uses, moments = Counter(), []
     for n, line in enumerate(lines):

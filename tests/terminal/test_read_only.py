@@ -79,6 +79,7 @@ READING = """
 calls | calls --all | waivers | rules | rules list | tasks | notices | agents | audits | verify | doctor
 audit | audit --staged | audit HEAD~3..HEAD | findings waivers | think list | think brief
 hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect codex --dry-run
+explain ls | profile | rules suggest | rules replay
 """
 WRITING = """
 approve {call} | deny {call} | waive {call} | revoke {waiver} | halt | resume | approve loop-1 | deny loop-1
@@ -86,7 +87,7 @@ connect codex | connect git | disconnect claude | disconnect git | doctor --fix 
 rules import claude --yes | findings waive A2 src/pay.py --reason x | findings revoke A2 src/pay.py
 think add Never | think edit {lesson} --text x | think confirm {lesson} | think retire {lesson}
 think retire --stale | think undo | hub deploy {name} --yes | hub activate {name} --yes
-hub rollback {name} --yes | ask Bash | hook claude | mcp -- true
+hub rollback {name} --yes | ask Bash | hook claude | mcp -- true | profile watch | rules accept 1
 """
 
 
