@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sofagent_tui.core.base.secrets import find_secrets
+
 _CONTEXT = 120
+_BLANK = "\0"
 
 
 class Splice(NamedTuple):
@@ -16,7 +19,7 @@ class Splice(NamedTuple):
     new: str
     before: str = ""
     after: str = ""
-    """What stands around the gap that a removal leaves, by which it is found again."""
+    """What stands around the gap that a removal leaves, by which it is found again. Secrets are blanked."""
 
 
 def spliced(text: str, splices: Sequence[Splice]) -> str:
@@ -30,6 +33,8 @@ def spliced(text: str, splices: Sequence[Splice]) -> str:
 def with_context(text: str, splices: Sequence[Splice]) -> list[Splice]:
     """The splices, each removal with the text that surrounds its gap."""
     result, shift, anchored = spliced(text, splices), 0, []
+    if not all(splice.new for splice in splices):
+        result = _blanked(result)
     for splice in splices:
         at = splice.at + shift
         shift += len(splice.new) - len(splice.old)
@@ -43,10 +48,13 @@ def reversed_splices(text: str, splices: Sequence[Splice], line_end: str) -> lis
     """What takes `splices` back out of `text`, or None if something that they wrote is no longer there."""
     undoing: list[Splice] = []
     shift = floor = 0
+    blanked = _blanked(text) if any(_BLANK in each.before + each.after for each in splices) else text
     for splice in splices:
         expected = splice.at + shift
         at = (
-            _nearest(text, splice.new, expected, floor) if splice.new else _gap(text, splice, expected, floor)
+            _nearest(text, splice.new, expected, floor)
+            if splice.new
+            else _gap(blanked, splice, expected, floor)
         )
         if at is None:
             return None
@@ -59,6 +67,16 @@ def reversed_splices(text: str, splices: Sequence[Splice], line_end: str) -> lis
         undoing.append(Splice(at, splice.new, old))
         shift = floor - splice.at - len(splice.old)
     return undoing
+
+
+def _blanked(text: str) -> str:
+    """A text of the same length without its secrets, so that the undo history holds none of a neighbour's."""
+    pieces, done = [], 0
+    for secret in find_secrets(text):
+        start, end = max(done, secret.start), max(done, secret.end)
+        pieces += [text[done:start], _BLANK * (end - start)]
+        done = end
+    return "".join(pieces) + text[done:]
 
 
 def _gap(text: str, splice: Splice, expected: int, floor: int) -> int:

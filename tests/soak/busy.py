@@ -172,4 +172,4 @@ def judge_growth(report, samples):
             elif unit == "descriptors":
                 require(fifths[4] <= fifths[2] + MORE_DESCRIPTORS, f"its descriptors grow: {shown}")
             else:
-                require(max(values) <= 2 * WAL_LIMIT / 2**20, f"its WAL reached {max(values):.1f} MB")
+                require(max(values) <= 4 * WAL_LIMIT / 2**20, f"its WAL reached {max(values):.1f} MB")

@@ -129,10 +129,15 @@ class Healthy:
     def connect(self, vendor):
         connect.connect(self.services, vendor)
         if vendor == "codex":
-            codex = Codex(self.world.places)
-            states = (
-                f'[hooks.state."{codex.file}:{_label(each.event)}:0:0"]\ntrusted_hash = "{_identity(each)}"\n'
-                for each in codex.entries(Document(codex.file))
-            )
-            self.world.write(codex.folder / "config.toml", "".join(states))
+            trust_codex_hooks(self.world)
         return connect.watched(self.world.places)[list(connect.VENDORS).index(vendor)]
+
+
+def trust_codex_hooks(world):
+    """Writes what Codex does when its user trusts our hooks."""
+    codex = Codex(world.places)
+    states = (
+        f'[hooks.state."{codex.file}:{_label(each.event)}:0:0"]\ntrusted_hash = "{_identity(each)}"\n'
+        for each in codex.entries(Document(codex.file))
+    )
+    world.write(codex.folder / "config.toml", "".join(states))

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections import Counter
 
-SLOW_FOLDERS = {"agents", "terminal", "upgrade"}
+SLOW_FOLDERS = {"agents", "day", "terminal", "upgrade"}
 SLOW_FIXTURES = {"terminal", "snap_compare"}
 SLOW_SOURCE = re.compile(
     r"@given|\btool\(|\bprogram\(|use_manager\(|pip_environment|kill|sleep\(", re.IGNORECASE

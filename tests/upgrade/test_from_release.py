@@ -60,6 +60,8 @@ def fill_calls(world):
         hook, call = park(world, f"./{answer}.sh")
         ok(world, answer, call)
         hook_reply(hook)
+    assert hook_reply(start_hook(world, claude_payload(world, "Bash", "./waive.sh")))
+    assert world.json("waivers")[0]["uses"] == 1
     hook, call = park(world, "./edit.sh")
     ok(world, "approve", call, "--input", '{"command": "./edited.sh"}')
     hook_reply(hook)
@@ -131,6 +133,9 @@ def test_a_full_home(world, upgrade):
     for fill in FILLERS:
         fill(world)
     before = {listing: world.json(*listing.split()) for listing in LISTINGS}
+    # The release takes the call that its waiver let through for tampering.
+    assert before["verify"]["status"] == "tampered"
+    before["verify"] = {"status": "intact"}
     rows = stored_rows(world.store.path)
     assert {table for table in rows if not rows[table]} <= {"think_replaced", "watched_files"}
     upgrade()
