@@ -87,6 +87,9 @@ def _covers(store: Store, record: Record, scope: Scope) -> object:
     if scope == "branch":
         case, parts = waiting_parts(store, record)
         if pushes := [push for part in parts for push in pushed_branches(part, case.parts)]:
+            mask = masked_json(record.call.input).mask
+            if any(MASK in mask(word) for push in pushes for word in push):
+                raise UserError(say("it holds a secret"))
             return pushes
         raise UserError(say("it is no plain push of a branch that the gate can name"))
     return (

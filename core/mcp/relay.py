@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.problems import UserError, cause
-from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.secrets import LOOK_AHEAD, mask_start
 from sofagent_tui.core.calls import journal, waiting
 from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.gate import flow
@@ -274,7 +274,7 @@ class Relay:
             # Servers also print their logs here, and those may have an `id` of their own.
             if "jsonrpc" in (envelope := messages.envelope(line[:EDGE], line[-EDGE:])):
                 self._lost_from_server(envelope, "it is not valid JSON", surely_a_message=False)
-            said = mask(line[:4000].decode(errors="replace"))[:300]
+            said = mask_start(line[:LOOK_AHEAD].decode(errors="replace"), 300)
             return self._setup.warn(say("a line from the server was not forwarded: {cause}", cause=said))
         with self._lock:
             for message in batch:

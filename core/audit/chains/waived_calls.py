@@ -49,8 +49,14 @@ def _was_in_force(waiver: dict[str, Any], at: float) -> bool:
 
 def _reaches(waiver: dict[str, Any], call: Row) -> bool:
     """Whether it is for the call's agent, tool and place. Commands are not judged again: they are masked."""
-    agent = waiver.get("any_agent") or (waiver["vendor"], waiver["tool"]) == (call["vendor"], call["tool"])
-    place = waiver["workspace"] == call["workspace"] or call["project"] == (waiver.get("project") or "")
-    return bool(agent and place) and (
-        waiver["scope"] != "call" or json.loads(waiver["covers"]) == call["fingerprint"]
+    if waiver["scope"] == "call" and json.loads(waiver["covers"]) != call["fingerprint"]:
+        return False
+    agent = waiver["any_agent"] or waiver["vendor"] == call["vendor"]
+    # Each vendor has a name of its own for the shell.
+    any_tool = waiver["scope"] == "effect" or waiver["any_agent"] and waiver["shell"]
+    place = (
+        waiver["project"] == call["project"]
+        if waiver["project"]
+        else waiver["workspace"] == call["workspace"]
     )
+    return bool(agent and place and (any_tool or waiver["tool"] == call["tool"]))

@@ -7,6 +7,7 @@ from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.policy.marks import is_known, unmarked
 from sofagent_tui.core.policy.options import Arguments
 from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.reasons import excerpt
 
 
 class Invocation(NamedTuple):
@@ -97,8 +98,7 @@ def doing(effect: Effect, does: str) -> Meaning:
 
 def listed(words: Iterable[str]) -> str:
     """Some words of a command, short enough for a sentence."""
-    text = ", ".join(unmarked(word) or "…" for word in words) or "…"
-    return text if len(text) <= 80 else text[:79] + "…"
+    return excerpt(", ".join(unmarked(word) or "…" for word in words) or "…")
 
 
 def asks_for_help(words: list[str]) -> bool:

@@ -9,6 +9,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import OUTPUT, unmarked
 from sofagent_tui.core.policy.options import Arguments, Use, each_as
 from sofagent_tui.core.policy.parts import EVERYTHING, Access, FileFilter
+from sofagent_tui.core.policy.reasons import excerpt
 
 PRINTERS = ("echo", "printf", "basename", "dirname", "true", "false", ":")
 """Their arguments are only text, so they may be what another command printed."""
@@ -80,7 +81,7 @@ def is_reader(program: str) -> bool:
 
 
 def not_read_only(*words: str) -> str:
-    return say("{command} is not known to be read-only", command=unmarked(" ".join(words)))
+    return say("{command} is not known to be read-only", command=excerpt(unmarked(" ".join(words))))
 
 
 def _use(

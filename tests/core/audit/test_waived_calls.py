@@ -61,11 +61,31 @@ def test_a_waived_row_that_no_waiver_bears_out_shows(used, forgery):
     assert flaws(used) == {"unvouched"}
 
 
-@pytest.mark.parametrize("change", ["effects = 'destroy'", "effects = NULL", "call_id = 'other'"])
+@pytest.mark.parametrize(
+    "change", ["effects = 'destroy'", "effects = NULL", "call_id = 'other'", "any_agent = 1"]
+)
 def test_a_widened_waiver_shows(used, change):
     with used.store.writing() as db:
         db.execute(f"UPDATE waivers SET {change}")
     assert flaws(used) == {"row-edited"}
+
+
+def test_a_wide_waiver_bears_out_other_vendors_tools_and_worktrees(world):
+    world.commit("Add the cart", {"cart.py": ""})
+    world.git("worktree", "add", "--quiet", other := str(world.home / "other"))
+    wide, outside = waivers.Reach(project=True, any_agent=True), str(world.home / "a.txt")
+    grant(world.store, park(world, "Bash", "pytest").id, "command", 900, "ada", world.now, wide)
+    waive(world, "Bash", f"touch {outside}", "effect")
+    calls = (
+        make_call(world, "run_shell_command", "pytest -x", vendor="gemini", cwd=other),
+        make_call(world, "Write", {"file_path": outside, "content": ""}),
+    )
+    for call in calls:
+        decided = flow.ask(world.store, call, flow.Caller(wait=0), lambda: world.now)
+        assert records.get(world.store, decided.id).state == "waived" and flaws(world) == set()
+    with world.store.writing() as db:
+        db.execute("UPDATE waivers SET project = NULL")
+    assert flaws(world) == {"row-edited", "unvouched"}
 
 
 def test_a_clock_that_was_set_back_is_no_tampering(used):

@@ -19,6 +19,8 @@ REPEATING = [
     "TOKEN=SECRET!; ./deploy.sh $TOKEN",
     "TOKEN=SECRET!; cat /srv/$TOKEN/a > $TOKEN.txt",
     "nice -n 5 env A=" + "a" * 50 + " PASSWORD='SECRET!' ./deploy.sh",
+    "git push https://" + "a" * 60 + ":SECRET!@git.invalid/shop main",
+    "ssh host.invalid 'cd " + "a" * 50 + " && mysql -pSECRET!'",
     "git --password=SECRET! push",
     "./deploy.sh " + "a" * 270 + " https://ada:SECRET!@host.invalid",
 ]
@@ -58,5 +60,9 @@ def test_no_waiver_or_rule_is_made_of_a_secret(world):
         grant(world.store, call.id, "command", 60, "ada", world.now)
     with pytest.raises(UserError, match="secret"):
         waivers_always.rule_for(world.store, call, "call", world.now)
+    push = park(world, "Bash", f"git push https://{KEY}@git.invalid/shop main")
+    with pytest.raises(UserError, match="secret"):
+        grant(world.store, push.id, "branch", 60, "ada", world.now)
+    queue.settle(world.store, push.id, "denied", "ada", world.now)
     grant(world.store, call.id, "call", 60, "ada", world.now)
     assert leaks(world, KEY) == []

@@ -18,6 +18,15 @@ def a_command_is_waived_used_and_revoked(day):
 
 
 @step
+def a_waiver_holds_for_every_agent_in_the_project(day):
+    parked = day.park(day.agent(), "make docs")
+    waiver = day.do("waive", parked.id, "--scope", "command", "--project", "--any-agent")
+    day.told(parked)
+    assert [day.send(day.agent(), "make docs")["state"] for _agent in range(2)] == ["waived"] * 2
+    day.do("revoke", waiver["id"])
+
+
+@step
 def a_waiver_runs_out(day):
     agent, line = day.agent(), f"./sync.sh --token {day.secret()}"
     parked = day.park(agent, line)
