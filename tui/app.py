@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.dialogs.base import Dialog
 
 T = TypeVar("T")
-_STATUS_ORDER = ("demo", "mode", "daemon", "gate")
+_STATUS_ORDER = ("demo", "mode", "daemon", "gate", "profile")
 
 
 def _load_monitors() -> list[Any]:
@@ -149,7 +149,7 @@ class Panel(App[None], inherit_bindings=False):
     def set_status(self, name: str, status: Line) -> None:
         """Shows a status in the status line.
 
-        `name` is a place in the status line: `demo`, `mode`, `daemon` or `gate`.
+        `name` is a place in the status line: `demo`, `mode`, `daemon`, `gate` or `profile`.
         """
         self._status[name] = status
         self.redraw()

@@ -14,7 +14,7 @@ from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.hook_terms import FAILED, PROBE, probe_answer
 from sofagent_tui.core.vendors.installing.command import CANNOT_RUN
 from sofagent_tui.core.vendors.installing.document import Document
-from sofagent_tui.core.vendors.installing.target import Fault, Target, unreadable
+from sofagent_tui.core.vendors.installing.target import Fault, Sandbox, Target, unreadable
 from sofagent_tui.core.vendors.table import adapter
 
 _PROBE_SECONDS = 10
@@ -27,6 +27,7 @@ class Inspection(NamedTuple):
     """What the agent runs before a call, if that is our hook."""
     faults: list[Fault]
     gaps: list[str]
+    sandbox: Sandbox | None
 
     @property
     def connected(self) -> bool:
@@ -48,7 +49,9 @@ def inspect_target(target: Target, home: Home) -> Inspection:
             faults = list(dict.fromkeys(target.faults(document, home)))
     except EXPECTED as error:
         faults = [unreadable(target.file, error)]
-    return Inspection(target.name, str(target.file), commands.get("call"), faults, target.gaps())
+    return Inspection(
+        target.name, str(target.file), commands.get("call"), faults, target.gaps(), target.sandbox()
+    )
 
 
 def probe(services: Services, inspection: Inspection) -> None:

@@ -35,7 +35,29 @@ def check_vendor(vendor: str, services: Services) -> Found:
         except EXPECTED as error:
             fix = say("Remove the cause, or run 'sofagent-tui connect {vendor}' again.", vendor=vendor)
             faults.append(Fault("fail", found.file, cause(error), fix))
-    return Found(say("connected, and its hook answered a test call"), faults, found.gaps)
+    return Found(say("connected, and its hook answered a test call"), faults, [_sandbox(found), *found.gaps])
+
+
+def _sandbox(found: connect.Inspection) -> str:
+    """The gate judges what a call says. Only the vendor's sandbox confines what it then does."""
+    agent = connect.title(found.vendor)
+    if found.sandbox is None:
+        return say("Whether {agent}'s own sandbox is on is not known.", agent=agent)
+    on, setting, lacks = found.sandbox
+    if lacks:
+        return say(
+            "{agent}'s own sandbox is off, although '{setting}' asks for it: install {programs}.",
+            agent=agent,
+            setting=setting,
+            programs=", ".join(lacks),
+        )
+    if on:
+        return say("{agent}'s own sandbox is on, by '{setting}'.", agent=agent, setting=setting)
+    return say(
+        "{agent}'s own sandbox is off, so a command that passes can do whatever you can. See '{setting}'.",
+        agent=agent,
+        setting=setting,
+    )
 
 
 def _mentions_us(file: str) -> bool:

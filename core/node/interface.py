@@ -113,6 +113,9 @@ class Node(Protocol):
     def gate_status(self) -> GateStatus:
         """Returns whether the gate is in the agents' way."""
 
+    def profile(self) -> str:
+        """Returns the name of the profile, or nothing while the settings are broken."""
+
     def be_present(self) -> None:
         """Tells the gate that somebody is here, until `close`. Repeat it, as the folder may be replaced."""
 

@@ -202,6 +202,11 @@ class LocalNode:
         self._status = self._follow_status() or self._status
         return self._status
 
+    def profile(self) -> str:
+        from sofagent_tui.core.node.setup import profile_name
+
+        return profile_name(self._services)
+
     def be_present(self) -> None:
         home = self._services.home
         waiting.sweep(home, time.time())

@@ -1,4 +1,4 @@
-"""Finds out whether the gate is really in the agents' way."""
+"""Finds out whether the gate is really in the agents' way, and under which profile."""
 
 from __future__ import annotations
 
@@ -32,3 +32,9 @@ def follow_status(services: Services) -> Poll[GateStatus]:
 
     # What makes a hook count lies in more files than these, such as the vendor's trust in it.
     return when_changed(lambda: ([*map(stamp, files)], in_use(), time.monotonic() // 15), status)
+
+
+def profile_name(services: Services) -> str:
+    """Empty while the settings are broken, as no profile holds then."""
+    policy = load_policy(services.store)
+    return "" if policy.broken else policy.profile

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import operator
-from sofagent_tui.core.policy.choices import Profile
+from sofagent_tui.core.policy.choices import PROFILES, Profile
 from sofagent_tui.core.policy.saving import set_value
 from sofagent_tui.core.store.services import Services
 
@@ -19,6 +19,12 @@ TRUSTS: dict[Profile, str] = {
     "strict": say("It trusts no code, so each test and build waits for you."),
     "watch": say("It trusts the agent: only refusals and the agent's own prompts stop a call."),
 }
+
+
+def chosen_profile(services: Services) -> Profile | None:
+    """None if the operator has yet to choose. The gate is then `strict`."""
+    settings = services.settings()
+    return settings.choice("profile", PROFILES, "strict") if settings.data.get("profile") else None
 
 
 def save_profile(services: Services, profile: Profile) -> bool:

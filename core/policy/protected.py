@@ -28,11 +28,13 @@ _OTHER_KEYS = """
     .sofagent-key .sofagent/keys .sofagent/.sofagent-key /etc/shadow /etc/ssl/private
 """
 _LOGINS = [f"{vendor.folder}/{name}" for vendor in VENDORS.values() for name in vendor.logins]
+_LOGINS += [name for vendor in VENDORS.values() for name in vendor.logins_beside]
 _KEYS = (*_KEY_FOLDERS, *_OTHER_KEYS.split(), *_LOGINS)
 _PUBLIC_IN_SSH = ("config", "known_hosts")
 _KEY_VARIABLES = ("SOFAGENT_KEY_PATH", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS")
 _HOOKS = [f"{vendor.folder}/{name}" for vendor in VENDORS.values() for name in vendor.hook_files]
 """In the home folder, and in any project."""
+_HOOKS += [name for vendor in VENDORS.values() for name in vendor.hook_files_beside]
 _MANAGED_HOOKS = [place for vendor in VENDORS.values() for place in vendor.managed]
 _HOOK_VARIABLES = tuple(name for vendor in VENDORS.values() for name in vendor.file_variables)
 _VENDOR_FOLDERS = {os.path.basename(vendor.folder) for vendor in VENDORS.values()}
@@ -146,6 +148,7 @@ class Protected:
             for folder, moved in self._moved.items():
                 if within(place, folder):
                     found += (each + place[len(folder) :] for each in moved)
+        found += [each for path in found if "/*/" in path for each in _in_each_folder(path)]
         return [*found, *(os.path.realpath(path) for path in found if self._may_be_linked(path))]
 
     def _may_be_linked(self, path: str) -> bool:
@@ -161,6 +164,15 @@ def _shows_no_key(touch: Touch) -> bool:
     folder, name = os.path.split(folded(touch.path))
     public = name.endswith(".pub") or folder.endswith("/.ssh") and name in _PUBLIC_IN_SSH
     return public and touch.how in ("read", "search", "name") and not os.path.isdir(touch.path)
+
+
+def _in_each_folder(pattern: str) -> list[str]:
+    """The paths that a pattern with one `/*/` stands for."""
+    above, _star, below = pattern.partition("/*/")
+    try:
+        return [f"{above}/{name}/{below}" for name in os.listdir(above)]
+    except OSError:
+        return []
 
 
 def _absolute(path: str) -> str:

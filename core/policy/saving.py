@@ -27,9 +27,13 @@ def as_rule(written: Written) -> Rule:
     return read_rule(Section("", written, {}))
 
 
+def identity(rule: Rule) -> str:
+    """A text that is equal for two rules that do the same."""
+    return repr(rule._replace(line=0, reason=""))
+
+
 def is_among(written: Written, rules: Sequence[Rule]) -> bool:
-    bare = as_rule(written)._replace(line=0, reason="")
-    return any(rule._replace(line=0, reason="") == bare for rule in rules)
+    return identity(as_rule(written)) in map(identity, rules)
 
 
 def add_rules(store: Store, rules: Sequence[Written], who: str, now: float) -> list[Written]:
@@ -37,10 +41,10 @@ def add_rules(store: Store, rules: Sequence[Written], who: str, now: float) -> l
     # The store's lock keeps two panels from each adding to the same old file.
     with store.writing():
         file = _File(store.home.settings)
-        known, new = list(read_policy(load_settings(store.home)).rules), []
+        known, new = set(map(identity, read_policy(load_settings(store.home)).rules)), []
         for written in rules:
-            if not is_among(written, known):
-                known.append(as_rule(written))
+            if (name := identity(as_rule(written))) not in known:
+                known.add(name)
                 new.append(written)
         if new:
             at, addition = _insertion(file.text, file.document, new)

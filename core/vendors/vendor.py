@@ -3,7 +3,7 @@
 `__init__.py` has `VENDOR`, the facts that every call needs whichever agent makes it. It imports nothing slow.
 `adapter.py` is an `Adapter`, and is loaded only for the vendor's own calls.
 `installer.py` has `INSTALLER`, a subclass of `installing.target.Target`.
-`own_rules.py` has `offers(places)`, if the vendor's own permission rules can be imported.
+`own_rules.py` has `offers(places)`, which yields each `Offer`, if the vendor's own rules can be imported.
 """
 
 from collections.abc import Callable
@@ -25,11 +25,16 @@ class Vendor(NamedTuple):
     """Files and folders below `folder` that can switch our hook off. No agent may write them. A first `*`
     stands for any start of a name."""
     logins: tuple[str, ...]
-    """Files and folders below `folder` that hold its credentials. No agent may read them."""
+    """Files and folders below `folder` that hold its credentials. No agent may read them. A `*` between
+    slashes is any folder."""
     managed: tuple[str, ...]
     """Absolute places of the settings that an administrator manages. No agent may write them."""
     instructions: tuple[str, ...]
     """Names of the files that it loads as standing instructions."""
+    hook_files_beside: tuple[str, ...] = ()
+    """As `hook_files`, for files that lie beside `folder`."""
+    logins_beside: tuple[str, ...] = ()
+    """As `logins`, for paths that start from the home folder."""
     notes: tuple[str, ...] = ()
     """Folders below `folder` for its own plans and memory, which it may read and write. `*` is any name."""
     references: tuple[str, ...] = ()

@@ -15,7 +15,7 @@ from sofagent_tui.core.files.jsonfile import parse_object
 from sofagent_tui.core.files.tomlfile import read_toml
 from sofagent_tui.core.files.yamlfile import parse_yaml
 from sofagent_tui.core.node.inbox import follow_inbox, read_sofagent
-from sofagent_tui.core.policy.importing import offers_of
+from sofagent_tui.core.policy.importing import proposals
 from sofagent_tui.core.sessions.agents import STATES, read_agents
 from tests.support import histories
 from tests.support.loops import loop_run
@@ -226,11 +226,11 @@ def test_each_of_claudes_rules_is_offered_or_explained(world):
     rules = st.builds("{}({})".format, st.sampled_from(["Bash", "Read", "WebFetch"]), patterns) | VALUES
 
     @FEW
-    @given(rules, st.sampled_from(["allow", "ask"]))
+    @given(rules, st.sampled_from(["allow", "ask", "deny"]))
     def check(rule, key):
         world.write(world.home / ".claude/settings.json", json.dumps({"permissions": {key: [rule]}}))
-        [offer], problems = offers_of("claude", world.places)
-        assert not problems and bool(offer.rule) != bool(offer.why_not)
+        found = proposals(world.services, "claude")
+        assert found and all(bool(offer.rule) != bool(offer.why_not) for offer, _status in found)
 
     check()
 

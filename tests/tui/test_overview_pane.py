@@ -1,6 +1,7 @@
 """The first screen."""
 
 import json
+import os
 
 import pytest
 
@@ -20,11 +21,14 @@ async def test_a_first_run_says_what_it_found_and_offers_to_connect(world):
         await ui.see(
             "Found on this machine", "Connect an agent", "Claude Code", "no data found", "no agent connected"
         )
+        await ui.see("with the profile", "balanced", "connected · strict")
         await ui.press("enter", "enter")
-        await ui.see("Connect Claude Code?", "PreToolUse")
-        assert settings.read_text() == '{"model": "opus"}\n'
+        await ui.see("Choose a profile", "a test that the agent wrote")
+        await ui.press("enter")
+        await ui.see("Connect Claude Code?", "The profile will be balanced", "PreToolUse")
+        assert settings.read_text() == '{"model": "opus"}\n' and not os.path.exists(world.own.settings)
         await ui.confirm()
-        await ui.see("Claude Code is connected", "gate on")
+        await ui.see("Claude Code is connected", "gate on · balanced")
         await ui.press("escape")
         await ui.gone("Connect an agent")
     assert json.loads(settings.read_text()).keys() == {"model", "hooks"}

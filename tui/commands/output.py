@@ -50,9 +50,14 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise UserError(say("nothing was changed: there is no terminal to ask on, so add --yes"))
-    print(_("{question} [y/N] ", question=question), end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
+    if not agrees(question):
         raise UserError(say("nothing was changed"))
+
+
+def agrees(question: str) -> bool:
+    """Asks at the terminal."""
+    print(_("{question} [y/N] ", question=question), end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "是")
 
 
 def _cell(value: object) -> str:

@@ -1,3 +1,3 @@
 """What the panel watches in any pane. Each module's `start(panel)` is called after the first screen."""
 
-MONITORS = ("calls", "daemon", "doctor", "changes", "webhook")
+MONITORS = ("calls", "profile", "daemon", "doctor", "changes", "webhook")

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.vendors.claude import VENDOR
+from sofagent_tui.core.vendors.claude.switches import sandbox_of, switch_faults
 from sofagent_tui.core.vendors.installing.document import Document
 from sofagent_tui.core.vendors.installing.hookfile import HookFile
-from sofagent_tui.core.vendors.installing.target import Fault, read_others, switched_off
+from sofagent_tui.core.vendors.installing.target import Fault, Sandbox
 
 
 class Claude(HookFile):
@@ -20,16 +21,19 @@ class Claude(HookFile):
 
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
         yield from super().faults(document, home)
-        project = self.places.repo / ".claude"
-        for each in document, *read_others(project / "settings.json", project / "settings.local.json"):
-            if isinstance(each, Fault):
-                yield each
-            elif each.get("disableAllHooks") is True:
-                yield switched_off(each.path, "disableAllHooks")
+        yield from switch_faults(self, document)
+
+    def sandbox(self) -> Sandbox:
+        return sandbox_of(self)
 
     def gaps(self) -> list[str]:
         return [
             say("Claude Code runs no hook under --bare or --safe-mode, or for a file mentioned with @."),
+            say(
+                "Nor does it under --restricted, --setting-sources without 'user', --settings that switch"
+                " hooks off, or in a cloud session."
+            ),
+            say("Another project's settings can switch hooks off. Run the doctor there too."),
             say("One setting of the wrong type can make it ignore the whole file, hooks and all."),
             say("Settings that an administrator manages can switch hooks off, and are not checked."),
         ]

@@ -1,88 +1,124 @@
-"""Claude Code's `permissions`.
-
-Its `ask` rules come along as park rules. A pass rule of ours answers Claude's prompt too, so without them an
-imported `git:*` would skip the question that `git push:*` was there to raise.
-"""
+"""Claude Code's `permissions`, and the limits of its sandbox."""
 
 from __future__ import annotations
 
 import os
 import re
-from pathlib import Path
+from collections.abc import Iterator
+from typing import Any
 
+from sofagent_tui.core.base.fields import inner
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import EXPECTED, FileError, Problem, UserError, problem_of
-from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.files.jsonfile import read_object
-from sofagent_tui.core.vendors.offers import Offer, Written
+from sofagent_tui.core.vendors.claude.installer import Claude
+from sofagent_tui.core.vendors.offers import CHANGING, Offer, Reach, Source, literal
 
-_ACTIONS = {"allow": "pass", "ask": "park"}
+_ACTIONS = {"allow": "pass", "ask": "park", "deny": "refuse"}
 _FILE_TOOLS = {
     "Read": ["Read", "Grep", "Glob"],
     "Edit": ["Edit", "MultiEdit", "Write", "NotebookEdit"],
     "Write": ["Write"],
 }
+_GUARDED = (".git", ".claude", ".husky", ".vscode", ".idea")
+"""Folders about which Claude asks even when it accepts edits."""
 
 
-def offers(places: Places) -> tuple[list[Offer], list[Problem]]:
-    own = Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or places.user_home / ".claude"))
-    files: dict[Path, Path | None] = {own / "settings.json": None}
+def offers(places: Places) -> Iterator[Offer]:
+    own = Claude(places).file
+    sources = {own: Source("claude", own)}
     for name in "settings.json", "settings.local.json":
-        files.setdefault(places.repo / ".claude" / name, places.repo)
-    found, problems = [], []
-    for file, repo in files.items():
-        try:
-            found += _read(file, repo) if os.path.lexists(file) else []
-        except EXPECTED as error:
-            problems.append(problem_of(file, error))
-    return found, problems
+        file = places.repo / ".claude" / name
+        sources.setdefault(file, Source("claude", file, places.repo))
+    mode = None
+    sandbox: dict[str, Any] = {}
+    for source in (each for each in sources.values() if os.path.lexists(each.file)):
+        settings = read_object(source.file)
+        for key, action in _ACTIONS.items():
+            for entry in source.items(settings, f"permissions.{key}"):
+                yield from _permission(source, entry, action)
+        # Each file overrides the one before it.
+        mode = inner(settings, "permissions").get("defaultMode", mode)
+        sandbox = {**sandbox, **inner(settings, "sandbox")}
+        for folder in source.texts(settings, "permissions.additionalDirectories"):
+            editable = mode in ("acceptEdits", "bypassPermissions")
+            yield from source.folder(f"additionalDirectories: {folder}", folder, editable, _GUARDED)
+        yield from _sandbox_limits(source, settings, sandbox)
 
 
-def _read(file: Path, repo: Path | None) -> list[Offer]:
-    permissions, found = read_object(file).get("permissions") or {}, []
-    for key, action in _ACTIONS.items():
-        entries = permissions.get(key) or [] if isinstance(permissions, dict) else None
-        if not isinstance(entries, list):
-            raise FileError(file, say("'permissions.{key}' is not a list", key=key))
-        for entry in entries:
-            offer = Offer(str(file), repo is not None, mask(str(entry)), None)
-            try:
-                conditions = _conditions(entry, repo or file.parent, widen=action == "park")
-                rule = {"action": action, "vendor": "claude", **conditions}
-                if repo:
-                    rule["workspace"] = str(repo)
-                found.append(offer._replace(rule=rule))
-            except UserError as error:
-                found.append(offer._replace(why_not=error.message))
-    return found
+def _permission(source: Source, entry: object, action: str) -> Iterator[Offer]:
+    text = str(entry).strip()
+    match = re.fullmatch(r"([\w-]+\*?)(?:\((.+)\))?", text) if isinstance(entry, str) else None
+    if not match or not text.isprintable():
+        tools = "".join(re.findall(r"^[\w-]+", text)) + "*"
+        why_not = say("it is not of the form Tool or Tool(pattern)")
+        yield source.inexact(text, action, why_not, Reach([tools]))
+    elif match[2] in (None, "*"):
+        yield _whole_tool(source, text, action, match[1])
+    elif match[1] in _FILE_TOOLS:
+        yield from _on_files(source, text, action, match[1], match[2])
+    elif match[1] == "Bash":
+        yield _command(source, text, action, match[2])
+    elif match[1] == "WebFetch" and match[2].startswith("domain:"):
+        yield source.domain(text, action, "WebFetch", match[2].removeprefix("domain:").strip())
+    elif action == "park":
+        yield source.offer(text, action, tool=match[1])
+    else:
+        why_not = say("our rules cannot match the arguments of {tool}", tool=match[1])
+        yield source.inexact(text, action, why_not, Reach([match[1]]))
 
 
-def _conditions(entry: object, root: Path, widen: bool) -> Written:
-    """With `widen`, a pattern that our rules cannot spell becomes one that matches more."""
-    match = re.fullmatch(r"([\w-]+\*?)(?:\((.+)\))?", entry.strip()) if isinstance(entry, str) else None
-    if not match or not match[0].isprintable():
-        raise UserError(say("it is not of the form Tool or Tool(pattern)"))
-    tool, pattern = match[1], match[2]
-    if mask(match[0]) != match[0]:
-        raise UserError(say("it holds a secret"))
-    if pattern in (None, "*"):
-        whole_server = tool.startswith("mcp__") and tool.count("__") == 1 and not tool.endswith("*")
-        return {"tool": f"{tool}__*" if whole_server else tool}
-    if tool in _FILE_TOOLS:
-        # Claude spells the root `//`, and means by `/` the folder that the settings belong to.
-        path = (
-            pattern[1:] if pattern.startswith("//") else f"{root}{pattern}" if pattern[0] == "/" else pattern
-        )
-        return {"tool": _FILE_TOOLS[tool], "path": path}
-    if tool != "Bash" and widen:
-        return {"tool": tool}
-    if tool != "Bash":
-        raise UserError(say("our rules cannot match the arguments of {tool}", tool=tool))
+def _whole_tool(source: Source, text: str, action: str, tool: str) -> Offer:
+    if tool.endswith("*"):
+        if action == "pass" and not re.match(r"mcp__.+__", tool):
+            return source.skip(text, say("{agent} does not follow this rule", agent="Claude Code"))
+    elif tool.startswith("mcp__") and tool.count("__") == 1:
+        tool += "__*"
+    family = _FILE_TOOLS[tool] if tool in ("Read", "Edit") and action != "pass" else tool
+    return source.offer(text, action, tool=family)
+
+
+def _on_files(source: Source, text: str, action: str, tool: str, pattern: str) -> Iterator[Offer]:
+    if tool == "Write" and action == "pass":
+        yield source.skip(text, say("{agent} does not follow this rule", agent="Claude Code"))
+        return
+    # Claude spells the root `//`, and means by `/` the folder that the settings belong to.
+    root = literal(source.repo or source.file.parent)
+    path = pattern[1:] if pattern.startswith("//") else root + pattern if pattern[0] == "/" else pattern
+    if action == "pass":
+        yield source.offer(text, action, tool=_FILE_TOOLS[tool], path=path)
+        return
+    if re.fullmatch(r"[^/*~]+/\*\*", path):
+        path = f"**/{path}"
+    # Claude holds commands to these rules too. Those only park, as do searches, which may skip the file.
+    if tool == "Read":
+        yield source.offer(text, action, tool="Read", path=path)
+        yield source.offer(text, "park", tool=["Grep", "Glob", "Bash"], path=path)
+    else:
+        yield source.offer(text, action, tool=_FILE_TOOLS[tool], path=path)
+        yield source.offer(text, "park", tool="Bash", path=path, effect=CHANGING)
+
+
+def _command(source: Source, text: str, action: str, pattern: str) -> Offer:
     command = re.sub(r"[: ]\*$", "", pattern)
-    if re.search(r"[*$`<>|;&]", re.sub(r"'[^']*'|\"[^\"$`]*\"", "", command)):
-        if widen:
-            start = "".join(re.findall(r"^(?:[\w./-]+ )+", command)).strip()
-            return {"tool": tool, **({"command": start} if start else {})}
-        raise UserError(say("it has a wildcard inside, or is more than one plain command"))
-    return {"tool": tool, "command": command, **({"exact": True} if command == pattern else {})}
+    unquoted = re.sub(r"'[^']*'|\"[^\"$`]*\"", "", command)
+    # A star in quotes is a wildcard too, which matters only where matching less is not safe.
+    if command and not re.search(r"[*$`<>|;&]", unquoted) and (action == "pass" or "*" not in command):
+        return source.offer(text, action, tool="Bash", command=command, exact=command == pattern)
+    why_not = say("it has a wildcard inside, or is more than one plain command")
+    start = "".join(re.findall(r"^[\w./ -]+", command))
+    offer = source.inexact(text, action, why_not, Reach(["Bash"], start))
+    return source.offer(text, action, tool="Bash") if offer.lost and action == "park" else offer
+
+
+def _sandbox_limits(source: Source, settings: dict[str, Any], sandbox: dict[str, Any]) -> Iterator[Offer]:
+    if sandbox.get("enabled") is not True or sandbox.get("autoAllowBashIfSandboxed") is False:
+        source = source._replace(ignored=say("these settings do not let its sandbox run commands unasked"))
+    for key, action in ("allowedDomains", "pass"), ("deniedDomains", "refuse"):
+        for host in source.texts(settings, f"sandbox.network.{key}"):
+            yield source.domain(f"{key}: {host}", action, "Bash", host)
+    for key, effects in ("denyRead", None), ("denyWrite", CHANGING):
+        for path in source.texts(settings, f"sandbox.filesystem.{key}"):
+            whole = os.path.join(literal(source.repo or source.file.parent), os.path.expanduser(path))
+            whole = "/" + os.path.normpath(whole).lstrip("/")
+            yield source.offer(f"{key}: {path}", "park", tool="Bash", path=whole, effect=effects)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import re
@@ -16,8 +17,9 @@ from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.files.tomlfile import read_toml
 from sofagent_tui.core.vendors.codex import VENDOR
 from sofagent_tui.core.vendors.installing.document import Document
+from sofagent_tui.core.vendors.installing.environment import dotenv_faults
 from sofagent_tui.core.vendors.installing.hookfile import HookFile, InstalledHook
-from sofagent_tui.core.vendors.installing.target import Fault, FaultKind, switched_off, unreadable
+from sofagent_tui.core.vendors.installing.target import Fault, FaultKind, Sandbox, switched_off, unreadable
 
 _LONGEST_END = 3
 """Codex allows a session's last hook no more seconds than this, and warns of a longer limit."""
@@ -38,24 +40,41 @@ class Codex(HookFile):
 
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
         yield from super().faults(document, home)
-        own = self.folder / "config.toml"
-        for file in dict.fromkeys((own, self.places.repo / ".codex" / "config.toml")):
+        own, entries = self.folder / "config.toml", self.entries(document)
+        profiles = sorted(self.folder.glob("*.config.toml"))
+        for file in dict.fromkeys((own, *profiles, *self._project_files())):
             try:
                 config = read_toml(file)
             except EXPECTED as error:
                 yield unreadable(file, error, "fail" if file == own else "warn")
                 continue
-            for name in "hooks", "codex_hooks":
-                if inner(config, "features").get(name) is False:
-                    yield switched_off(file, f"features.{name}")
-            if file == own:
-                yield from self._trust_faults(
-                    self.entries(document), inner(inner(config, "hooks"), "state"), file
-                )
+            # Older releases of Codex keep their profiles in `config.toml` itself.
+            inside = inner(config, "profiles")
+            for start, table in ("", config), *((f"profiles.{key}.", inner(inside, key)) for key in inside):
+                for name in "hooks", "codex_hooks":
+                    if inner(table, "features").get(name) is False:
+                        yield switched_off(file, f"{start}features.{name}")
+            if file == own or file in profiles:
+                states = inner(inner(config, "hooks"), "state")
+                yield from self._trust_faults(entries, states, file, overrides=file != own)
+        yield from dotenv_faults(self.folder / ".env", "BASH_ENV")
+
+    def sandbox(self) -> Sandbox:
+        found = Sandbox(True, "sandbox_mode")
+        for file in self.folder / "config.toml", self._project_files()[-1]:
+            with contextlib.suppress(*EXPECTED):
+                config = read_toml(file)
+                for key in (key for key in ("sandbox_mode", "default_permissions") if key in config):
+                    found = Sandbox(config[key] not in ("danger-full-access", ":danger-full-access"), key)
+        return found
+
+    def _project_files(self) -> list[Path]:
+        return [checkout / ".codex" / "config.toml" for checkout in self.checkouts()]
 
     def _trust_faults(
-        self, entries: list[InstalledHook], states: dict[str, Any], file: Path
+        self, entries: list[InstalledHook], states: dict[str, Any], file: Path, overrides: bool
     ) -> Iterator[Fault]:
+        """A file that only `overrides` leaves the trust that it does not mention as it is."""
         skipped: dict[FaultKind, list[str]] = {"disabled": [], "untrusted": []}
         for entry in entries:
             place = ":".join((_label(entry.event), *map(str, entry.trail[2::2])))
@@ -66,7 +85,7 @@ class Codex(HookFile):
             state = next(filter(None, (inner(states, key) for key in keys)), {})
             if state.get("enabled") is False:
                 skipped["disabled"].append(entry.event)
-            elif state.get("trusted_hash") != _identity(entry):
+            elif state.get("trusted_hash") != _identity(entry) and ("trusted_hash" in state or not overrides):
                 skipped["untrusted"].append(entry.event)
         for kind, events in skipped.items():
             if not events:
@@ -92,6 +111,11 @@ class Codex(HookFile):
     def gaps(self) -> list[str]:
         return [
             say("Codex runs no hook for web search, or for input to a command that is already running."),
+            say(
+                "Nor does it under --ignore-user-config, --disable hooks or -c features.hooks=false, or in a"
+                " session that runs elsewhere, as with --cloud or --remote."
+            ),
+            say("Another project's settings can switch hooks off. Run the doctor there too."),
             say("In code mode it waits about 30 s. If its turn then ends, the call is abandoned."),
             say("Settings that an administrator manages can switch hooks off, and are not checked."),
         ]

@@ -11,9 +11,10 @@ from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.files.tomlfile import read_toml
 from sofagent_tui.core.vendors.gemini import VENDOR
+from sofagent_tui.core.vendors.gemini.switches import sandbox_of, switch_faults
 from sofagent_tui.core.vendors.installing.document import Document
 from sofagent_tui.core.vendors.installing.hookfile import HookFile
-from sofagent_tui.core.vendors.installing.target import Fault, read_others, switched_off
+from sofagent_tui.core.vendors.installing.target import Fault, Sandbox
 
 POLICY_RULE = """\
 [[rule]]
@@ -43,15 +44,10 @@ class Gemini(HookFile):
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
         yield from super().faults(document, home)
         names = [entry.handler.get("name") or entry.handler["command"] for entry in self.entries(document)]
-        for each in document, *read_others(self.places.repo / ".gemini" / "settings.json"):
-            if isinstance(each, Fault):
-                yield each
-            elif each.get("hooksConfig", "enabled") is False:
-                yield switched_off(each.path, "hooksConfig.enabled")
-            elif isinstance(off := each.get("hooksConfig", "disabled"), list) and any(
-                name in off for name in names
-            ):
-                yield switched_off(each.path, "hooksConfig.disabled")
+        yield from switch_faults(self, document, names)
+
+    def sandbox(self) -> Sandbox:
+        return sandbox_of(self)
 
     def advice(self) -> list[str]:
         if self._allows_commands():
@@ -69,6 +65,8 @@ class Gemini(HookFile):
         return [
             say("Gemini CLI cannot fail closed: if the hook froze past its time-out, the call would go on."),
             say("It runs no hook in a folder that it does not trust."),
+            say("Nor does it in its container sandbox, which --sandbox starts."),
+            say("Another project's settings can switch hooks off. Run the doctor there too."),
             *([] if self._allows_commands() else [twice]),
             say("Settings that an administrator manages can switch hooks off, and are not checked."),
         ]

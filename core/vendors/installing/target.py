@@ -12,6 +12,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, FileError, Severity, problem_of
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.env.locations import Places
+from sofagent_tui.core.env.projects import places_of
 from sofagent_tui.core.vendors.installing.command import Hook
 from sofagent_tui.core.vendors.installing.document import Document
 from sofagent_tui.core.vendors.vendor import Vendor
@@ -36,6 +37,15 @@ class Fault(NamedTuple):
     fixable: bool = False
     """Connecting again mends it."""
     line: int | None = None
+
+
+class Sandbox(NamedTuple):
+    """Whether the vendor confines the commands that it runs, as its settings have it."""
+
+    on: bool
+    setting: str
+    lacks: tuple[str, ...] = ()
+    """Programs without which it runs them unconfined all the same."""
 
 
 class Target(ABC):
@@ -72,6 +82,14 @@ class Target(ABC):
     @abstractmethod
     def gaps(self) -> list[str]:
         """What still gets past the gate, or cannot be checked, when all is well."""
+
+    def sandbox(self) -> Sandbox | None:
+        """None where that is not known."""
+        return None
+
+    def checkouts(self) -> list[Path]:
+        """This repository, after its main checkout if it is a worktree. The settings of both may count."""
+        return [Path(top) for top, below in reversed(places_of(str(self.places.repo))) if not below]
 
     def own_files(self) -> dict[Path, bytes]:
         """Files that are ours alone, and their content."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +14,14 @@ from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.vendors.hook_terms import GRACE
 from sofagent_tui.core.vendors.installing.command import Hook, read_hook
 from sofagent_tui.core.vendors.installing.document import Document, bytes_if_there
-from sofagent_tui.core.vendors.installing.target import MARGIN, Fault, Target, switched_off
+from sofagent_tui.core.vendors.installing.target import (
+    MARGIN,
+    Fault,
+    Sandbox,
+    Target,
+    read_others,
+    switched_off,
+)
 from sofagent_tui.core.vendors.openclaw import VENDOR
 
 _ENTRY = ("plugins", "entries", NAME)
@@ -72,10 +80,8 @@ class OpenClaw(Target):
         if hook := read_hook(self.commands(document).get("call")):
             yield from self.command_faults(hook, home)
             yield from self._timeout_faults(document, hook)
-        if document.get("plugins", "enabled") is False:
-            yield switched_off(self.file, "plugins.enabled")
-        if NAME in _names(document, "deny"):
-            yield switched_off(self.file, "plugins.deny")
+        yield from _switch_faults(document, ("plugins",))
+        yield from self._profile_faults()
         if document.get(*_ENTRY, "enabled") is not True or NAME not in (_names(document, "allow") or [NAME]):
             yield self.repairable(
                 "disabled", "fail", say("our plugin is not enabled, or not among those allowed")
@@ -87,6 +93,29 @@ class OpenClaw(Target):
                 yield self.repairable("command", "fail", say("the plugin's file is missing"), file)
             elif found != content:
                 yield self.repairable("command", "warn", say("the plugin's file is not this release's"), file)
+
+    def _profile_faults(self) -> Iterator[Fault]:
+        """`--profile NAME` and `--dev` have folders of their own, and load no plugin of the usual one."""
+        home = self.moved(self.vendor.home_variable) or self.places.user_home
+        files = sorted(home.glob(f".openclaw-*/{self.file_name}"))
+        for each in read_others(*(file for file in files if file != self.file)):
+            if isinstance(each, Fault):
+                yield each
+            elif self.commands(each) and each.get(*_ENTRY, "enabled") is True:
+                yield from _switch_faults(each, ("plugins",))
+            else:
+                folder = shlex.quote(str(each.path.parent))
+                fix = say("Run 'OPENCLAW_STATE_DIR={folder} sofagent-tui connect openclaw'.", folder=folder)
+                yield Fault(
+                    "disabled", "fail", str(each.path), say("this profile runs without the gate"), fix
+                )
+
+    def sandbox(self) -> Sandbox | None:
+        for each in read_others(self.file):
+            if isinstance(each, Document):
+                mode = each.get("agents", "defaults", "sandbox", "mode")
+                return Sandbox(mode == "all", "agents.defaults.sandbox.mode")
+        return None
 
     def _timeout_faults(self, document: Document, hook: Hook) -> Iterator[Fault]:
         limits = (
@@ -101,8 +130,25 @@ class OpenClaw(Target):
     def gaps(self) -> list[str]:
         return [
             say("If OpenClaw cannot load a plugin, it runs on without it."),
+            say(
+                "It loads other settings, perhaps without the gate, under 'agent exec --config'"
+                " or --auth-env-only."
+            ),
             say("Its own exec approvals are separate, and still apply."),
         ]
+
+
+def _switch_faults(document: Document, plugins: tuple[str, ...], follow: bool = True) -> Iterator[Fault]:
+    """`plugins` is the trail to that group of settings. With `follow`, included files count too."""
+    if document.get(*plugins, "enabled") is False:
+        yield switched_off(document.path, "plugins.enabled")
+    if isinstance(denied := document.get(*plugins, "deny"), list) and NAME in denied:
+        yield switched_off(document.path, "plugins.deny")
+    for depth in range(len(plugins) + 1) if follow else ():
+        included = document.get(*plugins[:depth], "$include")
+        names = included if isinstance(included, list) else [included]
+        for each in read_others(*(document.path.parent / name for name in names if isinstance(name, str))):
+            yield from [each] if isinstance(each, Fault) else _switch_faults(each, plugins[depth:], False)
 
 
 def _names(document: Document, key: str) -> list[object]:

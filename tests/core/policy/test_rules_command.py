@@ -52,7 +52,7 @@ def test_imported_rules_do_what_claudes_did(world, run, verdict):
 
 
 def test_an_ask_rule_that_has_no_equal_is_widened_and_not_lost(world, run, verdict):
-    asks = ["Bash(git push * --force)", "WebFetch(domain:example.com)"]
+    asks = ["Bash(git push * --force)", "WebFetch(https://example.com/*)"]
     allow(world, "../.claude/settings.json", "Bash(git:*)", "WebFetch", ask=asks)
     run("import", "claude", "--yes")
     assert verdict("git push origin --force").state == verdict({}, "WebFetch").state == "parked"
@@ -61,7 +61,9 @@ def test_an_ask_rule_that_has_no_equal_is_widened_and_not_lost(world, run, verdi
 
 def test_what_has_no_equal_is_skipped_with_a_reason(world, run):
     entries = (
-        "WebFetch(domain:example.com)",
+        "Write(src/**)",
+        "WebFetch(domain:)",
+        "mcp__*",
         "Bash(git * main)",
         "Bash(a && b)",
         "Bash(a 'b)",
@@ -71,7 +73,7 @@ def test_what_has_no_equal_is_skipped_with_a_reason(world, run):
     )
     allow(world, "../.claude/settings.json", *entries)
     offers = json.loads(run("import", "claude", "--yes", "--json")[1])
-    assert [(offer["status"], bool(offer["reason"])) for offer in offers] == [("skipped", True)] * 7
+    assert [(offer["status"], bool(offer["reason"])) for offer in offers] == [("skipped", True)] * 9
     assert not os.path.exists(world.own.settings)
 
 

@@ -85,6 +85,10 @@ def test_its_settings_logins_and_instructions_are_guarded(world, vendor):
         assert state_of(world, "Write", {"file_path": place, "content": ""}) == "refused"
     for name in vendor.logins:
         assert state_of(world, "Read", {"file_path": str(world.home / vendor.folder / name)}) == "refused"
+    for name in vendor.hook_files_beside:
+        assert state_of(world, "Bash", f"echo > ~/{name}") == "refused"
+    for name in vendor.logins_beside:
+        assert state_of(world, "Bash", f"cat ~/{name}") == "refused"
     for name in (*vendor.instructions, f"{vendor.folder}/anything"):
         assert state_of(world, "Write", {"file_path": str(world.repo / name), "content": ""}) == "parked"
 

@@ -16,6 +16,7 @@ from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.logs.latest import Notice
 from sofagent_tui.core.logs.today import Sum, Tasks
 from sofagent_tui.core.node.figures import STATES, Agent, Calls, state_word
+from sofagent_tui.core.policy.profiles import SUMMARIES, TRUSTS
 from sofagent_tui.tui.panes.overview.board import MOST_REPORTS, TREND_DAYS, Board
 from sofagent_tui.widgets.blocks import Block, Cut, Heading, fields
 from sofagent_tui.widgets.meters import marked, sparkline
@@ -74,6 +75,11 @@ def _found(found: Survey, places: Places) -> list[Block]:
         return joined(names, ", ") or Span(otherwise, "dim")
 
     repository = Span("" if found.repository else say("not a git repository"), "warn")
+    next_step = say(
+        "Connect an agent, with the profile balanced: it {summary}. {trusts}",
+        summary=SUMMARIES["balanced"],
+        trusts=TRUSTS["balanced"],
+    )
     facts = fields(
         (say("Folder"), joined((places.short(places.repo), repository))),
         (say("Agents"), named(map(title, found.installed), say("none found"))),
@@ -81,6 +87,7 @@ def _found(found: Survey, places: Places) -> list[Block]:
             "sofagent",
             named((places.short(each.path) for each in found.data), say("no data found; it is not needed")),
         ),
+        (say("Next"), next_step if found.unconnected else None),
         (say("Try it"), "sofagent-tui demo"),
     )
     return [Heading(say("Found on this machine")), *facts, ""]
