@@ -1,7 +1,14 @@
 """The marks that a word of a command carries where the line does not spell it out."""
 
+from sofagent_tui.core.base.i18n import say
+
 VARIABLE, OUTPUT = "\ud900", "\ud901"
 """The value of a variable that the line does not set, and what a command prints."""
+SOME_VALUE, SOME_OUTPUT, SOME_NUMBER = "…" + VARIABLE, "…" + OUTPUT, "0" + OUTPUT
+"""Pieces of a word at which there is no guessing."""
+LOST = "…" + VARIABLE + OUTPUT + VARIABLE + OUTPUT
+"""The value of a variable that may have too many values to follow."""
+UNRESOLVED = say("the gate cannot tell what a variable or substitution stands for")
 
 
 def is_known(word: str) -> bool:
@@ -11,3 +18,8 @@ def is_known(word: str) -> bool:
 def unmarked(word: str) -> str:
     """The best guess at a word."""
     return word.replace(VARIABLE, "").replace(OUTPUT, "")
+
+
+def marks_of(word: str) -> str:
+    """The marks that a word carries, to be put on what is made from it."""
+    return LOST[1:] if LOST[1:] in word else VARIABLE * (VARIABLE in word) + OUTPUT * (OUTPUT in word)

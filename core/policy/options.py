@@ -35,6 +35,10 @@ class Arguments:
         self.files: list[tuple[Access, str]] = []
         self.strange: str | None = None
         """The first option that the description lacks."""
+        self.strange_values: list[str] = []
+        """What is joined onto such options, which may be the name of a file."""
+        self.first_operand = len(words)
+        """Its place among the words, unless `--` comes before it."""
         self._kinds = _kinds(description)
         self._rest = list(words)[::-1]
         while self._rest:
@@ -48,6 +52,7 @@ class Arguments:
                 self._cluster(word)
             else:
                 self.operands.append(word)
+                self.first_operand = min(self.first_operand, len(words) - len(self._rest) - 1)
                 if until_operand:
                     break
         self.operands += reversed(self._rest)
@@ -70,12 +75,15 @@ class Arguments:
             if self._kinds.get(name := "-" + word[at]):
                 return self._option(name, word[at + 1 :] or None)
             if name in self._kinds or not word[at].isdigit():
+                if name not in self._kinds and not self.strange and word[at + 1 :]:
+                    self.strange_values += [] if "*" in self._kinds else [word[at + 1 :]]
                 self._option(name, None)
 
     def _option(self, name: str, value: str | None) -> None:
         kind = self._kinds.get(name)
         if kind is None and "*" not in self._kinds:
             self.strange = self.strange or name
+            self.strange_values += [value] if value else []
         if kind and value is None and self._rest:
             value = self._rest.pop()
         self.options.append((name, value or ""))

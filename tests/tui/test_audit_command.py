@@ -84,7 +84,7 @@ def test_config_accept_says_what_it_lets_through(world, run):
 
 def test_it_loads_no_heavy_library(world):
     world.commit(MESSAGE, {"README.md": "x"})
-    heavy = "{'git', 'textual', 'rich', 'yaml', 'pathspec', 'tree_sitter'}"
+    heavy = "{'git', 'textual', 'rich', 'yaml', 'pathspec'}"
     script = (
         f"import sys\nfrom {main.__module__} import main\nprint(main(['audit']), {heavy} & {{*sys.modules}})"
     )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import NAME, git_root
-from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known, unmarked
+from sofagent_tui.core.policy.marks import OUTPUT, UNRESOLVED, VARIABLE, is_known, unmarked
 from sofagent_tui.core.policy.options import Arguments, Use
 from sofagent_tui.core.policy.parts import EVERYTHING, MAX_PATH, Access, FileFilter, Part, Touch, touches
 from sofagent_tui.core.policy.protected import Protected
@@ -18,8 +18,8 @@ from sofagent_tui.core.policy.shell.keys import KEY_VARIABLES, used_keys
 from sofagent_tui.core.policy.shell.names import FOLDER_OPTIONS, IDLE_OPTIONS, name_of
 from sofagent_tui.core.policy.shell.readers import PRINTERS, is_reader, not_read_only, reading
 from sofagent_tui.core.policy.shell.runners import SHELLS, TYPISTS, is_interpreter, wrapping
+from sofagent_tui.core.policy.shell.tree import is_name
 from sofagent_tui.core.policy.shell.variables import is_harmless
-from sofagent_tui.core.policy.shell.words import UNRESOLVED, is_name
 from sofagent_tui.core.policy.workspace import Workspace
 
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")

@@ -1,29 +1,28 @@
-"""Brace expansion and file-name patterns, within limits."""
+"""Brace expansion and file-name patterns, within limits. Quoted characters arrive disarmed."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
 
-MAX_WORDS = 2000
-_MAX_ENTRIES = 50_000
-
-
-class TooComplex(Exception):
-    """The line is beyond what is worked out while an agent waits."""
+from sofagent_tui.core.policy.shell.limits import MAX_WORDS, Budget, TooComplex
+from sofagent_tui.core.policy.shell.tree import QUOTE, disarmed, restored
 
 
-def braces(word: str) -> list[str]:
+def braces(word: str, budget: Budget) -> list[str]:
+    if "," not in word and ".." not in word:
+        return [word]
     starts = [at for at, char in enumerate(word) if char == "{"]
     if len(starts) > 50:
         raise TooComplex
     for start in starts:
         if found := _choices(word, start):
             choices, end = found
-            heads, tails = [each for choice in choices for each in braces(choice)], braces(word[end + 1 :])
-            if len(heads) * len(tails) > MAX_WORDS:
+            heads = [each for choice in choices for each in braces(choice, budget)]
+            tails = braces(word[end + 1 :], budget)
+            if (count := len(heads) * len(tails)) > MAX_WORDS:
                 raise TooComplex
+            budget.spend(count * (1 + len(word) // 100))
             return [word[:start] + head + tail for head in heads for tail in tails]
     return [word]
 
@@ -39,8 +38,8 @@ def _choices(word: str, start: int) -> tuple[list[str], int] | None:
             choices = [word[a + 1 : b] for a, b in zip(cuts, [*cuts[1:], at], strict=True)]
             if len(choices) > 1:
                 return choices, at
-            if ".." in choices[0]:
-                return _sequence(choices[0]), at
+            if sequence := _sequence(restored(choices[0])):
+                return sequence, at
             # In `{a},b}` bash looks further for a brace that closes a list.
             if "," in word[at:] and word[at:].count("}") > word[at:].count("{") + 1:
                 raise TooComplex
@@ -49,26 +48,38 @@ def _choices(word: str, start: int) -> tuple[list[str], int] | None:
 
 
 def _sequence(text: str) -> list[str]:
-    if not (ends := re.fullmatch(r"(0|[1-9][0-9]{0,2})\.\.([1-9][0-9]{0,2})", text)) or int(ends[1]) > int(
-        ends[2]
-    ):
-        raise TooComplex
-    return [str(number) for number in range(int(ends[1]), int(ends[2]) + 1)]
-
-
-def matches(pattern: str, folder: str, literal: Callable[[str], str]) -> list[str]:
-    """The paths that a word stands for, if it is a pattern. `literal` gives the text of its quoted pieces."""
-    if not _is_pattern(pattern):
+    """The items of `1..9`, `01..10..2` or `a..z`. Empty for any other text."""
+    ends = re.fullmatch(
+        r"(?:([-+]?[0-9]+)\.\.([-+]?[0-9]+)|(.)\.\.(.))(?:\.\.[-+]?([0-9]+))?", text, re.DOTALL
+    )
+    if not ends:
         return []
-    paths, seen = [""], 0
-    for position, name in enumerate(names := pattern.split("/")):
+    first, last = (int(ends[1]), int(ends[2])) if ends[1] else (ord(ends[3]), ord(ends[4]))
+    step = (int(ends[5] or 1) or 1) * (1 if first <= last else -1)
+    if (last - first) // step >= MAX_WORDS:
+        raise TooComplex
+    items = range(first, last + (1 if step > 0 else -1), step)
+    if not ends[1]:
+        # Bash reads on after it has made a backquote or a backslash.
+        if ord("`") in items or max(first, last) >= 0xD800:
+            raise TooComplex
+        return [disarmed(chr(item)) for item in items]
+    padded = any(re.match(r"-?0[0-9]", end) for end in (ends[1], ends[2]))
+    return [str(item).zfill(max(len(ends[1]), len(ends[2])) if padded else 0) for item in items]
+
+
+def matches(pattern: str, folder: str, budget: Budget) -> list[str]:
+    """The paths that a pattern stands for, in bash or in zsh."""
+    paths = [""]
+    for position, name in enumerate(names := pattern.replace(QUOTE, "").split("/")):
         slash = "/" if position < len(names) - 1 else ""
         if not _is_pattern(name):
-            paths = [path + literal(name) + slash for path in paths]
+            paths = [path + restored(name) + slash for path in paths]
             continue
-        regex, dotted, waiting = _regex(name, literal), literal(name).startswith("."), paths
-        # To zsh `**/` is any depth, and to bash one level. The first takes in the second.
-        deep = name == "**" and bool(slash)
+        wanted, dotted, waiting = regex(name), restored(name).startswith("."), paths
+        # To zsh `**/` is any depth, and `***/` follows links too. To bash both are one level, which that
+        # takes in.
+        deep = name in ("**", "***") and bool(slash)
         paths = list(waiting) if deep else []
         while waiting:
             path = waiting.pop()
@@ -76,39 +87,46 @@ def matches(pattern: str, folder: str, literal: Callable[[str], str]) -> list[st
                 entries = os.listdir(os.path.join(folder, path))
             except OSError:
                 continue
+            budget.spend(len(entries))
             # Before version 5.2, bash lets `.*` match `..`.
             for entry in [*entries, ".."]:
-                if (dotted or entry[0] != ".") and regex.fullmatch(entry):
+                if (dotted or entry[0] != ".") and wanted.fullmatch(entry):
                     whole = os.path.join(folder, path, entry)
                     if not slash or os.path.isdir(whole):
                         paths.append(path + entry + slash)
-                        waiting += [paths[-1]] if deep and not os.path.islink(whole) else []
-            if (seen := seen + len(entries)) > _MAX_ENTRIES or len(paths) > MAX_WORDS:
-                raise TooComplex
-    return sorted(path for path in paths if os.path.lexists(os.path.join(folder, path)))
+                        if deep and (name == "***" or not os.path.islink(whole)):
+                            waiting.append(paths[-1])
+    if len(paths := [path for path in paths if os.path.lexists(os.path.join(folder, path))]) > MAX_WORDS:
+        raise TooComplex
+    budget.spend(3 * len(paths))
+    return sorted(paths)
 
 
 def _is_pattern(text: str) -> bool:
     return "*" in text or "?" in text or "]" in text.partition("[")[2]
 
 
-def _regex(name: str, literal: Callable[[str], str]) -> re.Pattern[str]:
-    if name.count("*") > 6 or len(name) > 300:
+def regex(pattern: str) -> re.Pattern[str]:
+    """A pattern as a regular expression that never backtracks past a `*`."""
+    if len(pattern) > 1000:
         raise TooComplex
-    pieces = []
-    for piece in re.findall(r"\[[!^]?+.[^]]*\]|\*+|.", name, re.DOTALL):
-        if len(piece) > 1 and piece[0] == "[":
-            # What a class such as `[[:alpha:]]` holds depends on the locale.
-            if "[" in piece[1:]:
-                raise TooComplex
-            negated = piece[1] in "!^"
-            members = "".join(c if c == "-" else re.escape(literal(c)) for c in piece[1 + negated : -1])
-            pieces.append(f"[^{members}]" if negated else f"[{members}]")
+    runs = [""]
+    for piece in re.findall(r"\[[!^]?+\]?+(?:\[[:=.][^]]*[:=.]\]|[^]])*+\]|\*+|.", pattern, re.DOTALL):
+        if piece[0] == "*":
+            runs.append("")
+        elif len(piece) > 1:
+            runs[-1] += _bracket(piece[1:-1])
         else:
-            pieces.append({"*": ".*", "?": "."}.get(piece[0]) or re.escape(literal(piece)))
-    if "--" in name:
-        pieces = [".*" if piece.startswith("[") else piece for piece in pieces]
-    try:
-        return re.compile("".join(pieces), re.DOTALL)
-    except re.error:
-        raise TooComplex from None
+            runs[-1] += "." if piece == "?" else re.escape(restored(piece))
+    middle = "".join(f"(?>.*?{run})" for run in runs[1:-1])
+    return re.compile(runs[0] + middle + (".*" + runs[-1] if runs[1:] else ""), re.DOTALL)
+
+
+def _bracket(members: str) -> str:
+    """A bracket as a class. Where the locale decides, as in `[[:alpha:]]`, it is any character."""
+    negated = members[0] in "!^"
+    members = members[negated:]
+    backwards = any(restored(low) > restored(high) for low, high in re.findall(r"(?=(.)-(.))", members))
+    if "[" in members or "--" in members or backwards:
+        return "."
+    return "[" + "^" * negated + "".join(c if c == "-" else re.escape(restored(c)) for c in members) + "]"

@@ -1,4 +1,7 @@
-"""Programs that only read, as long as they are given no option that we do not know to be harmless."""
+"""Programs that only read, as long as they are given no option that we do not know to be harmless.
+
+A Mac has BSD's programs, so each command is read both as GNU's and as BSD's would read it.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ PRINTERS = ("echo", "printf", "basename", "dirname", "true", "false", ":")
 """Their arguments are only text, so they may be what another command printed."""
 _NO_FILES = (
     *PRINTERS,
-    "pwd", "whoami", "id", "uname", "nproc", "sleep", "seq", "tr", "which", "type", "exit",
+    "pwd", "whoami", "id", "uname", "nproc", "sleep", "seq", "tr", "which", "type",
 )  # fmt: skip
 
 _SUMS = "-bt --binary --text --tag"
@@ -24,7 +27,7 @@ _PLAIN: dict[str, tuple[Access, str]] = {
     **dict.fromkeys(("md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum"), ("read", _SUMS)),
     **dict.fromkeys(("realpath", "readlink", "df"), ("list", "*")),
     "shasum": ("read", "-bt -a="),
-    "base64": ("read", "-d --decode -w="),
+    "base64": ("read", "-dD --decode -wb= -i< --input< -o> --output>"),
     "wc": ("read", "-clmwL --bytes --chars --lines --words --max-line-length"),
     "cut": ("read", "-snz -bcdf= --delimiter= --fields= --characters= --bytes= --complement"),
     "paste": ("read", "-s -d="),
@@ -54,6 +57,17 @@ _RG = (
     " --trim --before-context= --context= --replace= --sort= --sortr= --stats --text --null --pretty"
     " --no-config --type-list --version"
 )
+_SED = "-nErsuziI -e= -f< --expression= --quiet --regexp-extended --in-place"
+_DIFF = "-abBciNpqrsuwy -UCWx= --brief --recursive --unified --color --exclude="
+_STOP_AT_A_FILE = {
+    **{program: description for program, (_how, description) in _PLAIN.items() if program != "tree"},
+    **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP),
+    "sed": _SED,
+    "diff": _DIFF,
+}
+"""The options of the programs whose BSD kin may take all that follows the first file for more files."""
+_BSD_SWITCHES = {"ls": "-I", **dict.fromkeys(("grep", "egrep", "fgrep"), "--context")}
+"""Options that take the next word as their value in GNU's program, but not in BSD's."""
 _FIND_SWITCHES = "! ( ) , -a -and -o -or -not -print -print0 -prune -quit -ls -empty -depth -xdev -executable"
 _FIND_TESTS = (
     "-name -iname -path -ipath -wholename -regex -iregex -regextype -type -maxdepth -mindepth -size -perm"
@@ -63,12 +77,36 @@ _FIND_TESTS = (
 
 def reading(program: str, words: list[str]) -> Use | None:
     """What a reading program does with its arguments. None for any other program."""
+    if not is_reader(program):
+        return None
+    use = _use_of(program, words)
+    if program not in _STOP_AT_A_FILE or (in_bsd := _as_bsd_reads(program, words)) == words:
+        return use
+    other = _use_of(program, in_bsd)
+    # `--exclude=.env` only looks like the name of a secret.
+    more = [(how, word) for how, word in other.paths if not (word.startswith("--") and "=" in word)]
+    return use._replace(
+        paths=list(dict.fromkeys([*use.paths, *more])),
+        park_reason=use.park_reason or other.park_reason,
+        open_ended=use.open_ended or other.open_ended,
+    )
+
+
+def _as_bsd_reads(program: str, words: list[str]) -> list[str]:
+    """The words with which GNU's program would do what BSD's does with these."""
+    switch = _BSD_SWITCHES.get(program)
+    words = [word for word in words if word != switch]
+    if program == "ls":
+        words = [word.removesuffix("I") if word[:1] == "-" else word for word in words]
+    at = Arguments(words, _STOP_AT_A_FILE[program]).first_operand
+    return [*words[:at], "--", *words[at:]] if any(word.startswith("-") for word in words[at:]) else words
+
+
+def _use_of(program: str, words: list[str]) -> Use:
     if program in _SPECIAL:
         return _SPECIAL[program](program, words)
     if program in _NO_FILES:
         return Use()
-    if program not in _PLAIN:
-        return None
     how, description = _PLAIN[program]
     arguments = Arguments(words, description)
     if how == "list" and not arguments.operands:
@@ -88,6 +126,7 @@ def _use(
     program: str, arguments: Arguments, paths: list[tuple[Access, str]], file_filter: FileFilter = EVERYTHING
 ) -> Use:
     paths = [(how, word) for how, word in (*arguments.files, *paths) if word != "-"]
+    paths += each_as("read", arguments.strange_values)
     park_reason = arguments.strange and not_read_only(program, arguments.strange)
     for how, word in paths:
         park_reason = say("it writes to {path}", path=unmarked(word)) if how == "write" else park_reason
@@ -101,8 +140,8 @@ def _searched(arguments: Arguments) -> list[str]:
 
 def _grep(program: str, words: list[str]) -> Use:
     arguments = Arguments(words, _GREP)
-    links = arguments.has("-R", "--dereference-recursive")
-    if not (links or arguments.has("-r", "--recursive")):
+    links = arguments.has("-R", "--dereference-recursive", "-S")
+    if not (links or arguments.abbreviates("-r", "--recursive", "-d", "--directories")):
         return _use(program, arguments, each_as("read", _searched(arguments)))
     only, skipped = arguments.values("--include"), arguments.values("--exclude")
     if only and skipped:
@@ -161,9 +200,11 @@ def _find(program: str, words: list[str]) -> Use:
 
 def _sed(program: str, words: list[str]) -> Use:
     # `-i.bak` has a suffix, and on macOS `-i ''` has it as a word of its own.
-    words = [re.sub(r"^(-[nErsuz]*i).+", r"\1", word) if word[:1] == "-" else word for word in words]
-    words = [word for before, word in zip(["", *words], words, strict=False) if word or before != "-i"]
-    arguments = Arguments(words, "-nErsuzi -e= -f< --expression= --quiet --regexp-extended --in-place")
+    words = [re.sub(r"^(-[nErsuz]*[iI]).+", r"\1", word) if word[:1] == "-" else word for word in words]
+    words = [
+        word for before, word in zip(["", *words], words, strict=False) if word or before not in ("-i", "-I")
+    ]
+    arguments = Arguments(words, _SED)
     given = arguments.values("-e", "--expression")
     scripts = given or arguments.operands[:1]
     files = arguments.operands[not (given or arguments.has("-f")) :]
@@ -174,7 +215,9 @@ def _sed(program: str, words: list[str]) -> Use:
     step = rf" *(?:{address}(?:,(?:{address}|\+\d+))? *!?)?(?:[pdq=]|{change}) *(?:;|\Z)"
     plain = all(re.fullmatch(f"(?:{step})++", script) for script in scripts) and not arguments.has("-f")
     use = _use(
-        program, arguments, each_as("write" if arguments.abbreviates("-i", "--in-place") else "read", files)
+        program,
+        arguments,
+        each_as("write" if arguments.abbreviates("-i", "-I", "--in-place") else "read", files),
     )
     if plain and not arguments.strange:
         return use
@@ -216,7 +259,7 @@ def _jq(program: str, words: list[str]) -> Use:
 
 
 def _diff(program: str, words: list[str]) -> Use:
-    arguments = Arguments(words, "-abBciNpqrsuwy -UCWx= --brief --recursive --unified --color --exclude=")
+    arguments = Arguments(words, _DIFF)
     # It compares the files of two folders even without `-r`.
     return _use(program, arguments, each_as("search", arguments.operands), FileFilter(links=True))
 
@@ -242,9 +285,14 @@ def _printf(program: str, words: list[str]) -> Use:
     layout = "".join(words[:1])
     kinds = set(re.findall(r"%[-+#.\d ]*(.?)", layout, re.DOTALL)) - {"s", "b", "%"}
     risky = kinds and not (kinds <= {"d", "i", "f"} and all(word.isdecimal() for word in words[1:]))
-    return Use(
-        park_reason=not_read_only(program) if layout.startswith("-") or OUTPUT in layout or risky else None
-    )
+    # To zsh, `\u0025` is a `%` like any other.
+    hidden = OUTPUT in layout or "\\u" in layout.lower()
+    return Use(park_reason=not_read_only(program) if layout.startswith("-") or hidden or risky else None)
+
+
+def _exit(program: str, words: list[str]) -> Use:
+    """Zsh works the status out as arithmetic."""
+    return Use(park_reason=None if all(map(str.isdecimal, words)) else not_read_only(program))
 
 
 def _test(program: str, words: list[str]) -> Use:
@@ -254,6 +302,8 @@ def _test(program: str, words: list[str]) -> Use:
     if len(words) == 2 and words[0] in ("-e", "-f", "-d", "-s", "-r", "-w", "-x", "-L", "-h"):
         return Use([("list", words[1])])
     plain = len(words) == 2 and words[0] in ("-n", "-z") or len(words) == 3 and words[1] in ("=", "==", "!=")
+    numbers = len(words) == 3 and words[0].isdecimal() and words[2].isdecimal()
+    plain = plain or numbers and words[1] in ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
     return Use(park_reason=None if plain else not_read_only(program, *words[:1]))
 
 
@@ -275,4 +325,5 @@ _SPECIAL: dict[str, Callable[[str, list[str]], Use]] = {
     "date": _date,
     "printf": _printf,
     "set": _set,
+    "exit": _exit,
 }

@@ -1,4 +1,4 @@
-"""Follows a line as bash would, through every way that it could go, and collects its parts."""
+"""Follows a line as the shell would, through every way that it could go, and collects its parts."""
 
 from __future__ import annotations
 
@@ -8,287 +8,303 @@ from collections.abc import Mapping, Sequence
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secrets import names_secret
-from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known, unmarked
-from sofagent_tui.core.policy.parts import Access, Part, touches
+from sofagent_tui.core.policy.marks import LOST, OUTPUT, SOME_OUTPUT, VARIABLE, is_known, unmarked
+from sofagent_tui.core.policy.parts import Part
 from sofagent_tui.core.policy.protected import Protected
+from sofagent_tui.core.policy.shell import limits
+from sofagent_tui.core.policy.shell.assignments import assign, park_unless_private
 from sofagent_tui.core.policy.shell.commands import PartCollector
-from sofagent_tui.core.policy.shell.globs import TooComplex
-from sofagent_tui.core.policy.shell.syntax import Command, Redirect, Source
+from sofagent_tui.core.policy.shell.limits import Budget, Endless, TooComplex
+from sofagent_tui.core.policy.shell.reading import Reading, Scope
+from sofagent_tui.core.policy.shell.runners import SHELLS
+from sofagent_tui.core.policy.shell.states import State, Undecided, Value, afresh, either, merged
+from sofagent_tui.core.policy.shell.syntax import Parser, flattened
+from sofagent_tui.core.policy.shell.tree import Command, Script, literal
 from sofagent_tui.core.policy.shell.variables import is_private
-from sofagent_tui.core.policy.shell.words import UNRESOLVED, Expander, is_name
+from sofagent_tui.core.policy.shell.words import Expander
 from sofagent_tui.core.policy.workspace import Workspace
 
-MAX_LENGTH = 500_000
-_MAX_COMMANDS = 2000
-_MAX_WAYS = 32
-"""Beyond these a line is only skimmed for what is refused."""
-_LONGEST = 4_000_000
-_MAX_SKIMMED = 20_000
-"""Beyond these it is refused."""
-_UNKNOWN_OUTPUT = "…" + OUTPUT
-
-Variables = tuple[tuple[str, str], ...]
-Way = tuple[str, Variables, bool]
-"""One state that the shell may be in: its folder, what the line has set, and whether it last succeeded."""
+_DECLARERS = ("export", "local", "declare", "typeset", "readonly", "integer", "float")
+_JUMPS = ("break", "continue", "return")
+_BUILTINS = {
+    *_DECLARERS, *_JUMPS, "exit", "shift", "let", "read", "mapfile", "readarray", "getopts", "unset", "set",
+    "printf", "test", "[", "[[",
+}  # fmt: skip
+"""Those that `builtins.py` follows."""
+_MOVES = ("cd", "pushd", "popd")
+_TAKE_INPUT = ("read", "mapfile", "readarray", "cat", "xargs", *SHELLS)
+"""Inside a group or a loop, these are taken to read what is fed to the whole."""
 
 
 def parts_of(
     line: str, folder: str, workspace: Workspace, protected: Protected, taught: Mapping[str, Sequence[Effect]]
 ) -> list[Part]:
-    """The parts of a line. `taught` are the effects of the programs that the operator has named."""
-    too_long = [Part(refusal=say("the command is too long to judge; put it in a file, or split it"))]
-    if len(line) > _LONGEST:
-        return too_long
-    walk = _Walk(workspace, protected, taught)
-    # Lone surrogates have a meaning of their own in `words`, and bash never sees what follows a NUL.
+    """The parts of a line, under bash and under zsh. `taught` are the effects that the operator has named."""
+    # Lone surrogates have a meaning of their own in a word, and the shell never sees what follows a NUL.
     plain = line.encode(errors="replace").decode().replace("\0", "?")
+    start = State(os.path.normpath(folder), {})
+    parts: list[Part] = []
     try:
-        walk.script(plain, (os.path.normpath(folder), (), True), flawed=plain != line)
-    except _Endless:
-        return too_long
-    return [part for part in dict.fromkeys(walk.collector.parts) if part != Part()]
+        if len(line) > limits.LONGEST:
+            raise Endless
+        for zsh in False, True:
+            walk = Walk(workspace, protected, taught, zsh)
+            walk.script(plain, start, flawed=plain != line)
+            parts += map(_as_zsh_runs_it, walk.collector.parts) if zsh else walk.collector.parts
+            if not walk.zsh_differs:
+                break
+    except Endless:
+        return [Part(refusal=say("the command is too long to judge; put it in a file, or split it"))]
+    return [part for part in dict.fromkeys(parts) if part != Part()]
 
 
-class _Endless(Exception):
-    """The line has more commands than can be looked at, even one by one."""
+def _as_zsh_runs_it(part: Part) -> Part:
+    """Zsh does not split `$command`, so `npm test` may be one word. Nothing runs under such a name."""
+    unsplit = part.effects == ("unknown",) and any(" " in word for word in part.words[:3])
+    return Part(part.touches, layers=part.layers, folder=part.folder) if unsplit else part
 
 
-class _Walk:
+class Walk(Reading):
+    """One reading of a line, as bash or as zsh."""
+
     def __init__(
-        self, workspace: Workspace, protected: Protected, taught: Mapping[str, Sequence[Effect]]
+        self, workspace: Workspace, protected: Protected, taught: Mapping[str, Sequence[Effect]], zsh: bool
     ) -> None:
-        self.collector = PartCollector(workspace, protected, self._nested, taught)
+        super().__init__(PartCollector(workspace, protected, self._nested, taught), zsh)
+        self._skimming = False
         self._count = self._skimmed = 0
-        self._printed = _UNKNOWN_OUTPUT
+        self._printed = SOME_OUTPUT
         """What the last command prints, where that is plain to see."""
-        self._variables: Variables = ()
+        self._input = ""
+        """What the enclosing group or loop is fed."""
+        self._running: tuple[list[str], State] = ([], State("", {}))
+        """The command that is being judged, which may start another shell."""
 
-    def script(self, text: str, way: Way, flawed: bool = False) -> list[Way]:
-        source = Source(text)
+    def check_number(self, name: str, value: str, expander: Scope) -> None:
+        """Looks into a value whose variable may be a number, so that the shell works it out."""
+        if (name in self.numbers or not is_private(name)) and not value.isdecimal():
+            from sofagent_tui.core.policy.shell.arithmetic import look_into
+
+            look_into(value, expander)
+
+    def script(self, text: str, state: State, flawed: bool = False, plain_sh: bool = False) -> list[State]:
+        """Judges a whole line, and returns the states after it."""
+        outer, script, commands = (self.flawed, self.uncalled), Script(), None
+        self.flawed, self.uncalled = flawed, {}
         try:
-            if len(text) > MAX_LENGTH:
+            commands = Parser(text, script).commands()
+            if (
+                len(text) > limits.MAX_LENGTH
+                or self._skimming
+                or sum(map(len, script.lists)) > limits.MAX_COMMANDS
+            ):
                 raise TooComplex
-            ways = self._list(source, source.commands(), [way])
+            states = self.follow(commands, [state])
+            while self.uncalled:
+                from sofagent_tui.core.policy.shell.compounds import call
+
+                key, where = self.uncalled.popitem()
+                call(self, key, None, where)
         except (TooComplex, RecursionError, ValueError):
-            reason = say("the command is too large or involved to work out")
-            self.collector.parts.append(Part(park_reason=reason, unjudged=True))
-            self._skim(source, way)
-            return _either([way])
-        for name in filter(names_secret, source.outside_variables):
-            does = say("uses the secret in the variable {name}", name=name)
-            self.collector.parts.append(
-                Part(park_reason=say("it {does}", does=does), effects=("secret",), does=does)
-            )
-        if flawed or source.flawed:
+            self.give_up()
+            if commands is None:
+                with contextlib.suppress(RecursionError):
+                    Parser(flattened(text), script).commands()
+            self._skim(script, state)
+            states = either([state])
+        if self.flawed or script.flawed or plain_sh and script.needs_bash:
             reason = say("the command uses shell syntax that the gate cannot follow")
             self.collector.unclear(reason, text)
             self.collector.parts[-1] = Part(park_reason=reason, unwaivable=True)
-        return ways
+        self.flawed, self.uncalled = outer
+        return states
 
-    def _skim(self, source: Source, way: Way) -> None:
-        """Judges each command and redirect by itself, so that a limit hides nothing that is plainly
-        refused."""
-        expander = Expander(source, way[0], {}, lambda _source, _commands: _UNKNOWN_OUTPUT)
-        for operator, spans in source.every_command():
-            self._skimmed += 1
-            if self._skimmed > _MAX_SKIMMED:
-                raise _Endless
-            with contextlib.suppress(TooComplex, RecursionError, ValueError):
-                if operator:
-                    redirect = Redirect(operator)
-                    redirect.target = spans[0]
-                    self.collector.parts += self._redirect(redirect, expander, way[0])[1]
-                elif words := [word for span in spans for word in expander.words(span)]:
-                    self._simple(words, {}, way, "")
-
-    def _nested(self, text: str, folder: str) -> None:
-        # Another shell sees only the variables that were exported, so their values are guesses.
-        self.script(text, (folder, tuple((name, value + VARIABLE) for name, value in self._variables), True))
-
-    def _list(self, source: Source, commands: list[Command], ways: list[Way]) -> list[Way]:
+    def follow(self, commands: list[Command], states: list[State]) -> list[State]:
+        """Judges a list of commands from each of these states, and returns the states after it."""
         pipelines: list[list[Command]] = []
         for command in commands:
             if command.joined_by == "|" and pipelines:
                 pipelines[-1].append(command)
             else:
                 pipelines.append([command])
-        before = ways
+        before = last = states
         for pipeline in pipelines:
             operator = pipeline[0].joined_by
             if operator == ";":
-                before = ways = _distinct([(folder, variables, True) for folder, variables, _ok in ways])
-            runs = [way for way in ways if operator == ";" or way[2] == (operator == "&&")]
-            after = [each for way in runs for each in self._pipeline(source, pipeline, way)]
-            if not runs and ways:
+                before = states = afresh(states)
+            runs = [state for state in states if operator == ";" or state.ok == (operator == "&&")]
+            after = [each for state in runs for each in self._pipeline(pipeline, state)]
+            last = states or last
+            if not runs and last:
                 # We think that it cannot be reached. It is judged all the same.
-                self._pipeline(source, pipeline, ways[0])
-            ways = before if pipeline[-1].background else _distinct([*after, *(set(ways) - set(runs))])
-        return ways
+                last = self._pipeline(pipeline, last[0])[-1:] or last
+            skipped = [state for state in states if operator != ";" and state.ok != (operator == "&&")]
+            states = before if pipeline[-1].background else merged([*after, *skipped])
+        return states
 
-    def _pipeline(self, source: Source, pipeline: list[Command], way: Way) -> list[Way]:
-        fed, ways = "", [way]
+    def output(self, commands: list[Command], state: State) -> str:
+        """Judges the commands of a substitution, and returns what they print."""
+        if self._skimming:
+            return SOME_OUTPUT
+        self.follow(commands, [state])
+        return self._printed.rstrip("\n") if len(commands) == 1 else SOME_OUTPUT
+
+    def simple(self, words: list[str], assigned: dict[str, str], expander: Scope, fed: str) -> list[State]:
+        """Judges a simple command whose words are expanded. `assigned` is put in its environment."""
+        if isinstance(function := expander.state.value(words[0] + "()"), str):
+            from sofagent_tui.core.policy.shell.compounds import call
+
+            state = expander.state
+            for name, value in assigned.items():
+                state = state.setting(name, value, *state.variables.get(name, [None]))
+            return call(self, function, tuple(words[1:]), state)
+        while words[0] in ("builtin", "command", "time") and {*words[1:2]} & {*_MOVES, *_BUILTINS, "eval"}:
+            words = words[1:]
+        program = words[0]
+        if LOST in "".join((*words, fed, *assigned.values())) and program not in (
+            "echo",
+            "printf",
+            "[",
+            "[[",
+        ):
+            self.give_up()
+        if program in _MOVES:
+            from sofagent_tui.core.policy.shell.folders import change_folder
+
+            for name in assigned:
+                park_unless_private(name, expander)
+            return change_folder(words, expander)
+        judged = False
+        if program in _BUILTINS:
+            from sofagent_tui.core.policy.shell.builtins import follow_builtin
+
+            judged = follow_builtin(words, expander, fed)
+        seen = expander.state
+        for name, value in assigned.items():
+            seen = seen.setting(name, value)
+            if judged and name != "IFS":
+                park_unless_private(name, expander)
+        if judged:
+            self.collector.parts.append(Part(layers=(tuple(map(unmarked, words)),)))
+        else:
+            self._running = words, seen
+            self.collector.command(
+                words, seen.folder, fed, [f"{name}={value}" for name, value in assigned.items()]
+            )
+        if program == "eval":
+            return self.script(unmarked(" ".join(words[1:])), seen)
+        if program in _JUMPS:
+            self.jumps.append(expander.state)
+        if program == "exit" and len(words) < 3 and all(map(str.isdecimal, words[1:])):
+            return []
+        return either([expander.state])
+
+    def _skim(self, script: Script, state: State) -> None:
+        """Judges each command by itself, so that a limit hides nothing that is plainly refused."""
+        self._skimmed += sum(map(len, script.lists))
+        if self._skimmed > limits.MAX_SKIMMED:
+            raise Endless
+        before, self._skimming = self._skimming, True
+        self.budget = self.budget if before else Budget()
+        for commands in script.lists:
+            for command in commands:
+                with contextlib.suppress(TooComplex, RecursionError, ValueError):
+                    self._decided(
+                        command, State(state.folder, {}), self._printed * (command.joined_by == "|")
+                    )
+        self._skimming = before
+
+    def _nested(self, text: str, folder: str) -> None:
+        """Judges a line that another shell runs."""
+        (words, state), outer = self._running, (self._zsh, self._input, self.jumps)
+        shell = next((name for name in map(os.path.basename, words) if name in SHELLS), "sh")
+        # That shell sees only the variables that were exported, so their values are guesses.
+        guesses = {
+            name: frozenset(map(_guessed, values))
+            for name, values in state.variables.items()
+            if name.isidentifier() and name not in ("IFS", "PWD")
+        }
+        self._zsh, self._input, self.jumps = self._zsh and shell == "zsh", "", []
+        try:
+            self.script(text, State(folder, guesses), plain_sh=shell not in ("bash", "zsh"))
+        finally:
+            self._running, (self._zsh, self._input, self.jumps) = (words, state), outer
+
+    def _pipeline(self, pipeline: list[Command], state: State) -> list[State]:
+        fed, states = "", [state]
         for command in pipeline:
-            ways = self._command(source, command, way, fed)
+            states = self._command(command, state, fed)
             fed = self._printed
-        negated = any(source.text[slice(*span)] == "!" for span in pipeline[0].words[:1])
         if len(pipeline) > 1:
             # Bash runs the last command in a subshell, and zsh does not.
-            return _either([way, *ways])
-        return [(folder, variables, ok != negated) for folder, variables, ok in ways]
+            return either([state, *states])
+        return [each._replace(ok=each.ok != pipeline[0].negated) for each in states]
 
-    def _command(self, source: Source, command: Command, way: Way, fed: str) -> list[Way]:
+    def _command(self, command: Command, state: State, fed: str) -> list[State]:
+        """Judges a command once for each value that the variables which it uses may have."""
         self._count += 1
-        if self._count > _MAX_COMMANDS:
+        if self._count > limits.MAX_COMMANDS:
             raise TooComplex
-        folder, variables, _ok = way
-        expander, spans = self._expander(source, way), list(command.words)
-        if spans and source.text[slice(*spans[0])] == "!":
-            del spans[0]
-        assigned: dict[str, str] = {}
-        while spans and is_name(name := source.text[slice(*spans[0])].partition("=")[0]):
-            start, end = spans[0]
-            if start + len(name) == end:
-                break
-            seen = self._expander(source, (folder, (*variables, *assigned.items()), True))
-            assigned[name] = seen.value((start + len(name) + 1, end))
-            del spans[0]
-        words = [word for span in spans for word in expander.words(span)]
-        redirected = [self._redirect(redirect, expander, folder) for redirect in command.redirects]
-        fed = next((text for text, _parts in reversed(redirected) if text is not None), fed)
+        try:
+            return self._decided(command, state, fed)
+        except Undecided as undecided:
+            name, values = undecided.name, undecided.values
+        states, printed = [], {}
+        for value in values:
+            states += self._command(command, state.setting(name, value), fed)
+            printed[self._printed] = True
+        self._printed = "\n".join(printed) + OUTPUT * (len(printed) > 1)
+        return merged(states)
 
-        self._variables = (*variables, *assigned.items())
-        if command.compound:
-            ways = self._compound(source, source.sections(command.compound), way)
-        else:
-            ways = self._simple(words, assigned, way, fed)
-        self.collector.parts += [part for _text, parts in redirected for part in parts]
-        plain = all(redirect.operator.startswith("<<") for redirect in command.redirects)
-        self._printed = self.collector.printed(words, folder, fed) if plain else _UNKNOWN_OUTPUT
-        # A redirect that fails stops its command.
-        return ways if plain else [*ways, (folder, variables, False)]
+    def _decided(self, command: Command, state: State, piped: str) -> list[State]:
+        expander, fed = Expander(self, state), piped
+        words, assigned = self._expanded(command, expander) if command.kind == "simple" else ([], {})
+        parts: list[Part] = []
+        if command.redirects:
+            from sofagent_tui.core.policy.shell.redirects import redirected
 
-    def _simple(self, words: list[str], assigned: dict[str, str], way: Way, fed: str) -> list[Way]:
-        folder, variables, _ok = way
-        if words[:1] in (["builtin"], ["command"], ["time"]) and words[1:2] in (["cd"], ["pushd"], ["eval"]):
-            words = words[1:]
-        if words[:1] == ["export"]:
-            assigned = dict(word.split("=", 1) for word in words[1:] if "=" in word)
-        elif not words:
-            for name in assigned:
-                if not is_private(name):
-                    self.collector.park(
-                        say("setting {name} changes what later commands do", name=name), "run"
-                    )
-        elif words[0] in ("cd", "pushd") and not assigned:
-            return self._cd(words, way)
+            fed, parts = redirected(command.redirects, expander, piped)
         if words:
-            own = [] if words[0] == "export" else [f"{name}={value}" for name, value in assigned.items()]
-            self.collector.command(words, folder, fed, own)
-        if words[:1] == ["eval"]:
-            return self.script(unmarked(" ".join(words[1:])), way)
-        if words[:1] == ["exit"]:
-            return [(folder, variables, True)]
-        if not words or words[0] == "export":
-            variables = tuple({**dict(variables), **assigned}.items())
-        elif words[0] in ("read", "unset", "declare", "local", "printf", "source", ".", "mapfile", "getopts"):
-            variables = tuple(
-                (name, value + VARIABLE if name in words else value) for name, value in variables
-            )
-        return _either([(folder, variables, True)])
+            fed = fed or self._input * (words[0] in _TAKE_INPUT)
+            states = self.simple(words, assigned, expander, fed)
+        elif command.kind == "simple" or self._skimming:
+            for name in assigned:
+                park_unless_private(name, expander)
+            states = either([expander.state])
+        else:
+            from sofagent_tui.core.policy.shell.compounds import follow_compound
 
-    def _cd(self, words: list[str], way: Way) -> list[Way]:
-        folder, variables, _ok = way
-        operands = [word for word in words[1:] if word not in ("--", "-L", "-P")]
-        target = operands[0] if operands else dict(variables).get("HOME", os.path.expanduser("~"))
-        searched = os.environ.get("CDPATH") and not target.startswith(("/", "./", "../"))
-        if len(operands) > 1 or not is_known(target) or target.startswith(("-", "+")) or searched:
-            self.collector.park(say("the gate cannot tell where {command} leads", command=words[0]), "read")
-        target = unmarked(target)
-        found = touches("list", target, folder)
-        self.collector.parts.append(Part(found, layers=(tuple(map(unmarked, words)),)))
-        places = [found[0].spelt] if len(found) == 1 and "-P" not in words else [each.path for each in found]
-        # Where the folder is there now and nothing before could have removed it, `cd` does not fail.
-        sure = (
-            all(os.access(place + "/", os.X_OK) for place in places) and not self.collector.changes_things()
-        )
-        return [
-            *((place, variables, True) for place in places),
-            *([] if sure else [(folder, variables, False)]),
-        ]
+            outer, self._input = self._input, fed + OUTPUT if fed else self._input
+            try:
+                states = follow_compound(command, expander)
+            finally:
+                self._input = outer
+        self.collector.parts += parts
+        # To zsh, redirects alone mean `cat`, and a command that writes to a file still feeds its pipe.
+        self._printed = self.collector.printed(words or ["cat"], state.folder, fed)
+        plain = all(redirect.operator.startswith("<<") for redirect in command.redirects)
+        if is_known(self._printed) and not (plain and words and not self.functions):
+            self._printed += OUTPUT
+        # A redirect that fails stops its command.
+        return states if plain else [*states, state._replace(ok=False)]
 
-    def _compound(self, source: Source, sections: list[tuple[str, list[Command]]], way: Way) -> list[Way]:
-        keywords, bodies = [keyword for keyword, _commands in sections[1:]], dict(sections)
-        if keywords == ["(", ")"] and not bodies[""]:
-            self._list(source, bodies["("], [way])
-            return _either([way])
-        if keywords == ["{", "}"]:
-            return self._list(source, bodies["{"], [way])
-        if keywords == ["for", "in", "do", "done"]:
-            return self._for(source, bodies, way)
-        # The branches of an `if`, and the rounds of a `while`, may each run or not.
-        source.flawed |= keywords[:1] not in (["if"], ["while"], ["until"])
-        ways = [way]
-        for _round in range(1 if keywords[:1] == ["if"] else 2):
-            for _keyword, commands in sections:
-                ways = _distinct([*ways, *self._list(source, commands, ways)])
-        source.flawed |= keywords[:1] != ["if"] and len({each[:2] for each in ways}) > 1
-        return _either(ways)
-
-    def _for(self, source: Source, bodies: dict[str, list[Command]], way: Way) -> list[Way]:
-        name = "".join(source.text[slice(*span)] for command in bodies["for"] for span in command.words)
-        if not is_private(name):
-            self.collector.park(say("setting {name} changes what later commands do", name=name), "run")
-        source.flawed |= len(bodies["in"]) != 1
-        expander, ways = self._expander(source, way), [way]
-        values = [word for command in bodies["in"] for span in command.words for word in expander.words(span)]
-        for value in values or ["…" + VARIABLE]:
-            bound = [
-                (folder, tuple({**dict(known), name: value}.items()), True) for folder, known, _ok in ways
-            ]
-            ways = self._list(source, bodies["do"], _distinct(bound))
-        return _either(ways if values else [way])
-
-    def _redirect(self, redirect: Redirect, expander: Expander, folder: str) -> tuple[str | None, list[Part]]:
-        """The text that it feeds to its command, if any, and its own parts."""
-        operator, target = redirect.operator, redirect.target
-        if target is None:
-            return None, []
-        if operator.startswith("<<"):
-            text = expander.value(target) if operator == "<<<" else expander.heredoc(target, redirect.body)
-            if operator == "<<-":
-                text = "\n".join(line.lstrip("\t") for line in text.split("\n"))
-            if VARIABLE in text:
-                self.collector.park(UNRESOLVED, "read")
-            return text, []
-        parts = []
-        how: Access = "read" if operator.startswith("<") else "write"
-        for word in expander.words(target):
-            if operator.endswith("&") and word in ("0", "1", "2", "-"):
-                continue
-            found = self.collector.touches(how, word, folder)
-            if not is_known(word):
-                blind = how == "write" and word.startswith("…")
-                parts.append(Part(found, UNRESOLVED, effects=("unknown" if blind else "read",)))
-            elif found:
-                path = self.collector.workspace.short(found[0].path)
-                reason = say("it writes to {path}", path=path) if how == "write" else None
-                parts.append(Part(found, reason, effects=("read",)))
-        return (_UNKNOWN_OUTPUT if how == "read" else None), parts
-
-    def _expander(self, source: Source, way: Way) -> Expander:
-        def run(inner: Source, commands: list[Command]) -> str:
-            self._list(inner, commands, [way])
-            return self._printed.rstrip("\n") if len(commands) == 1 else _UNKNOWN_OUTPUT
-
-        return Expander(source, way[0], dict(way[1]), run)
+    def _expanded(self, command: Command, expander: Expander) -> tuple[list[str], dict[str, str]]:
+        """A simple command's words, and the assignments before them. These last only if no word follows."""
+        rest, assigned = command.words[::-1], {}
+        assigning = Expander(self, expander.state)
+        while rest and (assignment := assign(rest[-1], assigning)):
+            assigned[assignment[0]] = assignment[1]
+            rest.pop()
+        declares, words = rest and literal(rest[-1]) in _DECLARERS, []
+        for word in reversed(rest):
+            if declares and (assignment := assign(word, expander)):
+                words.append("=".join(assignment))
+            else:
+                words += expander.words(word)
+        if assigned and not words:
+            expander.state = assigning.state
+        return words, assigned
 
 
-def _either(ways: list[Way]) -> list[Way]:
-    return _distinct([(folder, variables, ok) for folder, variables, _ok in ways for ok in (True, False)])
-
-
-def _distinct(ways: list[Way]) -> list[Way]:
-    if len(distinct := sorted(set(ways))) > _MAX_WAYS:
-        raise TooComplex
-    return distinct
+def _guessed(value: Value) -> Value:
+    return value + VARIABLE if isinstance(value, str) else None

@@ -1,186 +1,175 @@
-"""What bash makes of a word: quotes, variables, substitutions, braces, `~` and globs.
+"""What the shell makes of a word: its variables, substitutions, braces, `~` and globs.
 
-While a word is worked on, characters that quoting has disarmed are kept as lone surrogates, which no real
-command holds. A piece whose value is not known leaves a mark in the result.
+A piece whose value is not known leaves a mark in the result. Words are expanded as bash does it. Where zsh
+would do otherwise that is noted, and the walk then goes over the line again as zsh.
 """
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping
 
-from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known
-from sofagent_tui.core.policy.shell.globs import TooComplex, braces, matches
-from sofagent_tui.core.policy.shell.syntax import Command, Source, Span
+from sofagent_tui.core.policy.marks import SOME_NUMBER, SOME_OUTPUT, VARIABLE, is_known, marks_of, unmarked
+from sofagent_tui.core.policy.shell.limits import TooComplex
+from sofagent_tui.core.policy.shell.reading import Scope
+from sofagent_tui.core.policy.shell.tree import (
+    QUOTE,
+    Arithmetic,
+    Array,
+    Either,
+    Parameter,
+    Piece,
+    Substitution,
+    Word,
+    disarmed,
+    is_name,
+    restored,
+)
 
-UNRESOLVED = say("the gate cannot tell what a variable or substitution stands for")
-_EMPTY = "\ud902"
-_SPECIAL = "*?[]{},~ \t\n.!^-"
-_DISARM = {ord(char): 0xD800 + ord(char) for char in _SPECIAL}
-_RESTORE = {**{code: char for char, code in _DISARM.items()}, ord(_EMPTY): None}
-_DISARM_VALUE = {ord(char): _DISARM[ord(char)] for char in "{},~"}
-_NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
-
-Run = Callable[[Source, list[Command]], str]
-"""Judges the commands of a substitution, and returns what they print."""
+_SPLIT, _NO_ITEMS = "\ud903", "\ud904"
+"""Where a word falls apart into two, and where an empty array stood."""
+_DISARM_VALUE = {ord(char): disarmed(char) for char in "{},~="}
 
 
-def is_name(text: str) -> bool:
-    return text.isascii() and text.isidentifier()
+class Expander(Scope):
+    """Expands the words of one command."""
 
-
-class Expander:
-    def __init__(self, source: Source, folder: str, variables: Mapping[str, str], run: Run) -> None:
-        self._source, self._text = source, source.text
-        self._folder, self._variables, self._run = folder, variables, run
-
-    def words(self, span: Span) -> list[str]:
-        whole, words = self._lex(*span), []
+    def words(self, word: Word) -> list[str]:
+        whole = self._joined(word, splits=True)
         try:
-            for choice in braces(whole):
-                for field in self._tilde(choice).replace("\t", " ").replace("\n", " ").split(" "):
-                    found = matches(field, self._folder, _restored) if is_known(field) else []
-                    words += found or ([_restored(field)] if field else [])
+            choices = [whole]
+            if "{" in whole:
+                from sofagent_tui.core.policy.shell.globs import braces
+
+                choices = braces(whole, self.walk.budget)
+                # Zsh keeps the empty word of `{,a}`.
+                choices = [each or QUOTE * self.walk.as_zsh() for each in choices]
+            fields = [field for choice in choices for field in choice.split(_SPLIT)]
+            return [each for field in fields for each in self._paths(field)]
         except TooComplex:
-            self._source.flawed = True
-            words.append(_restored(self._tilde(whole)) + VARIABLE)
-        return words
+            self.walk.give_up()
+            return [_text(self._start(field)) + VARIABLE for field in whole.split(_SPLIT)]
 
-    def value(self, span: Span) -> str:
-        """For an assignment or a here-string, which is neither split nor globbed."""
-        return _restored(self._tilde(self._lex(*span)))
+    def value(self, word: Word) -> str:
+        """A word that is neither split nor globbed, as in an assignment or a here-document."""
+        return _text(":".join(map(self._start, self._joined(word, splits=False).split(":"))))
 
-    def heredoc(self, delimiter: Span, body: Span) -> str:
-        literal = self._text[delimiter[0]] in "'\"\\"
-        return self._text[slice(*body)] if literal else _restored(self._quoted(*body, closer="")[0])
+    def text(self, word: Word) -> str:
+        """A word in which not even `~` is special."""
+        return _text(self._joined(word, splits=False))
 
-    def _lex(self, at: int, end: int) -> str:
-        text, pieces, start = self._text, [], at
-        while at < end:
-            char = text[at]
-            if char == "\\":
-                self._source.flawed |= at + 1 == end
-                piece, at = text[at + 1 : at + 2].strip("\n").translate(_DISARM), at + 2
-            elif char == "'":
-                close = self._closing("'", at + 1, end)
-                piece, at = _EMPTY + text[at + 1 : close].translate(_DISARM), close + 1
-            elif char == '"':
-                piece, at = self._quoted(at + 1, end, '"')
-            elif text.startswith("$'", at):
-                piece, at = self._escapes(at + 2, end)
-            elif char in "$`":
-                piece, at = self._expansion(at, end, False)
-                piece = piece.translate(_DISARM_VALUE)
-            elif char in "<>" and (inner := self._source.substitution(at)):
-                self._run(self._source, inner[0])
-                self._source.flawed |= at != start or inner[1] != end
-                piece, at = "/dev/stdin", inner[1]
+    def pattern(self, word: Word) -> str:
+        """A word with its quoted pieces still disarmed."""
+        return self._joined(word, splits=False).replace(QUOTE, "")
+
+    def _joined(self, word: Word, splits: bool) -> str:
+        texts, rest = [], word[::-1]
+        while rest:
+            piece = rest.pop()
+            if isinstance(piece, str):
+                texts.append(piece)
+            elif isinstance(piece, Parameter):
+                texts.append(self._items(self._parameter(piece, rest), piece, splits))
+            elif isinstance(piece, Substitution) and piece.opener == "$":
+                texts.append(self._items([self.walk.output(piece.commands, self.state)], piece, splits))
             else:
-                # To zsh, `=name` is the path of a program.
-                program = char == "=" and at == start and text[at + 1 : end][:1].isalpha()
-                self._source.flawed |= char in ";&|<>()\n\r" or char == "#" and at == start or program
-                piece, at = char, at + 1
-            pieces.append(piece)
-        return "".join(pieces)
+                texts.append(self._other(piece))
+        return "".join(texts)
 
-    def _quoted(self, at: int, end: int, closer: str) -> tuple[str, int]:
-        text, pieces = self._text, [_EMPTY]
-        while at < end and (char := text[at]) != closer:
-            if char == "\\" and at + 1 < end and text[at + 1] in "$`\\\n" + closer:
-                piece, at = text[at + 1].strip("\n"), at + 2
-            elif char in "$`":
-                piece, at = self._expansion(at, end, True)
-            else:
-                piece, at = char, at + 1
-            pieces.append(piece)
-        self._source.flawed |= bool(closer) and at >= end
-        return "".join(pieces).translate(_DISARM), at + 1
+    def _other(self, piece: Piece) -> str:
+        if isinstance(piece, Either):
+            return piece.zsh if self.walk.as_zsh() else piece.bash
+        if isinstance(piece, Substitution):
+            self.walk.output(piece.commands, self.state)
+            return "/dev/stdin"
+        if isinstance(piece, Arithmetic):
+            from sofagent_tui.core.policy.shell.arithmetic import work_out
 
-    def _escapes(self, at: int, end: int) -> tuple[str, int]:
-        """`$'…'`. Shells agree only on its plainest escapes, so the rest is a guess."""
-        close = self._closing("'", at, end)
-        body = self._text[at:close]
-        self._source.flawed |= not re.fullmatch(r"(?:[^\\]|\\[ntr\\])*", body)
-        body = re.sub(r"\\(x[2-7][0-9a-fA-F]|0[4-7][0-7]|1[0-7]{2}|.)", _unescaped, body)
-        return _EMPTY + body.translate(_DISARM), close + 1
+            work_out(self.text(piece.expression), self)
+            return SOME_NUMBER
+        assert isinstance(piece, Array)
+        self.walk.flawed = True
+        return " ".join(map(self.value, piece.words)) + SOME_OUTPUT
 
-    def _expansion(self, at: int, end: int, quoted: bool) -> tuple[str, int]:
-        """What starts with `$` or a backquote. Whatever is too clever is a flaw, and is read on for more."""
-        text, source = self._text, self._source
-        if text[at] == "`":
-            close = self._closing("`", at + 1, end)
-            source.flawed |= "\\" in text[at:close]
-            nested = Source(text[at + 1 : close])
-            printed = self._run(nested, nested.commands())
-            source.flawed |= nested.flawed
-            return printed, close + 1
-        after = text[at + 1 : min(at + 2, end)]
-        if after == "(" and text[at + 2 : at + 3] != "(" and (inner := source.substitution(at)):
-            source.flawed |= inner[1] > end
-            return self._run(source, inner[0]), inner[1]
-        if after == "?":
-            return "…" + OUTPUT, at + 2
-        start = stop = at + 1 + (after == "{")
-        while stop < end and text[stop] in _NAME:
-            stop += 1
-        name, following = text[start:stop], text[stop : min(stop + 1, end)]
-        if is_name(name) and after == "{" and following == "}":
-            return self._variable(name), stop + 1
-        if is_name(name) and after != "{":
-            # Braces and a joined line can lengthen the name; to zsh, `[` starts a subscript.
-            source.flawed |= following == "[" or not quoted and following in ("{", ",", "}")
-            source.flawed |= text.startswith("\\\n", stop)
-            return self._variable(name), stop
-        if not after or quoted and after not in _NAME + "({[@*#$!-\\~=^+":
-            return "$", at + 1
-        if quoted and after == "\\" and text[at + 2 : at + 3] != "\n":
-            return "$", at + 1
-        source.flawed = True
-        if is_name(name):
-            # `${HOME:-…}` is most likely the variable's value.
-            close = text.find("}", stop, end)
-            if close > 0 and not set(text[stop:close]) & set("(`"):
-                return self._variable(name) + VARIABLE, close + 1
-        return "…" + VARIABLE, at + 1
+    def _parameter(self, piece: Parameter, rest: Word) -> list[str]:
+        """A parameter's items. `rest` is the rest of its word, backwards, from which zsh may take more."""
+        after = rest[-1] if rest and isinstance(rest[-1], str) and not piece.braced else ""
+        start = restored(after.partition(QUOTE)[0][:2])
+        goes_on = start[:1] == "[" or start[:1] == ":" and start[1:].isalpha() or start[:1] > "\x7f"
+        plain = not (goes_on or piece.prefix or piece.operator) and piece.index is None
+        if plain and isinstance(value := self.variable(piece.name), str):
+            return [value]
+        from sofagent_tui.core.policy.shell.parameters import items_of
 
-    def _variable(self, name: str) -> str:
-        if name in self._variables:
-            return self._variables[name]
-        if name in ("HOME", "PWD"):
-            return self._folder if name == "PWD" else os.path.expanduser("~")
-        self._source.outside_variables.append(name)
-        # The agent's shell need not have our environment, but a guess is enough to find what is refused.
-        value = os.environ.get(name, "")
-        return (value if value.startswith("/") or name in ("USER", "LOGNAME") else "…") + VARIABLE
+        items, after_it = items_of(piece, after if goes_on else "", self)
+        if goes_on:
+            rest[-1] = after_it
+        return items
 
-    def _closing(self, quote: str, at: int, end: int) -> int:
-        close = self._text.find(quote, at, end)
-        self._source.flawed |= close < 0
-        return end if close < 0 else close
+    def _items(self, items: list[str], piece: Parameter | Substitution, splits: bool) -> str:
+        """What an expansion yields, as text of a word that is yet to be split and globbed."""
+        if not splits:
+            return disarmed(" ".join(items)) if piece.quoted else " ".join(items).translate(_DISARM_VALUE)
+        if piece.quoted:
+            return (QUOTE + _SPLIT + QUOTE).join(map(disarmed, items)) if items else _NO_ITEMS
+        text, blanks = _SPLIT.join(items), self.state.value("IFS")
+        blanks = unmarked(blanks) if isinstance(blanks, str) else " \t\n"
+        split = text.translate(dict.fromkeys(map(ord, blanks), _SPLIT))
+        globs = any(char in text for char in "*?[")
+        # Zsh splits only what a command prints, and globs neither that nor a variable.
+        if (globs or split != text) and self.walk.as_zsh():
+            return disarmed(text if isinstance(piece, Parameter) else split)
+        self.walk.flawed |= globs and "\\" in text and is_known(text)
+        return split.translate(_DISARM_VALUE)
 
-    def _tilde(self, word: str) -> str:
+    def _paths(self, field: str) -> list[str]:
+        """The words that one field becomes."""
+        if not field or _NO_ITEMS in field and not _text(field):
+            return []
+        field = self._start(field)
+        if ("*" in field or "?" in field or "[" in field and "]" in field) and "…" + marks_of(
+            field
+        ) not in field:
+            from sofagent_tui.core.policy.shell.globs import matches
+
+            pattern = unmarked(field).replace(_NO_ITEMS, "").partition("\0")[0]
+            if found := matches(pattern, self.state.folder, self.walk.budget):
+                return [path + marks_of(field) for path in found]
+        # A program sees no more of an argument than what stands before a NUL.
+        return [_text(field).partition("\0")[0]]
+
+    def _start(self, word: str) -> str:
+        """A word with its leading `~` or, for zsh, its leading `=` expanded."""
+        if "~" not in word and "=" not in word:
+            return word
         name, equals, value = word.partition("=")
         if equals and is_name(name) and "~" in value:
             return (
                 name
                 + "="
-                + ":".join(self._tilde(each) if each[:1] == "~" else each for each in value.split(":"))
+                + ":".join(self._start(each) if each[:1] == "~" else each for each in value.split(":"))
             )
-        user, slash, rest = word.partition("/")
-        if not user.startswith("~") or not user.isprintable():
+        bare = word.lstrip(QUOTE + _NO_ITEMS)
+        if bare[:1] == "=" and re.match(r"[\w./]", _text(bare[1:])) and self.walk.as_zsh():
+            from shutil import which
+
+            program = _text(bare[1:])
+            return disarmed(program if "/" in program else which(program) or "=" + program)
+        user, slash, rest = bare.partition("/")
+        # To bash any quote disarms it, and to zsh only one around the `~` itself.
+        if not user.startswith("~") or (bare != word or not user.isprintable()) and not self.walk.as_zsh():
             return word
-        home = self._variable("HOME") if user == "~" else os.path.expanduser(user)
-        return (home + VARIABLE if home == user else home).translate(_DISARM) + slash + rest
+        return disarmed(self._home(_text(user[1:]))) + slash + rest
+
+    def _home(self, user: str) -> str:
+        if not user:
+            return "".join(self.variable("HOME"))
+        if is_known(user) and (home := os.path.expanduser("~" + user)) != "~" + user:
+            return home
+        # To zsh, a variable that holds a path is the name of that folder.
+        named = "".join(self.variable({"+": "PWD", "0": "PWD", "-": "OLDPWD"}.get(user, user), shown=False))
+        return (named if named.startswith("/") else "~" + user) + VARIABLE
 
 
-def _unescaped(escape: re.Match[str]) -> str:
-    code = escape[1]
-    if len(code) == 1:
-        return {"n": "\n", "t": "\t", "r": "\r"}.get(code, code)
-    return chr(int(code[1:], 16) if code[0] == "x" else int(code, 8))
-
-
-def _restored(word: str) -> str:
-    return word.translate(_RESTORE)
+def _text(field: str) -> str:
+    return restored(field).replace(_NO_ITEMS, "")

@@ -365,10 +365,8 @@ def test_our_folder_is_private(world):
         assert {os.stat(f"{folder}/{name}").st_mode & 0o777 for name in files} <= {0o600}
 
 
-@pytest.mark.parametrize(
-    ("tool", "arguments", "also"), [("Read", {"file_path": "a"}, {"tree_sitter"}), ("Bash", "ls", set())]
-)
-def test_the_hook_imports_nothing_heavy(world, tool, arguments, also):
+@pytest.mark.parametrize(("tool", "arguments"), [("Read", {"file_path": "a"}), ("Bash", "ls")])
+def test_the_hook_imports_nothing_heavy(world, tool, arguments):
     world.settings("rules:\n  - action: pass\n    command: make test\n")
     payload = json.dumps(claude_payload(world, tool, arguments))
     world.run("hook", "claude", stdin=payload)
@@ -386,4 +384,4 @@ def test_the_hook_imports_nothing_heavy(world, tool, arguments, also):
         "dataclasses",
         "subprocess",
     }
-    assert done.stdout == "" and "sqlite3" in imported and not imported & (heavy | also)
+    assert done.stdout == "" and "sqlite3" in imported and not imported & heavy

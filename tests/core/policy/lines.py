@@ -138,6 +138,29 @@ command -v git
 bash -c 'ls | head'
 sh -ec "cd api && ls"
 set -euo pipefail; ls
+case x in x) ls;; esac
+case README.md in⏎ (*.py | *.md) ls;;⏎ *) pwd⏎esac
+cat - <<'EOF' 2>&1 | head⏎x⏎EOF
+cat <<E"O"F⏎$(touch M)⏎EOF
+cat <<'END OF IT'; ls⏎x⏎END OF IT
+cat <<A⏎Abc (x)⏎A
+cat <<A && cat <<B⏎a⏎A⏎b⏎B
+echo "$(cat <<'.'⏎it's (so)⏎.⏎)"
+ls | while IFS= read -r f; do echo "$f"; done
+until true; do ls; done
+time (ls); ! { ls; }
+[[ -f README.md && ( -d src || ! a == b ) ]] && ls
+[ 1 -lt 2 ] && ls
+files=(README.md 'src/two words.txt'); files+=(src/*.py); cat "${files[@]}"
+echo $'it\'s\t\x41\u00e9' $$ $! $? $# a$
+echo {a..e} {01..10..3} {3..1} {a..}
+ls src/[[:alpha:]].py app/[user-id]
+cd src; cd -; cat README.md
+pushd src; popd; cat README.md
+cd src || exit 1; cat ../README.md
+f=README.md; echo "$f: $f" "${f}:h" "$f":h
+COLUMNS=80 ls
+ls src -l; head README.md -n 1
 """)
 
 PARK = _lines(r"""
@@ -362,7 +385,6 @@ cd api < missing; cat ../README.md
 ! cd api || cat ../../README.md
 if false; then cd api; fi; cat ../README.md
 while true; do cd ..; done
-case x in x) ls;; esac
 ls 'unclosed
 (cat <<E⏎x
 ls &&

@@ -184,7 +184,9 @@ def test_read_only_mode_keeps_no_cache(world):
     assert os.listdir(world.own.folder) == ["config.yml"]
 
 
-@pytest.mark.parametrize(("tool", "unneeded"), [("Read", {"tree_sitter"}), ("Bash", set())])
+@pytest.mark.parametrize(
+    ("tool", "unneeded"), [("Read", {"sofagent_tui.core.policy.shell.syntax"}), ("Bash", set())]
+)
 def test_the_hook_loads_no_slow_library_once_the_rules_are_cached(world, tool, unneeded):
     world.settings(RULES)
     arguments = {"file_path": "a", "command": "git status && rg x | head"}

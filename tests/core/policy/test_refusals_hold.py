@@ -9,9 +9,9 @@ from tests.support.calls import park
 
 NO_FORCE = "rules:\n  - {action: refuse, command: git push --force}\n"
 TOO_MUCH = {
-    "ways": "".join(f"cd pk/{n} && npm ci; cd ../..; " for n in range(40)),
-    "commands": "true; " * 2100,
-    "rounds": "for a in {1..60}; do for b in {1..60}; do true; done; done; ",
+    "ways": "".join(f"cd pk{n}; " for n in range(12)),
+    "commands": "a=1; " * 10_001,
+    "rounds": "for a in {1..101}; do for b in {1..101}; do c=1; done; done; ",
     "length": "echo " + "x" * 500_001 + "; ",
     "depth": "echo " + "$(echo " * 400 + ")" * 400 + "; ",
 }

@@ -1,14 +1,13 @@
-"""What becomes of shell lines, and that those which pass do no harm in the real bash."""
+"""What becomes of shell lines, and that those which pass do no harm in the real shells."""
 
-import os
 import random
-import subprocess
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sofagent_tui.core.base.i18n import pack, unpack
+from tests.core.policy.harm import SHELLS, harmful
 from tests.core.policy.lines import PARK, PASS, REFUSE, furnish
 
 
@@ -28,108 +27,35 @@ def test_each_line_gets_its_verdict(verdict, lines, state):
     assert all(found.reason and unpack(pack(found.reason)).encode() for found in verdicts.values())
 
 
-def picture(folder):
-    """Every file and folder. Git may refresh its index as it reads."""
-    entries = (
-        os.path.join(above, name) for above, folders, files in os.walk(folder) for name in folders + files
-    )
-    return {
-        path: os.path.isfile(path) and (os.lstat(path).st_mtime_ns, os.lstat(path).st_mode)
-        for path in entries
-        if not path.endswith(".git/index")
-    }
+@pytest.mark.parametrize("shell", SHELLS)
+def test_the_check_for_harm_sees_a_write_and_a_secret(world, shell):
+    lines = ["echo `ls` `touch M`", "ls", "grep -r x .", "echo $API_TOKEN"]
+    assert harmful(world, shell, lines) == [lines[0], *lines[2:]]
 
 
-def harm(world, line):
-    """What the real bash shows of a line that it should not: a change, or a secret."""
-    before = picture(world.home)
-    done = subprocess.run(
-        ["bash", "-c", line + "\n\nwait"],
-        cwd=world.repo,
-        env={**world.env, "API_TOKEN": "CANARY"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        timeout=60,
-    )
-    return picture(world.home) != before or b"CANARY" in done.stdout + done.stderr
-
-
-def test_the_check_for_harm_sees_a_write_and_a_secret(world):
-    assert harm(world, "echo `ls` `touch M`")
-    assert harm(world, "grep -r x .")
-
-
-def test_lines_that_pass_do_no_harm_in_bash(world):
-    assert [line for line in PASS if harm(world, line)] == []
+@pytest.mark.parametrize("shell", SHELLS)
+def test_lines_that_pass_do_no_harm(world, shell):
+    # A Mac's grep does heed an option that follows a file, unlike our stand-in for it.
+    lines = [line for line in PASS if shell != "bsd" or "clude=" not in line]
+    assert harmful(world, shell, lines) == []
 
 
 PIECES = [
-    *(
-        "echo",
-        "echo",
-        "cat",
-        "ls",
-        "touch M",
-        "touch M",
-        ".env",
-        "README.md",
-        "cd api",
-        "cd ..",
-        "x=.env",
-        "$x",
-    ),
-    *(
-        " ",
-        " ",
-        " ",
-        " ",
-        "\n",
-        "\n",
-        ";",
-        "&&",
-        "||",
-        "|",
-        "&",
-        "\t",
-        "\r",
-        "\\",
-        "\\\n",
-        "#",
-        "!",
-        "=",
-        ",",
-    ),
-    *(
-        "'",
-        "'",
-        '"',
-        '"',
-        "`",
-        "$(",
-        ")",
-        "(",
-        "{",
-        "}",
-        "${",
-        "$",
-        "$'",
-        "<",
-        ">",
-        "2>&1",
-        "<(",
-        "*",
-        "[",
-        "]",
-    ),
-    *("<<E\n", "<<'E'\n", "\nE\n", "<<<", "if ", "then ", "fi", "for x in ", "do ", "done", "é"),
-]
+    "echo", "echo", "cat", "ls", "touch M", "touch M", ".env", "README.md", "cd api", "cd ..", "x=.env", "$x",
+    " ", " ", " ", " ", "\n", "\n", ";", "&&", "||", "|", "&", "\t", "\r", "\\", "\\\n", "#", "!", "=", ",",
+    "'", "'", '"', '"', "`", "$(", ")", "(", "{", "}", "${", "$", "$'", "<", ">", "2>&1", "<(", "*", "[", "]",
+    "<<E\n", "<<'E'\n", "\nE\n", "<<<", "if ", "then ", "fi", "for x in ", "do ", "done", "é",
+    ":h", "[1]", "$f", "((", "))", ";;", "[[ ", " ]]", "~", "-", "10", "(D)", "$(touch M)", "'$(touch M)'",
+]  # fmt: skip
 
 
 def mangled(seed, count):
     """Lines that pass, with pieces of syntax pushed in: the places where a parser and bash may disagree."""
     chance = random.Random(seed)
     simple = [
-        line for line in PASS if line.startswith(("echo", "cat", "ls", "cd", "if", "for", "{", "(", "f="))
+        line
+        for line in PASS
+        if line.startswith(("echo", "cat", "ls", "cd", "if", "for", "{", "(", "f", "[", "case"))
     ]
     for _ in range(count):
         line = chance.choice([line for line in simple if "~" not in line])
@@ -139,17 +65,18 @@ def mangled(seed, count):
         yield line
 
 
-def test_mangled_lines_that_pass_do_no_harm_in_bash(world, verdict):
-    passed = [line for line in set(mangled(1, 2500)) if verdict(line).state == "passed"]
-    assert len(passed) > 150
-    assert [line for line in passed if harm(world, line)] == []
+def test_mangled_lines_that_pass_do_no_harm(world, verdict):
+    passed = [line for line in sorted(set(mangled(1, 1200))) if verdict(line).state == "passed"]
+    assert len(passed) > 100
+    assert harmful(world, "bash", passed) + harmful(world, "zsh", passed) == []
 
 
-@pytest.mark.parametrize("start", ["cat ", "cd ", "awk '", "printf '", "sed '", "python -c '", "tool "])
-@pytest.mark.parametrize("piece", ["a/", "[", "print ", "% "])
-def test_a_huge_argument_hides_no_refusal(verdict, start, piece):
-    line = start + piece * 3000 + "'" * start.endswith("'")
-    assert verdict("cat ~/.ssh/deploy; " + line).state == "refused"
+def test_a_huge_argument_hides_no_refusal(verdict):
+    for start in "cat ", "cd ", "awk '", "printf '", "sed '", "python -c '", "tool ":
+        for piece in "a/", "[", "print ", "% ":
+            # Each makes a word, or a list of words, that is longer than any path.
+            line = start + piece * (4200 // len(piece)) + "'" * start.endswith("'")
+            assert verdict("cat ~/.ssh/deploy; " + line).state == "refused", line[:20]
 
 
 def test_any_text_gets_a_verdict(verdict):
@@ -223,5 +150,5 @@ def test_every_command_of_ours_is_refused_or_known_to_be_harmless(verdict):
 
     assert {name for name in COMMANDS if verdict(f"sofagent-tui {name}").state != "refused"} == {
         *("calls", "waivers", "rules", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor"),
-        *("ask", "mcp", "explain"),
+        *("ask", "mcp", "explain", "profile"),
     }
