@@ -40,6 +40,19 @@ class Touch(NamedTuple):
     file_filter: FileFilter = EVERYTHING
 
 
+class Script(NamedTuple):
+    """A script or a task that a command runs. `following.py` judges it."""
+
+    name: str
+    file: str
+    """Where it is, or would be, written down. Empty if that is not known."""
+    folder: str
+    lines: tuple[str, ...] | None = None
+    """Its shell lines, if they could be read."""
+    kind: Literal["task", "shell", "code"] = "task"
+    """An entry in a file of tasks, a shell script, or a file in another language."""
+
+
 class Part(NamedTuple):
     """One command of a line, one redirect, or all that a file tool does."""
 
@@ -67,6 +80,9 @@ class Part(NamedTuple):
     """Where a command runs."""
     inner: "tuple[Part, ...]" = ()
     """What it runs in turn, such as the commands of a project's script. Whatever answers it answers them."""
+    scripts: tuple[Script, ...] = ()
+    prints: str = ""
+    """The text that a command puts out, where the line spells it out."""
     unjudged: bool = False
     """A limit kept the gate from judging it fully, so no waiver or rule covers it."""
 

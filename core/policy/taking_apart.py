@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.choices import Policy
 from sofagent_tui.core.policy.parts import Access, FileFilter, Part, Touch, folded, touches
+from sofagent_tui.core.policy.places import Places
 from sofagent_tui.core.policy.protected import Protected
 from sofagent_tui.core.policy.workspace import Workspace, is_secret
 from sofagent_tui.core.vendors.call import Call, Effects
@@ -16,10 +17,12 @@ def parts_of_call(
 ) -> list[Part]:
     folder = os.path.join(call.cwd, os.path.expanduser(effects.folder or ""))
     named = tuple(_named(effects, folder))
-    if effects.kind == "shell":
-        from sofagent_tui.core.policy.shell.walk import parts_of
 
-        parts = parts_of(effects.command, folder, workspace, protected, policy.programs)
+    def parts_of_line(line: str, where: str) -> list[Part]:
+        return _parts_of_line(line, where, call.vendor, policy, workspace, protected)
+
+    if effects.kind == "shell":
+        parts = parts_of_line(effects.command, folder)
         if effects.folder or workspace.lacking and not any(part.words for part in parts):
             return [Part((*named, *touches("list", folder, ""))), *parts]
         # With no workspace, even `pwd` runs outside it.
@@ -32,9 +35,42 @@ def parts_of_call(
         return [Part(named)]
     from sofagent_tui.core.policy.meanings.tools import meaning_of_tool
 
-    meaning = meaning_of_tool(call, policy.tools)
+    meaning = meaning_of_tool(call, effects, policy.tools)
     reason = say("the gate cannot tell what {tool} does", tool=call.tool)
-    return [Part(named, reason, effects=meaning.effects, does=meaning.does, domains=meaning.domains)]
+    saves = any(cue in key.lower() for key in call.input for cue in ("out", "dest", "save", "target"))
+    if meaning.effects in (("read",), ("fetch",)) and not saves and "download" not in call.tool.lower():
+        # Its name starts with no verb that reads, so the adapter has taken its paths to be written.
+        named = tuple(
+            touch._replace(how="read") if touch.how in ("write", "remove") else touch for touch in named
+        )
+    named += tuple(touch for how, path in meaning.paths for touch in touches(how, path, folder))
+    inner: list[Part] = []
+    for command, where, _of_project in meaning.runs:
+        import shlex
+
+        inner += parts_of_line(
+            command if isinstance(command, str) else shlex.join(command), os.path.join(folder, where)
+        )
+    named += tuple(touch for part in inner for touch in part.touches if protected.refusal(touch))
+    whole_tool = Part(named, reason, effects=meaning.effects, does=meaning.does, domains=meaning.domains)
+    return [whole_tool._replace(inner=tuple(inner), unwaivable=any(part.unwaivable for part in inner))]
+
+
+def _parts_of_line(
+    line: str, folder: str, vendor: str, policy: Policy, workspace: Workspace, protected: Protected
+) -> list[Part]:
+    """The parts of a shell line, followed into the scripts that it runs."""
+    from sofagent_tui.core.policy.shell.walk import parts_of
+
+    def walked(text: str, where: str) -> list[Part]:
+        return parts_of(text, where, workspace, protected, policy.programs)
+
+    parts = walked(line, folder)
+    if not any(each.scripts for part in parts for each in part.with_inner()):
+        return parts
+    from sofagent_tui.core.policy.following import Follower
+
+    return list(map(Follower(parts, Places(workspace, protected, vendor), walked).followed, parts))
 
 
 def with_searched(part: Part, workspace: Workspace, stops: list[Callable[[str], bool]]) -> Iterator[Part]:

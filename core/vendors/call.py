@@ -79,6 +79,8 @@ class Effects(NamedTuple):
     """Keys of the input that only describe the call. Two calls that differ in nothing else are the same."""
     contents: tuple[str, ...] = ()
     """Keys of the input that hold file contents. A call that needed nobody is stored without them."""
+    urls: tuple[str, ...] | None = None
+    """For the vendor's own tools that read the web, the pages that it reads. A search has none."""
 
 
 class Verdict(NamedTuple):

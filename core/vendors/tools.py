@@ -92,6 +92,15 @@ def apply_patch(patch: str, key: str) -> Effects:
     return Effects("files" if paths else "other", writes=possible_paths(*paths), patch=patch, contents=(key,))
 
 
+def read_web(tool: str, arguments: dict[str, Any]) -> Effects:
+    """A vendor's own web search or fetch. The addresses are in `url`, or else somewhere in `prompt`."""
+    import re
+
+    url, prompt = arguments.get("url"), str(arguments.get("prompt", ""))
+    urls = [url] if isinstance(url, str) else re.findall(r"\bhttps?://\S+", prompt, re.IGNORECASE)
+    return unknown_tool(tool, arguments)._replace(urls=tuple(urls))
+
+
 def unknown_tool(tool: str, arguments: dict[str, Any]) -> Effects:
     """It never passes by itself, but what looks like a path among its arguments can have it refused."""
     from sofagent_tui.core.vendors.unknown_tools import effects

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.policy.marks import is_known, unmarked
 from sofagent_tui.core.policy.options import Arguments
-from sofagent_tui.core.policy.parts import Access
+from sofagent_tui.core.policy.parts import Access, Script
 from sofagent_tui.core.policy.reasons import excerpt
 
 
@@ -24,6 +24,8 @@ class Invocation(NamedTuple):
     """The program as the line has it, such as `./scripts/build.sh`."""
     assigned: tuple[str, ...] = ()
     """The `NAME=value` words before it."""
+    path: str = ""
+    """The program's path from `folder`, where the line gives one."""
 
     def variable(self, name: str) -> str:
         """The value that the command's own assignments give a variable. Empty if they give none."""
@@ -52,6 +54,7 @@ class Meaning(NamedTuple):
     domains: tuple[str, ...] = ()
     """The hosts that it reaches, in lower case."""
     runs: tuple[Run, ...] = ()
+    scripts: tuple[Script, ...] = ()
     contained: bool = False
     """No computed text of its arguments can reach a host that the agent chose."""
 

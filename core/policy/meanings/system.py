@@ -1,6 +1,5 @@
 """The shell's builtins, and programs that look at or act on processes, terminals and the desktop."""
 
-import os
 import re
 
 from sofagent_tui.core.base.i18n import say
@@ -44,13 +43,6 @@ def _declare(invocation: Invocation) -> Meaning:
     if arguments.has("-f", "-F") or arguments.operands and not arguments.has("-p"):
         return Meaning(("run",))
     return _printenv(invocation)
-
-
-def _source(invocation: Invocation) -> Meaning:
-    script = "".join(invocation.words[:1])
-    if script in ("/dev/stdin", "-") or not is_known(os.path.basename(script)):
-        return doing("unknown", say("runs text that the line does not spell out"))
-    return Meaning(("run",), paths=(("read", script),))
 
 
 def _trap(invocation: Invocation) -> Meaning:
@@ -131,12 +123,11 @@ def _date(invocation: Invocation) -> Meaning:
 PROGRAMS: Programs = {
     "wait read mapfile readarray getopts shift return break continue let unset unalias shopt setopt unsetopt"
     " emulate umask ulimit hash rehash jobs fg bg disown dirs popd pushd cd times caller compgen complete"
-    " help print whence where logout eval clear reset tput stty tty": "read",
+    " help print whence where logout clear reset tput stty tty": "read",
     "export declare typeset readonly": _declare,
     "local": "run",
     "alias": lambda each: UNKNOWN if any("=" in word for word in each.words) else Meaning(("read",)),
     "set": lambda each: Meaning(("read",)) if each.words else _ENVIRONMENT,
-    "source .": _source,
     "trap": _trap,
     "watch": _watch,
     "env": _ENVIRONMENT,

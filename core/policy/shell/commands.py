@@ -11,7 +11,16 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import NAME, git_root
 from sofagent_tui.core.policy.marks import OUTPUT, UNRESOLVED, VARIABLE, is_known, unmarked
 from sofagent_tui.core.policy.options import Arguments, Use
-from sofagent_tui.core.policy.parts import EVERYTHING, MAX_PATH, Access, FileFilter, Part, Touch, touches
+from sofagent_tui.core.policy.parts import (
+    EVERYTHING,
+    MAX_PATH,
+    Access,
+    FileFilter,
+    Part,
+    Script,
+    Touch,
+    touches,
+)
 from sofagent_tui.core.policy.protected import Protected
 from sofagent_tui.core.policy.shell import own_commands
 from sofagent_tui.core.policy.shell.keys import KEY_VARIABLES, used_keys
@@ -143,6 +152,7 @@ class PartCollector:
         part = Part(tuple(found), use.park_reason, words, named, tuple(run.layers), folder=run.folder)
         invoked = name_of(run.words, run.folder) or run.words[:1]
         part = part._replace(invoked=tuple(map(unmarked, invoked)))
+        part = part._replace(prints=_written_out(run))
         self.parts.append(self._with_meaning(part, run, use))
         if VARIABLE in whole or OUTPUT in whole and (run.prefix or run.words[0] not in PRINTERS):
             unsure = " ".join(word for word in (*run.prefix, *run.words) if not is_known(word))
@@ -159,7 +169,8 @@ class PartCollector:
 
         def meaning(words: list[str]) -> Meaning | None:
             program, assigned = os.path.basename(words[0]), tuple(filter(_is_assignment, run.prefix))
-            invocation = Invocation(program, words[1:], run.folder, run.fed, words[0], assigned)
+            path = run.spelt if words is run.words else words[0]
+            invocation = Invocation(program, words[1:], run.folder, run.fed, words[0], assigned, path)
             return meaning_of(invocation, self._taught)
 
         outer = [meaning(words) or Meaning(("read",)) for words in run.wrappers]
@@ -168,18 +179,36 @@ class PartCollector:
             own = Meaning(("run" if use.open_ended else "read",))
         elif own is None:
             # What a project's own script or environment starts is one of its tools.
-            trusted = self._in_project or any("run" in each.effects for each in outer)
-            own = Meaning(("run" if trusted else "unknown",))
+            trusted = self._in_project or any({"run", "install"} & set(each.effects) for each in outer)
+            unread = (Script(os.path.basename(unmarked(run.words[0])), "", run.folder),)
+            own = Meaning(("run",), scripts=unread) if trusted else Meaning(("unknown",))
+        elif own.effects == ("unknown",) and self._has_downloaded():
+            from sofagent_tui.core.policy.meanings.interpreters import COMPUTED
+
+            own = (
+                Meaning(("install",), say("runs code that it has just downloaded"))
+                if own == COMPUTED
+                else own
+            )
         named = [touch for how, word in own.paths for touch in self.touches(how, word, run.folder)]
         inner = [Part(effects=each.effects, does=each.does, domains=each.domains) for each in outer]
         for command, folder, of_project in own.runs:
             inner += self._run_inside(command, folder, of_project)
+        # What the line itself spells out is refused or unwaivable however it is wrapped.
+        named += [touch for each in inner for touch in each.touches if self._protected.refusal(touch)]
         return part._replace(
+            unwaivable=any(each.unwaivable for each in inner),
+            scripts=own.scripts,
             touches=(*part.touches, *named),
             effects=own.effects,
             does=own.does,
             domains=own.domains,
             inner=tuple(inner),
+        )
+
+    def _has_downloaded(self) -> bool:
+        return any(
+            part.domains and part.effects != ("run",) or "fetch" in part.effects for part in self.parts
         )
 
     def _run_inside(self, command: str | tuple[str, ...], folder: str, of_project: bool) -> list[Part]:
@@ -246,7 +275,7 @@ class PartCollector:
         run.words = wrapped.inner
         if wrapped.runner == "xargs":
             run.words = [*run.words, *(word + OUTPUT for word in run.fed.split()[:100] or ["…"])]
-        if wrapped.runner in ("env", "sudo", "time"):
+        if wrapped.runner in ("env", "sudo", "time", "cross-env"):
             count = next((n for n, word in enumerate(run.words) if not _is_assignment(word)), len(run.words))
             self._assignments(run, count)
             if not run.words:
@@ -379,6 +408,13 @@ class PartCollector:
         if name := self._protected.mention(text):
             reason = say("it mentions {name}, and the gate cannot tell what it does with it", name=name)
             self.parts.append(Part(park_reason=reason, unwaivable=True))
+
+
+def _written_out(run: _Run) -> str:
+    """The text that a command would put into a file, for the few where the line spells it out."""
+    if run.words == ["cat"] or run.words[0] == "tee":
+        return run.fed
+    return " ".join(run.words[1:]) if run.words[0] == "echo" and "\\" not in "".join(run.words) else ""
 
 
 def _is_assignment(word: str) -> bool:

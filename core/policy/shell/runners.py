@@ -83,6 +83,10 @@ def wrapping(words: list[str]) -> Wrapping | None:
     own = words[: len(words) - len(inner)]
     if runner == "env":
         inner = [*" ".join(arguments.values("-S", "--split-string")).split(), *inner]
+    elif runner == "dotenv" and inner[:1] == ["run"]:
+        inner = inner[2:] if inner[1:2] == ["--"] else inner[1:]
+    elif runner == "dotenv" and inner[:1] in (["list"], ["get"], ["set"], ["unset"]):
+        inner = ["printenv"]
     elif runner == "flock" and inner[:1] == ["-c"]:
         inner = ["sh", *inner]
     elif runner.startswith("uv") and arguments.has("-m"):

@@ -6,9 +6,10 @@ The gate and the audit both read it, so a new row teaches both.
 _UV = (
     "-qvn -pw= --with= --from= --python= --extra= --group= --package= --env-file< --frozen --locked"
     " --no-sync --no-project --isolated --all-extras --dev --no-dev --offline --quiet --active --project="
-    " --directory= -m"
+    " --directory= -m --with-requirements= --with-editable= --index= --index-url= --only-group="
+    " --no-group= --all-groups --all-packages --script"
 )
-_NPX = "-y --yes --no-install -p= --package="
+_NPX = "-yq --yes --no --no-install --quiet --offline --bun -pcw= --package= --call= --registry= --workspace="
 
 WRAPPERS = {
     "env": "-uCS= --unset= --chdir= --split-string= -i --ignore-environment",
@@ -37,7 +38,7 @@ WRAPPERS = {
     "uv tool run": _UV,
     "uvx": _UV,
     "pipx run": "--spec=",
-    "conda run": "-np=",
+    "conda run": "-np= --name= --prefix= --no-capture-output --live-stream",
     "poetry run": "",
     "pipenv run": "",
     "pdm run": "",
@@ -46,6 +47,13 @@ WRAPPERS = {
     "bundle exec": "",
     "npx": _NPX,
     "bunx": _NPX,
+    "pnpx": _NPX,
+    "bun x": _NPX,
+    "npm x": _NPX,
+    "cross-env": "",
+    "dotenv": "-o -e< -f< -cv=",
+    "env-cmd": "-f< -e=",
+    "xvfb-run": "-a --auto-servernum -nsfe= --server-args=",
     "npm exec": _NPX,
     "pnpm exec": _NPX,
     "pnpm dlx": _NPX,

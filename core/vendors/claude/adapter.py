@@ -84,6 +84,8 @@ def _edits_own_folders(call: Call) -> bool:
 
 
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:
+    if tool in ("WebSearch", "WebFetch"):
+        return tools.read_web(tool, arguments)
     purpose, path = text(arguments, "description") or "", text(arguments, "file_path")
     if tool in ("Bash", "Monitor") and (command := text(arguments, "command")) and "ws" not in arguments:
         return Effects("shell", command, purpose=purpose, remarks=("description",))

@@ -74,6 +74,8 @@ def parse(payload: dict[str, Any]) -> Event:
 
 
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:
+    if tool in ("web_search", "webrun"):
+        return tools.read_web(tool, arguments)
     command = text(arguments, "command")
     if tool == "Bash" and command:
         return Effects(

@@ -77,6 +77,8 @@ def _succeeded(tool: str, payload: dict[str, Any]) -> bool | None:
 
 
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:
+    if tool in ("WebSearch", "WebFetch"):
+        return tools.read_web(tool, arguments)
     if tool == "Shell" and (command := text(arguments, "command")):
         folder = text(arguments, "working_directory") or text(arguments, "cwd")
         purpose = text(arguments, "description") or ""

@@ -104,6 +104,8 @@ def _outcome(call: Call, response: dict[str, Any]) -> Outcome:
 
 
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:
+    if tool in ("google_web_search", "web_fetch"):
+        return tools.read_web(tool, arguments)
     path, folder = text(arguments, "file_path"), arguments.get("dir_path")
     if tool == "run_shell_command" and (command := text(arguments, "command")):
         purpose = text(arguments, "description") or ""

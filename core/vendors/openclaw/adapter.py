@@ -83,6 +83,8 @@ def parse(payload: dict[str, Any]) -> Event:
 
 
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:
+    if tool in ("web_search", "web_fetch"):
+        return tools.read_web(tool, arguments)
     path = text(arguments, "path")
     if tool == "exec" and (command := text(arguments, "command")):
         command, purpose = _exports(arguments.get("env")) + command, text(arguments, "title") or ""
