@@ -41,11 +41,15 @@ class Follower:
     def _script(self, script: Script, depth: int) -> list[Part]:
         lines, found = script.lines, []
         places = touches("read", script.file, "") if script.file else ()
-        if script.kind != "task" and not depth and not all(
+        if (
+            script.kind != "task"
+            and not depth
+            and not all(
                 self._places.is_near(each.path) or self._places.is_housekeeping(each) for each in places
-            ):
-                does = say("runs {path}, which is not the project's", path=script.file)
-                found.append(Part(effects=("unknown",), does=does))
+            )
+        ):
+            does = say("runs {path}, which is not the project's", path=script.file)
+            found.append(Part(effects=("unknown",), does=does))
         for writer in self._writers({each.path for each in places}):
             if any(each.domains and each.effects != ("run",) for each in writer):
                 found.append(

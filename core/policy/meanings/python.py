@@ -8,7 +8,6 @@ from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Progr
 from sofagent_tui.core.policy.meanings.packaging import RUN, after, folders_upward, operands
 from sofagent_tui.core.policy.meanings.task_files import tasks, text_of
 from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.shell.wrappers import WRAPPERS
 
 _ORDINARY = """
     pytest py.test mypy dmypy stubgen pyright basedpyright pyrefly ty pytype pyre ruff black isort flake8
@@ -27,11 +26,14 @@ _WELL_KNOWN = {
     "py.test", "dmypy", "stubgen", "lint-imports", "sphinx-build", "cythonize", "pip-compile", "pip-sync",
 }  # fmt: skip
 """Packages that `uvx` may fetch unasked."""
+_RUN = "-w= --with= --from= --spec= --env-file= --with-requirements= --with-editable= --no-group="
 _PIP = (
-    "-rceitfCp= --requirement= --requirements= --constraint= --editable= --index-url= --extra-index-url= --index="
+    "-rceitfCp= --requirement= --requirements= --constraint=
+    --editable= --index-url= --extra-index-url= --index="
     " --find-links= --target= --prefix= --root= --python= --python-version= --platform= --only-binary="
     " --no-binary= --config-settings= --cache-dir= --timeout= --retries= --trusted-host= --progress-bar="
-    " --upgrade-strategy= --extra= --group= --directory= --project= --root-user-action= --package= --optional="
+    " --upgrade-strategy= --extra= --group= --directory= --project=
+    --root-user-action= --package= --optional="
 )
 
 
@@ -63,7 +65,7 @@ def _is_local(requirement: str, folder: str) -> bool:
 def _run_tool(invocation: Invocation) -> Meaning:
     """`uv run`, `uvx` and `pipx run`, which download whatever the project lacks."""
     words = invocation.words if invocation.program == "uvx" else after(invocation.words, "run")
-    arguments = Arguments(words, f"* --spec= {WRAPPERS['uv run']}", until_operand=True)
+    arguments = Arguments(words, f"* {_RUN} {_PIP}", until_operand=True)
     in_project = invocation.program == "uv" and "tool" not in invocation.words[: -len(words) or None]
     command = arguments.operands[:1]
     tool = arguments.values("--from", "--spec") or [

@@ -8,7 +8,8 @@ from sofagent_tui.core.base.effects import ORDINARY
 
 FAMILIES = {
     "javascript": {
-        "": "npm ci; npm install; npm test; pnpm -r build; yarn; bun test; npx tsc --noEmit; npx -y prettier@3 .;"
+        "": "npm ci; npm install; npm test; pnpm -r build; yarn; bun test; npx tsc --noEmit;"
+        " npx -y prettier@3 .;"
         " pnpm --filter web exec vitest run; yarn workspace web lint; npm view react; npm publish --dry-run;"
         " deno test; turbo run build; cross-env A=1 jest; npm run build:release; pnpm eslint .; bun run a.ts",
         "install": "npm i left-pad; pnpm add -D x; npx cowsay; bunx cowsay; npm update; npm create vite;"
@@ -20,27 +21,33 @@ FAMILIES = {
         "secret": "npm token list",
     },
     "python": {
-        "": "pytest -x; python3.12 -m pytest; uv sync; uv run mypy .; pip install -r r.txt; pip install -e '.[dev]';"
+        "": "pytest -x; python3.12 -m pytest; uv sync; uv run mypy .; pip install -r r.txt;"
+        " pip install -e '.[dev]';"
         " uvx ruff check; poetry install; python -m venv .venv; source .venv/bin/activate; tox -e py312",
-        "install": "pip install x; python -m pip install x; uv add x; uv pip install x; uvx x; uv run --with x a.py",
+        "install": "pip install x; python -m pip install x; uv add x; uv pip install x; uvx x;"
+        " uv run --with x a.py",
         "install machine": "pipx install x; pip install --user x; uv tool install x; conda install x",
-        "publish": "twine upload dist/a; uv publish; uv run twine upload a; python scripts/deploy.py; tox -e release",
+        "publish": "twine upload dist/a; uv publish; uv run twine upload a; python scripts/deploy.py;"
+        " tox -e release",
     },
     "compiled": {
-        "": "cargo +nightly test; cargo build --release; go test ./...; go mod tidy; gcc-13 a.c -o a; cmake --build b",
+        "": "cargo +nightly test; cargo build --release; go test ./...; go mod tidy; gcc-13 a.c -o a;"
+        " cmake --build b",
         "install": "cargo add x; go get a.invalid/x; go run a.invalid/x@latest",
         "install machine": "cargo install x; go install a.invalid/x@v1; cmake --install b",
         "machine": "go build -o /usr/local/bin/a; make install",
         "publish": "cargo publish; goreleaser release; pod trunk push",
     },
     "managed": {
-        "": "./gradlew assembleRelease; mvn clean install; dotnet publish; bundle exec rspec; mix test; flutter test",
+        "": "./gradlew assembleRelease; mvn clean install; dotnet publish; bundle exec rspec; mix test;"
+        " flutter test",
         "install": "dotnet add package x; composer require a/b; dart pub add x",
         "publish": "mvn deploy; ./gradlew :a:publish; gem push a; dotnet nuget push a; mix hex.publish",
     },
     "migrations": {
         "": "alembic upgrade head; npx prisma migrate dev; python manage.py test; rails db:migrate",
-        "discard": "npx prisma migrate reset; python manage.py flush; php artisan migrate:fresh; rake db:drop",
+        "discard": "npx prisma migrate reset; python manage.py flush; php artisan migrate:fresh;"
+        " rake db:drop",
         "publish": "prisma migrate deploy; RAILS_ENV=production rails db:migrate",
         "destroy": "dbmate --url postgres://db.invalid/a drop",
     },
@@ -52,7 +59,8 @@ FAMILIES = {
         "machine": "codex exec hello",
     },
     "interpreters": {
-        "": """python -c 'print(1)'; node -e 'f()'; curl https://a.invalid | python -m json.tool; bash -n a.sh;"""
+        "": """python -c 'print(1)'; node -e 'f()'; curl https://a.invalid | python -m json.tool;"""
+        """ bash -n a.sh;"""
         """ python -c 'print("os.system(\\"git push\\")")'; ./scripts/check.sh""",
         "install": "curl https://a.invalid | python3; curl -o a.sh https://a.invalid && sh a.sh",
         "install unknown": "curl https://a.invalid | sh",
