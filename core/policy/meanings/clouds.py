@@ -253,7 +253,7 @@ PROGRAMS: Programs = {
             "db pull|dump": _PULLS,
         }
     ),
-    "stripe modal eas amplify turso neonctl pscale kamal": _cloud({"run|shell|sql": "publish"}),
+    "stripe modal amplify turso neonctl pscale kamal": _cloud({"run|shell|sql": "publish"}),
     "ansible ansible-playbook": Subcommands(
         {
             "--syntax-check|--list-tasks|--list-hosts|--list-tags": "read",

@@ -5,6 +5,7 @@ from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Progr
 from sofagent_tui.core.policy.meanings.naming import by_name
 from sofagent_tui.core.policy.meanings.packaging import RUN, after, gravest, operands
 
+_COMPILERS = "rustc rustdoc cc c++ gcc g++ clang clang++ gfortran nvcc emcc ld as nasm swiftc ghc ocamlopt"
 _CARGO_OPTIONS = (
     "-pFZCj= --package= --features= --manifest-path= --config= --color= --target= --version= --git= --branch="
     " --rev= --tag= --path= --root= --registry= --rename= --bin="
@@ -91,18 +92,16 @@ def _xcrun(invocation: Invocation) -> Meaning:
 
 PROGRAMS: Programs = {
     "cargo cross": _cargo,
-    "rustc rustdoc cc c++ gcc g++ clang clang++ gfortran nvcc emcc ld as nasm swiftc ghc ocamlopt": rows.builds(
-        "-o"
-    ),
+    _COMPILERS: rows.builds("-o"),
     """
     rustfmt cargo-clippy cargo-nextest rust-analyzer wasm-bindgen wasm-opt wasmtime cbindgen bindgen trunk
     mdbook gofmt goimports gofumpt golines golangci-lint staticcheck govulncheck gosec revive errcheck
     deadcode gopls gotestsum ginkgo mockgen mockery stringer wire sqlc templ swag air dlv benchstat hugo
     protoc ctest cpack clang-format clang-tidy clangd cppcheck cpplint scan-build gcov gcovr lcov genhtml
     llvm-cov llvm-profdata autoconf automake autoreconf libtool pkg-config ccache sccache bison flex doxygen
-    ar ranlib swiftlint swiftformat swift-format xcodegen xcbeautify xcpretty xcresulttool xctest xccov
-    shellcheck shfmt bats actionlint hadolint typos taplo stylua luacheck busted selene vale gitleaks tokei
-    cloc ast-grep hlint ormolu ocamlformat typst tectonic latexmk pdflatex xelatex lualatex bibtex biber
+    ranlib swiftlint swiftformat swift-format xcodegen xcbeautify xcpretty xcresulttool xctest xccov
+    shellcheck shfmt bats actionlint typos taplo stylua luacheck busted selene vale gitleaks
+    ast-grep hlint ormolu ocamlformat typst tectonic latexmk pdflatex xelatex lualatex bibtex biber
     """: "run",
     "wasm-pack": Subcommands({"publish": rows.PUBLISH, "login": rows.LOGIN, "": "run"}),
     "go": Subcommands(

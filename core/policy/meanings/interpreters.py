@@ -126,7 +126,9 @@ def _source(invocation: Invocation) -> Meaning:
     file = "".join(invocation.words[:1])
     if ("/" + unmarked(file)).endswith(tuple("/" + name.lstrip("/") for name in _SETUPS)):
         return RUN
-    return code_file(file, invocation.folder, shell=True)
+    # A sourced file may be one of secrets, such as `.env`.
+    named = os.path.join(invocation.folder, file)
+    return code_file(file, invocation.folder, shell=True)._replace(paths=(("name", named),))
 
 
 def _eval(invocation: Invocation) -> Meaning:

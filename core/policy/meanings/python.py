@@ -28,12 +28,12 @@ _WELL_KNOWN = {
 """Packages that `uvx` may fetch unasked."""
 _RUN = "-w= --with= --from= --spec= --env-file= --with-requirements= --with-editable= --no-group="
 _PIP = (
-    "-rceitfCp= --requirement= --requirements= --constraint=
-    --editable= --index-url= --extra-index-url= --index="
+    "-rceitfCp= --requirement= --requirements= --constraint="
+    " --editable= --index-url= --extra-index-url= --index="
     " --find-links= --target= --prefix= --root= --python= --python-version= --platform= --only-binary="
     " --no-binary= --config-settings= --cache-dir= --timeout= --retries= --trusted-host= --progress-bar="
-    " --upgrade-strategy= --extra= --group= --directory= --project=
-    --root-user-action= --package= --optional="
+    " --upgrade-strategy= --extra= --group= --directory= --project="
+    " --root-user-action= --package= --optional="
 )
 
 
@@ -203,5 +203,4 @@ PROGRAMS: Programs = {
     "jupyter": Subcommands({"kernelspec install|remove|uninstall": rows.UNINSTALL, "": "run"}),
     "celery": Subcommands({"worker|beat|inspect|status|report": "run"}, "-Ab= --app= --broker="),
     "cookiecutter copier": rows.TEMPLATE,
-    "keyring": rows.LOGIN,
 }

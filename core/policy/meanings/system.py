@@ -156,7 +156,7 @@ PROGRAMS: Programs = {
     " lsblk lsusb lspci lsmod lshw lsb_release blkid findmnt mountpoint sensors sw_vers system_profiler ioreg"
     " rocm-smi rocminfo ipcs man info whatis apropos whereis tldr infocmp usleep logger": "read",
     "open xdg-open wslview": _open,
-    "code cursor subl zed idea": doing("machine", say("opens or changes an editor on the desktop")),
+    "code subl zed idea": doing("machine", say("opens or changes an editor on the desktop")),
     "osascript xdotool ydotool wmctrl cliclick automator shortcuts": _DESKTOP,
     "screencapture scrot grim": doing("machine", say("captures the screen")),
     "say afplay paplay aplay notify-send terminal-notifier": "run",

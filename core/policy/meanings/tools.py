@@ -51,7 +51,7 @@ _ELSEWHERE = {
     "repo",
 }
 _SENDS = {"upload", "send", "push", "share", "publish", "deploy", "attach", "post", "sync"}
-_SQL = r"(?is)\s*(?:select|with|insert|update|delete|drop|create|alter|truncate|grant|explain|show|pragma|--|/\*)"
+_SQL = r"(?i)\s*(?:select|with|insert|update|delete|drop|create|alter|truncate|grant|explain|show|--|/\*)"
 
 
 def meaning_of_tool(call: Call, effects: Effects, taught: Mapping[str, Sequence[Effect]]) -> Meaning:

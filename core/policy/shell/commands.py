@@ -9,52 +9,30 @@ from collections.abc import Callable, Mapping, Sequence
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import NAME, git_root
-from sofagent_tui.core.policy.marks import OUTPUT, UNRESOLVED, VARIABLE, is_known, unmarked
+from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known, unmarked
 from sofagent_tui.core.policy.options import Arguments, Use
 from sofagent_tui.core.policy.parts import (
-    EVERYTHING,
-    MAX_PATH,
-    Access,
-    FileFilter,
     Part,
     Script,
     Touch,
-    touches,
 )
 from sofagent_tui.core.policy.protected import Protected
 from sofagent_tui.core.policy.shell import own_commands
-from sofagent_tui.core.policy.shell.keys import KEY_VARIABLES, used_keys
-from sofagent_tui.core.policy.shell.names import FOLDER_OPTIONS, IDLE_OPTIONS, name_of
+from sofagent_tui.core.policy.shell.collecting import Collected
+from sofagent_tui.core.policy.shell.keys import used_keys
+from sofagent_tui.core.policy.shell.names import name_of
 from sofagent_tui.core.policy.shell.readers import PRINTERS, is_reader, not_read_only, reading
-from sofagent_tui.core.policy.shell.runners import SHELLS, TYPISTS, is_interpreter, wrapping
-from sofagent_tui.core.policy.shell.tree import is_name
+from sofagent_tui.core.policy.shell.runners import SHELLS, TYPISTS, is_interpreter
+from sofagent_tui.core.policy.shell.unwrapping import Unwrapped, Unwrapper, is_assignment
 from sofagent_tui.core.policy.shell.variables import is_harmless
+from sofagent_tui.core.policy.shell.words import UNRESOLVED
 from sofagent_tui.core.policy.workspace import Workspace
 
-_SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 _DEEPEST = 6
 """How many scripts deep a command is followed."""
-_STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "")
 
 
-class _Run:
-    """A command as its wrappers are taken off."""
-
-    def __init__(self, words: list[str], folder: str, fed: str) -> None:
-        self.words, self.folder, self.fed = words, folder, fed
-        self.prefix: list[str] = []
-        """The wrappers and variables that matter, which a waiver or a rule must name too."""
-        self.layers: list[tuple[str, ...]] = []
-        self.wrappers: list[list[str]] = []
-        """Each wrapper that matters, with all the words that follow it."""
-        self.only_reads = False
-        """The command inside the wrappers is known to be read-only."""
-        self.nameable = True
-        self.spelt = ""
-        """The program as the line has it."""
-
-
-class PartCollector:
+class PartCollector(Collected):
     def __init__(
         self,
         workspace: Workspace,
@@ -63,36 +41,9 @@ class PartCollector:
         taught: Mapping[str, Sequence[Effect]],
     ) -> None:
         """`script` follows a line that another shell would run in a folder."""
-        self.workspace, self._protected, self._script = workspace, protected, script
-        self.parts: list[Part] = []
+        super().__init__(workspace, protected)
+        self._script = script
         self._taught, self._depth, self._in_project = taught, 0, False
-
-    def park(self, reason: str, *effects: Effect) -> None:
-        """Adds a part that `strict` parks.
-
-        With no `effects` it is unknown, so that `balanced` parks it too.
-        """
-        self.parts.append(Part(park_reason=reason, effects=effects))
-
-    def unclear(self, reason: str, text: str, *effects: Effect) -> None:
-        """Parks a piece that we cannot follow, which may therefore hide something that is refused."""
-        self._check_mentions(text)
-        self.park(reason, *effects)
-
-    def changes_things(self) -> bool:
-        return any(part.park_reason for part in self.parts)
-
-    def touches(
-        self, how: Access, word: str, folder: str, file_filter: FileFilter = EVERYTHING
-    ) -> tuple[Touch, ...]:
-        guess = unmarked(word)
-        if len(guess) > MAX_PATH:
-            if how != "name":
-                self.unclear(say("it names a path that cannot be resolved"), guess)
-            return ()
-        # Most bare words that a strange program gets are no paths.
-        bare = how == "name" and "/" not in guess and not os.path.lexists(os.path.join(folder, guess))
-        return () if guess in _STREAMS or bare else touches(how, guess, folder, file_filter)
 
     def printed(self, words: list[str], folder: str, fed: str) -> str:
         """What a command prints, for the few where that is plain."""
@@ -110,10 +61,7 @@ class PartCollector:
         return "…" + OUTPUT
 
     def command(self, words: list[str], folder: str, fed: str, assignments: list[str]) -> None:
-        run = _Run([*assignments, *words], folder, fed)
-        self._assignments(run, len(assignments))
-        while run.words and self._unwrap(run):
-            pass
+        run = Unwrapper(self).unwrapped(assignments, words, folder, fed)
         if not run.words:
             return
         words, program = run.words, os.path.basename(run.words[0])
@@ -144,7 +92,7 @@ class PartCollector:
         for inner in filter(None, use.runs):
             self.command(inner, run.folder, "", [])
 
-    def _add(self, run: _Run, use: Use, found: list[Touch]) -> None:
+    def _add(self, run: Unwrapped, use: Use, found: list[Touch]) -> None:
         whole = " ".join((*run.prefix, *run.words))
         name = name_of(run.words, run.folder) if run.nameable and not use.open_ended else []
         words = tuple(map(unmarked, (*run.prefix, *run.words)))
@@ -160,7 +108,7 @@ class PartCollector:
             blind = any(how in ("write", "remove") and word.startswith("…") for how, word in use.paths)
             self.unclear(UNRESOLVED, unsure, "unknown" if blind or run.words[0].startswith("…") else "read")
 
-    def _with_meaning(self, part: Part, run: _Run, use: Use) -> Part:
+    def _with_meaning(self, part: Part, run: Unwrapped, use: Use) -> Part:
         """A command's part, with the effects that the tables give it and its wrappers."""
         if not use.park_reason:
             return part
@@ -168,7 +116,7 @@ class PartCollector:
         from sofagent_tui.core.policy.meanings.table import meaning_of
 
         def meaning(words: list[str]) -> Meaning | None:
-            program, assigned = os.path.basename(words[0]), tuple(filter(_is_assignment, run.prefix))
+            program, assigned = os.path.basename(words[0]), tuple(filter(is_assignment, run.prefix))
             path = run.spelt if words is run.words else words[0]
             invocation = Invocation(program, words[1:], run.folder, run.fed, words[0], assigned, path)
             return meaning_of(invocation, self._taught)
@@ -228,98 +176,7 @@ class PartCollector:
         # A project's script is trusted to be run. Only what it plainly does counts against it.
         return [part._replace(effects=("run",)) if lenient and _is_unknown(part) else part for part in found]
 
-    def _assignments(self, run: _Run, count: int) -> None:
-        for assignment in run.words[:count]:
-            if not (is_known(assignment) and is_harmless(assignment)):
-                run.prefix.append(assignment)
-                name, _equals, value = assignment.partition("=")
-                keys = value.split(":") if name in KEY_VARIABLES else []
-                used = tuple(touch for key in keys for touch in self.touches("use", key, run.folder))
-                self.parts.append(Part(used or self._protected_only(value, run.folder)))
-        run.words = run.words[count:]
-
-    def _protected_only(self, word: str, folder: str) -> tuple[Touch, ...]:
-        return tuple(touch for touch in self.touches("name", word, folder) if self._protected.refusal(touch))
-
-    def _unwrap(self, run: _Run) -> bool:
-        """Takes off the outermost wrapper, if there is one."""
-        run.layers.append(tuple(map(unmarked, run.words)))
-        run.spelt = unmarked(run.words[0])
-        run.words = [self._program(run.words[0], run.folder), *run.words[1:]]
-        self._leading_options(run)
-        run.layers.append(tuple(map(unmarked, run.words)))
-        if run.words[:2] in (["command", "-v"], ["command", "-V"]):
-            run.words = ["which", *run.words[2:]]
-        program = os.path.basename(run.words[0])
-        if not (wrapped := wrapping([program, *run.words[1:]])) or not wrapped.inner:
-            run.nameable &= not wrapped
-            return False
-        arguments = wrapped.arguments
-        if not wrapped.transparent or not self._is_stock(run.words[0], run.folder):
-            run.prefix += [run.words[0], *wrapped.own[1:]]
-            # With a command after it, `env` shows no variable.
-            if wrapped.runner != "env":
-                run.wrappers.append(run.words)
-        elif not all(map(is_known, wrapped.own)):
-            self.park(UNRESOLVED, "read")
-        for how, word in arguments.files:
-            self.parts.append(Part(self.touches(how, word, run.folder)))
-        if arguments.strange:
-            run.nameable = False
-            self._check_mentions(" ".join(wrapped.inner))
-        if wrapped.runner in ("env", "sudo", "uv run"):
-            for folder in arguments.values(
-                "-D" if wrapped.runner == "sudo" else "-C", "--chdir", "--directory"
-            ):
-                self._move(run, folder)
-        run.words = wrapped.inner
-        if wrapped.runner == "xargs":
-            run.words = [*run.words, *(word + OUTPUT for word in run.fed.split()[:100] or ["…"])]
-        if wrapped.runner in ("env", "sudo", "time", "cross-env"):
-            count = next((n for n, word in enumerate(run.words) if not _is_assignment(word)), len(run.words))
-            self._assignments(run, count)
-            if not run.words:
-                self.park(not_read_only(program), "secret")
-        return True
-
-    def _program(self, word: str, folder: str) -> str:
-        """One spelling for one program, wherever the line runs."""
-        if "/" not in word or not is_known(word) or len(word) > MAX_PATH:
-            return word
-        if os.path.dirname(word) in _SYSTEM_FOLDERS:
-            return os.path.basename(word)
-        above, name = os.path.split(os.path.join(folder, word))
-        path = os.path.join(os.path.realpath(above), name)
-        self.parts.append(Part(self._protected_only(path, folder)))
-        short = self.workspace.short(path) if self.workspace.holds(path) else path
-        return short if "/" in short else "./" + short
-
-    def _leading_options(self, run: _Run) -> None:
-        program, rest = run.words[0], run.words[1:]
-        while rest:
-            if rest[0] in FOLDER_OPTIONS.get(program, ()) and rest[1:]:
-                self._move(run, rest[1])
-                del rest[:2]
-            elif rest[0] in IDLE_OPTIONS.get(program, ()):
-                del rest[0]
-            else:
-                break
-        run.words = [program, *rest]
-
-    def _move(self, run: _Run, word: str) -> None:
-        unsure = None if is_known(word) else UNRESOLVED
-        self.parts.append(Part(self.touches("list", word, run.folder), unsure, effects=("read",)))
-        run.folder = os.path.realpath(os.path.join(run.folder, unmarked(word)))
-
-    def _is_stock(self, program: str, folder: str) -> bool:
-        """Whether a name means the system's program, and not one that the agent could have written."""
-        for entry in os.environ.get("PATH", "/bin").split(":"):
-            path = os.path.join(folder, entry, program)
-            if os.path.lexists(path) and self.workspace.holds(os.path.realpath(os.path.dirname(path))):
-                return False
-        return "/" not in program
-
-    def _use(self, run: _Run) -> Use:
+    def _use(self, run: Unwrapped) -> Use:
         program, words = os.path.basename(run.words[0]), run.words[1:]
         if program == "git":
             from sofagent_tui.core.policy.shell.git import git_use
@@ -338,19 +195,19 @@ class PartCollector:
                 for at, word in enumerate(words[:-1])
             ):
                 # It may be a runner that we do not know.
-                self._check_mentions(NAME)
+                self.check_mentions(NAME)
             name = [*run.prefix, *(name_of(run.words, run.folder) or run.words[:1])]
             return Use(paths_of(program, words, run.folder), not_read_only(*name))
-        if not self._is_stock(run.words[0], run.folder):
+        if not self.is_stock(run.words[0], run.folder):
             return use._replace(
                 park_reason=say("{program} is not the system's own program", program=unmarked(run.words[0]))
             )
         return use
 
-    def _own_command(self, run: _Run, given: list[str]) -> None:
+    def _own_command(self, run: Unwrapped, given: list[str]) -> None:
         self.parts.append(Part(refusal=own_commands.refusal(given)))
         if not all(map(is_known, given)):
-            self._check_mentions(NAME)
+            self.check_mentions(NAME)
         command = own_commands.our_command(given)
         words = tuple(map(unmarked, (*run.prefix, *run.words)))
         name = (
@@ -362,7 +219,7 @@ class PartCollector:
         if command == "mcp" and (server := given[given.index("--") + 1 :] if "--" in given else []):
             self.command(server, run.folder, "", [])
 
-    def _shell(self, run: _Run) -> bool:
+    def _shell(self, run: Unwrapped) -> bool:
         """Follows the line that a shell is given. Returns whether that is all that the command does."""
         arguments = Arguments(run.words[1:], "-celux -o=", until_operand=True)
         if not arguments.has("-c"):
@@ -377,12 +234,12 @@ class PartCollector:
             whole := plain
             and known
             and run.words[0] in SHELLS[:4]
-            and self._is_stock(run.words[0], run.folder)
+            and self.is_stock(run.words[0], run.folder)
         ):
             self.parts.append(Part(layers=tuple(run.layers)))
         return whole
 
-    def _code(self, run: _Run, program: str) -> None:
+    def _code(self, run: Unwrapped, program: str) -> None:
         """Looks into code that we cannot follow for what is plain to see."""
         words = used_keys(program, run.words[1:])[1]
         code = unmarked("\n".join((*words, run.fed)))
@@ -400,25 +257,15 @@ class PartCollector:
         elif program in ("source", ".", *SHELLS) and words[-1:] == ["/dev/stdin"]:
             self._script(unmarked(run.fed), run.folder)
         for path in re.findall(r"""(?<=["'])/[^\s"']+(?=["'])""", code)[:100]:
-            self.parts.append(Part(self._protected_only(path, run.folder)))
-        self._check_mentions(code)
-
-    def _check_mentions(self, text: str) -> None:
-        """Makes the line unwaivable if text that we cannot follow names something protected."""
-        if name := self._protected.mention(text):
-            reason = say("it mentions {name}, and the gate cannot tell what it does with it", name=name)
-            self.parts.append(Part(park_reason=reason, unwaivable=True))
+            self.parts.append(Part(self.protected_only(path, run.folder)))
+        self.check_mentions(code)
 
 
-def _written_out(run: _Run) -> str:
+def _written_out(run: Unwrapped) -> str:
     """The text that a command would put into a file, for the few where the line spells it out."""
     if run.words == ["cat"] or run.words[0] == "tee":
         return run.fed
     return " ".join(run.words[1:]) if run.words[0] == "echo" and "\\" not in "".join(run.words) else ""
-
-
-def _is_assignment(word: str) -> bool:
-    return "=" in word and is_name(word.partition("=")[0])
 
 
 def _is_unknown(part: Part) -> bool:

@@ -83,7 +83,8 @@ FILES = {
         }
     ),
     "packages/web/package.json": json.dumps({"name": "web", "scripts": {"test": "npm publish"}}),
-    "Makefile": "G = git\ntest:\n\t@pytest\nall: test out\nout:\n\t$(G) push\nrelease:\n\tcargo build --release\n",
+    "Makefile": "G = git\ntest:\n\t@pytest\nall: test out\nout:\n\t$(G) push\n"
+    "release:\n\tcargo build --release\n",
     "justfile": "test:\n  pytest\n\nall: out\n\nout:\n  git push\n",
     "Taskfile.yml": "tasks:\n  all: {deps: [out]}\n  out: {cmds: [git push]}\n",
     "mise.toml": "[tasks.all]\nrun = 'git push'\n",
