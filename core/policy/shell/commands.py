@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.home import NAME, git_root
-from sofagent_tui.core.policy.marks import OUTPUT, VARIABLE, is_known, unmarked
+from sofagent_tui.core.policy.marks import OUTPUT, UNRESOLVED, VARIABLE, is_known, unmarked
 from sofagent_tui.core.policy.options import Arguments, Use
 from sofagent_tui.core.policy.parts import (
     Part,
@@ -25,7 +25,6 @@ from sofagent_tui.core.policy.shell.readers import PRINTERS, is_reader, not_read
 from sofagent_tui.core.policy.shell.runners import SHELLS, TYPISTS, is_interpreter
 from sofagent_tui.core.policy.shell.unwrapping import Unwrapped, Unwrapper, is_assignment
 from sofagent_tui.core.policy.shell.variables import is_harmless
-from sofagent_tui.core.policy.shell.words import UNRESOLVED
 from sofagent_tui.core.policy.workspace import Workspace
 
 _DEEPEST = 6

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sofagent_tui.core.policy.marks import OUTPUT, is_known, unmarked
+from sofagent_tui.core.policy.marks import OUTPUT, UNRESOLVED, is_known, unmarked
 from sofagent_tui.core.policy.parts import (
     MAX_PATH,
     Part,
@@ -16,7 +16,6 @@ from sofagent_tui.core.policy.shell.readers import not_read_only
 from sofagent_tui.core.policy.shell.runners import wrapping
 from sofagent_tui.core.policy.shell.tree import is_name
 from sofagent_tui.core.policy.shell.variables import is_harmless
-from sofagent_tui.core.policy.shell.words import UNRESOLVED
 
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 
