@@ -6,7 +6,8 @@ VARIABLE, OUTPUT = "\ud900", "\ud901"
 """The value of a variable that the line does not set, and what a command prints."""
 SOME_VALUE, SOME_OUTPUT, SOME_NUMBER = "…" + VARIABLE, "…" + OUTPUT, "0" + OUTPUT
 """Pieces of a word at which there is no guessing."""
-LOST = "…" + VARIABLE + OUTPUT + VARIABLE + OUTPUT
+_LOST = "\ud905"
+LOST = "…" + _LOST + VARIABLE
 """The value of a variable that may have too many values to follow."""
 UNRESOLVED = say("the gate cannot tell what a variable or substitution stands for")
 
@@ -17,9 +18,9 @@ def is_known(word: str) -> bool:
 
 def unmarked(word: str) -> str:
     """The best guess at a word."""
-    return word.replace(VARIABLE, "").replace(OUTPUT, "")
+    return word.replace(VARIABLE, "").replace(OUTPUT, "").replace(_LOST, "")
 
 
 def marks_of(word: str) -> str:
     """The marks that a word carries, to be put on what is made from it."""
-    return LOST[1:] if LOST[1:] in word else VARIABLE * (VARIABLE in word) + OUTPUT * (OUTPUT in word)
+    return "".join(mark for mark in (_LOST, VARIABLE, OUTPUT) if mark in word)

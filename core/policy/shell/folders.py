@@ -26,11 +26,15 @@ def change_folder(words: list[str], expander: Scope) -> list[State]:
         target = state.folder.replace(operands[0], operands[1], 1)
     else:
         target = operands[0] if operands else "".join(expander.variable("HOME"))
-    searched = os.environ.get("CDPATH") and not target.startswith(("/", "./", "../"))
+    bases = "".join(state.value("CDPATH") or os.environ.get("CDPATH", ""))
+    if searched := bases and not target.startswith(("/", "./", "../")):
+        choices = (os.path.join(state.folder, unmarked(base), unmarked(target)) for base in bases.split(":"))
+        target = next(filter(os.path.isdir, choices), target)
     if unsure := len(operands) > 1 or not is_known(target) or target.startswith(("-", "+")) or searched:
         collector.park(say("the gate cannot tell where {command} leads", command=words[0]), "read")
     found = touches("list", unmarked(target), state.folder)
     places = [found[0].spelt] if len(found) == 1 and "-P" not in words else [each.path for each in found]
+    expander.walk.budget.spend(len(collector.parts) // 4)
     sure = not unsure and all(_is_there(place, state.folder, collector.parts) for place in places)
     collector.parts.append(Part(found, layers=(tuple(map(unmarked, words)),)))
     moved = state.setting("OLDPWD", state.folder).setting("PWD", None)

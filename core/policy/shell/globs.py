@@ -68,8 +68,8 @@ def _sequence(text: str) -> list[str]:
     return [str(item).zfill(max(len(ends[1]), len(ends[2])) if padded else 0) for item in items]
 
 
-def matches(pattern: str, folder: str, budget: Budget) -> list[str]:
-    """The paths that a pattern stands for, in bash or in zsh."""
+def matches(pattern: str, folder: str, budget: Budget, hidden: bool) -> list[str]:
+    """The paths that a pattern stands for, in bash or in zsh. With `hidden`, `*` matches a leading dot."""
     paths = [""]
     for position, name in enumerate(names := pattern.replace(QUOTE, "").split("/")):
         slash = "/" if position < len(names) - 1 else ""
@@ -90,7 +90,7 @@ def matches(pattern: str, folder: str, budget: Budget) -> list[str]:
             budget.spend(len(entries))
             # Before version 5.2, bash lets `.*` match `..`.
             for entry in [*entries, ".."]:
-                if (dotted or entry[0] != ".") and wanted.fullmatch(entry):
+                if (dotted or entry[0] != "." or hidden and entry != "..") and wanted.fullmatch(entry):
                     whole = os.path.join(folder, path, entry)
                     if not slash or os.path.isdir(whole):
                         paths.append(path + entry + slash)

@@ -25,6 +25,8 @@ class Reading:
         self.collector, self._zsh = collector, zsh
         self.budget = Budget()
         self.flawed = self.zsh_differs = False
+        self.globs_dots = False
+        """Whether the line has set the option with which `*` matches hidden files too."""
         self.functions: dict[str, Command] = {}
         self.uncalled: dict[str, State] = {}
         """The functions that nothing has called yet, and where they were defined."""

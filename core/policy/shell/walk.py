@@ -168,6 +168,8 @@ class Walk(Reading):
             "[[",
         ):
             self.give_up()
+        if program in ("shopt", "setopt", "set"):
+            self.globs_dots |= "dot" in "".join(words).lower()
         if program in _MOVES:
             from sofagent_tui.core.policy.shell.folders import change_folder
 

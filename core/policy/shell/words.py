@@ -133,7 +133,8 @@ class Expander(Scope):
             from sofagent_tui.core.policy.shell.globs import matches
 
             pattern = unmarked(field).replace(_NO_ITEMS, "").partition("\0")[0]
-            if found := matches(pattern, self.state.folder, self.walk.budget):
+            hidden = self.walk.globs_dots or "GLOBIGNORE" in self.state.variables
+            if found := matches(pattern, self.state.folder, self.walk.budget, hidden):
                 return [path + marks_of(field) for path in found]
         # A program sees no more of an argument than what stands before a NUL.
         return [_text(field).partition("\0")[0]]

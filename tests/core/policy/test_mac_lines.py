@@ -50,6 +50,7 @@ SHOW_A_SECRET = {
         "echo 'cat .env' | sh <<E\nls\nE",
         "echo 'cat .env' > /dev/null | sh",
         "typeset API_TOKEN",
+        "set -o globdots; cat *",
     ],
     "bsd": [
         "cut -c1- README.md -d ~/.aws/credentials",
@@ -81,6 +82,9 @@ SHOW_A_SECRET = {
         "f=a; for i in $(seq 2); do cat $f; f=.env; done",
         "case a in a) f=.env;& b) cat $f;; esac",
         "printf -v f %s .env; cat $f",
+        "shopt -s dotglob; cat *",
+        "GLOBIGNORE=x; cat *",
+        "CDPATH=~; cd .aws; cat credentials",
         "sort --files0-from=.env",
         "grep -d recurse x ~",
     ],
