@@ -31,6 +31,7 @@ async def test_a_first_run_says_what_it_found_and_offers_to_connect(world):
         await ui.see("Claude Code is connected", "gate on · balanced")
         await ui.press("escape")
         await ui.gone("Connect an agent")
+        await ui.see("Start or restart a connected one")
     assert json.loads(settings.read_text()).keys() == {"model", "hooks"}
 
 

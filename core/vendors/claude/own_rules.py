@@ -10,7 +10,8 @@ from typing import Any
 from sofagent_tui.core.base.fields import inner
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.locations import Places
-from sofagent_tui.core.files.jsonfile import read_object
+from sofagent_tui.core.files.jsonfile import parse_object
+from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.vendors.claude.installer import Claude
 from sofagent_tui.core.vendors.offers import CHANGING, Offer, Reach, Source, literal
 
@@ -33,7 +34,8 @@ def offers(places: Places) -> Iterator[Offer]:
     mode = None
     sandbox: dict[str, Any] = {}
     for source in (each for each in sources.values() if os.path.lexists(each.file)):
-        settings = read_object(source.file)
+        text = read_text(source.file)
+        settings = parse_object(text, source.file) if text.strip() else {}
         for key, action in _ACTIONS.items():
             for entry in source.items(settings, f"permissions.{key}"):
                 yield from _permission(source, entry, action)

@@ -117,12 +117,13 @@ def _in_short(fields: dict[str, Any]) -> str:
 
 def _translated(rule: _Rule, excepted: bool) -> Offer:
     source, original, fields = rule
-    action, reach = _ACTIONS.get(str(fields.get("decision")), "park"), _reach(fields)
+    action, reach = _ACTIONS.get(str(fields.get("decision"))), _reach(fields)
+    if action is None:
+        return source.skip(original, say("its decision must be allow, ask_user or deny"), reach)
     prefixes = _each(fields.get("commandPrefix"))
     exact = (
         _NARROWING.isdisjoint(fields)
         and "default" in (_each(fields.get("modes")) or ["default"])
-        and str(fields.get("decision")) in _ACTIONS
         and _tools(fields) is not None
     )
     if not exact and not (prefixes and action != "pass"):

@@ -106,6 +106,26 @@ def test_domains_keep_their_tool_and_their_action(world, imported, enabled):
     ]
 
 
+def test_a_domain_rule_is_held_against_the_host_of_a_fetch(world, imported, verdict, holds):
+    world.write(".claude/settings.local.json", "\n")
+    hosts = {"allow": "docs.example", "ask": "wiki.example", "deny": "*.paste.example"}
+    settings = permissions(**{key: [f"WebFetch(domain:{host})"] for key, host in hosts.items()})
+    sandbox = {
+        "enabled": True,
+        "network": {"allowedDomains": ["api.example"], "deniedDomains": ["x.example"]},
+    }
+    imported("claude", CLAUDE, {**settings, "sandbox": sandbox})
+    fetched = "docs.example", "docs.example.other.example", "wiki.example", "a.paste.example"
+    states = [verdict({"url": f"https://{host}/a", "prompt": "x"}, "WebFetch").state for host in fetched]
+    assert states == ["passed", "parked", "parked", "refused"]
+    holds(
+        "claude",
+        passed=["curl https://api.example/a"],
+        parked=["curl -d @a https://api.example/a", "curl https://docs.example/a"],
+        refused=["curl https://x.example/a"],
+    )
+
+
 def test_a_rule_that_holds_a_secret_is_neither_saved_nor_shown(world, imported):
     token = "ghp_" + "aB3x" * 9
     skipped = imported("codex", CODEX, f'prefix_rule(["deploy", "{token}"])')
@@ -199,6 +219,7 @@ def test_geminis_policies_and_lists(world, imported, holds, verdict):
             policy(("allow", 1, 'commandPrefix = "ship"'), ("deny", 2, 'toolName = "*"\nargsPattern = "x"')),
         ),
         (GEMINI, policy(("allow", 1, 'commandPrefix = ""'))),
+        (GEMINI, policy(("Allow", 1, 'commandPrefix = "ship"'))),
         (GEMINI, policy(("allow", 1, 'toolName = "glob"\ncommandPrefix = "ship"'))),
         (".gemini/policies/a.toml", policy(("allow", 1, 'commandPrefix = "ship"'))),
         (".gemini/settings.json", {"tools": {"allowed": ["run_shell_command(ship)"]}}),
@@ -210,6 +231,7 @@ def test_geminis_policies_and_lists(world, imported, holds, verdict):
         "regex",
         "arguments",
         "empty",
+        "misspelt",
         "other tool",
         "project's policy",
         "untrusted project",

@@ -96,6 +96,8 @@ class OverviewPane(Pane):
             [need for need in board.needs() if self.matches(local(need.what), local(need.detail))]
         )
         no_agent = say("No agent has been seen. To gate one: sofagent-tui connect claude")
+        if board.survey and board.survey.connected:
+            no_agent = say("No agent has been seen. Start or restart a connected one, and it shows here.")
         self.agents.empty = (
             say("Nothing matches the filter.") if self.filter else no_agent if board.agents else reading
         )
