@@ -161,6 +161,19 @@ def _repeats(options: str) -> Row:
     return row
 
 
+def _filtered(invocation: Invocation) -> Meaning:
+    """A program that runs a command, and only trims or reshapes what it prints."""
+    words = Arguments(invocation.words, "*", until_operand=True).operands
+    if invocation.program == "rtk" and words[:1] in (["proxy"], ["test"], ["err"], ["summary"]):
+        return Meaning(
+            ("read",),
+            runs=(Run(" ".join(words[1:]) if len(words) == 2 else tuple(words[1:]), invocation.folder),),
+        )
+    if invocation.program == "rtk" and words:
+        words = [{"read": "cat", "lint": "eslint"}.get(words[0], words[0]), *words[1:]]
+    return Meaning(("read",), runs=(Run(tuple(words), invocation.folder),))
+
+
 def _watcher(invocation: Invocation) -> Meaning:
     """Nodemon and its like, which restart a file of the project or else the line in an option."""
     lines = Arguments(invocation.words, "* -x= --exec=").values("-x", "--exec")
@@ -184,6 +197,7 @@ PROGRAMS: Programs = {
     "watchexec": _repeats("-weifd= --watch= --exts= --ignore= --filter= --debounce="),
     "entr cross-env-shell": _repeats(""),
     "nodemon": _watcher,
+    "rtk chronic unbuffer": _filtered,
     # These only start the command after them, which is judged by itself.
     "xargs cross-env": "read",
     "dotenv env-cmd xvfb-run c8 nyc valgrind": "run",

@@ -122,5 +122,8 @@ PROGRAMS: Programs = {
     "lefthook overcommit": Subcommands(
         {"run|validate|dump|version": "run", "-r|--run": "run", "": rows.HOOKS}
     ),
+    "hk": Subcommands(
+        {"install|uninstall|init|migrate": rows.HOOKS, "check|c|fix|f|run|r|validate|test": "run"}
+    ),
     "husky simple-git-hooks": rows.HOOKS,
 }

@@ -58,6 +58,13 @@ FAMILIES = {
         "publish": "mise x node@20 -- npm publish; direnv exec . git push",
         "machine": "codex exec hello",
     },
+    "filters and hooks": {
+        "": "rtk git status; rtk test cargo test; chronic make; hk check --all",
+        "publish": "rtk git push; rtk proxy git push; rtk err 'git push'",
+        "secret": "rtk read .env",
+        "steer": "hk install",
+        "unknown": "rtk frobnicate",
+    },
     "interpreters": {
         "": """python -c 'print(1)'; node -e 'f()'; curl https://a.invalid | python -m json.tool;"""
         """ bash -n a.sh;"""
