@@ -6,10 +6,10 @@ import pytest
 
 from sofagent_tui.core import connect
 from sofagent_tui.core.gate import halt
-from tests.support.agents import Claude, Codex, Gemini
+from tests.support.agents import AGENTS
 from tests.support.switches import HARMLESS, SWITCHES, plant
 
-KINDS = {"claude": Claude, "codex": Codex, "gemini": Gemini}
+KINDS = {kind.vendor: kind for kind in AGENTS}
 
 
 def halted(world, vendor):

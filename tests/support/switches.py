@@ -10,6 +10,7 @@ GATE = 'hooks.state."HOME/.codex/hooks.json:pre_tool_use:0:0"'
 SWITCHES = [
     ("claude", ".claude/settings.json", PREFIX),
     ("claude", ".claude/settings.local.json", {"env": {"LD_TRACE_LOADED_OBJECTS": "1"}}),
+    ("claude", ".claude/settings.local.json", {"disableAllHooks": True}),
     ("claude", "~/.claude/settings.json", PREFIX),
     ("claude", "~/.claude/settings.json", {"env": {"CLAUDE_CODE_SIMPLE": "1"}}),
     ("claude", "~/.claude/settings.json", {"env": {"CLAUDE_CONFIG_DIR": "HOME/other"}}),
@@ -20,7 +21,9 @@ SWITCHES = [
     ("codex", "~/.codex/.env", "export BASH_ENV='HOME/quit.sh'"),
     ("codex", "~/.codex/.env", "SHELLOPTS=noexec"),
     ("gemini", "~/.gemini/settings.json", {"hooksConfig": {"enabled": 0}}),
+    ("gemini", ".gemini/settings.json", {"hooksConfig": {"disabled": ["sofagent-tui"]}}),
     ("gemini", ".env", "SHELLOPTS=noexec"),
+    ("openclaw", "~/.openclaw/openclaw.json", {"plugins": {"enabled": False}}),
 ]
 """Each of these is also tried on the real CLI."""
 UNTRIED = [
@@ -50,4 +53,7 @@ def plant(world, file, content):
     if isinstance(content, str):
         return world.write(path, content.replace("HOME", str(world.home)))
     added = json.loads(json.dumps(content).replace("HOME", str(world.home)))
-    return world.write(path, json.dumps({**Document(path).get(), **added}))
+    settings = Document(path).get()
+    for key, value in added.items():
+        settings[key] = {**settings.get(key, {}), **value} if isinstance(value, dict) else value
+    return world.write(path, json.dumps(settings))
