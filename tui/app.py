@@ -26,6 +26,7 @@ from sofagent_tui.tui.host import Host
 from sofagent_tui.tui.keyboard import Keyboard
 from sofagent_tui.tui.live import Live
 from sofagent_tui.tui.monitors import MONITORS
+from sofagent_tui.tui.notifying import Style, chosen_style, notification
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.requests import Requests
 from sofagent_tui.widgets.bar import Bar
@@ -74,6 +75,7 @@ class Panel(App[None], inherit_bindings=False):
         self._status: dict[str, Line] = {"mode": Span(say("read-only"), "warn")} if services.read_only else {}
         self._mounting: list[tuple[Awaitable[object], Callable[[], None]]] = []
         self._top, self._body, self._foot = Bar(), Widget(id="body"), Bar()
+        self._alert_style: Style = "auto"
         self._apply_settings(theme)
 
     def _apply_settings(self, theme: str | None) -> None:
@@ -82,6 +84,7 @@ class Panel(App[None], inherit_bindings=False):
         try:
             settings = self.services.settings()
             chosen = settings.choice("theme", PALETTES, chosen)
+            self._alert_style = chosen_style(settings)
             self.actions = remapped(settings.section("keys"))
         except EXPECTED as error:
             self.message = marked("bad", cause(error))
@@ -141,6 +144,12 @@ class Panel(App[None], inherit_bindings=False):
         """Says something above the footer until the next key. `tone` is `ok`, `warn` or `bad`."""
         self.message = marked(tone, message) if tone and isinstance(message, str) else message
         self.redraw()
+
+    def alert(self, text: str) -> None:
+        """Rings the bell, and has the terminal show `text` on the desktop."""
+        self.bell()
+        if self._driver and not self.is_headless:
+            self._driver.write(notification(text, self._alert_style))
 
     def set_badge(self, pane: str, badge: Line) -> None:
         self._badges[pane] = badge

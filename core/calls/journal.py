@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from sofagent_tui.core.base.i18n import pack
 from sofagent_tui.core.base.masked_json import Masked, mask_json, masked_json
 from sofagent_tui.core.base.secrets import mask
-from sofagent_tui.core.calls.records import CALL_FLAGS, RECENT, Record
+from sofagent_tui.core.calls.records import CALL_FLAGS, RECENT, CallOutcome, Record
 from sofagent_tui.core.calls.summaries import summary_of, without_contents
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import project_of
@@ -145,37 +145,43 @@ def succeed(store: Store, earlier: Record | None, call: Call) -> Call:
 
 def note_unsent(store: Store, call_id: str, why: str, now: float) -> None:
     """Records that a call which was free to run never reached its tool."""
+    note_ending(store, call_id, "unsent", str(why), now)
+
+
+def note_ending(store: Store, call_id: str, outcome: CallOutcome, detail: str, now: float) -> None:
+    """Records how one call ended."""
     with store.writing(durable=False) as db:
         db.execute(
-            "UPDATE calls SET outcome = 'unsent', outcome_detail = ?, ended_at = ? WHERE id = ?",
-            (storable(mask(str(why))), now, call_id),
+            "UPDATE calls SET outcome = ?, outcome_detail = ?, ended_at = ? WHERE id = ?",
+            (outcome, storable(mask(detail)) or None, now, call_id),
         )
 
 
-def note_outcome(store: Store, outcome: Outcome, now: float) -> None:
-    """Records how a call ended, on the session's latest row for that call that has no outcome yet."""
+def note_outcome(store: Store, outcome: Outcome, now: float) -> str | None:
+    """Records how a call ended, on the session's latest row for that call that has no outcome yet.
+
+    Returns the row's id if the call had been parked, and ran although nobody answered it here.
+    """
     call = outcome.call
     value: str | int
     if call.vendor_id:
         same, value = "vendor_id = ?", storable(call.vendor_id)
     else:
         same, value = "checksum = ? AND state != 'parked'", checksum(call, effects_of(call))
+    ending: CallOutcome = "ran" if outcome.ok is None else "ok" if outcome.ok else "failed"
     # An error often repeats the command, or a word of it.
     detail = outcome.detail and without_contents(call, effects_of(call)).mask_start(outcome.detail, 500)
     with store.writing(durable=False) as db:
-        db.execute(
-            "UPDATE calls SET outcome = ?, outcome_detail = ?, ended_at = ?"
-            f" WHERE seq = (SELECT seq FROM calls WHERE {RECENT} AND {same} AND outcome IS NULL"
-            " ORDER BY state IN ('approved', 'waived', 'passed') DESC, seq DESC LIMIT 1)",
-            (
-                {True: "ok", False: "failed", None: "ran"}[outcome.ok],
-                storable(detail) or None,
-                now,
-                call.vendor,
-                call.session and storable(call.session),
-                value,
-            ),
-        )
+        row = db.execute(
+            "SELECT id, deadline IS NOT NULL AND state IN ('parked', 'expired', 'abandoned', 'passed')"
+            f" AS unanswered FROM calls WHERE {RECENT} AND {same} AND outcome IS NULL"
+            " ORDER BY state IN ('approved', 'waived', 'passed') DESC, seq DESC LIMIT 1",
+            (call.vendor, call.session and storable(call.session), value),
+        ).fetchone()
+        if row is None:
+            return None
+        note_ending(store, row["id"], ending, detail, now)
+    return row["id"] if row["unanswered"] else None
 
 
 def note_edit(store: Store, record: Record, edited: Call, effects: Effects, verdict: Verdict) -> None:

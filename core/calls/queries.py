@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sofagent_tui.core.calls.records import MAY_RUN, RECENT, CallOutcome, Record, select
 from sofagent_tui.core.store import Store, storable
-from sofagent_tui.core.vendors.call import Call, CallState
+from sofagent_tui.core.vendors.call import Call, CallState, Event
 
 _PAGE = 50
 
@@ -36,6 +36,16 @@ def unfinished_like(store: Store, call: Call, checksum: int, since: float, now: 
     where = f"{RECENT} AND COALESCE(checksum = ?, 1) AND outcome IS NULL AND COALESCE(decided_at, ?) > ?"
     session = call.session and storable(call.session)
     return select(store, where, (call.vendor, session, checksum, now, since))[::-1]
+
+
+def left_open(store: Store, event: Event, since: float | None) -> list[Record]:
+    """A session's recent calls whose end is not known. With `since`, only those that a person or a waiver let
+    run after that moment."""
+    states = "state NOT IN ('denied', 'refused', 'expired')"
+    if since is not None:
+        states = f"state IN ('approved', 'waived') AND decided_at > {since:f}"
+    session = event.session and storable(event.session)
+    return select(store, f"{RECENT} AND outcome IS NULL AND {states}", (event.vendor, session))
 
 
 def let_run_in(store: Store, folder: str, since: float, until: float) -> list[Record]:

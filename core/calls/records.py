@@ -19,7 +19,11 @@ STATES: tuple[CallState, ...] = get_args(CallState)
 MAY_RUN: tuple[CallState, ...] = ("approved", "waived", "passed")
 CALL_FLAGS = ("prompt", "escalation", "vendor_asks", "editable", "restricted", "routine_edit", "remote")
 """The switches of a `Call` that are kept among its record's flags."""
-CallOutcome = Literal["ok", "failed", "ran", "unsent"]
+HANDED_OVER = "handed-over"
+"""The flag of a call that is to park at its second event, beside the vendor's own dialog."""
+STANDS = "stands"
+"""The flag of a call that only the vendor asks about. If nobody answers here, its dialog stays open."""
+CallOutcome = Literal["ok", "failed", "ran", "interrupted", "unsent"]
 """How a call ended. `ran` comes with no word on how it went, and an `unsent` call never reached its tool."""
 _COLUMNS = (
     "seq, id, state, vendor, session, subagent, vendor_id, turn, tool, cwd, workspace, summary, fingerprint,"
@@ -44,7 +48,8 @@ class Record(NamedTuple):
     flags: frozenset[str]
     """Those of `CALL_FLAGS` that hold; `guard` if a guard parked it; `masked` if its input is not whole;
     `granted` if it skips the vendor's routine prompt; `covered` if another call's waiver or rule let it go;
-    `via:<hook>`; and `prompted` or `joined` once it has also answered a second event for the same call."""
+    `via:<hook>`; `HANDED_OVER` or `STANDS`;
+    and `prompted` or `joined` once it has also answered a second event for the same call."""
     reason: str
     """Why the policy passed, parked or refused it."""
     note: str | None
@@ -108,6 +113,7 @@ def state_word(state: CallState) -> str:
 
 def outcome_word(record: Record) -> str:
     words = {"ok": say("ran and succeeded"), "failed": say("ran and failed"), "ran": say("ran")}
+    words["interrupted"] = say("was interrupted")
     unknown = record.state in MAY_RUN and record.outcome is None
     return words.get(record.outcome or "") or (say("unknown") if unknown else say("did not run"))
 

@@ -7,12 +7,12 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.env.parent import exists
 from sofagent_tui.core.files import AnyPath
 
 
@@ -68,29 +68,27 @@ def run(
 
 
 def alive(pid: object) -> bool:
-    if not isinstance(pid, int) or isinstance(pid, bool) or not 0 < pid < 1 << 31:
+    """Whether a process with this id runs. One that has ended, but is not yet collected, does not."""
+    if not isinstance(pid, int) or isinstance(pid, bool) or not 0 < pid < 1 << 31 or not exists(pid):
         return False
+    import psutil
+
     try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.ZombieProcess:
         return False
-    except PermissionError:
-        return True
-    try:
-        with open(f"/proc/{pid}/stat", "rb") as status:
-            return status.read().rpartition(b") ")[2][:1] != b"Z"
-    except OSError:
-        return True
+    except (psutil.Error, OSError):
+        return exists(pid)
 
 
 def started_at(pid: int) -> float | None:
-    """When a process started, where `/proc` tells."""
+    """When a process started, if the system tells."""
+    import psutil
+
     try:
-        with open(f"/proc/{pid}/stat", "rb") as status:
-            ticks = int(status.read().rpartition(b") ")[2].split()[19])
-    except (OSError, IndexError, ValueError):
+        return psutil.Process(pid).create_time()
+    except (psutil.Error, OSError):
         return None
-    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + ticks / os.sysconf("SC_CLK_TCK")
 
 
 def own_command() -> list[str]:

@@ -14,6 +14,7 @@ Choice = TypeVar("Choice", bound=str)
 KEYS = (
     "language",
     "theme",
+    "notifications",
     "keys",
     "rules",
     "guards",

@@ -1,39 +1,22 @@
 """One call's way through the gate: judged, written down, and if it parks, waited for."""
 
-import contextlib
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.calls import journal, queries, records, waiting
-from sofagent_tui.core.calls.records import Record
+from sofagent_tui.core.calls.records import HANDED_OVER, Record
+from sofagent_tui.core.gate.caller import Caller as Caller
 from sofagent_tui.core.gate.pruning import prune
 from sofagent_tui.core.gate.rulings import Ruling, answer_for, answers_too, ruling_for
-from sofagent_tui.core.policy import judge, load_policy
+from sofagent_tui.core.policy import Policy, judge, load_policy
 from sofagent_tui.core.sessions import seen
 from sofagent_tui.core.store import Store, storable
-from sofagent_tui.core.vendors.call import Answer, Call, Effects, fingerprint
-from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT
+from sofagent_tui.core.vendors.call import Answer, Call, Effects, Verdict, fingerprint
 from sofagent_tui.core.vendors.table import effects_of
 
-_LOOK_EVERY = 0.25
 _SAME_CALL_WITHIN = 120
 """How long after its answer a call's second event may arrive."""
-
-
-class Caller(NamedTuple):
-    """The process that asks."""
-
-    wait: float = DEFAULT_WAIT
-    pid: int | None = None
-    """The agent's process."""
-    route: str = ""
-    """Which hook the call came through, where one call can come through two."""
-    gone: Callable[[], bool] = lambda: False
-    """Whether the agent has stopped waiting."""
-    while_parked: Callable[[Record], None] = lambda record: None
-    """Called as the call parks, and then a few times a second. It must not block or raise."""
 
 
 class Decided(NamedTuple):
@@ -45,8 +28,14 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
     """Judges and records a call, and returns once it has its answer. On any exception, deny the call."""
     effects, policy, now = effects_of(call), load_policy(store), clock()
     verdict, listener = judge(call, effects, policy, store, now), None
-    # Every agent waits for the lock, so the masking is done first, for the state that the call should get.
-    texts = journal.texts_of(call, effects, ruling_for(store, call, verdict, policy).verdict.state)
+    # Every agent waits for the lock, so files are read and secrets masked first, for the likely state.
+    expected = ruling_for(store, call, verdict, policy).verdict.state
+    both_windows = (call.prompt or expected == "parked") and _both_windows(store, call, verdict, caller, policy)
+    if both_windows:
+        expected = "parked" if call.prompt else "passed"
+    if expected == "parked":
+        caller.gone()  # The first look finds the agent, which is surely there now.
+    texts = journal.texts_of(call, effects, expected)
     try:
         with store.writing(durable=False):
             seen.see(store, call.vendor, call.session, call.cwd, "call", caller.pid, now)
@@ -54,23 +43,52 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
                 prune(store, policy.keep_passed_days, now)
             ruling = ruling_for(store, call, verdict, policy)
             earlier = _earlier_event(store, call, effects, texts, caller.route, now)
-            if shared := earlier is not None and answers_too(earlier, call, ruling.verdict):
+            handed_over = earlier if earlier and HANDED_OVER in earlier.flags else None
+            if (
+                shared := earlier is not None
+                and not handed_over
+                and answers_too(earlier, call, ruling.verdict)
+            ):
                 call_id = journal.reuse(store, earlier, "prompted" if call.prompt else "joined")
             else:
-                call_id = journal.new_id()
+                call_id, flags = journal.new_id(), [f"via:{caller.route}"] if caller.route else []
+                if handed_over or both_windows:
+                    from sofagent_tui.core.gate.dialog import beside_dialog
+
+                    call, ruling, marks = beside_dialog(store, call, verdict, ruling, handed_over)
+                    flags += marks
                 if ruling.verdict.state == "parked":
                     # Before the row can be seen, or the call would be taken for abandoned.
                     listener = waiting.Listener(store.home, waiting.CALLS, call_id)
                 successor = journal.succeed(store, earlier, call)
-                _write(store, call_id, successor, effects, texts, ruling, caller, now)
+                _write(store, call_id, successor, effects, texts, ruling, flags, now + caller.wait, now)
         record = records.get(store, call_id)
-        if record.state == "parked":
-            record = _wait(store, record, caller, listener, clock)
+        if record.deadline is not None:
+            from sofagent_tui.core.gate.parking import overruled, wait_for_answer
+
+            record = wait_for_answer(store, record, caller, listener, clock)
+            if answer := overruled(store, record, clock()):
+                return Decided(call_id, answer)
+        if HANDED_OVER in record.flags:
+            from sofagent_tui.core.gate.dialog import opening
+
+            return Decided(call_id, opening(record))
         # A prompt that follows an edit already holds the edited arguments.
         return Decided(call_id, answer_for(store, record, has_edit=shared and call.prompt))
     finally:
         if listener:
             listener.close()
+
+
+def _both_windows(store: Store, call: Call, verdict: Verdict, caller: Caller, policy: Policy) -> bool:
+    """Whether a call that needs a person can be answered in the agent's own dialog too."""
+    # Under `watch`, a question that is only the vendor's own stays out of the queue.
+    if policy.profile == "strict" or policy.profile == "watch" and verdict.state == "passed":
+        return False
+    from sofagent_tui.core.vendors.window import window_of
+
+    window = window_of(caller.event)
+    return window.shows_dialog(call) and (call.prompt or window.dialog_is_gated(store.home))
 
 
 def _write(
@@ -80,7 +98,8 @@ def _write(
     effects: Effects,
     texts: journal.Texts,
     ruling: Ruling,
-    caller: Caller,
+    flags: list[str],
+    wait_until: float,
     now: float,
 ) -> None:
     verdict, who, note = ruling
@@ -88,8 +107,7 @@ def _write(
         from sofagent_tui.core.calls.waivers import count_use
 
         count_use(store, verdict.waivers)
-    deadline = now + caller.wait if verdict.state == "parked" else None
-    flags = [f"via:{caller.route}"] if caller.route else []
+    deadline = wait_until if verdict.state == "parked" else None
     journal.add(
         store,
         call_id,
@@ -129,35 +147,3 @@ def _is_same(record: Record, call: Call, effects: Effects, texts: journal.Texts)
     if record.fingerprint:
         return record.fingerprint == (texts.fingerprint or fingerprint(call, effects))
     return record.summary == storable(texts.summary)
-
-
-def _wait(
-    store: Store,
-    record: Record,
-    caller: Caller,
-    listener: waiting.Listener | None,
-    clock: Callable[[], float],
-) -> Record:
-    """Waits until a call leaves the queue. With no `listener`, it only shares another process's answer."""
-    from sofagent_tui.core.gate.queue import withdraw
-
-    # The monotonic clock stands still while a laptop sleeps, and the wall clock can be set back.
-    end, wall_end = time.monotonic() + caller.wait, clock() + caller.wait
-    try:
-        while queries.is_parked(store, record.id):
-            left = min(end - time.monotonic(), wall_end - clock())
-            if caller.gone() or not (listener or waiting.listening(store.home, waiting.CALLS, record.id)):
-                withdraw(store, record.id, "abandoned", clock())
-            elif left <= 0:
-                withdraw(store, record.id, "expired", clock())
-            elif listener:
-                caller.while_parked(record)
-                listener.wait(min(left, _LOOK_EVERY))
-            else:
-                time.sleep(0.03)
-    except BaseException:
-        # If this fails too, the closed pipe tells the next reader that the call is abandoned.
-        with contextlib.suppress(*EXPECTED):
-            withdraw(store, record.id, "abandoned", clock())
-        raise
-    return records.get(store, record.id)

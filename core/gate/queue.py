@@ -12,7 +12,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.masked_json import Masked, masked_json
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.calls import journal, queries, records, waiting
-from sofagent_tui.core.calls.records import GATE, Record, state_word
+from sofagent_tui.core.calls.records import GATE, STANDS, VENDOR, Record, state_word
 from sofagent_tui.core.files.writing import write_atomic
 from sofagent_tui.core.policy import judge, load_policy
 from sofagent_tui.core.store import Store
@@ -40,13 +40,29 @@ def parked(store: Store, now: float) -> list[Record]:
     return alive
 
 
-def withdraw(store: Store, call_id: str, state: Ending, now: float) -> None:
+def withdraw(store: Store, call_id: str, state: Ending, now: float, note: str | None = None) -> None:
     """Marks a call `expired` or `abandoned`, unless an answer came first."""
     notes = {"expired": say("Nobody answered in time."), "abandoned": say("The agent stopped waiting.")}
     masked = _masked(store, call_id)
     with store.writing():
-        if (record := records.get(store, call_id)).state == "parked":
-            _close(store, record, masked, state, None, now, notes[state])
+        if (record := records.get(store, call_id)).state != "parked":
+            return
+        if state == "expired" and STANDS in record.flags:
+            note = say("Nobody answered here, so it was left to the agent's own prompt.")
+            _close(store, record, masked, "passed", VENDOR, now, note)
+        else:
+            _close(store, record, masked, state, None, now, note or notes[state])
+
+
+def answered_there(store: Store, call_id: str, state: Settlement, now: float, note: str) -> None:
+    """Records a person's answer in the vendor's own dialog, unless one was given here first.
+
+    The vendor may tell of it late, so it also corrects a call that was taken for expired or abandoned.
+    """
+    masked = _masked(store, call_id)
+    with store.writing():
+        if (record := records.get(store, call_id)).decided_by in (None, VENDOR):
+            _close(store, record, masked, state, VENDOR, now, note)
 
 
 def settle(
@@ -108,6 +124,8 @@ def too_late(record: Record) -> str:
         return say("Call {id} is abandoned: the agent stopped waiting for it.", id=record.id)
     if record.state == "expired":
         return say("Call {id} has expired: the agent was told that nobody answered.", id=record.id)
+    if record.decided_by == VENDOR and record.note:
+        return say("Call {id} is no longer parked. {note}", id=record.id, note=record.note)
     who, state = record.decided_by or GATE, state_word(record.state)
     return say("Call {id} is no longer parked: it was {state} by {who}.", id=record.id, state=state, who=who)
 

@@ -32,6 +32,13 @@ def see(
         )
 
 
+def pid_of(store: Store, vendor: str, session: str | None) -> int | None:
+    """The process in which a session was last seen."""
+    sql = "SELECT pid FROM sessions WHERE vendor = ? AND session = ?"
+    pid: int | None = store.value(sql, (vendor, session and storable(session)))
+    return pid
+
+
 def latest(store: Store, limit: int) -> list[Seen]:
     """The sessions last heard from, newest first."""
     sql = f"SELECT {', '.join(Seen._fields)} FROM sessions ORDER BY last_seen DESC LIMIT ?"

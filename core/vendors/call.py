@@ -132,6 +132,10 @@ class Event(NamedTuple):
     cwd: str = ""
     call: Call | None = None
     outcome: Outcome | None = None
+    transcript: str = ""
+    """The path of the session's transcript."""
+    sent_at: str = ""
+    """The vendor's own time stamp."""
 
 
 class Reply(NamedTuple):

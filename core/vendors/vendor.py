@@ -4,6 +4,7 @@
 `adapter.py` is an `Adapter`, and is loaded only for the vendor's own calls.
 `installer.py` has `INSTALLER`, a subclass of `installing.target.Target`.
 `own_rules.py` has `offers(places)`, which yields each `Offer`, if the vendor's own rules can be imported.
+`window.py` has `WINDOW`, a subclass of `window.Window`, if the vendor ends calls without telling the hook.
 """
 
 from collections.abc import Callable
@@ -53,6 +54,8 @@ class Vendor(NamedTuple):
     """Its folder has `own_rules.py`."""
     asks_about_edits: bool = False
     """Its adapter marks a `routine_edit`, whose prompt the gate may answer."""
+    has_window: bool = False
+    """Its folder has `window.py`."""
 
 
 class Adapter(Protocol):

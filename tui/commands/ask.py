@@ -83,7 +83,7 @@ def _ask(services: Services, args: argparse.Namespace) -> int:
             told.add(record.id)
             warn(say("call {id} waits for the operator: {reason}", id=record.id, reason=record.reason))
 
-    caller = flow.Caller(args.wait, parent.pid, gone=parent.gone, while_parked=while_parked)
+    caller = flow.Caller(args.wait, parent.pid(), gone=parent.gone, while_parked=while_parked)
     call_id, answer = flow.ask(services.store, call, caller, services.clock)
     record = records.get(services.store, call_id)
     if args.json:

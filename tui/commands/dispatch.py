@@ -17,7 +17,7 @@ from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import warn
 from sofagent_tui.tui.commands.parser import SHARED_DEFAULTS, Parser
-from sofagent_tui.tui.commands.table import COMMANDS
+from sofagent_tui.tui.commands.table import COMMANDS, NEED_A_FOLDER
 
 COULD_NOT_RUN = 3
 _FLAGS_WITH_VALUE = ("--repo", "--data", "--store", "--settings", "--lang", "--pane", "--theme")
@@ -54,13 +54,27 @@ def _run(words: list[str]) -> int:
     parser, rest = _parser_for(words)
     args = parser.parse_args(rest, argparse.Namespace(**SHARED_DEFAULTS))
     store = Store(find_home(args.store, args.settings), args.read_only)
-    services = Services(find_places(args.repo, args.data), store)
+    services = Services(find_places(args.repo or _folder_to_work_in(parser), args.data), store)
     if not args.lang:
         # A broken file is reported by whatever needs it. It must not stop `deny` or `halt`.
         with contextlib.suppress(*EXPECTED):
             set_language(services.settings().choice("language", LANGUAGES, language_of(os.environ)))
     with contextlib.closing(store):
         return int(args.run(services, args))
+
+
+def _folder_to_work_in(parser: Parser) -> str | None:
+    """None for the working folder. If it was deleted, a command that needs none runs in no project."""
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        if parser.prog.split()[-1] in NEED_A_FOLDER:
+            raise UserError(
+                say("the working folder was deleted: change to another, or give --repo")
+            ) from None
+        warn(say("the working folder was deleted, so no project is read"))
+        return os.sep
+    return None
 
 
 def _parser_for(words: list[str]) -> tuple[Parser, list[str]]:

@@ -73,6 +73,7 @@ class _Hook:
         from sofagent_tui.core.env.parent import Parent
         from sofagent_tui.core.gate import flow
         from sofagent_tui.core.gate.events import note_event
+        from sofagent_tui.core.sessions.seen import pid_of
 
         parent = Parent(self.out, behind_shells=True)
         signal.alarm(GRACE)
@@ -82,10 +83,16 @@ class _Hook:
         self.name, flags = event.name, _flags([word for word in words if word != "--brief"])
         wait = seconds(flags["--wait"]) if "--wait" in flags else DEFAULT_WAIT
         home = find_home(flags.get("--store"), flags.get("--settings"))
+
+        def agent_pid(store: Store) -> int | None:
+            return parent.pid(lambda: pid_of(store, event.vendor, event.session))
+
         if event.call is None:
             if event.kind != "other":
                 with closing(Store(home)) as store:
-                    note_event(store, event, parent.pid, time.time())
+                    # A session that starts may be one that is resumed in another process.
+                    pid = parent.pid() if event.kind == "start" else agent_pid(store)
+                    note_event(store, event, pid, time.time())
             lessons = _brief(home, event, flags) if event.kind == "start" and "--brief" in words else ""
             return vendor.briefing(lessons) if lessons else Reply()
         if PROBE in payload:
@@ -93,7 +100,9 @@ class _Hook:
             return vendor.reply(event.name, probe_answer(payload[PROBE]))
         signal.alarm(int(wait) + GRACE)
         with closing(Store(home)) as store:
-            caller = flow.Caller(wait, parent.pid, self.route, parent.gone, lambda call: _remind(store, call))
+            caller = flow.Caller(
+                wait, agent_pid(store), self.route, parent.gone, lambda call: _remind(store, call), event
+            )
             return vendor.reply(event.name, flow.ask(store, event.call, caller).answer)
 
     def _read_payload(self) -> dict[str, Any]:

@@ -37,3 +37,5 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "think": ("think", say("list and change the lessons in think.md")),
     "hub": ("hub", say("list, check, deploy and roll back workflow templates")),
 }
+NEED_A_FOLDER = ("ask", "mcp", "audit", "audits", "findings", "config", "think", "hub")
+"""The commands that are about the working folder, and cannot run once it has been deleted."""

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.files.watch import Poll
 from sofagent_tui.core.node.interface import Node
-from sofagent_tui.core.node.values import GateStatus, Inbox
+from sofagent_tui.core.node.values import GateStatus, Inbox, Record
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.live import if_different
 from sofagent_tui.widgets.text import Span
@@ -32,6 +33,19 @@ def share_inbox(panel: Panel, show: Callable[[Inbox], None]) -> None:
     panel.live.share(_InboxOf(panel.node), show, gap=0.05, tick=1.5)
 
 
+def _announcement(new: list[Record]) -> str:
+    """One line about the calls that have just parked. A summary has its secrets masked."""
+    if len(new) > 1:
+        return _("{n} calls wait for you", n=len(new))
+    call, project = new[0].call, os.path.basename(new[0].workspace)
+    return _(
+        "{vendor} waits in {project}: {call}",
+        vendor=call.vendor,
+        project=project,
+        call=f"{call.tool} {new[0].summary}",
+    )
+
+
 def start(panel: Panel) -> None:
     known: set[tuple[str, float]] | None = None
     halted, setup = False, Span("")
@@ -42,8 +56,8 @@ def start(panel: Panel) -> None:
     def inbox_changed(inbox: Inbox) -> None:
         nonlocal known, halted
         parked = {(record.id, record.asked_at) for record in inbox.parked}
-        if known is not None and parked - known:
-            panel.bell()
+        if new := [r for r in inbox.parked if known is not None and (r.id, r.asked_at) not in known]:
+            panel.alert(_announcement(new))
         known, halted = parked, inbox.halted_by is not None
         panel.set_badge("approvals", Span(f"●{len(parked)}", "warn bold") if parked else "")
         show_status()

@@ -18,4 +18,5 @@ VENDOR = Vendor(
     folder_variable="CLAUDE_CONFIG_DIR",
     imports_rules=True,
     asks_about_edits=True,
+    has_window=True,
 )

@@ -39,6 +39,7 @@ def parse(payload: dict[str, Any]) -> Event:
     if prompt and payload.get("tool_name") in _QUESTIONS:
         kind = "other"
     event = Event(kind, name, "claude", text(payload, "session_id"), text(payload, "cwd") or "")
+    event = event._replace(transcript=text(payload, "transcript_path") or "")
     if kind not in ("call", "outcome"):
         return event
     tool, arguments = required_text(payload, "tool_name"), required_object(payload, "tool_input")

@@ -50,6 +50,9 @@ def parse(payload: dict[str, Any]) -> Event:
     name = required_text(payload, "hook_event_name")
     kind = kind_of(name, KINDS, payload)
     event = Event(kind, name, "gemini", text(payload, "session_id"), text(payload, "cwd") or "")
+    event = event._replace(
+        transcript=text(payload, "transcript_path") or "", sent_at=text(payload, "timestamp") or ""
+    )
     if kind not in ("call", "outcome"):
         return event
     arguments = required_object(payload, "tool_input")

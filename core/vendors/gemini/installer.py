@@ -13,7 +13,7 @@ from sofagent_tui.core.files.tomlfile import read_toml
 from sofagent_tui.core.vendors.gemini import VENDOR
 from sofagent_tui.core.vendors.gemini.switches import sandbox_of, switch_faults
 from sofagent_tui.core.vendors.installing.document import Document
-from sofagent_tui.core.vendors.installing.hookfile import HookFile
+from sofagent_tui.core.vendors.installing.hookfile import WAITING, HookFile
 from sofagent_tui.core.vendors.installing.target import Fault, Sandbox
 
 POLICY_RULE = """\
@@ -36,7 +36,7 @@ class Gemini(HookFile):
         # Its status line shows the name of the hook that it waits for.
         return {
             "type": "command",
-            "name": "sofagent-tui",
+            "name": WAITING if kind == "call" else "sofagent-tui",
             "command": command,
             "timeout": seconds * self.ticks,
         }

@@ -17,6 +17,8 @@ from sofagent_tui.core.vendors.installing.document import Document, Trail
 from sofagent_tui.core.vendors.installing.target import MARGIN, Fault, Target
 from sofagent_tui.core.vendors.table import adapter
 
+WAITING = "Waiting in sofagent-tui (run it in another terminal to answer)"
+"""What the agent's window shows while our hook runs."""
 _NOTING_SECONDS = 30
 """The limit for an event that is only noted."""
 
@@ -48,7 +50,7 @@ class HookFile(Target):
     """The vendor's own switch, by which a hook that fails or times out blocks the call."""
 
     def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
-        status = {"statusMessage": "Waiting in sofagent-tui"} if kind == "call" else {}
+        status = {"statusMessage": WAITING} if kind == "call" else {}
         return {"type": "command", "command": command, "timeout": seconds, **status}
 
     def group(self, kind: str, handler: dict[str, object]) -> dict[str, object]:

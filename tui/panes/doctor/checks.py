@@ -8,13 +8,19 @@ from sofagent_tui.core.store.services import Services
 
 
 def checks() -> list[Check]:
-    return all_checks((_theme, _keys))
+    return all_checks((_theme, _keys, _notifications))
 
 
 def _theme(services: Services) -> object:
     from sofagent_tui.themes.palettes import PALETTES
 
     return services.settings().choice("theme", PALETTES, "dark")
+
+
+def _notifications(services: Services) -> object:
+    from sofagent_tui.tui.notifying import chosen_style
+
+    return chosen_style(services.settings())
 
 
 def _keys(services: Services) -> object:
