@@ -8,6 +8,7 @@ from functools import partial
 from sofagent_tui.core import connect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.doctor import (
+    checkpoints,
     config,
     daemon,
     data,
@@ -59,6 +60,8 @@ def all_checks(readers: Sequence[settings.Reader] = ()) -> list[Check]:
               store.check_store, store.integrity_stamp, None, store_files, _LONG),
         Check("store.filesystem", of_data, say("Store's disk"),
               store.check_file_system, store.file_system_stamp),
+        Check("store.checkpoints", of_data, say("Checkpoints"),
+              checkpoints.check_checkpoints, checkpoints.checkpoints_stamp, None, limit=_LONG),
         Check("config.file", of_config, "config.yml", config.check_config, config.config_stamp),
         Check("config.rules", of_config, say("Audit rules"), config.check_rules, config.accepted_stamp),
         Check("config.accepted", of_config, say("Accepted config"),

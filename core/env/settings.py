@@ -23,6 +23,7 @@ KEYS = (
     "answer_edit_prompts",
     "profile",
     "effects",
+    "checkpoints",
     "programs",
     "tools",
     "webhook",

@@ -30,7 +30,9 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
     verdict, listener = judge(call, effects, policy, store, now), None
     # Every agent waits for the lock, so files are read and secrets masked first, for the likely state.
     expected = ruling_for(store, call, verdict, policy).verdict.state
-    both_windows = (call.prompt or expected == "parked") and _both_windows(store, call, verdict, caller, policy)
+    both_windows = (call.prompt or expected == "parked") and _both_windows(
+        store, call, verdict, caller, policy
+    )
     if both_windows:
         expected = "parked" if call.prompt else "passed"
     if expected == "parked":

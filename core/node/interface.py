@@ -27,6 +27,7 @@ from sofagent_tui.core.node.values import (
 if TYPE_CHECKING:
     from sofagent_tui.core.gate.suggesting import Suggestion
     from sofagent_tui.core.node.figures import Agent, Calls
+    from sofagent_tui.core.node.undo import ChangedFile, Checkpoint, Preview, Undone, Wish
 
 
 class Node(Protocol):
@@ -94,6 +95,24 @@ class Node(Protocol):
 
     def resume(self) -> bool:
         """Ends a halt, and returns whether there was one."""
+
+    def checkpoints(self, session: str | None = None) -> list[Checkpoint]:
+        """Returns a session's checkpoints, by the vendor's id for it, or else this workspace's."""
+
+    def checkpoint(self, checkpoint_id: str) -> Checkpoint:
+        """Returns one checkpoint, or raises that there is none."""
+
+    def changes(self, checkpoint_id: str, until: str | None = None) -> list[ChangedFile]:
+        """Returns what differs between a checkpoint and a later one, or else the present."""
+
+    def change_diff(self, checkpoint_id: str, path: str, until: str | None = None) -> str:
+        """Returns one of those files' changes as a patch."""
+
+    def preview_undo(self, checkpoint_id: str, wish: Wish) -> Preview:
+        """Returns what an undo would do."""
+
+    def undo(self, checkpoint_id: str, wish: Wish, token: str | None = None) -> Undone:
+        """Puts files back, after a new checkpoint. With a preview's `token`, only if that still holds."""
 
     def resume_command(self) -> list[str]:
         """Returns the command that resumes a loop run."""

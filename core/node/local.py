@@ -49,6 +49,7 @@ from sofagent_tui.core.vendors.table import effects_of
 if TYPE_CHECKING:
     from sofagent_tui.core.gate.suggesting import Suggestion
     from sofagent_tui.core.node.figures import Agent, Calls
+    from sofagent_tui.core.node.undo import ChangedFile, Checkpoint, Preview, Undone, Wish
 
 
 class LocalNode:
@@ -169,6 +170,38 @@ class LocalNode:
 
     def resume(self) -> bool:
         return halt.resume(self._store, operator(), self._clock())
+
+    def checkpoints(self, session: str | None = None) -> list[Checkpoint]:
+        from sofagent_tui.core.checkpoints import records as table
+
+        if session:
+            return table.of_session(self._store, session)
+        return table.of_workspace(self._store, os.path.realpath(self._services.places.repo))
+
+    def checkpoint(self, checkpoint_id: str) -> Checkpoint:
+        from sofagent_tui.core.checkpoints.records import get
+
+        return get(self._store, checkpoint_id)
+
+    def changes(self, checkpoint_id: str, until: str | None = None) -> list[ChangedFile]:
+        from sofagent_tui.core.node.undo import changes
+
+        return changes(self._services, checkpoint_id, until)
+
+    def change_diff(self, checkpoint_id: str, path: str, until: str | None = None) -> str:
+        from sofagent_tui.core.node.undo import diff
+
+        return diff(self._services, checkpoint_id, path, until)
+
+    def preview_undo(self, checkpoint_id: str, wish: Wish) -> Preview:
+        from sofagent_tui.core.node.undo import preview
+
+        return preview(self._services, checkpoint_id, wish)
+
+    def undo(self, checkpoint_id: str, wish: Wish, token: str | None = None) -> Undone:
+        from sofagent_tui.core.node.undo import undo
+
+        return undo(self._services, checkpoint_id, wish, token)
 
     def resume_command(self) -> list[str]:
         return loops.resume_command(self._services)

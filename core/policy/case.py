@@ -7,6 +7,7 @@ import os
 
 from sofagent_tui.core.base.effects import ORDINARY, Effect, effect_phrase, gravity, in_order
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.policy.choices import Policy
 from sofagent_tui.core.policy.knowledge import closed_pages
@@ -20,6 +21,7 @@ from sofagent_tui.core.policy.workspace import Workspace
 from sofagent_tui.core.vendors.call import Call, Effects
 
 _MAX_PATHS = 200
+_KEEP_CONTENT = (("chmod",), ("chown",), ("chgrp",), ("touch",), ("mkdir",), ("rmdir",))
 
 
 class Case:
@@ -150,9 +152,38 @@ class Case:
         elif touch.how == "find" and any(each.file_filter.only for each in part.touches):
             # A search that picks its files by name means to read this one.
             finding = self._places.finding(touch._replace(how="read"))
+        elif finding and finding[0] == "edit" and (lost := self._lost_by(part, touch)):
+            finding = (
+                "discard",
+                say(
+                    "removes or overwrites {path}, which no checkpoint holds", path=self.workspace.short(lost)
+                ),
+            )
         if finding and self._rules.taking_in(touch):
             return ("edit", say("changes {path}", path=path)) if touch.how in ("write", "remove") else None
         return finding
+
+    def _lost_by(self, part: Part, touch: Touch) -> str | None:
+        """A file of the project that a change would lose for good. `strict` does not lean on checkpoints."""
+        keeps_content = (
+            part.invoked[:1] in _KEEP_CONTENT or part.invoked[:1] == ("mv",) and touch.how == "remove"
+        )
+        # Removing a link leaves the file to which it leads.
+        if (
+            self.policy.profile == "strict"
+            or keeps_content
+            or touch.how == "remove"
+            and os.path.islink(touch.spelt)
+        ):
+            return None
+        if not (os.path.lexists(touch.path) and (root := self._places.checkout_of(touch.path))):
+            return None
+        from sofagent_tui.core.policy.unsaved import first_unsaved
+
+        try:
+            return first_unsaved(touch.path, root, touch.how == "remove", self.policy)
+        except EXPECTED:
+            return touch.path
 
 
 def _sentence(part: Part, effect: Effect, words: str) -> str:

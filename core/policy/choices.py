@@ -31,6 +31,12 @@ class Policy(NamedTuple):
     """Tools that the operator has taught the gate. A final `*` matches any ending."""
     answer_edit_prompts: bool = True
     """Under `strict`, Claude Code's routine prompt for a workspace edit is skipped."""
+    checkpoints: bool = True
+    checkpoint_days: float = 7
+    checkpoints_mb: float = 2048
+    largest_file_mb: float = 10
+    """Whether checkpoints are taken, for how long and up to what size they are kept, and what they leave
+    out."""
 
     def action_for(self, effect: Effect) -> Action:
         """What becomes of a call with this effect. `strict` passes reads and edits only in the workspace."""

@@ -5,11 +5,12 @@ from functools import cached_property
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.secret_files import may_hold_secrets
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.policy.parts import Touch, folded, within
 from sofagent_tui.core.policy.protected import Protected
-from sofagent_tui.core.policy.workspace import Workspace, may_hold_secrets, steers
+from sofagent_tui.core.policy.workspace import Workspace, steers
 from sofagent_tui.core.vendors.table import VENDORS
 
 Finding = tuple[Effect, str]
@@ -58,10 +59,10 @@ class Places:
 
     def is_near(self, path: str) -> bool:
         """Whether a real path lies in the project or in a temporary folder."""
-        return self._checkout_of(path) is not None or self._is_temporary(path)
+        return self.checkout_of(path) is not None or self._is_temporary(path)
 
     def _change(self, touch: Touch, path: str) -> Finding:
-        if root := self._checkout_of(touch.path):
+        if root := self.checkout_of(touch.path):
             if touch.how == "remove" and touch.path == root:
                 return "discard", say("removes or changes the whole checkout {path}", path=root)
             for each in touch.path, touch.spelt:
@@ -87,7 +88,7 @@ class Places:
                 return not os.path.isdir(touch.path)
         return False
 
-    def _checkout_of(self, path: str) -> str | None:
+    def checkout_of(self, path: str) -> str | None:
         """The checkout of this project that holds a path. For a plain folder, that folder."""
         workspace = self._workspace
         if within(workspace.home, workspace.folder):

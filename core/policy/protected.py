@@ -6,9 +6,10 @@ import os
 from functools import cached_property
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.secret_files import is_private_key
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.policy.parts import Touch, folded, within
-from sofagent_tui.core.policy.workspace import Workspace, is_private_key
+from sofagent_tui.core.policy.workspace import Workspace
 from sofagent_tui.core.vendors.table import VENDORS
 
 # A place starts at the root, or at a folder of the home, which the variable beside it may move.

@@ -22,6 +22,9 @@ def read_policy(settings: Section) -> Policy:
     usual = Policy()
     guards = settings.section("guards").only(("repeats", "budget", "period"))
     actions = settings.section("effects").only(EFFECTS)
+    checkpoints = settings.section("checkpoints").only(
+        ("enabled", "keep_days", "max_total_mb", "max_file_mb")
+    )
     return Policy(
         tuple(map(read_rule, settings.sections("rules"))),
         _count(guards, "repeats", usual.repeats),
@@ -35,6 +38,10 @@ def read_policy(settings: Section) -> Policy:
             for effect in EFFECTS
             if actions.data.get(effect) is not None
         },
+        checkpoints=checkpoints.flag("enabled", usual.checkpoints),
+        checkpoint_days=checkpoints.number("keep_days", usual.checkpoint_days, 0, 36500),
+        checkpoints_mb=checkpoints.number("max_total_mb", usual.checkpoints_mb),
+        largest_file_mb=checkpoints.number("max_file_mb", usual.largest_file_mb, 0, 1024),
         programs=_taught(settings.section("programs")),
         tools=_taught(settings.section("tools")),
         answer_edit_prompts=settings.flag("answer_edit_prompts", usual.answer_edit_prompts),

@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable, Iterator
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.secret_files import is_secret
 from sofagent_tui.core.policy.choices import Policy
 from sofagent_tui.core.policy.parts import Access, FileFilter, Part, Touch, folded, touches
 from sofagent_tui.core.policy.places import Places
 from sofagent_tui.core.policy.protected import Protected
-from sofagent_tui.core.policy.workspace import Workspace, is_secret
+from sofagent_tui.core.policy.workspace import Workspace
 from sofagent_tui.core.vendors.call import Call, Effects
 
 

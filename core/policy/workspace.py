@@ -6,15 +6,12 @@ import os
 from functools import cached_property
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.secret_files import is_secret, may_hold_secrets
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import git_settings, project_of
 from sofagent_tui.core.policy.parts import Touch, folded, within
 from sofagent_tui.core.vendors.table import VENDORS
 
-# Names are compared folded, as macOS opens `.ENV` for `.env`.
-_TEMPLATES = (".example", ".sample", ".template", ".dist")
-_SECRET_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx", ".keystore", ".jks")
-_SECRET_NAMES = {".ssh", ".aws", ".gnupg", ".netrc", ".npmrc", ".pypirc", ".git-credentials"}
 _TOOL_SETTINGS = """
     .git .husky .githooks .gitattributes .gitmodules .pre-commit-config.yaml lefthook.yml .lefthook.yml
     lefthook.yaml .lefthook.yaml lefthook-local.yml .lefthook .gitlab-ci.yml .circleci .buildkite jenkinsfile
@@ -88,19 +85,3 @@ def steers(path: str, names: list[str], root: str) -> bool:
         return True
     folders = [value for key, value in git_settings(root) or () if key == "core.hookspath"]
     return any(within(folded(path), folded(os.path.realpath(os.path.join(root, each)))) for each in folders)
-
-
-def may_hold_secrets(names: list[str]) -> bool:
-    """Whether a path, folded and split, is that of a file which commonly holds secrets."""
-    return is_secret(names[-1]) or names[-1].endswith(_SECRET_ENDINGS) or not _SECRET_NAMES.isdisjoint(names)
-
-
-def is_secret(name: str) -> bool:
-    """Whether a file's folded name says that even a search must not read it unasked."""
-    if name in (".env", ".envrc") or name.startswith((".env.", ".env-", ".env_")):
-        return not name.endswith(_TEMPLATES)
-    return is_private_key(name)
-
-
-def is_private_key(name: str) -> bool:
-    return name.removesuffix("_sk") in ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".sofagent-key")

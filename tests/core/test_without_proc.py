@@ -52,7 +52,13 @@ class Machine:
         self.env = {**world.env, "TABLE": str(table) if psutil_sees else "/proc"}
 
     def start_agent(self):
-        argv = [*self.hidden, sys.executable, "-c", AGENT, shlex.join([*self.ours, "hook", "claude", "--wait", "60"])]
+        argv = [
+            *self.hidden,
+            sys.executable,
+            "-c",
+            AGENT,
+            shlex.join([*self.ours, "hook", "claude", "--wait", "60"]),
+        ]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         agent = self.world.enter_context(subprocess.Popen(argv, env=self.env, text=True, **pipes))
         self.world.callback(agent.kill)

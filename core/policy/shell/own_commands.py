@@ -19,12 +19,14 @@ HARMLESS = {
     "think list", "think brief", "hub list", "hub check", "hub status", "rules", "rules list",
     "findings waivers",
     "explain",
+    "checkpoints",
+    "changes",
     "rules suggest",
     "rules replay", "profile",
 }  # fmt: skip
 """Any other, and so any that a later release adds, is refused."""
 _WITH_SUBCOMMANDS = ("think", "hub", "rules", "findings", "config", "profile")
-_WITH_DRY_RUN = ("connect", "disconnect", "hub deploy", "rules import")
+_WITH_DRY_RUN = ("undo", "connect", "disconnect", "hub deploy", "rules import")
 
 
 def our_arguments(words: list[str], folder: str) -> list[str] | None:
