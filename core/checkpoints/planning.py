@@ -1,7 +1,7 @@
 """Works out what an undo would do. It writes nothing in the workspace.
 
-What is taken back is the work of the checkpoint's session: what changed between one of its checkpoints and its
-next, within a turn. That is undone newest first, and merged with whatever anybody else has changed since.
+What is taken back is the work of the checkpoint's session: what changed between one of its checkpoints and
+its next, within a turn. That is undone newest first, and merged with whatever anybody else has changed since.
 """
 
 import os

@@ -1,7 +1,7 @@
 """Carries out an undo, so that a kill or a full disk at any moment loses nothing.
 
-A checkpoint of the present comes first, then one of the planned result, and only then the files, each replaced
-in one step. Running the undo again finds what is still to do.
+A checkpoint of the present comes first, then one of the planned result, and only then the files, each
+replaced in one step. Running the undo again finds what is still to do.
 """
 
 import contextlib

@@ -8,6 +8,7 @@ from functools import partial
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.calls import journal, records
 from sofagent_tui.core.calls.records import MAY_RUN, VENDOR, Record
+from sofagent_tui.core.calls.summaries import summary_of
 from sofagent_tui.core.gate import queue
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Call, Event, fingerprint
@@ -35,7 +36,7 @@ def _is_record_of(record: Record, call: Call) -> bool:
     effects = effects_of(call)
     if record.fingerprint:
         return record.fingerprint == fingerprint(call, effects)
-    return record.summary == records.summary_of(call, effects, record.workspace)
+    return record.summary == summary_of(call, effects, record.workspace)
 
 
 def note_report(store: Store, call_id: str, report: Report, now: float) -> None:

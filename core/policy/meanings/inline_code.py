@@ -9,11 +9,11 @@ import re
 from collections.abc import Iterator
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.secret_files import may_hold_secrets
 from sofagent_tui.core.base.secrets import names_secret
 from sofagent_tui.core.policy.meanings.hosts import host_of, is_local
 from sofagent_tui.core.policy.meanings.meaning import Meaning, Run
 from sofagent_tui.core.policy.parts import MAX_PATH, folded
-from sofagent_tui.core.policy.workspace import may_hold_secrets
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 _PASSED_OVER = (

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from sofagent_tui.core.base.problems import EXPECTED
+from sofagent_tui.core.base.secret_files import may_hold_secrets
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.policy.meanings.meaning import Meaning
 from sofagent_tui.core.policy.meanings.packaging import folders_upward
 from sofagent_tui.core.policy.parts import Script, folded
-from sofagent_tui.core.policy.workspace import may_hold_secrets
 
 MAX_TASKS = 200
 Task = tuple[list[str], list[str]]
