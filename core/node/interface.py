@@ -1,11 +1,18 @@
-"""The one interface through which the panel and the commands reach calls, agents and decisions."""
+"""The one interface through which the panel and the commands reach calls, agents and decisions.
+
+`core/remote` reads its annotations to carry each method to another host, so every type here is really
+imported. That is slow: elsewhere, import `Node` only under `TYPE_CHECKING`.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.gate.suggesting import Suggestion
+from sofagent_tui.core.node.figures import Agent, Calls
+from sofagent_tui.core.node.undo import ChangedFile, Checkpoint, Preview, Undone, Wish
 from sofagent_tui.core.node.values import (
     HERE,
     Answered,
@@ -24,33 +31,51 @@ from sofagent_tui.core.node.values import (
     Waiver,
 )
 
-if TYPE_CHECKING:
-    from sofagent_tui.core.gate.suggesting import Suggestion
-    from sofagent_tui.core.node.figures import Agent, Calls
-    from sofagent_tui.core.node.undo import ChangedFile, Checkpoint, Preview, Undone, Wish
+_Method = TypeVar("_Method")
+READING: set[object] = set()
+HERE_ONLY: set[object] = set()
+
+
+def reading(method: _Method) -> _Method:
+    """Marks a method that changes nothing. Any other is closed to a read-only viewer on another host."""
+    READING.add(method)
+    return method
+
+
+def here_only(method: _Method) -> _Method:
+    """Marks a method that makes sense only within one process, and is not served to other hosts."""
+    HERE_ONLY.add(method)
+    return method
 
 
 class Node(Protocol):
     """One machine's answers. Only plain values cross it, and any method may block."""
 
+    @here_only
     def revision(self) -> str:
         """Returns a text that differs after any change to the store. Compare within one thread."""
 
+    @reading
     def inbox(self, tidy: bool = False) -> Inbox:
         """Returns all that waits. `tidy`, for a panel, also sets aside loop runs' outdated answers."""
 
+    @reading
     def history(self, words: str = "", limit: int = -1, passed: bool = True) -> list[Record]:
         """Returns every call, oldest first, or the newest `limit` that mention each of `words`."""
 
+    @reading
     def call(self, call_id: str) -> Record | None:
         """Returns a call as it stands now, or None if it is gone."""
 
+    @reading
     def context(self, call_id: str) -> CallContext:
         """Returns what a call would do, the calls before it, and the files that it would overwrite."""
 
+    @reading
     def habit(self, call_id: str) -> Habit | None:
         """Returns the rule that would pass this call, if the last week's approvals suggest it."""
 
+    @reading
     def suggestions(self, since: float) -> list[Suggestion]:
         """Returns the rules that would have saved prompts since a time, the most useful first."""
 
@@ -70,9 +95,11 @@ class Node(Protocol):
     def deny_all(self, call_ids: list[str], note: str | None) -> list[Record]:
         """Denies those of the calls that are still parked, and returns them."""
 
+    @reading
     def waivers(self) -> list[Waiver]:
         """Returns the waivers in force, oldest first."""
 
+    @reading
     def offers(self, call_id: str) -> Offers:
         """Drafts a waiver and a rule for each scope and reach, or raises why the call cannot be waived."""
 
@@ -87,6 +114,7 @@ class Node(Protocol):
     def pass_always(self, call_id: str, rule: Rule) -> str:
         """Saves a rule, approves the calls that it passes, and returns the file's name."""
 
+    @reading
     def halted_by(self) -> str | None:
         """Returns who has halted the gate, if anybody has."""
 
@@ -96,47 +124,60 @@ class Node(Protocol):
     def resume(self) -> bool:
         """Ends a halt, and returns whether there was one."""
 
+    @reading
     def checkpoints(self, session: str | None = None) -> list[Checkpoint]:
         """Returns a session's checkpoints, by the vendor's id for it, or else this workspace's."""
 
+    @reading
     def checkpoint(self, checkpoint_id: str) -> Checkpoint:
         """Returns one checkpoint, or raises that there is none."""
 
+    @reading
     def changes(self, checkpoint_id: str, until: str | None = None) -> list[ChangedFile]:
         """Returns what differs between a checkpoint and a later one, or else the present."""
 
+    @reading
     def change_diff(self, checkpoint_id: str, path: str, until: str | None = None) -> str:
         """Returns one of those files' changes as a patch."""
 
+    @reading
     def preview_undo(self, checkpoint_id: str, wish: Wish) -> Preview:
         """Returns what an undo would do."""
 
     def undo(self, checkpoint_id: str, wish: Wish, token: str | None = None) -> Undone:
         """Puts files back, after a new checkpoint. With a preview's `token`, only if that still holds."""
 
+    @reading
     def resume_command(self) -> list[str]:
         """Returns the command that resumes a loop run."""
 
     def resume_run(self, run_id: str, asked_at: float) -> LoopRun:
         """Resumes an answered loop run, which can take hours, and returns it as that left it."""
 
+    @reading
     def agents(self) -> tuple[list[Agent], list[Problem]]:
         """Returns the agents, longest unseen first, and what could not be read."""
 
+    @here_only
     def agents_revision(self, pids: list[int]) -> str:
         """Returns a text that differs when the agents, with these processes, may have changed."""
 
+    @reading
     def calls_today(self) -> Calls:
         """Returns the figures of the calls since midnight."""
 
+    @reading
     def gate_status(self) -> GateStatus:
         """Returns whether the gate is in the agents' way."""
 
+    @reading
     def profile(self) -> str:
         """Returns the name of the profile, or nothing while the settings are broken."""
 
+    @here_only
     def be_present(self) -> None:
         """Tells the gate that somebody is here, until `close`. Repeat it, as the folder may be replaced."""
 
+    @here_only
     def close(self) -> None:
         """Ends the presence."""

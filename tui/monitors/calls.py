@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.files.watch import Poll
-from sofagent_tui.core.node.interface import Node
 from sofagent_tui.core.node.values import GateStatus, Inbox, Record
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.live import if_different
 from sofagent_tui.widgets.text import Span
 
 if TYPE_CHECKING:
+    from sofagent_tui.core.node.interface import Node
     from sofagent_tui.tui.app import Panel
 
 
