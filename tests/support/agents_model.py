@@ -17,10 +17,13 @@ import struct
 import subprocess
 import sys
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 PORT = 8399
+PROMPT, CACHED, OUTPUT, REASONING = 1000, 300, 50, 7
+"""The tokens of every reply. The prompt includes the cached ones, and the output the reasoning."""
 
 
 def call_id(step):
@@ -33,14 +36,14 @@ def anthropic(step, call):
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
-    usage = {"input_tokens": 1, "output_tokens": 1}
-    message = {"id": f"msg_{step}", "type": "message", "role": "assistant", "model": "scripted"}
+    usage = {"input_tokens": PROMPT - CACHED, "cache_read_input_tokens": CACHED, "output_tokens": 1}
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": "scripted"}
     yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
     yield {"type": "content_block_stop", "index": 0}
     ending = {"stop_reason": "tool_use" if call else "end_turn"}
-    yield {"type": "message_delta", "delta": ending, "usage": usage}
+    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": OUTPUT}}
     yield {"type": "message_stop"}
 
 
@@ -54,16 +57,23 @@ def responses(step, call):
         item = {"type": "function_call", "call_id": call_id(step), "name": call[0], "arguments": arguments}
         if "/" in call[0]:
             item["namespace"], item["name"] = call[0].split("/")
-    yield {"type": "response.created", "response": {"id": f"resp_{step}"}}
+    response = {"id": f"resp_{uuid.uuid4().hex}"}
+    usage = {"input_tokens": PROMPT, "output_tokens": OUTPUT, "total_tokens": PROMPT + OUTPUT}
+    usage["input_tokens_details"] = {"cached_tokens": CACHED}
+    usage["output_tokens_details"] = {"reasoning_tokens": REASONING}
+    yield {"type": "response.created", "response": response}
     yield {"type": "response.output_item.done", "item": item}
-    yield {"type": "response.completed", "response": {"id": f"resp_{step}"}}
+    yield {"type": "response.completed", "response": {**response, "usage": usage}}
 
 
 def gemini(step, call):
     part = {"text": "done"}
     if call:
         part = {"functionCall": {"id": call_id(step), "name": call[0], "args": call[1]}}
-    yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+    usage = {"promptTokenCount": PROMPT, "cachedContentTokenCount": CACHED, "thoughtsTokenCount": REASONING}
+    usage |= {"candidatesTokenCount": OUTPUT - REASONING, "totalTokenCount": PROMPT + OUTPUT}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    yield {"candidates": [candidate], "usageMetadata": usage}
 
 
 def completions(step, call):
