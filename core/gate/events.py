@@ -1,4 +1,4 @@
-"""The events that are no calls: a session's start or end, a turn's stop, and how a call ended."""
+"""The events that are no calls: how a session and its turns go, and how a call ended."""
 
 from sofagent_tui.core.calls import journal, queries
 from sofagent_tui.core.sessions import seen
@@ -12,9 +12,15 @@ _FRESH = 300
 
 def note_event(store: Store, event: Event, pid: int | None, now: float) -> None:
     """Records an event, and what it shows about the session's calls that are still open."""
-    with store.writing(durable=False):
-        seen.see(store, event.vendor, event.session, event.cwd, event.kind, pid, now)
-        unanswered = journal.note_outcome(store, event.outcome, now) if event.outcome else None
+    unanswered = None
+    if event.outcome:
+        with store.writing(durable=False):
+            seen.see(store, event.vendor, event.session, event.cwd, event.kind, pid, now, event)
+            unanswered = journal.note_outcome(store, event.outcome, now)
+    else:
+        from sofagent_tui.core.sessions import turns
+
+        turns.note(store, event, pid, now)
     if not (event.session and event.vendor in VENDORS and VENDORS[event.vendor].has_window):
         return
     open_calls = queries.left_open(store, event, now - _FRESH if event.kind == "outcome" else None)

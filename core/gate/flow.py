@@ -40,7 +40,7 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
     texts = journal.texts_of(call, effects, expected)
     try:
         with store.writing(durable=False):
-            seen.see(store, call.vendor, call.session, call.cwd, "call", caller.pid, now)
+            seen.see(store, call.vendor, call.session, call.cwd, "call", caller.pid, now, caller.event)
             if not policy.broken:
                 prune(store, policy.keep_passed_days, now)
             ruling = ruling_for(store, call, verdict, policy)

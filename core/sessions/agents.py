@@ -15,7 +15,7 @@ from sofagent_tui.core.calls.counting import AgentCalls
 from sofagent_tui.core.env.programs import alive, started_at
 from sofagent_tui.core.files.jsonfile import read_object
 from sofagent_tui.core.files.unreachable import blocked
-from sofagent_tui.core.sessions import seen
+from sofagent_tui.core.sessions import rows
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
 
@@ -60,7 +60,7 @@ def read_agents(services: Services) -> tuple[list[Agent], list[Problem]]:
         for call in queries.parked_headlines(store, now)
         if waiting.listening(store.home, waiting.CALLS, call.id)
     ]
-    agents = [_of_the_gate(store, session, parked, now) for session in seen.latest(store, MOST)]
+    agents = [_of_the_gate(store, session, parked, now) for session in rows.latest(store, limit=MOST)]
     for folder in services.places.data():
         agents += _of_sofagent(folder.path / "subagents" / "runtime.json", now, problems)
     return sorted(agents, key=lambda agent: agent.last_seen or 0), problems
@@ -73,7 +73,7 @@ def _lives(pid: int | None, last_seen: float | None) -> bool:
     return alive(pid) and (last_seen is None or (started_at(pid) or 0) <= last_seen + MINUTE)
 
 
-def _of_the_gate(store: Store, heard: seen.Seen, all_parked: list[queries.Headline], now: float) -> Agent:
+def _of_the_gate(store: Store, heard: rows.Row, all_parked: list[queries.Headline], now: float) -> Agent:
     vendor, workspace = heard.vendor, heard.workspace
     session = None if heard.session == workspace else heard.session
     calls = AgentCalls(store, vendor, session, workspace)
@@ -91,12 +91,16 @@ def _of_the_gate(store: Store, heard: seen.Seen, all_parked: list[queries.Headli
     elif heard.event == "end" or not _lives(heard.pid, heard.last_seen):
         state = "gone"
     else:
-        state = "working" if heard.event in ("call", "outcome") and now - busy_at < QUIET_AFTER else "idle"
+        state = (
+            "working"
+            if heard.event in ("call", "outcome", "prompt") and now - busy_at < QUIET_AFTER
+            else "idle"
+        )
     start = (now // ACTIVITY_STEP + 1 - ACTIVITY_STEPS) * ACTIVITY_STEP
     times = calls.times(start) if heard.last_seen >= start else []
     counts = Counter((time - start) // ACTIVITY_STEP for time in times)
     return Agent(
-        f"{vendor} {session[:8]}" if session else vendor,
+        heard.name,
         vendor,
         state,
         heard.last_seen,

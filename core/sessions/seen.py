@@ -1,35 +1,54 @@
-"""The table of sessions: when each agent was last heard from, and with what kind of event."""
-
-from typing import NamedTuple
+"""Notes each sign of life of a session. It runs for every call, so `turns` has the rarer events."""
 
 from sofagent_tui.core.calls.journal import workspace_of
 from sofagent_tui.core.store import Store, storable
-from sofagent_tui.core.vendors.call import EventKind
+from sofagent_tui.core.vendors.call import Event, EventKind
 
-
-class Seen(NamedTuple):
-    vendor: str
-    session: str
-    """The workspace, for a caller that names no session."""
-    workspace: str
-    pid: int | None
-    event: EventKind
-    last_seen: float
+_GOES_ON = ":state = 'working' AND IIF(state = 'asking', asker = :agent, :agent = '' OR state IS NULL)"
+"""SQL for an event that shows the turn to be going on. A subagent in the background works on while its
+agent is done, or waits for an answer."""
+_SEE = (
+    "INSERT INTO sessions"
+    " (vendor, session, workspace, pid, event, first_seen, last_seen, state, changed_at, transcript, model)"
+    " VALUES (:vendor, :session, :workspace, :pid, :event, :now, :now, :state, :now, :transcript, :model)"
+    " ON CONFLICT (vendor, session) DO UPDATE SET"
+    " workspace = IIF(:workspace = '', workspace, :workspace), pid = :pid, event = :event, last_seen = :now,"
+    " transcript = coalesce(:transcript, transcript), model = coalesce(:model, model),"
+    f" state = IIF({_GOES_ON}, 'working', state)"
+)
 
 
 def see(
-    store: Store, vendor: str, session: str | None, cwd: str, event: EventKind, pid: int | None, now: float
-) -> None:
-    """Notes an agent's latest sign of life. Callers that name no session count as one for each workspace."""
+    store: Store,
+    vendor: str,
+    session: str | None,
+    cwd: str,
+    kind: EventKind,
+    pid: int | None,
+    now: float,
+    event: Event | None = None,
+) -> str:
+    """Notes an agent's latest sign of life, and returns the `session` of its row.
+
+    Callers that name no session count as one for each workspace.
+    """
     workspace = storable(workspace_of(cwd)) if cwd else ""
+    own = event if event and not event.subagent else None
+    values = {
+        "vendor": vendor,
+        "session": (key := storable(session or workspace)),
+        "workspace": workspace,
+        "pid": pid,
+        "event": kind,
+        "now": now,
+        "state": "working" if kind in ("call", "outcome") else "done",
+        "agent": storable(event and event.subagent or ""),
+        "transcript": storable(own.transcript) or None if own else None,
+        "model": storable(own.model[:200]) or None if own else None,
+    }
     with store.writing(durable=False) as db:
-        db.execute(
-            "INSERT INTO sessions (vendor, session, workspace, pid, event, first_seen, last_seen)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (vendor, session) DO UPDATE SET"
-            " workspace = CASE excluded.workspace WHEN '' THEN workspace ELSE excluded.workspace END,"
-            " pid = excluded.pid, event = excluded.event, last_seen = excluded.last_seen",
-            (vendor, storable(session or workspace), workspace, pid, event, now, now),
-        )
+        db.execute(_SEE, values)
+    return key
 
 
 def pid_of(store: Store, vendor: str, session: str | None) -> int | None:
@@ -39,16 +58,11 @@ def pid_of(store: Store, vendor: str, session: str | None) -> int | None:
     return pid
 
 
-def latest(store: Store, limit: int) -> list[Seen]:
-    """The sessions last heard from, newest first."""
-    sql = f"SELECT {', '.join(Seen._fields)} FROM sessions ORDER BY last_seen DESC LIMIT ?"
-    return [Seen(*row) for row in store.rows(sql, (limit,))]
-
-
 def any_since(store: Store, since: float) -> bool:
     return bool(store.value("SELECT 1 FROM sessions WHERE last_seen > ? LIMIT 1", (since,)))
 
 
 def forget(store: Store, before: float) -> None:
+    """Forgets old sessions. One that is stopped is kept, since its vendor may resume it at any time."""
     with store.writing(durable=False) as db:
-        db.execute("DELETE FROM sessions WHERE last_seen < ?", (before,))
+        db.execute("DELETE FROM sessions WHERE last_seen < ? AND stopped_by IS NULL", (before,))

@@ -9,8 +9,14 @@ from sofagent_tui.core.base.effects import Effect
 CallState = Literal["parked", "approved", "denied", "waived", "passed", "refused", "expired", "abandoned"]
 Decision = Literal["allow", "deny", "pass", "ask"]
 """What a vendor is told: `pass` is no objection, and `ask` leaves the call to the vendor's own prompt."""
-EventKind = Literal["call", "outcome", "start", "stop", "end", "other"]
-"""What a payload reports: a call, its outcome, a session's start, a turn's stop, or a session's end."""
+EventKind = Literal[
+    "call", "outcome", "start", "prompt", "ask", "idle", "stop", "substart", "substop", "end", "other"
+]
+"""What a payload reports: a call or its outcome; a session's `start` or `end`; the `prompt` that begins a
+turn, or the turn's `stop`; that the agent `ask`s its user something, or sits `idle`; or a subagent's start
+or stop."""
+Ending = Literal["finished", "interrupted", "failed"]
+"""How a turn ended."""
 
 
 class Call(NamedTuple):
@@ -120,6 +126,20 @@ class Outcome(NamedTuple):
     detail: str = ""
 
 
+class Question(NamedTuple):
+    text: str
+    choices: tuple[str, ...] = ()
+
+
+class Asks(NamedTuple):
+    """What an agent wants from its user, in its own window."""
+
+    kind: Literal["question", "plan", "dialog"]
+    """Answers to questions, the approval of a plan, or an answer in the vendor's own permission dialog."""
+    questions: tuple[Question, ...] = ()
+    """A plan or a dialog has one, which holds its text."""
+
+
 class Event(NamedTuple):
     """One payload from a vendor."""
 
@@ -136,6 +156,18 @@ class Event(NamedTuple):
     """The path of the session's transcript."""
     sent_at: str = ""
     """The vendor's own time stamp."""
+    model: str = ""
+    subagent: str | None = None
+    """The subagent that the event is from, or about."""
+    prompt: str = ""
+    """What the user has asked for."""
+    last_message: str = ""
+    """The agent's last words in a turn that stops, or the error that stopped it."""
+    ending: Ending = "finished"
+    asks: Asks | None = None
+    """What an `ask` asks, or a call will ask if it runs."""
+    delegates: str = ""
+    """For a call that starts a subagent, and for its outcome: the subagent's description."""
 
 
 class Reply(NamedTuple):

@@ -54,6 +54,10 @@ class Vendor(NamedTuple):
     """Its folder has `own_rules.py`."""
     asks_about_edits: bool = False
     """Its adapter marks a `routine_edit`, whose prompt the gate may answer."""
+    ids_start_alike: bool = False
+    """Its sessions' ids start with the time, so their first characters do not tell them apart."""
+    session_variables: tuple[str, ...] = ()
+    """Variables of the hook's environment that are kept with a session, where they are surely its own."""
     has_window: bool = False
     """Its folder has `window.py`."""
 

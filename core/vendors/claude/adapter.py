@@ -6,10 +6,10 @@ import json
 import os
 from typing import Any
 
-from sofagent_tui.core.base.fields import required_object, required_text, text
+from sofagent_tui.core.base.fields import inner, required_object, required_text, text
 from sofagent_tui.core.vendors import tools
-from sofagent_tui.core.vendors.call import Answer, Call, Effects, Event, EventKind, Outcome, Reply
-from sofagent_tui.core.vendors.payloads import kind_of, subagent
+from sofagent_tui.core.vendors.call import Answer, Asks, Call, Effects, Event, EventKind, Outcome, Reply
+from sofagent_tui.core.vendors.payloads import dialog, event_of, kind_of, plan, questions, subagent
 
 KINDS: dict[str, EventKind] = {
     "PreToolUse": "call",
@@ -19,6 +19,16 @@ KINDS: dict[str, EventKind] = {
     "SessionStart": "start",
     "Stop": "stop",
     "SessionEnd": "end",
+    "UserPromptSubmit": "prompt",
+    "StopFailure": "stop",
+    "Notification": "ask",
+    "SubagentStart": "substart",
+    "SubagentStop": "substop",
+}
+_NOTIFICATIONS: dict[str | None, EventKind] = {
+    "permission_prompt": "ask",
+    "elicitation_dialog": "ask",
+    "idle_prompt": "idle",
 }
 _QUESTIONS = ("AskUserQuestion", "ExitPlanMode")
 """Claude's prompt for these is the question itself, which only its own screen can put."""
@@ -36,12 +46,11 @@ _PROMPTING_MODES = (*_DEFAULT_MODES, "acceptEdits", "plan")
 def parse(payload: dict[str, Any]) -> Event:
     name = required_text(payload, "hook_event_name")
     kind, prompt = kind_of(name, KINDS, payload), name == "PermissionRequest"
+    event = event_of("claude", name, kind, payload)
     if prompt and payload.get("tool_name") in _QUESTIONS:
-        kind = "other"
-    event = Event(kind, name, "claude", text(payload, "session_id"), text(payload, "cwd") or "")
-    event = event._replace(transcript=text(payload, "transcript_path") or "")
+        return event._replace(kind="ask", asks=_asks(payload["tool_name"], inner(payload, "tool_input")))
     if kind not in ("call", "outcome"):
-        return event
+        return _about_the_turn(event, payload)
     tool, arguments = required_text(payload, "tool_name"), required_object(payload, "tool_input")
     mode = payload.get("permission_mode")
     call = Call(
@@ -59,12 +68,32 @@ def parse(payload: dict[str, Any]) -> Event:
         editable=True,
         restricted=mode == "plan" or tool in _QUESTIONS,
     )
+    if tool in ("Agent", "Task") and not prompt:
+        event = event._replace(delegates=text(arguments, "description") or tool)
     if kind == "call":
         routine = mode in _DEFAULT_MODES and not prompt and _edits_own_folders(call)
-        return event._replace(call=call._replace(routine_edit=routine))
+        return event._replace(call=call._replace(routine_edit=routine), asks=_asks(tool, arguments))
     # A command in the background has only started.
     ok = False if name == "PostToolUseFailure" else None if arguments.get("run_in_background") else True
     return event._replace(outcome=Outcome(call, ok, text(payload, "error") or ""))
+
+
+def _about_the_turn(event: Event, payload: dict[str, Any]) -> Event:
+    if event.name == "Notification":
+        kind = _NOTIFICATIONS.get(text(payload, "notification_type"), "other")
+        return event._replace(kind=kind, asks=dialog(text(payload, "message")) if kind == "ask" else None)
+    if event.name == "StopFailure":
+        return event._replace(
+            ending="failed", last_message=event.last_message or text(payload, "error") or ""
+        )
+    # News of a background task begins a turn too, but nobody asked for that.
+    return event._replace(prompt="") if event.prompt.startswith("<task-notification>") else event
+
+
+def _asks(tool: str, arguments: dict[str, Any]) -> Asks | None:
+    if tool == "AskUserQuestion":
+        return questions(arguments)
+    return plan(text(arguments, "plan")) if tool == "ExitPlanMode" else None
 
 
 def _edits_own_folders(call: Call) -> bool:

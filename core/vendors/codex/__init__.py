@@ -15,5 +15,6 @@ VENDOR = Vendor(
     references=("skills", "plugins"),
     imports_rules=True,
     folder_variable="CODEX_HOME",
+    ids_start_alike=True,
     recognises=lambda payload: "turn_id" in payload,
 )

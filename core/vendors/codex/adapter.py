@@ -8,10 +8,19 @@ from sofagent_tui.core.base.fields import required_object, required_text, text
 from sofagent_tui.core.vendors import tools
 from sofagent_tui.core.vendors.call import Answer, Call, Effects, Event, EventKind, Outcome, Reply
 from sofagent_tui.core.vendors.claude import adapter as claude
-from sofagent_tui.core.vendors.payloads import kind_of, subagent
+from sofagent_tui.core.vendors.payloads import event_of, kind_of, questions, subagent
 
 KINDS: dict[str, EventKind] = {
-    name: kind for name, kind in claude.KINDS.items() if name != "PostToolUseFailure"
+    "PreToolUse": "call",
+    "PermissionRequest": "call",
+    "PostToolUse": "outcome",
+    "SessionStart": "start",
+    "Stop": "stop",
+    "SessionEnd": "end",
+    "UserPromptSubmit": "prompt",
+    "Interrupt": "stop",
+    "SubagentStart": "substart",
+    "SubagentStop": "substop",
 }
 _INERT_IN_NAMESPACES = {
     "collaboration": "spawn_agent wait_agent list_agents send_message followup_task interrupt_agent",
@@ -46,9 +55,11 @@ briefing, shell_call = claude.briefing, claude.shell_call
 def parse(payload: dict[str, Any]) -> Event:
     name = required_text(payload, "hook_event_name")
     kind, prompt = kind_of(name, KINDS, payload), name == "PermissionRequest"
-    event = Event(kind, name, "codex", text(payload, "session_id"), text(payload, "cwd") or "")
+    event = event_of("codex", name, kind, payload)
+    if kind == "prompt" and event.subagent:
+        return event._replace(kind="other", prompt="")
     if kind not in ("call", "outcome"):
-        return event
+        return event._replace(ending="interrupted") if name == "Interrupt" else event
     tool = required_text(payload, "tool_name")
     call = Call(
         "codex",
@@ -69,8 +80,13 @@ def parse(payload: dict[str, Any]) -> Event:
         # It has no routine prompt: it asks where its sandbox, a rule or an approval mode stops a call.
         restricted=prompt,
     )
-    # The after-tool event has a command's output, but not its exit code.
-    return event._replace(call=call) if kind == "call" else event._replace(outcome=Outcome(call, None))
+    if tool in _INERT and tool.endswith("spawn_agent") and not prompt:
+        event = event._replace(delegates=text(call.input, "task_name") or text(call.input, "message") or tool)
+    if kind == "outcome":
+        # The after-tool event has a command's output, but not its exit code.
+        return event._replace(outcome=Outcome(call, None))
+    asking = tool in _INERT and tool.endswith("request_user_input")
+    return event._replace(call=call, asks=questions(call.input) if asking else None)
 
 
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:

@@ -8,9 +8,9 @@ from typing import Any
 from sofagent_tui.core.base.fields import required_object, required_text, text
 from sofagent_tui.core.files.jsonfile import parse_object
 from sofagent_tui.core.vendors import tools
-from sofagent_tui.core.vendors.call import Answer, Call, Effects, Event, EventKind, Outcome, Reply
+from sofagent_tui.core.vendors.call import Answer, Call, Effects, Ending, Event, EventKind, Outcome, Reply
 from sofagent_tui.core.vendors.claude import adapter as claude
-from sofagent_tui.core.vendors.payloads import kind_of
+from sofagent_tui.core.vendors.payloads import event_of, kind_of
 
 KINDS: dict[str, EventKind] = {
     "preToolUse": "call",
@@ -19,7 +19,9 @@ KINDS: dict[str, EventKind] = {
     "sessionStart": "start",
     "stop": "stop",
     "sessionEnd": "end",
+    "beforeSubmitPrompt": "prompt",
 }
+_ENDINGS: dict[str | None, Ending] = {"aborted": "interrupted", "error": "failed"}
 _NARROW_GATES: dict[str, EventKind] = dict.fromkeys(
     ("beforeShellExecution", "beforeMCPExecution", "beforeReadFile"), "call"
 )
@@ -35,9 +37,9 @@ def parse(payload: dict[str, Any]) -> Event:
     if payload.get("failure_type") == "permission_denied" and kind == "outcome":
         kind = "other"
     session = text(payload, "conversation_id") or text(payload, "session_id")
-    event = Event(kind, name, "cursor", session, _folder(payload))
+    event = event_of("cursor", name, kind, payload)._replace(session=session, cwd=_folder(payload))
     if kind not in ("call", "outcome"):
-        return event
+        return event._replace(ending=_ENDINGS.get(text(payload, "status"), "finished"))
     tool, arguments = _request(name, payload)
     cwd, call_id = event.cwd or required_text(payload, "cwd"), text(payload, "tool_use_id")
     call = Call("cursor", tool, arguments, cwd, session, vendor_id=call_id, editable=name == "preToolUse")

@@ -20,6 +20,7 @@ VENDOR = Vendor(
     notes=("tmp/*/plans", "tmp/*/*/plans", "tmp/*/memory"),
     references=("skills", "tmp/*/tool-outputs"),
     imports_rules=True,
+    session_variables=("TMUX", "TMUX_PANE"),
     has_window=True,
     home_variable="GEMINI_CLI_HOME",
     file_variables=(

@@ -13,7 +13,7 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.vendors import tools
 from sofagent_tui.core.vendors.call import Answer, Call, Effects, Event, EventKind, Outcome, Reply
 from sofagent_tui.core.vendors.claude import adapter as claude
-from sofagent_tui.core.vendors.payloads import kind_of
+from sofagent_tui.core.vendors.payloads import dialog, event_of, kind_of, plan, questions
 
 KINDS: dict[str, EventKind] = {
     "BeforeTool": "call",
@@ -21,6 +21,8 @@ KINDS: dict[str, EventKind] = {
     "SessionStart": "start",
     "AfterAgent": "stop",
     "SessionEnd": "end",
+    "BeforeAgent": "prompt",
+    "Notification": "ask",
 }
 _INERT = (
     "write_todos",
@@ -49,12 +51,9 @@ briefing = claude.briefing
 def parse(payload: dict[str, Any]) -> Event:
     name = required_text(payload, "hook_event_name")
     kind = kind_of(name, KINDS, payload)
-    event = Event(kind, name, "gemini", text(payload, "session_id"), text(payload, "cwd") or "")
-    event = event._replace(
-        transcript=text(payload, "transcript_path") or "", sent_at=text(payload, "timestamp") or ""
-    )
+    event = event_of("gemini", name, kind, payload)._replace(sent_at=text(payload, "timestamp") or "")
     if kind not in ("call", "outcome"):
-        return event
+        return _about_the_turn(event, payload)
     arguments = required_object(payload, "tool_input")
     call = Call(
         "gemini",
@@ -65,6 +64,8 @@ def parse(payload: dict[str, Any]) -> Event:
         escalation=bool(arguments.get("additional_permissions")),
         editable=True,
     )
+    if call.tool == "invoke_agent":
+        event = event._replace(delegates=text(arguments, "prompt") or text(arguments, "agent_name") or "")
     if kind == "outcome":
         return event._replace(outcome=_outcome(call, inner(payload, "tool_response")))
     _require_the_file(call)
@@ -72,7 +73,20 @@ def parse(payload: dict[str, Any]) -> Event:
         from sofagent_tui.core.vendors.gemini.subagents import is_local
 
         call = call._replace(remote=not is_local(text(arguments, "agent_name") or "", call.cwd))
-    return event._replace(call=call)
+    if call.tool == "exit_plan_mode":
+        event = event._replace(asks=plan(text(arguments, "plan_filename")))
+    return event._replace(call=call, asks=questions(arguments) if call.tool == "ask_user" else event.asks)
+
+
+def _about_the_turn(event: Event, payload: dict[str, Any]) -> Event:
+    if event.kind == "ask":
+        if payload.get("notification_type") != "ToolPermission":
+            return event._replace(kind="other")
+        return event._replace(asks=dialog(text(payload, "message")))
+    if event.prompt.startswith("<hook_context>"):
+        # Without a terminal, what a hook said at the session's start stands before the user's words.
+        return event._replace(prompt=event.prompt.partition("</hook_context>")[2])
+    return event._replace(last_message=text(payload, "prompt_response") or "")
 
 
 def _tool_name(payload: dict[str, Any]) -> str:
