@@ -21,17 +21,13 @@ from sofagent_tui.core.vendors.installing.environment import dotenv_faults
 from sofagent_tui.core.vendors.installing.hookfile import HookFile, InstalledHook
 from sofagent_tui.core.vendors.installing.target import Fault, FaultKind, Sandbox, switched_off, unreadable
 
-_LONGEST_END = 3
-"""Codex allows a session's last hook no more seconds than this, and warns of a longer limit."""
-
 
 class Codex(HookFile):
     vendor = VENDOR
     file_name = "hooks.json"
     fail_closed = {"onFailure": "block"}
-
-    def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
-        return super().handler(kind, command, _LONGEST_END if kind == "end" else seconds)
+    # Codex allows these no more, and warns of a longer limit.
+    limits = {"SessionEnd": 3, "Interrupt": 3}
 
     def require_readable(self, document: Document) -> None:
         super().require_readable(document)

@@ -48,6 +48,8 @@ class HookFile(Target):
     default_limit: float = 600
     fail_closed: dict[str, object] = {}
     """The vendor's own switch, by which a hook that fails or times out blocks the call."""
+    limits: dict[str, int] = {}
+    """The events whose hooks get less time than others that are only noted, in seconds."""
 
     def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
         status = {"statusMessage": WAITING} if kind == "call" else {}
@@ -73,7 +75,9 @@ class HookFile(Target):
 
     def install(self, document: Document, hook: Hook) -> None:
         for event, kind in self.kinds.items():
-            seconds = math.ceil(hook.wait) + MARGIN if kind == "call" else _NOTING_SECONDS
+            seconds = (
+                math.ceil(hook.wait) + MARGIN if kind == "call" else self.limits.get(event, _NOTING_SECONDS)
+            )
             handler = self.handler(kind, hook.line(kind), seconds)
             wanted = self.group(kind, {**handler, **(self.fail_closed if kind == "call" else {})})
             present = [entry for entry in self.entries(document) if entry.event == event]
