@@ -6,7 +6,6 @@ Such a word may be no secret at all, so it is masked, and the audit does not rep
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 _NAME = r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|credentials?|auth|pat|(?:[_-]|api|access)key)"
 _HARMLESS_KEY = (
@@ -29,16 +28,21 @@ _READS_SECRET = (
 """A command that takes a secret on its standard input."""
 
 
-class _Place(NamedTuple):
-    cues: str
-    """Lower-case texts, parted by `|`. The patterns are tried only on a text that holds one."""
-    before: str
-    """What stands just before the secret."""
-    command: str = ""
-    """If given, the secret is among the arguments of this command."""
-    value: str = _WORD
-    random: bool = False
-    """Ordinary words stand there too, so only one that looks random is a secret."""
+class _Place:
+    """A place in which a secret stands, as patterns."""
+
+    def __init__(
+        self, cues: str, before: str, command: str = "", value: str = _WORD, random: bool = False
+    ) -> None:
+        self.cues = cues
+        """Lower-case texts, parted by `|`. The patterns are tried only on a text that holds one."""
+        self.before = before
+        """What stands just before the secret."""
+        self.command = command
+        """If given, the secret is among the arguments of this command."""
+        self.value = value
+        self.random = random
+        """Ordinary words stand there too, so only one that looks random is a secret."""
 
 
 _PLACES = (

@@ -1,6 +1,4 @@
-"""Counting calls: one agent's, for the guards and the list of agents, and everybody's, for the day."""
-
-from typing import NamedTuple
+"""Counting one agent's calls, for the guards and the list of agents."""
 
 from sofagent_tui.core.store import Store, storable
 
@@ -61,32 +59,3 @@ class AgentCalls:
             (since, *self._session, *self._workspace),
         )
         return [row[0] for row in rows]
-
-
-class Calls(NamedTuple):
-    total: int
-    passed: int
-    waived: int
-    """By a waiver that was already in force."""
-    needed_person: int
-    stopped: int
-    """Refused, or denied by the gate itself."""
-    waits: list[float]
-    """In seconds, shortest first, for the calls that were answered or expired."""
-
-
-def calls_since(store: Store, since: float) -> Calls:
-    kinds = (
-        "SELECT IIF(deadline IS NULL, state, 'person'), COUNT(*) FROM calls WHERE asked_at >= ? GROUP BY 1"
-    )
-    counts = {row[0]: row[1] for row in store.rows(kinds, (since,))}
-    # When an agent gave up is not known: only when that was noticed.
-    waits = store.rows(
-        "SELECT MAX(0, MIN(decided_at, deadline) - asked_at) FROM calls WHERE asked_at >= ?"
-        " AND deadline IS NOT NULL AND state NOT IN ('parked', 'abandoned') ORDER BY 1",
-        (since,),
-    )
-    passed, waived, asked, refused, denied = (
-        counts.get(kind, 0) for kind in ("passed", "waived", "person", "refused", "denied")
-    )
-    return Calls(sum(counts.values()), passed, waived, asked, refused + denied, [row[0] for row in waits])

@@ -9,7 +9,6 @@ from typing import Any
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError, UserError
 from sofagent_tui.core.files import MB, AnyPath
-from sofagent_tui.core.files.encoding import decode
 from sofagent_tui.core.files.reading import read_text
 
 MAX_DEPTH = 100
@@ -57,6 +56,8 @@ def read_payload() -> dict[str, Any]:
 
 def read_stdin() -> dict[str, Any]:
     """The JSON object that a person pipes in, perhaps from a file in any encoding."""
+    from sofagent_tui.core.files.encoding import decode
+
     return parse_object(decode(_stdin_bytes(), "stdin"), "stdin")
 
 

@@ -2,11 +2,11 @@
 
 import os
 import stat
+from typing import Literal
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.files import MB, AnyPath
-from sofagent_tui.core.files.encoding import OnDamage, decode
 
 
 def open_regular(path: AnyPath) -> int:
@@ -32,8 +32,10 @@ def read_bytes(path: AnyPath, limit: int = 16 * MB) -> bytes:
         return file.read()
 
 
-def read_text(path: AnyPath, limit: int = 16 * MB, errors: OnDamage = "strict") -> str:
+def read_text(path: AnyPath, limit: int = 16 * MB, errors: Literal["strict", "replace"] = "strict") -> str:
     """A file's text, with `\\n` line ends however it was saved."""
+    from sofagent_tui.core.files.encoding import decode
+
     text = decode(read_bytes(path, limit), path, errors)
     return text if "\n" in text else text.replace("\r", "\n")
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sofagent_tui.core.calls import journal, queries, records, waiting
+from sofagent_tui.core.calls import journal, queries, records
 from sofagent_tui.core.calls.records import HANDED_OVER, Record
 from sofagent_tui.core.gate.caller import Caller as Caller
 from sofagent_tui.core.gate.pruning import prune
@@ -60,6 +60,8 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
                     call, ruling, marks = beside_dialog(store, call, verdict, ruling, handed_over)
                     flags += marks
                 if ruling.verdict.state == "parked":
+                    from sofagent_tui.core.calls import waiting
+
                     # Before the row can be seen, or the call would be taken for abandoned.
                     listener = waiting.Listener(store.home, waiting.CALLS, call_id)
                 successor = journal.succeed(store, earlier, call)

@@ -2,7 +2,7 @@
 
 import time
 
-from sofagent_tui.core.calls import journal, waiting
+from sofagent_tui.core.calls import journal
 from sofagent_tui.core.sessions import seen
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.facts import read_fact, set_fact
@@ -15,6 +15,8 @@ def prune(store: Store, keep_days: float, now: float) -> None:
     """Prunes at most once an hour, and in batches, as an agent waits meanwhile."""
     if abs(now - float(read_fact(store, "pruned") or 0)) < _HOUR:
         return
+    from sofagent_tui.core.calls import waiting
+
     before = now - keep_days * _DAY
     with store.writing(durable=False):
         if journal.forget_passed(store, before, _AT_ONCE) < _AT_ONCE:

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.calls.counting import Calls, calls_since
+from sofagent_tui.core.calls.totals import Calls, calls_since
 from sofagent_tui.core.logs.entries import TaskOutcome
 from sofagent_tui.core.logs.latest import latest_tasks
 from sofagent_tui.core.store import Store

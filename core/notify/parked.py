@@ -31,7 +31,7 @@ def remind(store: Store, record: Record) -> None:
         return
     _looked_at = now
     try:
-        threading.Thread(target=_look, args=(store, now), daemon=True).start()
+        threading.Thread(target=_look, args=(Store(store.home), now), daemon=True).start()
     except RuntimeError:
         _looking.release()
 

@@ -78,7 +78,7 @@ class Part(NamedTuple):
     """The program inside any wrappers, with its subcommand: what the operator can teach the gate."""
     folder: str | None = None
     """Where a command runs."""
-    inner: "tuple[Part, ...]" = ()
+    inner: tuple["Part", ...] = ()
     """What it runs in turn, such as the commands of a project's script. Whatever answers it answers them."""
     scripts: tuple[Script, ...] = ()
     prints: str = ""

@@ -9,9 +9,9 @@ import contextlib
 import errno
 import os
 import sqlite3
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 from sofagent_tui.core.base.i18n import say
@@ -41,10 +41,15 @@ class _Connection(sqlite3.Connection):
 class Store:
     """Safe to share between threads: each has its own connection. Reading never creates the file."""
 
-    def __init__(self, home: Home, read_only: bool = False) -> None:
+    def __init__(self, home: Home, read_only: bool = False, one_thread: bool = False) -> None:
+        """A store for `one_thread` must not be shared. It spares the hook the loading of `threading`."""
         self.home, self.read_only = home, read_only
         self.path = home.path("store.db")
-        self._thread = threading.local()
+        self._thread: Any = SimpleNamespace()
+        if not one_thread:
+            import threading
+
+            self._thread = threading.local()
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
         # A reader that may not touch the side files fails while a writer is making or removing them.

@@ -89,7 +89,7 @@ class _Hook:
 
         if event.call is None:
             if event.kind != "other":
-                with closing(Store(home)) as store:
+                with closing(Store(home, one_thread=True)) as store:
                     # A session that starts may be one that is resumed in another process.
                     pid = parent.pid() if event.kind == "start" else agent_pid(store)
                     note_event(store, event, pid, time.time())
@@ -99,7 +99,7 @@ class _Hook:
             _rehearse(home, event.call)
             return vendor.reply(event.name, probe_answer(payload[PROBE]))
         signal.alarm(int(wait) + GRACE)
-        with closing(Store(home)) as store:
+        with closing(Store(home, one_thread=True)) as store:
             caller = flow.Caller(
                 wait, agent_pid(store), self.route, parent.gone, lambda call: _remind(store, call), event
             )

@@ -4,8 +4,6 @@ States in the same folder are merged, and each variable then has a set of values
 only for a command that uses the variable, so ten `if`s make ten pairs of values, not a thousand states.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -38,7 +36,7 @@ class State(NamedTuple):
             raise Undecided(name, values)
         return next(iter(values))
 
-    def setting(self, name: str, *values: Value) -> State:
+    def setting(self, name: str, *values: Value) -> "State":
         """This state, but the variable has one of these values."""
         return self._replace(variables={**self.variables, name: _bounded(frozenset(values))})
 

@@ -196,7 +196,8 @@ def test_the_hook_loads_no_slow_library_once_the_rules_are_cached(world, tool, u
         done = subprocess.run(argv, input=payload, env=world.env, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.split("\n")}
     assert done.returncode == 0 and "deny" not in done.stdout and "sqlite3" in loaded
-    assert not loaded & {"yaml", "pathspec", "importlib.resources", "dataclasses", *unneeded}
+    slow = {"yaml", "pathspec", "importlib.resources", "dataclasses", "threading", "hashlib", "subprocess"}
+    assert not loaded & {*slow, "sofagent_tui.core.files.encoding", *unneeded}
 
 
 NEW = {"action": "pass", "command": ["a: b #c", "yes", "中\u2028"], "exact": True}
