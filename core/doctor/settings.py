@@ -16,6 +16,7 @@ from sofagent_tui.core.notify.target import find_target
 from sofagent_tui.core.sofagent.loops import resume_command
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.confidence import read_scale
+from sofagent_tui.core.usage.prices import read_prices
 
 Reader = Callable[[Services], object]
 """Reads a part of the settings, and raises an error if that is wrong."""
@@ -33,6 +34,7 @@ _READERS: tuple[Reader, ...] = (
     # The section is read only where there is a URL. Nothing is sent to this one.
     lambda services: find_target(services.home, {URL_VARIABLE: "http://localhost"}),
     lambda services: read_scale(services.settings()),
+    lambda services: read_prices(services.settings()),
     read_settings,
     lambda services: services.settings().section("sofagent").only(("audit_command", "resume_command")),
     audit_command,

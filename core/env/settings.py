@@ -18,6 +18,7 @@ KEYS = (
     "keys",
     "rules",
     "guards",
+    "prices",
     "unattended",
     "keep_passed_days",
     "answer_edit_prompts",

@@ -4,6 +4,7 @@
 `adapter.py` is an `Adapter`, and is loaded only for the vendor's own calls.
 `installer.py` has `INSTALLER`, a subclass of `installing.target.Target`.
 `own_rules.py` has `offers(places)`, which yields each `Offer`, if the vendor's own rules can be imported.
+`transcript.py` is a `transcript.Reader`, if its transcripts can be read.
 `window.py` has `WINDOW`, a subclass of `window.Window`, if the vendor ends calls without telling the hook.
 """
 
@@ -60,6 +61,8 @@ class Vendor(NamedTuple):
     """Variables of the hook's environment that are kept with a session, where they are surely its own."""
     has_window: bool = False
     """Its folder has `window.py`."""
+    has_transcripts: bool = False
+    """Its folder has `transcript.py`."""
 
 
 class Adapter(Protocol):

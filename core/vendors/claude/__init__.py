@@ -11,6 +11,7 @@ VENDOR = Vendor(
     hook_files_beside=(".claude.json",),
     logins=(".credentials.json",),
     managed=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+    has_transcripts=True,
     instructions=("CLAUDE.md", "CLAUDE.local.md"),
     notes=("plans", "todos", "tasks", "teams", "projects/*/memory", "agent-memory"),
     references=("skills", "plugins", "agents", "commands", "projects/*/*/tool-results"),

@@ -10,6 +10,7 @@ VENDOR = Vendor(
     hook_files=("hooks.json", "config.toml", "*.config.toml", ".env"),
     logins=("auth.json", ".credentials.json", "secrets", ".env"),
     managed=("/etc/codex",),
+    has_transcripts=True,
     instructions=("AGENTS.md",),
     notes=("memories",),
     references=("skills", "plugins"),

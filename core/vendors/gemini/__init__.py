@@ -16,6 +16,7 @@ VENDOR = Vendor(
         ".env",
     ),
     managed=("/etc/gemini-cli", "/Library/Application Support/GeminiCli"),
+    has_transcripts=True,
     instructions=("GEMINI.md",),
     notes=("tmp/*/plans", "tmp/*/*/plans", "tmp/*/memory"),
     references=("skills", "tmp/*/tool-outputs"),
