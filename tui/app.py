@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import threading
-from collections.abc import Awaitable, Callable, Hashable
-from functools import cached_property
+from collections.abc import Awaitable, Callable, Hashable, Iterable
+from functools import cached_property, partial
 from importlib import import_module
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -22,10 +22,11 @@ from sofagent_tui.themes.palettes import PALETTES, textual_theme
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.actions.table import ACTIONS, PANES, remapped
 from sofagent_tui.tui.chrome import Hint, key_row, top_rows
+from sofagent_tui.tui.desks import PROJECT_PANES, Desk, Desks
 from sofagent_tui.tui.host import Host
 from sofagent_tui.tui.keyboard import Keyboard
 from sofagent_tui.tui.live import Live
-from sofagent_tui.tui.monitors import MONITORS
+from sofagent_tui.tui.monitors import MONITORS, PROJECT_MONITORS
 from sofagent_tui.tui.notifying import Style, chosen_style, notification
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.requests import Requests
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.dialogs.base import Dialog
 
 T = TypeVar("T")
-_STATUS_ORDER = ("demo", "mode", "daemon", "gate", "profile")
+_STATUS_ORDER = ("demo", "mode", "project", "daemon", "gate", "profile")
 
 
 def _load_monitors() -> list[Any]:
@@ -58,8 +59,8 @@ class Panel(App[None], inherit_bindings=False):
     def __init__(self, services: Services, pane: str | None = None, theme: str | None = None) -> None:
         # Without its own colours, Textual would turn the terminal's default ones into black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.services = services
         self.live = Live(services, self._post)
+        self.desks = Desks(self, services)
         self.keyboard = Keyboard(self)
         self.requests = Requests(self)
         self.actions = {action.id: action for action in ACTIONS}
@@ -105,7 +106,10 @@ class Panel(App[None], inherit_bindings=False):
 
     def _start_monitors(self, monitors: list[Any]) -> None:
         for monitor in monitors:
-            monitor.start(self)
+            if monitor.__name__.rpartition(".")[2] in PROJECT_MONITORS:
+                self.desks.in_every_project(partial(monitor.start, self))
+            else:
+                monitor.start(self)
         self.live.watcher.start()
         self.started = True
 
@@ -122,12 +126,21 @@ class Panel(App[None], inherit_bindings=False):
 
     # What panes, dialogs and monitors use
 
+    @property
+    def desk(self) -> Desk:
+        """What belongs to the current project. In a job and its callbacks, to the one it was started in."""
+        return self.desks.acting
+
+    @property
+    def services(self) -> Services:
+        return self.desk.services
+
     @cached_property
     def node(self) -> Node:
         """This machine's node. Call it only through `requests`, `work` or `live`, never on the key thread."""
         from sofagent_tui.core.node.local import LocalNode
 
-        node = LocalNode(self.services)
+        node = LocalNode(self.services, lambda: self.services)
         self.held.callback(node.close)
         return node
 
@@ -158,7 +171,7 @@ class Panel(App[None], inherit_bindings=False):
     def set_status(self, name: str, status: Line) -> None:
         """Shows a status in the status line.
 
-        `name` is a place in the status line: `demo`, `mode`, `daemon`, `gate` or `profile`.
+        `name` is a place in the status line: `demo`, `mode`, `project`, `daemon`, `gate` or `profile`.
         """
         self._status[name] = status
         self.redraw()
@@ -193,8 +206,21 @@ class Panel(App[None], inherit_bindings=False):
         else:
             self._mount_then(self._load(name), arrive)
 
+    def renew_panes(self, names: Iterable[str]) -> list[Pane]:
+        """Has these panes made anew for the current project, and returns the old ones, hidden."""
+        old = [self.panes.pop(name) for name in names if name in self.panes]
+        for pane in old:
+            pane.display = False
+        for pane in self.panes.values():
+            pane.services = self.services
+        if self._active not in self.panes:
+            self.screen.set_focus(None)
+            self._mount_then(self._load(self._active), lambda: self.host.take_focus())
+        return old
+
     def open(self, dialog: Dialog) -> None:
         self.host.leave_focus()
+        dialog.desk = self.desk.hold()
         self.dialogs.append(dialog)
         self.restart_quiet()
         self._mount_then(dialog, lambda: self.host.take_focus())
@@ -206,6 +232,7 @@ class Panel(App[None], inherit_bindings=False):
             dialog.display = False
             self.host.take_focus()
             dialog.remove()
+            dialog.desk.release()
             self.restart_quiet()
             self.redraw()
 
@@ -224,13 +251,13 @@ class Panel(App[None], inherit_bindings=False):
 
         def finish(step: Callable[[], object]) -> None:
             self.jobs.discard(thread)
-            step()
+            self.desks.finish(desk, step)
             if wake:
                 self.live.wake()
 
         def run() -> None:
             try:
-                result = job()
+                result = self.desks.run_at(desk, job)
             except Exception as error:
                 fault = error
                 self._post(
@@ -239,6 +266,7 @@ class Panel(App[None], inherit_bindings=False):
             else:
                 self._post(lambda: finish(lambda: done(result)))
 
+        desk = self.desk.hold()
         thread = threading.Thread(target=run)
         self.jobs.add(thread)
         thread.start()
@@ -303,7 +331,9 @@ class Panel(App[None], inherit_bindings=False):
 
     def _load(self, name: str) -> Pane:
         module = import_module(f"sofagent_tui.tui.panes.{name}.pane")
-        pane: Pane = getattr(module, f"{name.capitalize()}Pane")(self.services)
+        desk = self.desks.current
+        pane: Pane = getattr(module, f"{name.capitalize()}Pane")(desk.services)
+        pane.live = desk.live if name in PROJECT_PANES else self.live
         self.panes[name] = pane
         return pane
 
@@ -342,6 +372,11 @@ class Panel(App[None], inherit_bindings=False):
         from sofagent_tui.tui.dialogs.halt import open_halt_dialog
 
         open_halt_dialog(self)
+
+    def do_projects(self) -> None:
+        from sofagent_tui.tui.dialogs.projects import open_projects
+
+        open_projects(self)
 
     def do_theme(self) -> None:
         names = list(PALETTES)

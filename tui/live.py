@@ -34,7 +34,22 @@ class Live:
         self._shared: dict[object, tuple[list[_Listener], list[Any]]] = {}
         self._failures: dict[object, str] = {}
         self._stopped = False
+        self._project: Live | None = None
         self.watcher = Watcher(self._folders, self._stir)
+
+    def for_project(self, services: Services) -> Live:
+        """Makes the part that follows one project, and stops that of the project before.
+
+        The part is woken, stirred and stopped with the whole, and its failures show with the whole's.
+        """
+        if self._project:
+            self._project.stop()
+        self._project = Live(services, self._post)
+        return self._project
+
+    @property
+    def _all_followers(self) -> list[Follower[Any]]:
+        return self._followers + (self._project._followers if self._project else [])
 
     def follow(
         self,
@@ -56,8 +71,9 @@ class Live:
         follower = Follower(
             poll, lambda value: self._wait_for(lambda: show(value)), report, gap, tick, unseen
         )
-        self._followers = [*self._followers, follower]
-        follower.start()
+        if not self._stopped:
+            self._followers = [*self._followers, follower]
+            follower.start()
         return follower
 
     def unfollow(self, follower: Follower[Any]) -> None:
@@ -97,30 +113,34 @@ class Live:
 
     @property
     def failures(self) -> list[str]:
-        return list(dict.fromkeys(self._failures.values()))
+        return list(
+            dict.fromkeys([*self._failures.values(), *(self._project.failures if self._project else ())])
+        )
 
     @property
     def caught_up(self) -> bool:
-        return all(follower.caught_up for follower in self._followers)
+        return all(follower.caught_up for follower in self._all_followers)
 
     def wake(self) -> None:
         """Looks at everything now, as after a change of our own."""
-        for follower in self._followers:
+        for follower in self._all_followers:
             follower.wake()
 
     def stop(self) -> None:
         self._stopped = True
         for follower in self._followers:
             follower.stop()
+        if self._project:
+            self._project.stop()
         self.watcher.stop()
 
     def _folders(self) -> list[Any]:
-        places = self._services.places
+        places = (self._project or self)._services.places
         data = [folder.path for folder in places.candidates()]
         return [self._services.home.folder, places.repo / ".sofagent", *data]
 
     def _stir(self) -> None:
-        for follower in self._followers:
+        for follower in self._all_followers:
             follower.stir()
 
     def _note_failure(self, poll: object, error: Exception | None) -> None:

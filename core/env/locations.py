@@ -15,11 +15,13 @@ from sofagent_tui.core.env.home import git_root
 @dataclass(frozen=True)
 class DataFolder:
     path: Path
-    origin: Literal["flag", "environment", "project", "home"]
+    origin: Literal["flag", "environment", "project", "checkout", "home"]
+    """`checkout` is another checkout of the project. Only lessons are read from there."""
 
     @property
     def label(self) -> str:
         labels = {"flag": "--data", "environment": "$SOFAGENT_DATA", "project": say("project")}
+        labels["checkout"] = say("other checkout")
         return labels.get(self.origin) or say("home")
 
 

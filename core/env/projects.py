@@ -3,6 +3,7 @@
 It reads git's files, and runs no git.
 """
 
+import contextlib
 import os
 from functools import lru_cache
 
@@ -19,6 +20,10 @@ def project_of(folder: str) -> str:
     return places_of(root)[-1][0] if root else os.path.realpath(folder)
 
 
+def name_of(folder: str) -> str:
+    return os.path.basename(folder) or folder
+
+
 def places_of(root: str) -> list[tuple[str, str]]:
     """Every checkout that the one at `root` stands in or for, from itself up to the project's main checkout.
 
@@ -33,6 +38,18 @@ def places_of(root: str) -> list[tuple[str, str]]:
         if main is None or any(main == seen for seen, _below in places):
             return places
         places.append((main, below))
+
+
+def linked_worktrees(main: str) -> list[str]:
+    """The worktrees that the repository at `main` has, and that are still there."""
+    found = []
+    with contextlib.suppress(*EXPECTED, ValueError):
+        shared = git_folder(main) if os.path.lexists(os.path.join(main, ".git")) else main
+        for entry in sorted(os.listdir(listing := os.path.join(shared, "worktrees"))):
+            with contextlib.suppress(*EXPECTED, ValueError):
+                pointer = read_git_file(os.path.join(listing, entry, "gitdir")).strip()
+                found.append(os.path.dirname(os.path.realpath(os.path.join(listing, entry, pointer))))
+    return [folder for folder in found if os.path.isdir(folder) and project_of(folder) == project_of(main)]
 
 
 def git_folder(root: str) -> str:

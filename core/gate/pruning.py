@@ -16,9 +16,11 @@ def prune(store: Store, keep_days: float, now: float) -> None:
     if abs(now - float(read_fact(store, "pruned") or 0)) < _HOUR:
         return
     from sofagent_tui.core.calls import waiting
+    from sofagent_tui.core.calls.workspaces import remember
 
     before = now - keep_days * _DAY
     with store.writing(durable=False):
+        remember(store, seen.workspaces(store))
         if journal.forget_passed(store, before, _AT_ONCE) < _AT_ONCE:
             seen.forget(store, before)
             set_fact(store, "pruned", str(now))

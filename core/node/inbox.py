@@ -84,7 +84,7 @@ def follow_inbox(services: Services) -> Poll[Waiting]:
 
     def poll() -> Waiting | None:
         nonlocal seen, sofagent, last
-        if seen != (now := _sofagent_stamp(services)):
+        if seen != (now := sofagent_stamp(services)):
             sofagent, seen = read_sofagent(services), now
             for run in () if services.read_only else sofagent.runs.values():
                 try:
@@ -100,7 +100,7 @@ def follow_inbox(services: Services) -> Poll[Waiting]:
     return poll
 
 
-def _sofagent_stamp(services: Services) -> object:
+def sofagent_stamp(services: Services) -> object:
     folders = [folder.path for folder in services.places.data()]
     queues = [
         data / name for data in folders for name in ("hitl/pending", "hitl/resolved", "gateway/pending")

@@ -12,6 +12,7 @@ from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.gate.suggesting import Suggestion
 from sofagent_tui.core.node.figures import Agent, Calls
+from sofagent_tui.core.node.projects import Project
 from sofagent_tui.core.node.undo import ChangedFile, Checkpoint, Preview, Undone, Wish
 from sofagent_tui.core.node.values import (
     HERE,
@@ -161,6 +162,10 @@ class Node(Protocol):
     @here_only
     def agents_revision(self, pids: list[int]) -> str:
         """Returns a text that differs when the agents, with these processes, may have changed."""
+
+    @reading
+    def projects(self) -> list[Project]:
+        """Returns the projects that were worked in or audited, longest unseen first."""
 
     @reading
     def calls_today(self) -> Calls:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
@@ -49,20 +51,29 @@ from sofagent_tui.core.vendors.table import effects_of
 if TYPE_CHECKING:
     from sofagent_tui.core.gate.suggesting import Suggestion
     from sofagent_tui.core.node.figures import Agent, Calls
+    from sofagent_tui.core.node.projects import Project
     from sofagent_tui.core.node.undo import ChangedFile, Checkpoint, Preview, Undone, Wish
+
+T = TypeVar("T")
 
 
 class LocalNode:
     """Answers from this machine's store and files. `Node` says what each method does."""
 
-    def __init__(self, services: Services) -> None:
-        self._services, self._store, self._clock = services, services.store, services.clock
-        self._follow_inbox = inbox.follow_inbox(services)
+    def __init__(self, services: Services, in_view: Callable[[], Services] | None = None) -> None:
+        """`in_view` gives the services of the project that is meant now, for a panel that can switch."""
+        self._in_view = in_view or (lambda: services)
+        self._store, self._clock = services.store, services.clock
+        self._follow_inbox = _for_project_in_view(self._in_view, inbox.follow_inbox)
         self._latest: inbox.Waiting | None = None
         self._follow_status: Poll[GateStatus] | None = None
         self._status: GateStatus = "unused"
         self._name = f"{os.getpid()}-{os.urandom(3).hex()}"
         self._held = contextlib.ExitStack()
+
+    @property
+    def _services(self) -> Services:
+        return self._in_view()
 
     def revision(self) -> str:
         return repr(self._store.stamp())
@@ -223,6 +234,11 @@ class LocalNode:
         dead = [pid for pid in pids if not alive(pid)]
         return repr((self.revision(), files, dead, self._clock() // 30))
 
+    def projects(self) -> list[Project]:
+        from sofagent_tui.core.node.projects import read_projects
+
+        return read_projects(self._services)
+
     def calls_today(self) -> Calls:
         from sofagent_tui.core.logs import today
 
@@ -231,7 +247,7 @@ class LocalNode:
     def gate_status(self) -> GateStatus:
         from sofagent_tui.core.node.setup import follow_status
 
-        self._follow_status = self._follow_status or follow_status(self._services)
+        self._follow_status = self._follow_status or _for_project_in_view(self._in_view, follow_status)
         self._status = self._follow_status() or self._status
         return self._status
 
@@ -266,6 +282,12 @@ class LocalNode:
             return Rule(written, waivers_always.sentence(written))
         except UserError as error:
             return Unavailable(error.message)
+
+
+def _for_project_in_view(in_view: Callable[[], Services], follow: Callable[[Services], Poll[T]]) -> Poll[T]:
+    """A poll that starts afresh whenever another project comes into view."""
+    poll_for = lru_cache(1)(follow)
+    return lambda: poll_for(in_view())()
 
 
 def _widened(rule: Rule | Unavailable, reach: Reach, record: Record) -> Rule | Unavailable:

@@ -58,6 +58,12 @@ def pid_of(store: Store, vendor: str, session: str | None) -> int | None:
     return pid
 
 
+def workspaces(store: Store) -> list[tuple[str, float]]:
+    """Each folder in which a session was last seen, with the latest such time."""
+    sql = "SELECT workspace, max(last_seen) FROM sessions WHERE workspace != '' GROUP BY workspace"
+    return [(folder, at) for folder, at in store.rows(sql)]
+
+
 def any_since(store: Store, since: float) -> bool:
     return bool(store.value("SELECT 1 FROM sessions WHERE last_seen > ? LIMIT 1", (since,)))
 

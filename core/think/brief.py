@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.think.folders import other_worktrees
 from sofagent_tui.core.think.history import reviewed_texts
 from sofagent_tui.core.think.lessons import Lesson
 from sofagent_tui.core.think.memory import Memory, load_memory
@@ -14,7 +15,12 @@ _HEADING = "Lessons that the operator has reviewed, most confident first:"
 
 def brief(services: Services) -> str:
     """The text that agents are told at their start. Empty when there is nothing to tell."""
-    return brief_text(briefed(services, load_memory(services))) if reviewed_texts(services.store) else ""
+    return brief_text(briefed(services, project_memory(services))) if reviewed_texts(services.store) else ""
+
+
+def project_memory(services: Services) -> Memory:
+    """The lessons in view, and those of the project's other worktrees."""
+    return load_memory(services, other_worktrees(services.places))
 
 
 def briefed(services: Services, memory: Memory) -> list[Lesson]:

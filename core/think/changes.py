@@ -14,6 +14,7 @@ from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import rewrite
 from sofagent_tui.core.think.confidence import Scale, read_scale
 from sofagent_tui.core.think.entries import ThinkEntry, parse_entries
+from sofagent_tui.core.think.folders import first_folder
 from sofagent_tui.core.think.history import Change, last_change
 from sofagent_tui.core.think.journal import Journal, Plan, editing, open_document
 from sofagent_tui.core.think.lessons import (
@@ -52,7 +53,7 @@ class NothingStale(UserError):
 
 
 def folder_for_adding(places: Places) -> DataFolder:
-    return next(iter(think_folders(places)), None) or places.for_writing()
+    return next(iter(think_folders(places)), None) or first_folder(places)
 
 
 def add(services: Services, text: str, allow_secret: bool = False) -> Change:

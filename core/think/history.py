@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.think.folders import lesson_folders
 from sofagent_tui.core.think.lessons import ARCHIVE, NAME
 from sofagent_tui.core.think.splices import Splice
 
@@ -81,7 +82,7 @@ def steps_of(store: Store, change: Change) -> list[Step]:
 
 def last_change(services: Services) -> Change | None:
     """The newest change to a think.md that is in view. Those made in another project are not ours to undo."""
-    mine = {os.path.realpath(folder.path / NAME) for folder in services.places.candidates()}
+    mine = {os.path.realpath(folder.path / NAME) for folder in lesson_folders(services.places)}
     for number, file in services.store.rows("SELECT change, file FROM think_steps ORDER BY id DESC"):
         in_view = os.path.realpath(os.fsdecode(file)) in mine
         if in_view and (found := changes_where(services.store, "id = ? AND state = 'made'", number)):

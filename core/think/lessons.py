@@ -19,6 +19,7 @@ from sofagent_tui.core.think.confidence import Figure, LessonState, Scale, figur
 from sofagent_tui.core.think.disk import read_whole
 from sofagent_tui.core.think.document import Document, read_document
 from sofagent_tui.core.think.entries import Clause, ThinkEntry, parse_entries
+from sofagent_tui.core.think.folders import lesson_folders
 from sofagent_tui.core.think.wording import NO_TAGS, estimate_tokens, id_of
 
 NAME, ARCHIVE = "think.md", "think.archive.md"
@@ -100,10 +101,10 @@ class Lesson(NamedTuple):
         return list(dict.fromkeys(sighting.file for sighting in self.sightings))
 
 
-def think_folders(places: Places) -> list[DataFolder]:
+def think_folders(places: Places, more: Iterable[DataFolder] = ()) -> list[DataFolder]:
     """The data folders that have a think.md. Two links to one file count once."""
     found: dict[str, DataFolder] = {}
-    for folder in places.candidates():
+    for folder in *lesson_folders(places), *more:
         if os.path.lexists(folder.path / NAME):
             found.setdefault(os.path.realpath(folder.path / NAME), folder)
     return list(found.values())
@@ -179,8 +180,15 @@ def _lesson(digest: str, sightings: list[Sighting], scale: Scale, now: float, re
         weight = weight if entry.weight is None else entry.weight
         secret = secret or entry.start in file.secrets
     idle = _idle_days(newest.entry.time, now)
-    figure = figure_of(scale, len(sightings), weight, tags, idle)
+    figure = figure_of(scale, _count(sightings), weight, tags, idle)
     return Lesson(digest, newest.text, sightings, figure, idle, scale.state_at(idle), reviewed, secret)
+
+
+def _count(sightings: Sequence[Sighting]) -> int:
+    """A committed think.md has a copy in every worktree, and the copies of an entry count as one."""
+    if len(sightings) == 1 or all(each.file.folder.origin != "checkout" for each in sightings):
+        return len(sightings)
+    return len({(each.entry.time, each.entry.title) for each in sightings})
 
 
 def course(lesson: Lesson, scale: Scale, moments: Iterable[float]) -> list[float | None]:
@@ -194,7 +202,11 @@ def course(lesson: Lesson, scale: Scale, moments: Iterable[float]) -> list[float
             known, last, tags = known + 1, entry.time, tags | clause.tags
             weight = weight if entry.weight is None else entry.weight
         idle = _idle_days(last, moment)
-        values.append(None if idle is None else figure_of(scale, known, weight, tags, idle).value)
+        values.append(
+            None
+            if idle is None
+            else figure_of(scale, _count(lesson.sightings[:known]), weight, tags, idle).value
+        )
     return values
 
 

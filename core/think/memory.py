@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, Problem, problem_of
 from sofagent_tui.core.base.times import DAY, MINUTE
+from sofagent_tui.core.env.locations import DataFolder
 from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.watch import Poll, when_changed
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.confidence import LessonState, Scale, read_scale
+from sofagent_tui.core.think.folders import lesson_folders
 from sofagent_tui.core.think.history import Change, change_states, last_change, reviewed_texts
 from sofagent_tui.core.think.journal import catch_up
 from sofagent_tui.core.think.lessons import NAME, Lesson, ThinkFile, gather, read_think_file, think_folders
@@ -55,8 +57,8 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def load_memory(services: Services) -> Memory:
-    """Reads every think.md in view. What cannot be read becomes a problem, and the rest is still there."""
+def load_memory(services: Services, more: Sequence[DataFolder] = ()) -> Memory:
+    """Reads every think.md in view, and in `more`. What cannot be read becomes a problem, beside the rest."""
     problems: list[Problem] = []
     scale, last, now = Scale(), None, services.clock()
     reviewed: dict[str, str] = {}
@@ -70,7 +72,7 @@ def load_memory(services: Services) -> Memory:
     except EXPECTED as error:
         problems.append(problem_of(services.store.path, error))
     files = []
-    for folder in think_folders(services.places):
+    for folder in think_folders(services.places, more):
         try:
             files.append(read_think_file(folder))
         except EXPECTED as error:
@@ -99,7 +101,7 @@ def memory_poll(services: Services) -> Poll[Memory]:
     shown: list[Memory] = []
 
     def state() -> object:
-        files = [stamp(folder.path / NAME) for folder in services.places.candidates()]
+        files = [stamp(folder.path / NAME) for folder in lesson_folders(services.places)]
         try:
             changes = change_states(services.store)
             late = sum(waiting_bytes(services, record) for record in replaced_files(services))

@@ -76,6 +76,7 @@ def full(world):
 
 
 READING = """
+projects
 calls | calls --all | waivers | rules | rules list | tasks | notices | agents | audits | verify | doctor
 audit | audit --staged | audit HEAD~3..HEAD | findings waivers | think list | think brief
 hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect codex --dry-run

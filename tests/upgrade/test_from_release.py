@@ -129,6 +129,24 @@ def files_of(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
+def test_the_projects_of_a_released_store(world, upgrade):
+    world.commit("Add the cart", {"cart.py": "total = 1\n"})
+    tree, notes, old = (world.home / name for name in ("coupons", "notes", "old"))
+    world.git("worktree", "add", "--quiet", str(tree))
+    for folder in old, notes, tree:
+        folder.mkdir(exist_ok=True)
+        assert world.run("ask", "Unanswered", "--wait", "0.1", cwd=folder).returncode == 1
+    world.run("audit", cwd=tree)
+    old.rmdir()
+    upgrade()
+    for flags in ["--read-only"], []:
+        listed = [
+            (each["name"], each["exists"], each["checkouts"]) for each in world.json("projects", *flags)
+        ]
+        assert listed == [("old", False, []), ("notes", True, []), ("shop", True, [str(tree)])]
+        assert [report["project"] for report in world.json("audits", *flags)] == [str(world.repo)]
+
+
 def test_a_full_home(world, upgrade):
     for fill in FILLERS:
         fill(world)

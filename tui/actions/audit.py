@@ -30,6 +30,12 @@ ACTIONS = (
         say("Show the trend by day, and the rules that fire most"),
         footer=True,
     ),
+    Action(
+        "audit.everywhere",
+        ("e",),
+        say("all projects"),
+        say("List the reports of all projects, or of this one"),
+    ),
     Action("audit.lesson", ("L",), say("lesson"), say("Add a lesson from a finding"), writes=True),
     Action("audit.accept", ("A",), say("accept config"), say("Accept a changed config.yml"), writes=True),
 )

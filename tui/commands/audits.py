@@ -8,6 +8,7 @@ from sofagent_tui.core.audit.reports.report import trigger_word, verdict_word
 from sofagent_tui.core.base.i18n import _, local, say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.times import short_time
+from sofagent_tui.core.env.projects import name_of
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser, positive
@@ -32,10 +33,18 @@ def _audits(services: Services, args: argparse.Namespace) -> int:
         print_json([report.as_json() for report in reports])
         return 0
     now = services.clock()
-    headings = [say("Time"), say("Verdict"), say("Source"), say("Trigger"), say("Rules"), say("Task")]
+    headings = [
+        say("Time"),
+        say("Verdict"),
+        say("Source"),
+        say("Trigger"),
+        say("Rules"),
+        say("Project"),
+        say("Task"),
+    ]
     rows = (
         (short_time(r.time, now), verdict_word(r.verdict), r.source, trigger_word(r.trigger))
-        + (" ".join(r.fired) or None, r.title[:200] or None)
+        + (" ".join(r.fired) or None, r.project and name_of(r.project), r.title[:200] or None)
         for r in reports
     )
     print_table(headings, rows, say("No audit yet. To audit the last commit: sofagent-tui audit"))

@@ -31,6 +31,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "tasks": ("feed", say("list task-log records")),
     "notices": ("feed", say("list notices")),
     "agents": ("agents", say("list the agents seen, and whether they live")),
+    "projects": ("projects", say("list the projects that agents have worked in")),
     "audits": ("audits", say("list audit reports")),
     "audit": ("audit", say("audit a commit, a range or the staged changes")),
     "findings": ("audit", say("waive an audit finding")),

@@ -10,7 +10,7 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.times import iso
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import changes
-from sofagent_tui.core.think.brief import brief_text, briefed
+from sofagent_tui.core.think.brief import brief_text, briefed, project_memory
 from sofagent_tui.core.think.confidence import STATES
 from sofagent_tui.core.think.history import Change
 from sofagent_tui.core.think.lessons import Lesson, think_folders
@@ -48,8 +48,8 @@ def add_think(parser: ArgumentParser) -> None:
     verb("brief", _brief, _("print the reviewed lessons that are not stale, for an agent"))
 
 
-def _load(services: Services) -> Memory:
-    memory = load_memory(services)
+def _load(services: Services, read: Callable[[Services], Memory] = load_memory) -> Memory:
+    memory = read(services)
     if think_folders(services.places) and not memory.files and memory.problems:
         raise UserError(memory.problems[-1].text)
     for problem in memory.problems:
@@ -106,7 +106,7 @@ def _list(services: Services, args: Namespace) -> int:
 
 
 def _brief(services: Services, args: Namespace) -> int:
-    lessons = briefed(services, _load(services))
+    lessons = briefed(services, _load(services, project_memory))
     if args.json:
         print_json([_as_json(lesson) for lesson in lessons])
     elif lessons:

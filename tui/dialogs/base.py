@@ -10,6 +10,7 @@ from textual.widget import Widget
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.tui.actions.action import Action
+from sofagent_tui.tui.desks import Desk
 from sofagent_tui.tui.host import Host
 from sofagent_tui.tui.requests import Request, waiting_words
 from sofagent_tui.widgets.text import Line
@@ -21,6 +22,8 @@ class Dialog(Host):
 
     DEFAULT_CLASSES = "dialog"
     scopes: ClassVar[tuple[str, ...]] = ("dialog",)
+    desk: Desk
+    """The project that it is about. Set by the panel."""
 
     def __init__(self, title: Line, verb: str = "", large: bool = False) -> None:
         """Makes an empty dialog.

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 
 def start(panel: Panel) -> None:
-    files = watched_files(panel.services)
-    poll = when_changed(lambda: [stamp(file) for file in files], lambda: notice_changes(panel.services))
-    panel.live.follow(poll, lambda nothing: None, gap=1, tick=5)
+    services = panel.services
+    files = watched_files(services)
+    poll = when_changed(lambda: [stamp(file) for file in files], lambda: notice_changes(services))
+    panel.desk.live.follow(poll, lambda nothing: None, gap=1, tick=5)

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 
 def start(panel: Panel) -> None:
-    panel.live.share(
+    panel.set_status("daemon", "")
+    panel.desk.live.share(
         follow_daemons, lambda found: panel.set_status("daemon", _status(found)), gap=0.5, tick=3
     )
 

@@ -15,11 +15,10 @@ if TYPE_CHECKING:
 Show = Callable[[list[Result]], None]
 _News = tuple[list[Result], int]
 """The results, and how many requests to run every check they answer."""
-_rounds: dict[Panel, Rounds] = {}
 
 
 class Rounds:
-    """A panel's one set of results. A check that runs again keeps its last result meanwhile."""
+    """A project's one set of results. A check that runs again keeps its last result meanwhile."""
 
     def __init__(self, panel: Panel) -> None:
         self.results: list[Result] = []
@@ -30,7 +29,7 @@ class Rounds:
         self._delivered: _News | None = None
         self._begun = self._due = self._daemons_changed = False
         # A look at every stamp is too dear for the usual pace. File events bring most changes sooner.
-        self._follower = panel.live.follow(self._poll, self._spread, gap=4, tick=50)
+        self._follower = panel.desk.live.follow(self._poll, self._spread, gap=4, tick=50)
 
     @property
     def checking(self) -> bool:
@@ -91,10 +90,9 @@ class Rounds:
 
 
 def rounds_of(panel: Panel) -> Rounds:
-    if panel not in _rounds:
-        _rounds[panel] = Rounds(panel)
-        panel.held.callback(_rounds.pop, panel)
-    return _rounds[panel]
+    desk = panel.desk
+    desk.rounds = desk.rounds or Rounds(panel)
+    return desk.rounds
 
 
 def share_checks(panel: Panel, show: Show) -> None:
@@ -117,6 +115,7 @@ def start(panel: Panel) -> None:
         panel.set_badge("doctor", Span(f"!{len(statuses)}", tone) if statuses else "")
 
     rounds = rounds_of(panel)
+    show_badge([])
     share_checks(panel, show_badge)
-    panel.live.share(follow_daemons, lambda _found: rounds.daemons_changed(), gap=0.5, tick=3)
+    panel.desk.live.share(follow_daemons, lambda _found: rounds.daemons_changed(), gap=0.5, tick=3)
     rounds.begin()

@@ -11,6 +11,7 @@ from sofagent_tui.core.base.problems import EXPECTED, Problem
 from sofagent_tui.core.files.watch import Follower, Poll
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.host import Host
+from sofagent_tui.tui.live import Live
 from sofagent_tui.widgets.blocks import Indented
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.page import Page
@@ -24,6 +25,8 @@ class Pane(Host):
     """A subclass sets `scopes = ("<name>", "pane")`, and starts following its data in `on_mount`."""
 
     DEFAULT_CLASSES = "pane"
+    live: Live
+    """Set by the panel. For the pane of one project, it ends when the panel leaves that project."""
 
     def __init__(self, services: Services) -> None:
         super().__init__()
@@ -32,10 +35,10 @@ class Pane(Host):
 
     def follow(self, poll: Poll[T], show: Callable[[T], None], **pace: float) -> Follower[T]:
         """Follows a value as `live.follow` does, but next to free while another pane is open."""
-        return self.panel.live.follow(poll, show, unseen=self._unseen, **pace)
+        return self.live.follow(poll, show, unseen=self.unseen, **pace)
 
     def share(self, source: Callable[[Services], Poll[T]], show: Callable[[T], None], **pace: float) -> None:
-        self.panel.live.share(source, show, unseen=self._unseen, **pace)
+        self.live.share(source, show, unseen=self.unseen, **pace)
 
     def read_at_launch(self, poll: Poll[T]) -> T | None:
         """Polls at once if the panel is only opening: no key waits yet, and a first screen that is complete
@@ -44,7 +47,7 @@ class Pane(Host):
             return None if self.panel.started else poll()
         return None
 
-    def _unseen(self) -> bool:
+    def unseen(self) -> bool:
         return not self.display
 
     def filter_changed(self) -> None:
@@ -68,6 +71,10 @@ class Pane(Host):
 
     def offers(self, verb: str) -> bool:
         return super().offers(verb) and (verb != "problems" or bool(self.problems))
+
+    def why_stay(self) -> str | None:
+        """What would be lost if the panel switched to another project now. A job is never lost."""
+        return None
 
     def reveal(self, key: Hashable) -> None:
         """Selects the record that another pane points to. Its data may not have loaded yet."""

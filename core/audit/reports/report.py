@@ -82,6 +82,8 @@ class Report(NamedTuple):
     actor: str | None = None
     id: str = ""
     """Given when it is stored or read."""
+    project: str | None = None
+    """The main checkout of `repository`. Given when it is stored or read, and only to our own."""
 
     @property
     def title(self) -> str:
@@ -114,6 +116,7 @@ class Report(NamedTuple):
             "unchecked": list(dict.fromkeys(entry.rule for entry in self.unchecked)),
             "unchecked_reasons": dict(self.unchecked),
             "repository": self.repository,
+            "project": self.project or self.repository,
             "range": self.range,
             "base": self.base,
             "commit": self.commit,

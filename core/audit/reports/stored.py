@@ -11,6 +11,7 @@ from sofagent_tui.core.audit.reports.report import Finding, Report, Unchecked, W
 from sofagent_tui.core.base.i18n import pack, say, unpack
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.store import Store, ledger, storable
 from sofagent_tui.core.store.ledger_reading import subjects_query
 
@@ -21,6 +22,7 @@ MOST_PATHS = 1000
 
 def save_report(store: Store, report: Report, who: str) -> Report:
     """Returns the report as it was stored: with its id, and with secrets masked."""
+    report = report._replace(project=report.repository and project_of(report.repository))
     report_id, body = os.urandom(6).hex(), _body(report)
     row = report_id, float(report.time or 0), storable(report.repository or ""), body
     with store.writing() as db:
@@ -40,12 +42,28 @@ def select(
             reports.append(_report(row["id"], row["body"]))
         except (ValueError, TypeError, LookupError, AttributeError):
             problems.append(_damaged(store, row))
-    return reports, problems
+    # The first release stored no project.
+    older = {r.repository for r in reports if not r.project}
+    projects = {folder: project_of(folder) for folder in older if folder}
+    placed = [
+        r._replace(project=projects[r.repository]) if r.repository in projects and not r.project else r
+        for r in reports
+    ]
+    return placed, problems
 
 
 def last_seq(store: Store) -> int:
     """Grows with each report that is stored."""
     return int(store.value("SELECT MAX(seq) FROM reports") or 0)
+
+
+def repositories(store: Store) -> list[tuple[str, str | None, float]]:
+    """Each checkout that has a report, with the project and the time that its latest gives."""
+    sql = (
+        "SELECT repository, CASE WHEN json_valid(body) THEN json_extract(body, '$.project') END, at"
+        " FROM reports WHERE seq IN (SELECT max(seq) FROM reports WHERE repository != '' GROUP BY repository)"
+    )
+    return [(folder, project, at) for folder, project, at in store.rows(sql)]
 
 
 def report_row(store: Store, report_id: str) -> sqlite3.Row | None:

@@ -18,6 +18,7 @@ HARMLESS = {
     "calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp",
     "think list", "think brief", "hub list", "hub check", "hub status", "rules", "rules list",
     "findings waivers",
+    "projects",
     "explain",
     "checkpoints",
     "changes",

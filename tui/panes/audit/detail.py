@@ -12,6 +12,7 @@ from sofagent_tui.core.audit.reports.diffs import FileDiff, Shown
 from sofagent_tui.core.audit.reports.report import STAGED, Finding, Report, trigger_word, verdict_word
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import full_time
+from sofagent_tui.core.env.projects import name_of
 from sofagent_tui.tui.panes.audit.feeds import UNAUDITED
 from sofagent_tui.widgets.blocks import Block, Heading, Indented, fields, lines_of
 from sofagent_tui.widgets.diff import diff_line
@@ -119,6 +120,7 @@ def _facts(report: Report, shown: Shown | None, here: str) -> list[Block]:
     return fields(
         (say("Time"), full_time(report.time)),
         (say("Source"), joined((report.source, trigger_word(report.trigger))) if audited else None),
+        (say("Project"), report.project and name_of(report.project)),
         (say("Repository"), None if report.repository == here else report.repository),
         (say("Range"), say("the staged changes") if report.range == STAGED else report.range),
         (say("Commit"), commit and commit[:12]),

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from datetime import date
 from functools import cache
+from pathlib import Path
 from typing import Final, NamedTuple
 
 from sofagent_tui.core.audit.reports import coverage
@@ -15,6 +17,8 @@ from sofagent_tui.core.audit.reports.report import Report, trigger_word, verdict
 from sofagent_tui.core.audit.reports.trend import Day, Rate, by_day, top_rules
 from sofagent_tui.core.base.i18n import language, local
 from sofagent_tui.core.base.problems import EXPECTED, cause
+from sofagent_tui.core.env.home import git_root
+from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.store.services import Services
 
 UNAUDITED: Final = "unaudited"
@@ -26,6 +30,8 @@ class Wish(NamedTuple):
     text: str = ""
     verdict: str | None = None
     rule: str | None = None
+    everywhere: bool = False
+    """Whether the reports of other projects are listed too."""
 
 
 class Sifted(NamedTuple):
@@ -33,7 +39,9 @@ class Sifted(NamedTuple):
     reports: list[Report]
     days: list[Day]
     rates: list[Rate]
-    """The trend and the rates are of all reports, whatever the filter."""
+    """The trend and the rates are of all the project's reports, whatever the filter."""
+    elsewhere: int = 0
+    """How many reports are left out as those of other projects."""
 
 
 class Missed(NamedTuple):
@@ -63,13 +71,22 @@ class Feeds:
         today = date.fromtimestamp(now)
         if listing is None:
             return None
-        if self._sifted and self._sifted[0] is listing and self._sifted[1] == today:
-            if (sifted := self._sifted[2]).wish == wish:
-                return None
-            days, rates = sifted.days, sifted.rates
+        fresh = self._sifted and self._sifted[0] is listing and self._sifted[1] == today
+        last = self._sifted[2] if self._sifted and fresh else None
+        if last and last.wish == wish:
+            return None
+        reports = (
+            listing.reports if wish.everywhere else of_project(listing.reports, self._services.places.repo)
+        )
+        if last and last.wish.everywhere == wish.everywhere:
+            days, rates = last.days, last.rates
         else:
-            days, rates = by_day(listing.reports, now, _TREND_DAYS), top_rules(listing.reports)
-        self._sifted = listing, today, Sifted(wish, matching(listing.reports, wish), days, rates)
+            days, rates = by_day(reports, now, _TREND_DAYS), top_rules(reports)
+        self._sifted = (
+            listing,
+            today,
+            Sifted(wish, matching(reports, wish), days, rates, len(listing.reports) - len(reports)),
+        )
         return self._sifted[2]
 
     def cover(self) -> Missed | None:
@@ -104,6 +121,18 @@ def _row(commit: Commit) -> Report:
         actor=commit.author,
         id=commit.sha,
     )
+
+
+def of_project(reports: list[Report], checkout: Path) -> list[Report]:
+    """The reports without those of other projects. Outside a repository, all of them.
+
+    One whose project is unknown or gone stays, as this may be where it was moved to.
+    """
+    if not git_root(str(checkout)):
+        return reports
+    others = {report.project for report in reports} - {project_of(str(checkout))}
+    others = {project for project in others if project and os.path.isdir(project)}
+    return [report for report in reports if report.project not in others]
 
 
 def matching(reports: Iterable[Report], wish: Wish) -> list[Report]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -15,6 +17,7 @@ from sofagent_tui.core.audit.reports.report import BUILT_IN, Finding, Report, ve
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.times import short_time
+from sofagent_tui.core.env.projects import name_of, project_of
 from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
@@ -42,6 +45,7 @@ class AuditPane(Pane):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self.feeds, self._here = Feeds(services), str(services.places.repo)
+        self._project = project_of(self._here)
         self.listing: Listing | None = None
         self.sifted = Sifted(Wish(), [], [], [])
         self.missed: Missed | None = None
@@ -103,7 +107,10 @@ class AuditPane(Pane):
 
     def _read_diff(self) -> tuple[Report, Shown] | None:
         report = self._selected
-        return (report, diff_of(self.services.places.repo, report)) if report else None
+        if report is None:
+            return None
+        folder = next(filter(os.path.isdir, filter(None, (report.repository, report.project))), self._here)
+        return report, diff_of(Path(folder), report)
 
     def _diff_read(self, diff: tuple[Report, Shown] | None) -> None:
         self._diff = diff
@@ -119,6 +126,8 @@ class AuditPane(Pane):
         title: list[Line] = [Span(report.title, "dim" if report.trigger == "event" else "")]
         if any(flaw.status == TAMPERED for flaw in self._flaws.get(report.id, ())):
             title.insert(0, Span(say("tampered"), "bad reverse"))
+        if report.project and (self.sifted.wish.everywhere or report.repository != self._here):
+            title.insert(0, Span(name_of(report.project), "accent"))
         note = report.id[:7] if self._on_commits else " ".join(report.fired)
         time = Span(short_time(report.time, self.services.clock()), "dim")
         return time, verdict_mark(report), joined(title, " "), Span(note, "dim")
@@ -131,7 +140,12 @@ class AuditPane(Pane):
         else:
             rows = self.sifted.reports
             name = joined(
-                (say("Reports"), wish.verdict and verdict_word(wish.verdict) or "", wish.rule or "")
+                (
+                    say("Reports"),
+                    say("all projects") if wish.everywhere else "",
+                    wish.verdict and verdict_word(wish.verdict) or "",
+                    wish.rule or "",
+                )
             )
             self.caption(self.list, name, self._no_reports())
         self.list.show(rows)
@@ -140,6 +154,12 @@ class AuditPane(Pane):
         self._show_summary()
 
     def _no_reports(self) -> str:
+        if self.sifted.elsewhere and self.sifted.wish == Wish():
+            return say(
+                "No audit in this project yet. {run} audits a commit, and {key} lists all projects.",
+                run=self.panel.actions["audit.run"].key,
+                key=self.panel.actions["audit.everywhere"].key,
+            )
         if self.listing is None or (self.listing.reports and self.sifted.wish == Wish()):
             return say("Reading the history…")
         if self.listing.reports:
@@ -193,7 +213,9 @@ class AuditPane(Pane):
         self._wish(self.feeds.wish._replace(text=self.filter))
 
     def reveal(self, key: Hashable) -> None:
-        self._wanted, self._on_commits = key, False
+        """Selects a report by its id, or an unaudited commit by `(UNAUDITED, sha)`."""
+        self._on_commits = isinstance(key, tuple)
+        self._wanted = key[1] if isinstance(key, tuple) else key
         self._wish(Wish())
 
     # What is on offer
@@ -204,7 +226,7 @@ class AuditPane(Pane):
 
     def offers(self, verb: str) -> bool:
         return {
-            **dict.fromkeys(("verdict", "rule"), not self._on_commits),
+            **dict.fromkeys(("verdict", "rule", "everywhere"), not self._on_commits),
             **dict.fromkeys(("waive", "lesson"), bool(self._findings)),
             "next": bool(self._places),
         }.get(verb, super().offers(verb))
@@ -214,8 +236,9 @@ class AuditPane(Pane):
             if report.source != BUILT_IN:
                 key = self.panel.actions["audit.run"].key
                 return say("sofagent has no waivers. {key} audits the commit with our engine.", key=key)
-            if report.repository not in (None, self._here):
-                return say("To waive this, open the panel in {place}.", place=report.repository)
+            if report.project not in (None, self._project):
+                key = self.panel.actions["app.projects"].key
+                return say("To waive this, switch to {place} with {key}.", place=report.project, key=key)
         if verb == "rule" and not self.sifted.rates:
             return say("No rule has fired yet.")
         if verb == "chains" and self.checked is None:
@@ -223,6 +246,8 @@ class AuditPane(Pane):
         return super().why_not(verb)
 
     def label(self, action: Action) -> str:
+        if action.verb == "everywhere" and self.feeds.wish.everywhere:
+            return say("this project")
         return say("reports") if action.verb == "unaudited" and self._on_commits else action.label
 
     def before_input(self, action: Action | None) -> None:
@@ -252,6 +277,9 @@ class AuditPane(Pane):
 
     def do_verdict(self) -> None:
         self._wish(self.feeds.wish._replace(verdict=_NEXT_VERDICT[self.feeds.wish.verdict]))
+
+    def do_everywhere(self) -> None:
+        self._wish(self.feeds.wish._replace(everywhere=not self.feeds.wish.everywhere))
 
     def do_rule(self) -> None:
         from sofagent_tui.tui.panes.audit.choices import rule_dialog

@@ -118,6 +118,9 @@ class DoctorPane(Pane):
             return say("running sofagent's doctor…")
         return super().why_not(verb)
 
+    def why_stay(self) -> str | None:
+        return say("Switch when sofagent's doctor has finished.") if self._asking_sofagent else None
+
     # Acting
 
     def do_run(self) -> None:
@@ -168,14 +171,12 @@ class DoctorPane(Pane):
                 return cause(error)
 
         # Followed, and not a job, so that quitting does not wait for it.
-        self._asking_sofagent = self.panel.live.follow(
-            when_changed(lambda: None, ask), self._sofagent_answered
-        )
+        self._asking_sofagent = self.live.follow(when_changed(lambda: None, ask), self._sofagent_answered)
         self._show_bar()
 
     def _sofagent_answered(self, answer: list[Result] | str) -> None:
         if self._asking_sofagent:
-            self.panel.live.unfollow(self._asking_sofagent)
+            self.live.unfollow(self._asking_sofagent)
         self._asking_sofagent, self.sofagent_results = None, [] if isinstance(answer, str) else answer
         self.filter_changed()
         if isinstance(answer, str):

@@ -17,6 +17,7 @@ from sofagent_tui.core.files.watch import Poll, when_changed
 from sofagent_tui.core.logs import today
 from sofagent_tui.core.logs.latest import Notice, feed_stamp, latest_notices, latest_promotions
 from sofagent_tui.core.node.figures import Agent, Calls
+from sofagent_tui.core.node.project_needs import Gathered, Gatherer
 from sofagent_tui.core.node.values import Inbox
 from sofagent_tui.core.notify.daemon_changes import follow_daemons
 from sofagent_tui.core.sofagent.daemon import Daemon
@@ -40,6 +41,8 @@ class Need(NamedTuple):
     tone: str
     what: str
     detail: str = ""
+    folder: str | None = None
+    """The checkout to switch to first, if it is about one."""
 
 
 class Audits(NamedTuple):
@@ -51,7 +54,7 @@ class Board:
     """A part is None until it has been read."""
 
     def __init__(self, pane: Pane, changed: Callable[[], None]) -> None:
-        self.services = services = pane.services
+        self.services = pane.services
         self.inbox: Inbox | None = None
         self.agents: tuple[list[Agent], list[Problem]] | None = None
         self.tasks: today.Tasks | None = None
@@ -63,6 +66,7 @@ class Board:
         self.checks: Sequence[Result] | None = None
         self.promotions: list[Notice] | None = None
         self.survey: Survey | None = None
+        self.gathered: Gathered | None = None
 
         def into(name: str) -> Callable[[object], None]:
             def arrived(value: object) -> None:
@@ -72,28 +76,44 @@ class Board:
             return arrived
 
         def each_day(other: Callable[[], object]) -> Callable[[], object]:
-            return lambda: (other(), today.midnight(services.clock()))
+            return lambda: (other(), today.midnight(self.services.clock()))
 
         panel = pane.panel
         self._node = node = panel.node
-        files = each_day(lambda: feed_stamp(services))
         share_inbox(panel, into("inbox"))
-        share_checks(panel, into("checks"))
-        pane.share(follow_daemons, into("daemons"), gap=0.5, tick=3)
-        pane.share(memory_poll, into("memory"))
         polls: dict[str, Poll[object]] = {
             "agents": when_changed(self._agents_stamp, node.agents),
             "calls": when_changed(each_day(node.revision), node.calls_today),
-            "tasks": when_changed(files, lambda: today.tasks_today(services)),
-            "notices": when_changed(files, lambda: latest_notices(services, NOTICES)),
-            "promotions": when_changed(files, lambda: latest_promotions(services)),
-            "survey": if_different(lambda: survey(services.places)),
-            "audits": when_changed(
-                lambda: (reports_stamp(services), services.clock() // HOUR), lambda: _audits(services)
-            ),
         }
         for name, poll in polls.items():
             pane.follow(poll, into(name), gap=1, tick=3 if name == "agents" else 10)
+        gatherer = Gatherer()
+
+        def follow_project() -> None:
+            """Follows the parts that depend on the project, and forgets those of the project before."""
+            self.services = services = panel.services
+            live = panel.desk.live
+            files = each_day(lambda: feed_stamp(services))
+            polls: dict[str, Poll[object]] = {
+                "tasks": when_changed(files, lambda: today.tasks_today(services)),
+                "notices": when_changed(files, lambda: latest_notices(services, NOTICES)),
+                "promotions": when_changed(files, lambda: latest_promotions(services)),
+                "survey": if_different(lambda: survey(services.places)),
+                "audits": when_changed(
+                    lambda: (reports_stamp(services), services.clock() // HOUR), lambda: _audits(services)
+                ),
+                "gathered": if_different(lambda: gatherer.gather(services)),
+            }
+            for name in *polls, "checks", "daemons", "memory":
+                setattr(self, name, None)
+            share_checks(panel, into("checks"))
+            live.share(follow_daemons, into("daemons"), gap=0.5, tick=3, unseen=pane.unseen)
+            live.share(memory_poll, into("memory"), unseen=pane.unseen)
+            for name, poll in polls.items():
+                live.follow(poll, into(name), gap=5 if name == "gathered" else 1, tick=10, unseen=pane.unseen)
+            changed()
+
+        panel.desks.in_every_project(follow_project)
 
     def _agents_stamp(self) -> object:
         known = self.agents[0] if self.agents else []
@@ -103,13 +123,13 @@ class Board:
 
     @property
     def problems(self) -> list[Problem]:
-        parts = self.agents, self.tasks, self.audits, self.notices
+        parts = self.agents, self.tasks, self.audits, self.notices, self.gathered
         return list(dict.fromkeys(problem for part in parts if part for problem in part[-1]))
 
     @property
     def complete(self) -> bool:
         """Whether an empty list of needs really means that there are none."""
-        read = None not in (self.inbox, self.audits, self.memory, self.survey)
+        read = None not in (self.inbox, self.audits, self.memory, self.survey, self.gathered)
         return read and self.checks is not None and not any(check.running for check in self.checks)
 
     @property
@@ -137,15 +157,15 @@ class Board:
             for r in (self.audits.reports if self.audits else ())
             if r.verdict == "fail" and (r.time or 0) > since
         ]
-        if failed:
-            what = say("{n:,} {n:audit|audits} failed in 24 h", n=len(failed))
-            yield Need(
-                "audit",
-                failed[-1].id,
-                "bad",
-                what,
-                f"{' '.join(failed[-1].fired)} {failed[-1].title}".strip(),
-            )
+        # A report leads to its checkout, or to its project if that was a worktree which is gone.
+        titles = self.gathered.titles if self.gathered else {}
+        by_folder: dict[str | None, list[Report]] = {}
+        for report in reversed(failed):
+            folder = next((each for each in (report.repository, report.project) if each in titles), None)
+            by_folder.setdefault(folder, []).append(report)
+        for folder, (last, *earlier) in by_folder.items():
+            what = say("{n:,} {n:audit|audits} failed in 24 h", n=1 + len(earlier))
+            yield Need("audit", last.id, "bad", what, " ".join((*last.fired, last.title)), folder=folder)
         if broken := [check for check in self.checks or () if check.status == "fail"]:
             what = say("{n:,} {n:check fails|checks fail}", n=len(broken))
             first = say("{place}: {message}", place=broken[0].title, message=broken[0].message)

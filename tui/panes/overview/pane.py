@@ -16,7 +16,7 @@ from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import Column, RecordList
-from sofagent_tui.widgets.text import Line, Span
+from sofagent_tui.widgets.text import Line, Span, joined
 
 if TYPE_CHECKING:
     from sofagent_tui.core.logs.latest import Notice
@@ -44,7 +44,7 @@ class OverviewPane(Pane):
             say("Needs you"),
             need_columns,
             self._need_cells,
-            lambda need: (need.pane, need.tone),
+            lambda need: (need.pane, need.tone, need.folder),
             empty=reading,
             ranked=True,
             id="needs",
@@ -84,6 +84,7 @@ class OverviewPane(Pane):
         self._show()
 
     def _show(self) -> None:
+        from sofagent_tui.tui.panes.overview.projects import project_blocks, project_needs
         from sofagent_tui.tui.panes.overview.summary import listed_agents, summary_blocks
 
         if not (board := self.board):
@@ -92,8 +93,9 @@ class OverviewPane(Pane):
         self.caption(
             self.needs, say("Needs you"), say("Nothing needs you now.") if board.complete else reading
         )
+        needs = [*board.needs(), *(project_needs(board.gathered) if board.gathered else ())]
         self.needs.show(
-            [need for need in board.needs() if self.matches(local(need.what), local(need.detail))]
+            [n for n in needs if self.matches(local(n.what), local(n.detail), self._project_of(n))]
         )
         no_agent = say("No agent has been seen. To gate one: sofagent-tui connect claude")
         if board.survey and board.survey.connected:
@@ -107,11 +109,22 @@ class OverviewPane(Pane):
             self.notices.show(
                 [notice for notice in board.notices[0][::-1] if self.matches(local(notice.text))]
             )
-        self.page.show(lambda width: summary_blocks(board, width, self.screen.has_class("-narrow")))
+        projects = project_blocks(board, self.panel.actions["app.projects"].key)
+        self.page.show(
+            lambda width: summary_blocks(board, width, self.screen.has_class("-narrow")) + projects
+        )
+
+    def _project_of(self, need: Need) -> str:
+        """The name of a need's project. That of the current one goes without saying."""
+        titles = self.board.gathered.titles if self.board and self.board.gathered else {}
+        return (
+            titles.get(need.folder, "") if need.folder and need.folder != self.panel.desks.visited[0] else ""
+        )
 
     def _need_cells(self, need: Need) -> Sequence[Line]:
         key = self.panel.actions["overview.connect" if need.pane == "overview" else f"tab.{need.pane}"].key
-        return marked(need.tone), Span(need.what, "bold"), need.detail, Span(key, "accent")
+        detail = joined((Span(self._project_of(need), "accent"), need.detail))
+        return marked(need.tone), Span(need.what, "bold"), detail, Span(key, "accent")
 
     def _agent_cells(self, agent: Agent) -> Sequence[Line]:
         from sofagent_tui.tui.panes.overview.summary import agent_cells
@@ -139,6 +152,8 @@ class OverviewPane(Pane):
         need = self.needs.selected if focused is self.needs else None
         if need and need.pane == "overview":
             self.panel.perform(self.panel.actions["overview.connect"])
+        elif need and need.folder:
+            self.panel.desks.visit(need.folder, lambda: self.panel.go(need.pane, need.key))
         elif need:
             self.panel.go(need.pane, need.key)
         elif focused is self.agents and agent and agent.parked:

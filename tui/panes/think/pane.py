@@ -15,7 +15,7 @@ from sofagent_tui.core.base.times import full_time
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import changes
-from sofagent_tui.core.think.brief import brief_text, briefed
+from sofagent_tui.core.think.brief import brief
 from sofagent_tui.core.think.confidence import STATES, LessonState
 from sofagent_tui.core.think.history import Change
 from sofagent_tui.core.think.lessons import ARCHIVE, Lesson, Sighting, think_folders, total_size
@@ -187,9 +187,12 @@ class ThinkPane(Pane):
         self.filter_changed()
 
     def do_brief(self) -> None:
-        text = brief_text(briefed(self.services, self.memory or Memory()))
         nothing = say("Nothing yet. Lessons that you add, reword or confirm are told until they are stale.")
-        self.panel.open(Show(say("What agents are told at their start"), code(text) if text else [nothing]))
+        title = say("What agents are told at their start")
+        self.panel.requests.read(
+            lambda: brief(self.services),
+            lambda text: self.panel.open(Show(title, code(text) if text else [nothing])),
+        )
 
     # Changing
 

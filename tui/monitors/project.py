@@ -1,0 +1,37 @@
+"""Names the current project in the status line."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.projects import name_of, project_of
+from sofagent_tui.core.node.projects import Project
+from sofagent_tui.tui.live import if_different
+from sofagent_tui.widgets.text import Line, Span, fit, width_of
+
+if TYPE_CHECKING:
+    from sofagent_tui.tui.app import Panel
+
+_WIDEST = 28
+
+
+def start(panel: Panel) -> None:
+    folder, node = str(panel.services.places.repo), panel.node
+
+    def show(status: Line) -> None:
+        panel.set_status("project", fit(status, min(_WIDEST, width_of(status))))
+
+    show(Span(name_of(folder), "bold"))
+    panel.desk.live.follow(if_different(lambda: _status(folder, node.projects())), show, gap=10, tick=20)
+
+
+def _status(folder: str, projects: list[Project]) -> Line:
+    if not os.path.isdir(folder):
+        return Span(say("{path} (gone)", path=name_of(folder)), "bad")
+    path = project_of(folder)
+    known = next((project for project in projects if project.path == path), None)
+    if not known and not any(os.path.lexists(os.path.join(folder, name)) for name in (".git", ".sofagent")):
+        return Span(say("no project"), "dim")
+    return Span((known or Project(name_of(path), path, 0, True)).title_of(folder), "bold")
