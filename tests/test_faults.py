@@ -15,7 +15,7 @@ from tests.support.needs import missing
 SEED = 1
 SHORT = (
     *("hook-first", "hook-unanswered", "approve-edited", "waive", "halt-first", "rules-import", "connect"),
-    *("connect-git", "think-retire", "hub-deploy", "loop-answer"),
+    *("connect-git", "think-retire", "hub-deploy", "loop-answer", "undo"),
 )
 
 

@@ -47,7 +47,26 @@ def audit(
     amending = message_file is not None and is_amending()
     change = staged_change(git, now, message_file, amending) if staged else committed(git, target or "HEAD")
     given = RuleInput(git, change, settings, task and task.strip(), Evidence(services, git.root, change))
+    report = report_on(services, given, standing, waived, strict)
+    report = report._replace(time=now, trigger="manual" if message_file is None else "hook")
+    if problems is not None:
+        problems += [*standing.found.problems, *given.evidence.problems]
+    if services.read_only:
+        return report
+    with services.store.writing():
+        accepted.remember_first(services, standing)
+        return save_report(services.store, report, operator())
 
+
+def report_on(
+    services: Services,
+    given: RuleInput,
+    standing: accepted.Standing,
+    waived: dict[tuple[str, str], waivers.Waiver],
+    strict: bool = False,
+) -> Report:
+    """Applies the rules to one change."""
+    settings, change = given.settings, given.change
     findings = list(_loosened(services, standing))
     unchecked, rules = [], [rule for rule in RULES if rule.id in settings.enabled]
     for rule in rules:
@@ -55,18 +74,14 @@ def audit(
         findings += _capped([_finding(rule.id, flag, waived) for flag in flags])
         unchecked += [Unchecked(rule.id, lack)] if lack else []
     findings.sort(key=_gravity)
-    if problems is not None:
-        problems += [*standing.found.problems, *given.evidence.problems]
-
-    report = Report(
-        now,
+    return Report(
+        services.clock(),
         verdict_of(findings, strict or settings.strict),
         given.task and mask(given.task),
-        trigger="manual" if message_file is None else "hook",
         findings=tuple(findings),
         unchecked=tuple(unchecked),
         checked=tuple(rule.id for rule in rules if rule.id not in dict(unchecked)),
-        repository=git.root,
+        repository=given.git.root,
         range=change.label,
         base=change.base.sha if change.base else None,
         commit=change.head.sha if change.head else None,
@@ -75,11 +90,6 @@ def audit(
         paths=tuple(file.path for file in change.files),
         actor=change.head.author if change.head else operator(),
     )
-    if services.read_only:
-        return report
-    with services.store.writing():
-        accepted.remember_first(services, standing)
-        return save_report(services.store, report, operator())
 
 
 def _loosened(services: Services, standing: accepted.Standing) -> Iterable[Finding]:

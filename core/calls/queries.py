@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from sofagent_tui.core.calls.records import MAY_RUN, RECENT, CallOutcome, Record, select
 from sofagent_tui.core.store import Store, storable
+from sofagent_tui.core.store.facts import read_fact
 from sofagent_tui.core.vendors.call import Call, CallState, Event
 
+OPEN_TURN = "open turn "
 _PAGE = 50
 
 
@@ -23,6 +25,16 @@ def is_parked(store: Store, call_id: str) -> bool:
 def has_waivers(store: Store, now: float) -> bool:
     """Whether any waiver is in force. It is quicker than loading them."""
     return bool(store.value("SELECT 1 FROM waivers WHERE expires_at > ? AND revoked_at IS NULL", (now,)))
+
+
+def checkouts_with_open_turn(store: Store, vendor: str | None, session: str | None) -> dict[str, float]:
+    """Where a session's present turn has had its first checkpoint, and when."""
+    found: dict[str, float] = json.loads(read_fact(store, open_turn_fact(vendor, session)) or "{}")
+    return found
+
+
+def open_turn_fact(vendor: str | None, session: str | None) -> str:
+    return storable(f"{OPEN_TURN}{vendor} {session}")
 
 
 def require_readable(store: Store) -> None:

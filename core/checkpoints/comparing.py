@@ -1,5 +1,6 @@
 """What differs between two snapshots of a workspace."""
 
+import contextlib
 import os
 import tempfile
 from collections.abc import Mapping
@@ -19,33 +20,60 @@ class Version(NamedTuple):
     permissions: int
 
 
-def compare(shadow: Shadow, old: Snapshot, new: Snapshot) -> dict[str, tuple[Version | None, Version | None]]:
-    """By path, the two versions of each file that differs. None is no file."""
+Changes = dict[str, tuple[Version | None, Version | None]]
+"""By path, the two versions of each file that differs. None is no file."""
+
+
+def compare(shadow: Shadow, old: Snapshot, new: Snapshot) -> Changes:
     blobs = shadow.differences(old.tree, new.tree)
-    only_modes = [
-        path for path in {*old.modes, *new.modes} - blobs.keys() if old.modes.get(path) != new.modes.get(path)
-    ]
-    if only_modes:
+    modes = shadow.modes(old.modes).items() ^ shadow.modes(new.modes).items()
+    if only_modes := {path for path, _mode in modes if path not in blobs and not path.endswith("/")}:
         every = shadow.blobs(old.tree)
         blobs |= {path: (every[path], every[path]) for path in only_modes if path in every}
     return {
-        path: (_version(old, path, before), _version(new, path, after))
+        path: (_version(shadow, old, path, before), _version(shadow, new, path, after))
         for path, (before, after) in blobs.items()
     }
+
+
+def with_versions(shadow: Shadow, files: Snapshot, versions: Mapping[str, Version | None]) -> Snapshot:
+    """A snapshot that is like `files`, but for these versions."""
+    modes, lines = dict(shadow.modes(files.modes)), []
+    for path, version in sorted(versions.items(), key=lambda each: each[1] is not None):
+        modes.pop(path, None)
+        mode, blob = version.blob if version else ("0", "0" * 40)
+        lines.append(f"{mode} {blob}\t{path}\0")
+        if version and mode != LINK and version.permissions != usual_mode(mode == PROGRAM, files.umask):
+            modes[path] = version.permissions
+    env = {"GIT_INDEX_FILE": (index := os.path.join(shadow.folder, "planned"))}
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(f"{index}.lock")
+    shadow.git("read-tree", files.tree, env=env)
+    listed = os.fsencode("".join(lines))
+    shadow.git("update-index", "--add", "--replace", "-z", "--index-info", stdin=listed, env=env)
+    tree = shadow.git("write-tree", env=env).decode().strip()
+    os.unlink(index)
+    return files._replace(tree=tree, modes=shadow.keep_modes(modes))
 
 
 def change_of(before: Version | None, after: Version | None) -> Change:
     return "added" if before is None else "removed" if after is None else "changed"
 
 
-def ignored_then(
-    shadow: Shadow, then: Snapshot, differing: Mapping[str, object], paths: list[str]
-) -> list[str]:
-    """Those of `paths` that were ignored at the time of a snapshot. They may have been there all along."""
-    if not paths or not any(os.path.basename(path) == ".gitignore" for path in differing):
-        return []
+def unseen(shadow: Shadow, then: Snapshot, changes: Changes) -> set[str]:
+    """The files that only seem new. The snapshot `then` passed over them, so they may have been there."""
+    new = [path for path, (before, _after) in changes.items() if before is None]
+    folders = tuple(path for path in then.left_out if path.endswith("/"))
+    left_out = {path for path in new if path in then.left_out or path.startswith(folders)}
+    return left_out.union(_ignored(shadow, then, new) if new else ())
+
+
+def _ignored(shadow: Shadow, then: Snapshot, paths: list[str]) -> list[str]:
+    """Those of `paths` that the ignore files of a snapshot name."""
     files = {
-        path: blob for path, blob in shadow.blobs(then.tree).items() if os.path.basename(path) == ".gitignore"
+        path: blob.id
+        for path, blob in shadow.blobs(then.tree).items()
+        if os.path.basename(path) == ".gitignore" and blob.mode != LINK
     }
     with tempfile.TemporaryDirectory() as folder:
         for path, data in zip(files, shadow.contents(list(files.values())), strict=True):
@@ -59,7 +87,7 @@ def ignored_then(
     return [path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]]
 
 
-def _version(files: Snapshot, path: str, blob: Blob | None) -> Version | None:
+def _version(shadow: Shadow, files: Snapshot, path: str, blob: Blob | None) -> Version | None:
     if blob is None or blob.mode == LINK:
         return blob and Version(blob, 0)
-    return Version(blob, files.modes.get(path, usual_mode(blob.mode == PROGRAM, files.umask)))
+    return Version(blob, shadow.modes(files.modes).get(path, usual_mode(blob.mode == PROGRAM, files.umask)))

@@ -11,16 +11,20 @@ from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.calls import queries
+from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.checkpoints import records
-from sofagent_tui.core.checkpoints.comparing import Version, compare, ignored_then
+from sofagent_tui.core.checkpoints.comparing import Version, compare, unseen
 from sofagent_tui.core.checkpoints.records import Checkpoint, Snapshot
 from sofagent_tui.core.checkpoints.shadow import LINK, Shadow
+from sofagent_tui.core.checkpoints.turns import Stretch, calls_during, doubts, stretches_of
+from sofagent_tui.core.checkpoints.wording import left_out_notes, not_held
 from sofagent_tui.core.env.git import run_git
 from sofagent_tui.core.store import Store
 
-Outcome = Literal["restore", "remove", "merge", "overwrite", "keep", "conflict"]
-"""What becomes of a file. `keep` is for one that only others changed, and a `conflict` stays as it is too."""
+Outcome = Literal["restore", "remove", "merge", "overwrite", "keep", "conflict", "blocked"]
+"""What becomes of a file. The last three leave it as it is: only others changed it, their change is in the
+way, or no checkpoint can hold what is there now."""
+_MOST_COMMITS = 20
 
 
 class Step(NamedTuple):
@@ -48,77 +52,60 @@ class Wish(NamedTuple):
     paths: tuple[str, ...] = ()
     """Only these files and folders, from the workspace's root."""
     one_turn: bool = False
-    overwrite: bool = False
-    """What others changed since goes too."""
-
-
-class _Stretch(NamedTuple):
-    """A part of a turn, or an undo: the time between two checkpoints, and what changed in it."""
-
-    start: Checkpoint
-    end: Checkpoint | None
-    """None while it goes on."""
-    changed: dict[str, tuple[Version | None, Version | None]]
+    overwrite: tuple[str, ...] = ()
+    """The files and folders in which what others changed since goes too. `.` is all."""
 
 
 def plan(
     shadow: Shadow, store: Store, checkpoint: Checkpoint, current: Snapshot, wish: Wish, now: float
 ) -> Plan:
     later = records.of_workspace(store, checkpoint.workspace, checkpoint.seq)
-    stretches = list(_stretches(shadow, later, current, wish.one_turn))
+    stretches = stretches_of(shadow, later, lambda: current, wish.one_turn)
     differing = compare(shadow, checkpoint.files, current)
-    # A file that the checkpoint left out is not new, and must not be removed as if it were.
-    new = [path for path, (then, _now) in differing.items() if then is None]
-    unknown = {*checkpoint.files.left_out, *ignored_then(shadow, checkpoint.files, differing, new)}
-    unknown |= {
-        path for path in new if path.startswith(tuple(each for each in unknown if each.endswith("/")))
-    }
-    for path in wish.paths:
-        if why := checkpoint.files.left_out.get(path):
-            raise UserError(
-                say("the checkpoint does not hold {path}: {why}", path=path, why=left_out_word(why))
-            )
-    by_others, shared = _written_by_others(store, checkpoint, stretches, now)
-    steps = []
+    old, steps = unseen(shadow, checkpoint.files, differing), []
+    _require_held(shadow, checkpoint, wish.paths, set(differing).union(*(s.changed for s in stretches)) - old)
+    by_others = _written_by_others(store, checkpoint, stretches, now)
+    chosen, overwrite = set(wish.paths) or {"."}, set(wish.overwrite)
     for path, (then, present) in sorted(differing.items()):
         own = [stretch.changed[path] for stretch in stretches if path in stretch.changed]
-        chosen = not wish.paths or any(
-            each == "." or f"{path}/".startswith(f"{each}/") for each in wish.paths
-        )
-        if not chosen or path in unknown or wish.one_turn and not own:
+        if path in old or wish.one_turn and not own or not _is_chosen(path, chosen):
             continue
         if path in current.left_out:
-            # Nothing could bring it back.
-            steps.append(Step(path, "conflict", None, None))
+            steps.append(Step(path, "blocked", None, None))
             continue
         outcome, wanted = (
             (by_others[path], present) if path in by_others else _taken_back(shadow, present, own)
         )
-        if wish.overwrite and outcome in ("keep", "conflict", "merge"):
+        if outcome in ("keep", "conflict", "merge") and _is_chosen(path, overwrite):
             outcome, wanted = "overwrite", then
+        elif outcome == "keep" and not own and path in chosen:
+            outcome = "conflict"
         steps.append(Step(path, outcome, present, wanted))
-    return Plan(checkpoint, steps, list(_notes(checkpoint, current, stretches, shared)))
+    notes = [*doubts(store, later, stretches, now), *_commits(checkpoint, current)]
+    return Plan(checkpoint, steps, [*notes, *left_out_notes(checkpoint.files)])
 
 
-def left_out_word(why: records.WhyLeftOut) -> str:
-    return {
-        "secret": say("it may hold secrets"),
-        "large": say("it is too large"),
-        "repository": say("it is a repository of its own"),
-        "unreadable": say("it cannot be read"),
-    }[why]
+def _is_chosen(path: str, chosen: set[str]) -> bool:
+    return not chosen.isdisjoint(_with_folders(path))
 
 
-def _stretches(
-    shadow: Shadow, later: list[Checkpoint], current: Snapshot, one_turn: bool
-) -> Iterator[_Stretch]:
-    """The session's own work since the first of `later`, oldest first. Its undos count as its work too."""
-    own = [each for each in later if (each.vendor, each.session) == (later[0].vendor, later[0].session)]
-    for start, end in zip(own, [*own[1:], None], strict=True):
-        if start.kind in ("start", "discard") or start.kind == "undo" and end and end.kind == "undone":
-            yield _Stretch(start, end, compare(shadow, start.files, end.files if end else current))
-        if one_turn and (end is None or end.kind != "discard"):
-            return
+def _with_folders(path: str) -> Iterator[str]:
+    """A path, and each folder above it."""
+    while path:
+        yield path
+        path = os.path.dirname(path)
+    yield "."
+
+
+def _require_held(shadow: Shadow, checkpoint: Checkpoint, paths: Sequence[str], changed: set[str]) -> None:
+    """Raises an error for a path of which nothing is known, as "nothing differs" would be untrue of it."""
+    known = changed.union(shadow.blobs(checkpoint.files.tree)) if paths else set()
+    known = {".", *(each for path in known for each in _with_folders(path))}
+    for path in paths:
+        if why := checkpoint.files.left_out.get(path) or checkpoint.files.left_out.get(f"{path}/"):
+            raise UserError(not_held(path, why))
+        if path not in known:
+            raise UserError(say("the checkpoint does not hold {path}: it is ignored, or misspelt", path=path))
 
 
 def _taken_back(
@@ -143,8 +130,14 @@ def _merged(shadow: Shadow, present: Version, base: Version, wanted: Version) ->
     if LINK in (present.blob.mode, base.blob.mode, wanted.blob.mode):
         return None
     modes = wanted if present.permissions == base.permissions else present
+    # Git merges no binary file, even where one side changed only the mode.
+    if present.blob.id == base.blob.id or wanted.blob.id == base.blob.id:
+        blob = wanted.blob if present.blob.id == base.blob.id else present.blob
+        return Version(modes.blob._replace(id=blob.id), modes.permissions)
     with tempfile.TemporaryDirectory() as folder:
-        for name, data in zip("abc", shadow.contents([present.blob, base.blob, wanted.blob]), strict=True):
+        for name, data in zip(
+            "abc", shadow.contents([present.blob.id, base.blob.id, wanted.blob.id]), strict=True
+        ):
             with open(os.path.join(folder, name), "wb") as file:
                 file.write(data)
         done = run_git(
@@ -161,41 +154,29 @@ def _merged(shadow: Shadow, present: Version, base: Version, wanted: Version) ->
 
 
 def _written_by_others(
-    store: Store, checkpoint: Checkpoint, stretches: list[_Stretch], now: float
-) -> tuple[dict[str, Outcome], bool]:
-    """The files that other agents' calls wrote during this session's turns, and whether any other was at
-    work."""
+    store: Store, checkpoint: Checkpoint, stretches: list[Stretch], now: float
+) -> dict[str, Outcome]:
+    """The files that other agents' calls wrote during this session's turns."""
     own: set[str] = set()
     others: set[str] = set()
-    shared = False
-    for start, end, _changed in stretches:
-        for record in queries.let_run_in(store, checkpoint.workspace, start.at, end.at if end else now):
-            paths = {os.path.relpath(path, checkpoint.workspace) for path in record.writes}
-            if (record.call.vendor, record.call.session) == (checkpoint.vendor, checkpoint.session):
-                own |= paths
-            elif start.kind != "undo" and record.effects != ("read",):
-                others, shared = others | paths, True
-    return {path: "conflict" if path in own else "keep" for path in others}, shared
+    for record in calls_during(store, stretches, now):
+        paths = (os.path.relpath(path, checkpoint.workspace) for path in record.writes)
+        (own if (record.call.vendor, record.call.session) == checkpoint.agent else others).update(paths)
+    return {path: "conflict" if path in own else "keep" for path in others}
 
 
-def _notes(
-    checkpoint: Checkpoint, current: Snapshot, stretches: list[_Stretch], shared: bool
-) -> Iterator[str]:
-    if shared:
+def _commits(checkpoint: Checkpoint, current: Snapshot) -> Iterator[str]:
+    """Names the commits that were made since a checkpoint."""
+    if not current.head or current.head == checkpoint.files.head:
+        return
+    since = [f"^{checkpoint.files.head}"] if checkpoint.files.head else []
+    words = "rev-list", "--oneline", "--ignore-missing", f"--max-count={_MOST_COMMITS + 1}"
+    lines = run_git(checkpoint.workspace, *words, current.head, *since, "--").text.split("\n")[:-1]
+    for line in lines[:_MOST_COMMITS]:
+        yield say("This commit was made since, and stays: {commit}", commit=mask(line))
+    if len(lines) > _MOST_COMMITS:
+        yield say("More commits were made since, and they stay too.")
+    if not lines:
         yield say(
-            "Another agent worked in this checkout meanwhile. What its shell changed cannot be told apart."
+            "HEAD was at {commit} then, and is not moved back.", commit=(checkpoint.files.head or "")[:7]
         )
-    if any(end is None or end.kind in ("start", "undo") for _start, end, _changed in stretches):
-        yield say("A turn has no recorded end, so your own edits after its start count as the agent's.")
-    if current.head and current.head != checkpoint.files.head:
-        since = [f"^{checkpoint.files.head}"] if checkpoint.files.head else []
-        done = run_git(
-            checkpoint.workspace, "rev-list", "--oneline", "--max-count=20", current.head, *since, "--"
-        )
-        for line in done.text.splitlines() or [current.head[:7]]:
-            yield say("This commit was made since, and stays: {commit}", commit=line)
-    for path, why in list(checkpoint.files.left_out.items())[:10]:
-        yield say("the checkpoint does not hold {path}: {why}", path=path, why=left_out_word(why))
-    yield say(
-        "No checkpoint holds ignored files, secret files, large files, or anything outside the workspace."
-    )

@@ -10,9 +10,9 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.store import Store, storable
 
-Kind = Literal["start", "discard", "end", "undo", "undone"]
-"""When it was taken: as a turn starts, before a call that discards work, as a turn ends, or around an
-undo."""
+Kind = Literal["start", "discard", "end", "quit", "undo", "undone"]
+"""When it was taken: as a turn starts, before a call that discards work, as a turn ends, as a session ends in
+mid-turn, or before and after an undo."""
 WhyLeftOut = Literal["secret", "large", "repository", "unreadable"]
 
 
@@ -20,8 +20,8 @@ class Snapshot(NamedTuple):
     """The files of a workspace at one moment."""
 
     tree: str
-    modes: dict[str, int]
-    """The permissions of those files for which git's two modes and `umask` do not give them."""
+    modes: str
+    """A blob with the permissions that git's two modes and `umask` do not give. Empty if there are none."""
     umask: int
     left_out: dict[str, WhyLeftOut]
     """Beside the ignored files, which are not listed."""
@@ -39,6 +39,10 @@ class Checkpoint(NamedTuple):
     session: str | None
     workspace: str
     files: Snapshot
+
+    @property
+    def agent(self) -> "Agent":
+        return self.vendor, self.session
 
     def as_json(self) -> dict[str, object]:
         from sofagent_tui.core.base.times import iso
@@ -74,7 +78,8 @@ def add(
                 details,
             ),
         )
-    return get(store, name)
+        seq = store.value("SELECT last_insert_rowid()")
+    return Checkpoint(seq, name, now, kind, label, vendor, session, workspace, files)
 
 
 def get(store: Store, checkpoint_id: str) -> Checkpoint:
@@ -92,15 +97,13 @@ def of_session(store: Store, session: str) -> list[Checkpoint]:
     return _select(store, "session = ?", (storable(session),))
 
 
-def ages(store: Store) -> list[tuple[int, float, str, str]]:
-    """The number, time, workspace and tree of every checkpoint, oldest first."""
-    rows = store.rows("SELECT seq, at, workspace, tree FROM checkpoints ORDER BY seq")
-    return [(seq, at, os.fsdecode(workspace), tree) for seq, at, workspace, tree in rows]
+def oldest_first(store: Store) -> list[tuple[int, float]]:
+    """The number and time of every checkpoint."""
+    return [(seq, at) for seq, at in store.rows("SELECT seq, at FROM checkpoints ORDER BY seq")]
 
 
-def trees_of(store: Store, workspace: str) -> set[str]:
-    rows = store.rows("SELECT tree FROM checkpoints WHERE workspace = ?", (os.fsencode(workspace),))
-    return {row[0] for row in rows}
+def workspaces(store: Store) -> list[str]:
+    return [os.fsdecode(row[0]) for row in store.rows("SELECT DISTINCT workspace FROM checkpoints")]
 
 
 def forget(store: Store, numbers: Iterable[int]) -> None:

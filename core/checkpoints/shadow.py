@@ -1,21 +1,23 @@
 """Our own git repository for one workspace. It stands in our folder, and has the workspace as its work tree.
 
 It reads no settings of the user's, so none of their hooks or filters runs, and it converts nothing. It has no
-commits or refs: the table of checkpoints names its trees.
+commits: the table of checkpoints names its trees.
 """
 
 import contextlib
 import fcntl
+import json
 import os
 import time
 import zlib
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.env.git import TIMEOUT, run_git
 from sofagent_tui.core.env.home import Home
+from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.writing import descriptor_of, write_atomic
 
 FOLDER = "checkpoints"
@@ -30,11 +32,15 @@ _SETTINGS = """[core]
 \texcludesFile = /dev/null
 \tprotectNTFS = false
 \tlooseCompression = 1
-[gc]
-\tauto = 0
+[index]
+\tversion = 4
+[repack]
+\tupdateServerInfo = false
 """
-_ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n"
+_ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding !diff\n"
 """They stand above every `.gitattributes` in the workspace."""
+_READ_AT_ONCE = 32 * MB
+_Item = TypeVar("_Item")
 
 
 class Blob(NamedTuple):
@@ -49,6 +55,7 @@ class Shadow:
 
     def __init__(self, folder: str, workspace: str, deadline: float) -> None:
         self.folder, self.workspace, self.deadline = folder, workspace, deadline
+        self._modes: dict[str, dict[str, int]] = {"": {}}
         self.env = {
             "GIT_DIR": folder,
             "GIT_COMMON_DIR": folder,
@@ -92,29 +99,56 @@ class Shadow:
         rows = (line.partition("\t") for line in self.paths("ls-tree", "-r", "-z", tree))
         return {path: Blob(*head.split()[::2]) for head, _tab, path in rows}
 
-    def contents(self, blobs: list[Blob]) -> Iterator[bytes]:
-        """The bytes of each blob. They are read a few at a time, as each may be large."""
-        for start in range(0, len(blobs), 32):
-            data, at = (
-                self.git(
-                    "cat-file",
-                    "--batch",
-                    stdin="".join(f"{b.id}\n" for b in blobs[start : start + 32]).encode(),
-                ),
-                0,
-            )
-            while at < len(data):
-                end = data.index(b"\n", at)
-                if not (size := data[at:end].split()[-1]).isdigit():
-                    raise UserError(say("the checkpoint's copy of a file is missing"))
-                yield data[end + 1 : (at := end + 2 + int(size)) - 1]
+    def contents(self, blobs: list[str]) -> Iterator[bytes]:
+        """The bytes of each blob, read in batches. If one is missing, that is raised before any is given."""
+        lines = self.git("cat-file", "--batch-check=%(objectsize)", stdin=_lines(blobs)).splitlines()
+        if not all(map(bytes.isdigit, lines)):
+            raise UserError(say("the checkpoint's copy of a file is missing"))
+        return self._read(dict(enumerate(map(int, lines))), blobs)
 
-    def content(self, blob: Blob) -> bytes:
-        return next(self.contents([blob]))
+    def _read(self, sizes: dict[int, int], blobs: list[str]) -> Iterator[bytes]:
+        for batch in in_batches(sizes, len(blobs), _READ_AT_ONCE):
+            data, at = self.git("cat-file", "--batch", "--buffer", stdin=_lines(blobs[n] for n in batch)), 0
+            for number in batch:
+                start = data.index(b"\n", at) + 1
+                at = start + sizes[number] + 1
+                yield data[start : at - 1]
+
+    def missing(self, names: Iterable[str]) -> set[str]:
+        """Those of some objects that the repository does not have."""
+        lines = self.git("cat-file", "--batch-check", stdin=_lines(names)).decode().splitlines()
+        return {line.split()[0] for line in lines if line.endswith("missing")}
 
     def keep(self, data: bytes) -> str:
         """Stores bytes as a blob, and returns its id."""
         return self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
+
+    def keep_modes(self, modes: Mapping[str, int]) -> str:
+        """Stores a snapshot's unusual permissions, and returns its `modes`."""
+        return self.keep(json.dumps(modes, sort_keys=True).encode()) if modes else ""
+
+    def modes(self, blob: str) -> dict[str, int]:
+        """The permissions that `keep_modes` stored."""
+        if blob not in self._modes:
+            self._modes[blob] = json.loads(next(self.contents([blob])))
+        return self._modes[blob]
+
+
+def in_batches(sizes: Mapping[_Item, int], most_items: int, most_bytes: int) -> Iterator[list[_Item]]:
+    """Groups things in their order. A batch ends with the one that takes it to either limit."""
+    batch, total = [], 0
+    for item, size in sizes.items():
+        batch.append(item)
+        total += size
+        if len(batch) >= most_items or total >= most_bytes:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def _lines(names: Iterable[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()
 
 
 def folder_of(home: Home, workspace: str) -> str:
@@ -128,27 +162,12 @@ def folder_of(home: Home, workspace: str) -> str:
 
 
 @contextlib.contextmanager
-def opened(home: Home, workspace: str, seconds: float = TIMEOUT, looking: bool = False) -> Iterator[Shadow]:
-    """A workspace's repository, locked against our other processes.
-
-    When only `looking`, it is a throw-away copy that borrows the objects, and nothing of ours is written.
-    """
-    folder, deadline = folder_of(home, workspace), time.monotonic() + seconds
-    if looking:
-        import shutil
-        import tempfile
-
-        with tempfile.TemporaryDirectory() as copy:
-            _create(copy)
-            write_atomic(os.path.join(copy, "objects/info/alternates"), os.fsencode(folder) + b"/objects\n")
-            with contextlib.suppress(FileNotFoundError):
-                # In this order, a checkpoint that is taken meanwhile only makes more files be read again.
-                shutil.copy2(os.path.join(folder, "state.json"), copy)
-                shutil.copy2(os.path.join(folder, "index"), copy)
-            yield Shadow(copy, workspace, deadline)
-        return
-    home.make(FOLDER)
-    with descriptor_of(home.make(FOLDER, os.path.basename(folder))) as lock:
+def opened(folder: str, workspace: str, seconds: float = TIMEOUT) -> Iterator[Shadow]:
+    """The repository in `folder`, locked against our other processes."""
+    deadline = time.monotonic() + seconds
+    for each in os.path.dirname(folder), folder:
+        os.makedirs(each, 0o700, exist_ok=True)
+    with descriptor_of(folder) as lock:
         while not _locked(lock):
             if time.monotonic() > deadline:
                 raise UserError(say("another checkpoint of this workspace is still being taken"))
@@ -159,6 +178,23 @@ def opened(home: Home, workspace: str, seconds: float = TIMEOUT, looking: bool =
         with contextlib.suppress(FileNotFoundError):
             os.unlink(os.path.join(folder, "index.lock"))
         yield Shadow(folder, workspace, deadline)
+
+
+@contextlib.contextmanager
+def borrowed(home: Home, workspace: str) -> Iterator[Shadow]:
+    """A throw-away repository that borrows a workspace's objects, so that looking writes nothing of ours."""
+    import shutil
+    import tempfile
+
+    folder = folder_of(home, workspace)
+    with tempfile.TemporaryDirectory() as copy:
+        _create(copy)
+        write_atomic(os.path.join(copy, "objects/info/alternates"), os.fsencode(folder) + b"/objects\n")
+        # The state is written before the index, so in this order it is never the older of the two.
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copy2(os.path.join(folder, "index"), copy)
+            shutil.copy2(os.path.join(folder, "state.json"), copy)
+        yield Shadow(copy, workspace, time.monotonic() + TIMEOUT)
 
 
 def _locked(descriptor: int) -> bool:

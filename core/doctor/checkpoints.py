@@ -1,4 +1,4 @@
-"""The checkpoints: how much of the disk they take, and whether taking them has failed."""
+"""The checkpoints: how much of the disk they take."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def check_checkpoints(services: Services) -> Found:
     sizes = {"size": f"{size:,.1f}", "most": f"{policy.checkpoints_mb:,g}"}
     if not policy.checkpoints:
         return Found(say("switched off; the old ones take {size} MB", size=sizes["size"]))
-    words = say("{n:,} kept, in {size} of {most} MB", n=len(records.ages(services.store)), **sizes)
+    words = say("{n:,} kept, in {size} of {most} MB", n=len(records.oldest_first(services.store)), **sizes)
     # They are pruned once an hour, so a little more is no fault.
     if size > 1.5 * policy.checkpoints_mb:
         fix = say("Ignore the workspaces' large folders, or raise checkpoints.max_total_mb.")

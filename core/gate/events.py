@@ -1,6 +1,9 @@
 """The events that are no calls: how a session and its turns go, and how a call ended."""
 
+import time
+
 from sofagent_tui.core.calls import journal, queries
+from sofagent_tui.core.policy import load_policy
 from sofagent_tui.core.sessions import seen
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Event
@@ -21,6 +24,10 @@ def note_event(store: Store, event: Event, pid: int | None, now: float) -> None:
         from sofagent_tui.core.sessions import turns
 
         turns.note(store, event, pid, now)
+    if event.kind in ("prompt", "stop", "start", "end") and not event.subagent:
+        from sofagent_tui.core.gate.checkpointing import Taker
+
+        Taker(store, load_policy(store), (event.vendor, event.session), time.time).at_event(event)
     if not (event.session and event.vendor in VENDORS and VENDORS[event.vendor].has_window):
         return
     open_calls = queries.left_open(store, event, now - _FRESH if event.kind == "outcome" else None)

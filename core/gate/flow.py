@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sofagent_tui.core.calls import journal, queries, records
-from sofagent_tui.core.calls.records import HANDED_OVER, Record
+from sofagent_tui.core.calls.records import HANDED_OVER, MAY_RUN, VENDOR, Record
+from sofagent_tui.core.env.home import git_root
+from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.gate.caller import Caller as Caller
 from sofagent_tui.core.gate.pruning import prune
 from sofagent_tui.core.gate.rulings import Ruling, answer_for, answers_too, ruling_for
@@ -67,12 +69,18 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
                 successor = journal.succeed(store, earlier, call)
                 _write(store, call_id, successor, effects, texts, ruling, flags, now + caller.wait, now)
         record = records.get(store, call_id)
+        if record.state == "parked":
+            # The operator's answer then need not wait for the first checkpoint of a turn.
+            _checkpoint(store, call, verdict, caller, policy, None, clock)
         if record.deadline is not None:
             from sofagent_tui.core.gate.parking import overruled, wait_for_answer
 
             record = wait_for_answer(store, record, caller, listener, clock)
-            if answer := overruled(store, record, clock()):
-                return Decided(call_id, answer)
+        # A call in the vendor's dialog may run at once, so it had its checkpoint at its first event.
+        if record.state in MAY_RUN and not (call.prompt and record.decided_by == VENDOR):
+            _checkpoint(store, call, verdict, caller, policy, record, clock)
+        if record.deadline is not None and (answer := overruled(store, record, clock())):
+            return Decided(call_id, answer)
         if HANDED_OVER in record.flags:
             from sofagent_tui.core.gate.dialog import opening
 
@@ -82,6 +90,35 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
     finally:
         if listener:
             listener.close()
+
+
+def _checkpoint(
+    store: Store,
+    call: Call,
+    verdict: Verdict,
+    caller: Caller,
+    policy: Policy,
+    about_to_run: Record | None,
+    clock: Callable[[], float],
+) -> None:
+    """Takes a checkpoint before a call that discards work, and before a turn's first call in a checkout."""
+    if not policy.checkpoints:
+        return
+    own = journal.workspace_of(call.cwd)
+    written = {root for path in verdict.writes if (root := git_root(path))} - {own}
+    checkouts = [
+        own,
+        *(root for root in written if root.startswith(f"{own}/") or project_of(root) == project_of(own)),
+    ]
+    discarding = about_to_run if about_to_run and "discard" in (about_to_run.effects or ()) else None
+    # Only a hook hears of a turn's end, so only its calls start one.
+    begun = queries.checkouts_with_open_turn(store, call.vendor, call.session) if caller.event else checkouts
+    if discarding or any(each not in begun for each in checkouts):
+        from sofagent_tui.core.gate.checkpointing import Taker
+
+        Taker(store, policy, (call.vendor, call.session), clock).before_call(
+            checkouts, bool(caller.event), discarding
+        )
 
 
 def _both_windows(store: Store, call: Call, verdict: Verdict, caller: Caller, policy: Policy) -> bool:

@@ -13,7 +13,8 @@ from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.gate.suggesting import Suggestion
 from sofagent_tui.core.node.figures import Agent, Calls
 from sofagent_tui.core.node.projects import Project
-from sofagent_tui.core.node.undo import ChangedFile, Checkpoint, Preview, Undone, Wish
+from sofagent_tui.core.node.review import FileDiff, Report, Review, Span, Turn
+from sofagent_tui.core.node.undo import Checkpoint, Preview, Undone, Wish
 from sofagent_tui.core.node.values import (
     HERE,
     Answered,
@@ -127,23 +128,34 @@ class Node(Protocol):
 
     @reading
     def checkpoints(self, session: str | None = None) -> list[Checkpoint]:
-        """Returns a session's checkpoints, by the vendor's id for it, or else this workspace's."""
+        """Returns a session's checkpoints, or else this workspace's, oldest first."""
 
     @reading
     def checkpoint(self, checkpoint_id: str) -> Checkpoint:
         """Returns one checkpoint, or raises that there is none."""
 
     @reading
-    def changes(self, checkpoint_id: str, until: str | None = None) -> list[ChangedFile]:
-        """Returns what differs between a checkpoint and a later one, or else the present."""
+    def turns(self, session: str) -> list[Turn]:
+        """Returns a session's turns that have checkpoints, and its undos, oldest first."""
 
     @reading
-    def change_diff(self, checkpoint_id: str, path: str, until: str | None = None) -> str:
-        """Returns one of those files' changes as a patch."""
+    def review(self, span: Span) -> Review:
+        """Returns the files that a turn or a session changed, and what is left out."""
+
+    @reading
+    def change_diff(self, span: Span, path: str) -> FileDiff:
+        """Returns the diff of one of those files, with secrets masked. A long one is cut."""
+
+    @reading
+    def audit_changes(self, span: Span, task: str | None = None) -> Report:
+        """Runs the audit on those changes, and stores nothing."""
 
     @reading
     def preview_undo(self, checkpoint_id: str, wish: Wish) -> Preview:
         """Returns what an undo would do."""
+
+    def prune_checkpoints(self) -> int:
+        """Packs and prunes the checkpoints now, and returns how many were forgotten."""
 
     def undo(self, checkpoint_id: str, wish: Wish, token: str | None = None) -> Undone:
         """Puts files back, after a new checkpoint. With a preview's `token`, only if that still holds."""

@@ -52,7 +52,8 @@ if TYPE_CHECKING:
     from sofagent_tui.core.gate.suggesting import Suggestion
     from sofagent_tui.core.node.figures import Agent, Calls
     from sofagent_tui.core.node.projects import Project
-    from sofagent_tui.core.node.undo import ChangedFile, Checkpoint, Preview, Undone, Wish
+    from sofagent_tui.core.node.review import FileDiff, Report, Review, Span, Turn
+    from sofagent_tui.core.node.undo import Checkpoint, Preview, Undone, Wish
 
 T = TypeVar("T")
 
@@ -183,26 +184,39 @@ class LocalNode:
         return halt.resume(self._store, operator(), self._clock())
 
     def checkpoints(self, session: str | None = None) -> list[Checkpoint]:
-        from sofagent_tui.core.checkpoints import records as table
+        from sofagent_tui.core.node.review import checkpoints
 
-        if session:
-            return table.of_session(self._store, session)
-        return table.of_workspace(self._store, os.path.realpath(self._services.places.repo))
+        return checkpoints(self._services, session)
 
     def checkpoint(self, checkpoint_id: str) -> Checkpoint:
         from sofagent_tui.core.checkpoints.records import get
 
         return get(self._store, checkpoint_id)
 
-    def changes(self, checkpoint_id: str, until: str | None = None) -> list[ChangedFile]:
-        from sofagent_tui.core.node.undo import changes
+    def turns(self, session: str) -> list[Turn]:
+        from sofagent_tui.core.node.review import turns
 
-        return changes(self._services, checkpoint_id, until)
+        return turns(self._services, session)
 
-    def change_diff(self, checkpoint_id: str, path: str, until: str | None = None) -> str:
-        from sofagent_tui.core.node.undo import diff
+    def review(self, span: Span) -> Review:
+        from sofagent_tui.core.node.review import review
 
-        return diff(self._services, checkpoint_id, path, until)
+        return review(self._services, span)
+
+    def change_diff(self, span: Span, path: str) -> FileDiff:
+        from sofagent_tui.core.node.review import diff
+
+        return diff(self._services, span, path)
+
+    def audit_changes(self, span: Span, task: str | None = None) -> Report:
+        from sofagent_tui.core.node.review import audit
+
+        return audit(self._services, span, task)
+
+    def prune_checkpoints(self) -> int:
+        from sofagent_tui.core.gate.tidying import tidy
+
+        return tidy(self._store, self._clock())
 
     def preview_undo(self, checkpoint_id: str, wish: Wish) -> Preview:
         from sofagent_tui.core.node.undo import preview

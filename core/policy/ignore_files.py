@@ -28,12 +28,13 @@ class Ignores:
         """Each of `files` is the folder in which it stands, and its patterns."""
         self._files = files
 
-    def below(self, folder: str, names: Iterable[str] = IGNORE_FILES) -> "Ignores":
-        """These together with the ignore files that stand in `folder`."""
+    def below(self, folder: str, names: Iterable[str] = IGNORE_FILES, as_git: bool = False) -> "Ignores":
+        """These together with the ignore files that stand in `folder`. Only git skips a byte order mark."""
         files = list(self._files)
         for name in names:
             with contextlib.suppress(*EXPECTED):
-                files.append((folder, _patterns(read_bytes(os.path.join(folder, name), MB))))
+                data = read_bytes(os.path.join(folder, name), MB)
+                files.append((folder, _patterns(data.removeprefix(b"\xef\xbb\xbf") if as_git else data)))
         return Ignores(tuple(files))
 
     def verdict(self, path: str) -> bool | None:

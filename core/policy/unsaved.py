@@ -1,14 +1,13 @@
 """What no checkpoint holds and no build makes again, so that removing or overwriting it discards work."""
 
-import mmap
 import os
 
 from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.base.secret_files import may_hold_secrets
 from sofagent_tui.core.env.projects import common_folder, git_folder
 from sofagent_tui.core.files import MB
+from sofagent_tui.core.files.reading import read_bytes
 from sofagent_tui.core.policy.choices import Policy
-from sofagent_tui.core.policy.ignore_files import Ignores
 
 _REMADE_FOLDERS = {
     "node_modules", ".venv", "venv", "__pycache__", "dist", "build", "out", "target", "bin", "obj", "vendor",
@@ -21,6 +20,7 @@ _REMADE_ENDINGS = (
     ".tsbuildinfo", ".egg-info", "cache", ".coverage", ".ds_store", ".out", ".lock",
 )  # fmt: skip
 _MOST_ENTRIES = 20_000
+_WILD_TO_SLASH = bytes.maketrans(b"*?\\", b"///")
 
 
 def first_unsaved(path: str, root: str, removes: bool, policy: Policy) -> str | None:
@@ -32,12 +32,18 @@ def first_unsaved(path: str, root: str, removes: bool, policy: Policy) -> str | 
     if removes and not policy.checkpoints:
         return path
     largest = policy.largest_file_mb * MB
-    # Most edits are of tracked files, and those are spared the reading of ignore files.
-    if os.path.isfile(path) and _is_tracked(root, "/".join(names)):
-        return path if os.path.getsize(path) > largest and removes else None
-    ignores, folder = _own_ignores(root), root
+    if os.path.isfile(path):
+        relative, large = "/".join(names), os.path.getsize(path) > largest
+        # Most edits end here, and are spared the slow import of the reader of ignore files.
+        if not (large or may_hold_secrets(relative.lower().split("/")) or _may_be_ignored(root, names)):
+            return None
+        if _is_tracked(root, relative):
+            return path if large and removes else None
+    from sofagent_tui.core.policy.ignore_files import Ignores
+
+    ignores, folder = Ignores().below(root, _own_ignore_files(root), as_git=True), root
     for name in names:
-        ignores, folder = ignores.below(folder, [".gitignore"]), os.path.join(folder, name)
+        ignores, folder = ignores.below(folder, [".gitignore"], as_git=True), os.path.join(folder, name)
     waiting = [(path, ignores)]
     for _looked_at in range(_MOST_ENTRIES):
         if not waiting:
@@ -53,7 +59,7 @@ def first_unsaved(path: str, root: str, removes: bool, policy: Policy) -> str | 
         elif ".git" in (inner := os.listdir(each)):
             return each
         else:
-            below = ignores.below(each, [".gitignore"]) if ".gitignore" in inner else ignores
+            below = ignores.below(each, [".gitignore"], as_git=True) if ".gitignore" in inner else ignores
             waiting += ((os.path.join(each, name), below) for name in inner)
     return path
 
@@ -62,12 +68,28 @@ def _is_remade(name: str) -> bool:
     return name.lower() in _REMADE_FOLDERS or name.lower().endswith(_REMADE_ENDINGS)
 
 
-def _own_ignores(root: str) -> Ignores:
+def _may_be_ignored(root: str, names: list[str]) -> bool:
+    """Whether some ignore pattern has no plain text that the path lacks. It errs towards yes."""
+    folders = (os.path.join(root, *names[:depth], ".gitignore") for depth in range(len(names)))
+    path = os.fsencode("/".join(names))
+    for file in filter(os.path.isfile, (*folders, *_own_ignore_files(root))):
+        for line in map(bytes.strip, read_bytes(file).removeprefix(b"\xef\xbb\xbf").split(b"\n")):
+            # A set of characters needs one more after the text before it: `*.py[cod]` cannot name `a.py`.
+            start, bracket, rest = line.translate(_WILD_TO_SLASH).partition(b"[")
+            needs = (start, path[:-1] if bracket else path), (rest.rpartition(b"]")[2], path)
+            if line[:1] not in b"#!" and all(
+                piece in room for text, room in needs for piece in text.split(b"/")
+            ):
+                return True
+    return False
+
+
+def _own_ignore_files(root: str) -> list[str]:
     """The ignore files that stand outside the checkout: the user's usual one, and the repository's own."""
     files = [os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git/ignore")]
     if os.path.lexists(os.path.join(root, ".git")):
         files.append(os.path.join(common_folder(git_folder(root)), "info/exclude"))
-    return Ignores().below(root, files)
+    return files
 
 
 def _is_tracked(root: str, relative: str) -> bool:
@@ -75,6 +97,8 @@ def _is_tracked(root: str, relative: str) -> bool:
 
     An index in another format, or none, counts as not listing it.
     """
+    import mmap
+
     name = os.fsencode(relative)
     try:
         with (

@@ -17,3 +17,9 @@ def drop_fact(store: Store, name: str) -> bool:
     """Removes a fact, and returns whether it was there."""
     with store.writing() as db:
         return bool(db.execute("DELETE FROM facts WHERE name = ?", (name,)).rowcount)
+
+
+def facts_under(store: Store, prefix: str) -> dict[str, str]:
+    """The facts whose names start with `prefix`."""
+    rows = store.rows("SELECT name, value FROM facts WHERE instr(name, ?) = 1", (prefix,))
+    return {row["name"]: row["value"] for row in rows}

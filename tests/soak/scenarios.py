@@ -5,9 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tests.support.auditing import configure
+from tests.support.fakes import noise
 from tests.support.hub import NAME, Hub
 from tests.support.loops import loop_run
 from tests.support.think import entry, write_think
+from tests.support.turns import Session, shell
 
 CALL = "<the parked call>"
 COMMAND = "./deploy.sh production"
@@ -110,6 +112,13 @@ def _loop(world):
     return "approve", "loop-1"
 
 
+def _undo(world):
+    world.commit("Add the cart", {"cart.py": "TOTAL = 0\n", "docs/a.md": "one\n", "logo.bin": noise(40_000)})
+    with Session(world).turn() as start:
+        shell(world, "rm -r docs logo.bin; echo broken > cart.py; mkdir new; echo draft > new/notes.txt")
+    return "undo", start, "--yes"
+
+
 SCENARIOS = {
     "approve": Scenario(_plain("approve", CALL), "allow"),
     "approve-edited": Scenario(_plain("approve", CALL, "--input", json.dumps(EDITED)), "allow"),
@@ -135,5 +144,6 @@ SCENARIOS = {
     "hub-deploy": _hub("deploy", "--activate", "--set", "limit=9", earlier=1),
     "hub-rollback": _hub("rollback", earlier=2),
     "doctor-fix": Scenario(_doctor, codes=(0, 1)),
+    "undo": Scenario(_undo),
     "loop-answer": Scenario(_loop),
 }

@@ -9,7 +9,7 @@ from tests.support.hub import contents
 
 _TIME = re.compile(rb"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d\.\d+Z)?")
 _DRAFT = re.compile(
-    r"(^|/)(\.[^/]*\.[0-9a-f]{12}\.tmp|\.hub-draft|\.store\.db\.new[^/]*|think\.md\.lock)(/|$)"
+    r"(^|/)(\.[^/]*\.[0-9a-f]{12}\.tmp|\.hub-draft|\.undo-draft|\.store\.db\.new[^/]*|think\.md\.lock)(/|$)"
 )
 _IGNORED = re.compile(r"shop/\.git/(?!hooks/)|\.sofagent-tui/(?!config\.yml$)")
 _DEPLOYED = re.compile(r"shop/\.sofagent/workflows/[^/]+/[^/]+")

@@ -17,6 +17,7 @@ from sofagent_tui.tui.commands.table import COMMANDS
 from tests.support.calls import claude_payload, park, record, start_hook, wait_parked
 from tests.support.hub import NAME, Hub
 from tests.support.loops import fake_resume, loop_run
+from tests.support.turns import Session
 from tests.support.world import wait_for
 
 PARKED, DEAD, OVERDUE = "c0ffee000003", "c0ffee000004", "c0ffee000005"
@@ -67,6 +68,7 @@ def full(world):
     os.mkfifo(pipe)
     world.write(".sofagent/config.yml", "audit:\n  rules:\n    A2: false\n")
     (world.home / ".sofagent-key").chmod(0o644)
+    Session(world).prompt()
     world.write("staged.py", "x = 1\n")
     world.git("add", "staged.py")
     # Stale times make git want to write its index again.
@@ -80,6 +82,7 @@ projects
 calls | calls --all | waivers | rules | rules list | tasks | notices | agents | audits | verify | doctor
 audit | audit --staged | audit HEAD~3..HEAD | findings waivers | think list | think brief
 hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect codex --dry-run
+checkpoints | changes {checkpoint} | changes {checkpoint} --audit | undo {checkpoint} --dry-run
 explain ls | profile | rules suggest | rules replay
 """
 WRITING = """
@@ -88,6 +91,7 @@ connect codex | connect git | disconnect claude | disconnect git | doctor --fix 
 rules import claude --yes | findings waive A2 src/pay.py --reason x | findings revoke A2 src/pay.py
 think add Never | think edit {lesson} --text x | think confirm {lesson} | think retire {lesson}
 think retire --stale | think undo | hub deploy {name} --yes | hub activate {name} --yes
+undo {checkpoint} --yes | checkpoints --prune
 hub rollback {name} --yes | ask Bash | hook claude | mcp -- true | profile watch | rules accept 1
 """
 
@@ -101,6 +105,7 @@ def test_no_command_changes_anything(full):
     full.write(".claude/settings.json", '{"permissions": {"allow": ["Bash(make lint)"]}}')
     before = state_of(full.home)
     names = {
+        "checkpoint": full.json("checkpoints", "--read-only")[0]["id"],
         "lesson": full.json("think", "list", "--read-only")[0]["id"],
         "waiver": full.json("waivers", "--read-only")[0]["id"],
     }

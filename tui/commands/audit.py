@@ -70,7 +70,12 @@ def _audit(services: Services, args: argparse.Namespace) -> int:
         warn(problem.text)
     if len(problems) > 10:
         warn(say("and {n} more problems", n=len(problems) - 10))
-    if args.json:
+    return show_report(report, args.json, hook)
+
+
+def show_report(report: Report, as_json: bool, hook: bool = False) -> int:
+    """Prints a report, and returns its exit code."""
+    if as_json:
         print_json(report.as_json())
     else:
         _print_report(report, hook)

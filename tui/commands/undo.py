@@ -3,28 +3,40 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.times import short_time
 from sofagent_tui.core.node.local import LocalNode
-from sofagent_tui.core.node.undo import Preview, Wish, change_word, inside, outcome_phrase
+from sofagent_tui.core.node.review import Span, change_word
+from sofagent_tui.core.node.undo import Preview, Wish, inside, name_of, outcome_phrase
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.tui.commands.output import confirm, print_json, print_table, tell, warn
+from sofagent_tui.tui.commands.output import agrees, confirm, print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser
 
 
 def add_checkpoints(parser: Parser) -> None:
-    parser.add_argument("--session", metavar="SESSION", help=_("those of this session, wherever it worked"))
+    what = parser.add_mutually_exclusive_group().add_argument
+    what("--session", metavar="SESSION", help=_("those of this session, wherever it worked"))
+    what("--prune", action="store_true", help=_("pack and prune all checkpoints now"))
     parser.set_defaults(run=_checkpoints)
 
 
 def _checkpoints(services: Services, args: argparse.Namespace) -> int:
-    found, now = LocalNode(services).checkpoints(args.session), services.clock()
+    node = LocalNode(services)
+    if args.prune:
+        count = node.prune_checkpoints()
+        if args.json:
+            print_json({"forgotten": count})
+        else:
+            tell(say("Forgot {n:,} {n:checkpoint|checkpoints}.", n=count))
+        return 0
+    found, now = node.checkpoints(args.session), services.clock()
     if args.json:
         print_json([each.as_json() for each in found])
         return 0
-    rows = [(c.id, short_time(c.at, now), f"{c.vendor} {(c.session or '')[:8]}", c.label) for c in found]
+    rows = [(c.id, short_time(c.at, now), name_of(c.vendor or "", c.session), c.label) for c in found]
     empty = say("No checkpoint yet. One is taken as each turn of a connected agent starts and ends.")
     print_table((say("Id"), say("Time"), say("Agent"), say("Taken")), rows, empty)
     return 0
@@ -32,16 +44,51 @@ def _checkpoints(services: Services, args: argparse.Namespace) -> int:
 
 def add_changes(parser: Parser) -> None:
     parser.add_argument("checkpoint", metavar="CHECKPOINT")
+    reach = parser.add_mutually_exclusive_group().add_argument
+    reach("--turn", dest="reach", action="store_const", const="turn", help=_("only the turn that it starts"))
+    reach(
+        "--turns",
+        dest="reach",
+        action="store_const",
+        const="session",
+        help=_("only its session's turns since"),
+    )
+    shown = parser.add_mutually_exclusive_group().add_argument
+    shown("--diff", metavar="PATH", help=_("show this file's diff"))
+    shown("--audit", action="store_true", help=_("audit the changes, and exit as 'audit' does"))
+    parser.add_argument("--task", metavar="TEXT", help=_("what the change was meant to do"))
     parser.set_defaults(run=_changes)
 
 
 def _changes(services: Services, args: argparse.Namespace) -> int:
-    found = LocalNode(services).changes(args.checkpoint)
-    if args.json:
-        print_json([each._asdict() for each in found])
+    node, span = LocalNode(services), Span(args.checkpoint, args.reach or "now")
+    if args.diff:
+        return _diff(node, span, inside(node.checkpoint(args.checkpoint).workspace, args.diff), args.json)
+    files, notes = node.review(span)
+    code = 0
+    if args.audit:
+        from sofagent_tui.tui.commands.audit import show_report
+
+        code = show_report(node.audit_changes(span, args.task), args.json)
+    elif args.json:
+        print_json([each._asdict() for each in files])
     else:
-        rows = [(change_word(each.change), each.path) for each in found]
-        print_table((say("Change"), say("File")), rows, say("Nothing differs from it."))
+        rows = [
+            (change_word(change), None if added is None else f"+{added} -{removed}", path)
+            for path, change, added, removed in files
+        ]
+        print_table((say("Change"), say("Lines"), say("File")), rows, say("Nothing differs from it."))
+    for note in notes:
+        (warn if args.json else tell)(note)
+    return code
+
+
+def _diff(node: LocalNode, span: Span, path: str, as_json: bool) -> int:
+    lines = node.change_diff(span, path).lines
+    if as_json:
+        print_json([line._asdict() for line in lines])
+    for sign, _number, text in () if as_json else lines:
+        tell(text if sign == "@" else sign + text)
     return 0
 
 
@@ -60,10 +107,22 @@ def _undo(services: Services, args: argparse.Namespace) -> int:
         services.require_writable()
     node = LocalNode(services)
     workspace = node.checkpoint(args.checkpoint).workspace
-    wish = Wish(tuple(inside(workspace, path) for path in args.paths), args.turn, args.overwrite)
+    paths = tuple(inside(workspace, path) for path in args.paths)
+    wish = Wish(paths, args.turn, (".",) if args.overwrite else ())
     preview = node.preview_undo(args.checkpoint, wish)
     _show(preview, args.json)
-    restored, left = preview.having("restore", "remove", "merge", "overwrite"), preview.having("conflict")
+    asking = sys.stdin.isatty() and not (args.yes or args.dry_run or args.json)
+    if (
+        asking
+        and (n := len(preview.having("conflict")))
+        and agrees(say("Overwrite the others' changes in {n} {n:file|files}?", n=n))
+    ):
+        wish = wish._replace(overwrite=tuple(preview.having("conflict")))
+        preview = node.preview_undo(args.checkpoint, wish)
+    restored, left = (
+        preview.having("restore", "remove", "merge", "overwrite"),
+        preview.having("conflict", "blocked"),
+    )
     checkpoint = None
     if restored and not args.dry_run:
         if args.json and not args.yes:
@@ -82,18 +141,26 @@ def _undo(services: Services, args: argparse.Namespace) -> int:
                 id=checkpoint,
             )
         )
+    conflicts = set(preview.having("conflict"))
     for path in () if args.dry_run else left:
-        warn(say("{path} was not put back, as it holds other changes. See --overwrite.", path=path))
+        warn(
+            say("{path} was not put back, as it holds other changes. See --overwrite.", path=path)
+            if path in conflicts
+            else say(
+                "{path} was not put back, as something that no checkpoint holds is in its way.", path=path
+            )
+        )
     return 1 if left and not args.dry_run else 0
 
 
 def _show(preview: Preview, as_json: bool) -> None:
     if as_json:
         for path, outcome in preview.files:
-            if outcome in ("merge", "overwrite", "keep"):
+            if outcome not in ("restore", "remove"):
                 warn(say("{place}: {message}", place=path, message=outcome_phrase(outcome)))
     else:
         rows = [(path, outcome_phrase(outcome)) for path, outcome in preview.files]
         print_table((say("File"), say("Would be")), rows, say("Nothing differs from it."))
-    for note in preview.notes:
+    hint = [say("--overwrite also takes back what somebody else changed.")] if preview.having("keep") else []
+    for note in *preview.notes, *hint:
         (warn if as_json else tell)(note)

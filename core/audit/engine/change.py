@@ -67,6 +67,15 @@ def staged(git: Git, now: float, message_file: AnyPath | None = None, amending: 
     return Change("--cached", base, None, messages, len(parents) > 1, now, _files(git, *changes))
 
 
+def between(git: Git, trees: tuple[str, str], times: tuple[float, float]) -> Change:
+    """Work from one tree to another, with its start and end. It adds a commit, so `git` must be our own."""
+    # It counts as written long ago, or its files would count as recent work.
+    commit = f"tree {trees[0]}\nauthor - <> 1 +0000\ncommitter - <> {times[0]:.0f} +0000\n\n"
+    sha = git.ask("hash-object", "-t", "commit", "-w", "--stdin", stdin=commit.encode()).decode().strip()
+    base = git.commits("-1", sha)[0]._replace(time=times[0])
+    return Change("..".join(trees), base, None, None, False, times[1], _files(git, git.changed_paths(*trees)))
+
+
 def _being_merged(git: Git) -> list[str]:
     """The commits that are being merged into HEAD. Only the file itself names more than the first."""
     file = _git_file(git, "MERGE_HEAD")

@@ -141,6 +141,18 @@ def _load(git: Git, report: Report, ends: Ends) -> Shown:
     return Shown(ends.commit, None, tuple(files), len(changes) - len(files), named)
 
 
+def one_file(git: Git, old: str, new: str, path: str) -> FileDiff:
+    """One file's diff between two trees or commits."""
+    only = f":(top,literal){path}", f":(top,literal,exclude){path}/"
+    changes = git.changed_paths(old, new, only)
+    if _small_enough(git, changes) != changes:
+        return FileDiff(
+            path, None, [DiffLine("@", 0, say("larger than the limit of {size} MB", size=LARGEST_FILE // MB))]
+        )
+    patch = b"".join(git.patches(old, new, only).values())
+    return FileDiff(path, None, list(_abridged(list(_lines(path, patch)), [])))
+
+
 def _small_enough(git: Git, changes: list[ChangedPath]) -> list[ChangedPath]:
     sizes = git.sizes({blob for change in changes for blob in (change.old_blob, change.blob) if blob})
     large = {blob for blob, size in sizes.items() if size > LARGEST_FILE}

@@ -63,9 +63,10 @@ def refusal(words: list[str]) -> str | None:
         return say("an agent may not open the operator's panel")
     if not is_known(command) or command in _WITH_DRY_RUN and arguments.has("--dry-run"):
         return None
-    if command in HARMLESS and not arguments.has("--fix"):
+    changing = [flag for flag in ("--fix", "--prune") if arguments.has(flag)]
+    if command in HARMLESS and not changing:
         return None
-    spelt = f"{NAME} {command} --fix" if arguments.has("--fix") else f"{NAME} {command}"
+    spelt = " ".join((NAME, command, *changing))
     return say("only the operator may run {command}", command=spelt)
 
 

@@ -1,5 +1,5 @@
 -- The files of a workspace at one moment. `tree` is a git tree in our own repository for that workspace.
--- `label` is a packed phrase, and `details` is JSON: unusual modes, what was left out, and the user's HEAD.
+-- `label` is a packed phrase, and `details` is JSON: the blob of unusual modes, what was left out, and the user's HEAD.
 CREATE TABLE checkpoints (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
