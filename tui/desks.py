@@ -57,6 +57,7 @@ class Desks:
         self.current = Desk(services, panel.live.for_project(services))
         self.visited = [str(services.places.repo)]
         """The folders that the panel has shown, the current one first."""
+        self.switched_at = 0.0
         self._starters: list[Callable[[], object]] = []
         self._thread = threading.local()
 
@@ -118,8 +119,10 @@ class Desks:
         panel, left = self._panel, self.current.hold()
         services = replace(left.services, places=replace(left.services.places, repo=Path(folder)))
         self.current = Desk(services, panel.live.for_project(services))
+        self.switched_at = services.clock()
         self.visited = list(dict.fromkeys([folder, *self.visited]))
         left.left_panes = self.run_at(self.current, lambda: panel.renew_panes(PROJECT_PANES))
         left.release()
         for start in self._starters:
             self.run_at(self.current, start)
+        panel.live.wake()

@@ -68,7 +68,8 @@ class Gatherer:
                 there = replace(services, places=replace(services.places, repo=Path(folder)))
                 try:
                     if folder != here and not services.places.chosen:
-                        lessons_count = folder == project.path and project.last_seen > now - RECENT
+                        active_elsewhere = here not in folders and project.last_seen > now - RECENT
+                        lessons_count = folder == project.path and active_elsewhere
                         found.needs.extend(self._in_data_folder(there, lessons_count))
                     found.needs.extend(self._unaudited(there, last_audit, told))
                 except EXPECTED as error:

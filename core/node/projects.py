@@ -50,7 +50,7 @@ def read_projects(services: Services) -> list[Project]:
     since = services.clock() - GONE_DAYS * DAY
     listed = [path for path in reversed(last_seen) if path in present or last_seen[path] > since]
     # A project that was moved keeps its short name at the new place.
-    names = _distinct_names(listed) | _distinct_names(list(present))
+    names = distinct_names(listed) | distinct_names(list(present))
     return [Project(names[p], p, last_seen[p], p in present, tuple(checkouts[p])) for p in listed]
 
 
@@ -84,7 +84,8 @@ def _on_disk(path: str) -> str:
     return re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda escape: chr(int(escape[1], 16)), path)
 
 
-def _distinct_names(paths: list[str]) -> dict[str, str]:
+def distinct_names(paths: list[str]) -> dict[str, str]:
+    """The shortest ending of each path that no other has."""
     names: dict[str, str] = {}
     depth = 1
     while paths:

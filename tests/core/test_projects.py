@@ -17,6 +17,7 @@ from sofagent_tui.core.sessions import seen
 from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.brief import brief
 from sofagent_tui.core.think.memory import load_memory
+from tests.core.logs.test_logs_daemon import GONE, node
 from tests.support import histories
 from tests.support.loops import loop_run
 from tests.support.projects import in_folder, project, work_in, worktree
@@ -122,7 +123,10 @@ def test_sofagents_files_in_another_project(world):
     api.write(".sofagent/think.md", OLD_LESSON)
     failed = histories.audit("Add a key", fired={2: ("FAIL", "a key")})
     api.write(".sofagent/audit/history.jsonl", json.dumps(failed) + "\n")
-    assert needs(world) == {
+    node(api, pid=GONE)
+    found = needs(world)
+    assert "dead" in found.pop(("api", "dead"))[1]
+    assert found == {
         ("api", "waiting"): (1, "Add expiry to coupons"),
         ("api", "failed"): (1, "A2 Add a key"),
         ("api", "stale"): (1, "先抽样再全量"),

@@ -8,6 +8,7 @@ import pytest
 from sofagent_tui.core.audit.reports.latest import latest_reports
 from sofagent_tui.core.audit.reports.report import Report
 from sofagent_tui.core.audit.reports.stored import save_report
+from sofagent_tui.core.doctor import sofagent_doctor
 from sofagent_tui.core.think import changes
 from sofagent_tui.tui.dialogs import audit_run
 from tests.support.calls import park
@@ -82,7 +83,42 @@ async def test_enter_leads_to_the_needs_of_another_project(world):
         await ui.until(lambda: "web ·" in status(ui) and ui.app.pane.list.selected)
         assert ui.app.pane.list.selected.task == "Leak a key" and "Start api" not in ui.screen
         await ui.press("e")
-        await ui.see("all projects", "api Start api")
+        await ui.see("all projects", "api · Start api")
+
+
+async def test_a_loop_run_is_answered_in_its_own_project_and_rings_no_bell(world, monkeypatch):
+    api, alerts = project(world, "api"), []
+    loop_run(world, "loop-1", "The shop's task")
+    loop_run(api, "loop-1", "The api's task", at="2026-12-25T05:30:00.000Z")
+    async with world.panel() as ui:
+        monkeypatch.setattr(ui.app, "alert", alerts.append)
+        await ui.see("api · The api's task")
+        while not ui.app.pane.needs.selected.folder:
+            await ui.press("j")
+        await ui.press("enter")
+        await ui.see("Parked", "The api's task")
+        await ui.gone("The shop's task")
+        await ui.press("a")
+        await ui.confirm()
+        await ui.until(lambda: list(api.data.glob("hitl/resolved/*")))
+    assert not list(world.data.glob("hitl/resolved/*")) and alerts == []
+
+
+async def test_the_switch_waits_for_sofagents_doctor(world, monkeypatch):
+    project(world, "api")
+    go_on = threading.Event()
+    monkeypatch.setattr(
+        sofagent_doctor, "run_their_doctor", lambda _services: go_on.wait(PATIENCE) and "Ended"
+    )
+    async with world.panel("doctor") as ui:
+        ui.app.pane.do_theirs()
+        ui._send(["P"])
+        await ui.see("type to find a project")
+        ui._send(["enter"])
+        await ui.see("Switch when sofagent's doctor has finished.", "shop ·")
+        go_on.set()
+        await ui.see("Ended")
+        await switch(ui, "api")
 
 
 async def test_an_audit_that_is_running_ends_in_its_own_project(world, monkeypatch):
@@ -111,8 +147,9 @@ async def test_an_audit_that_is_running_ends_in_its_own_project(world, monkeypat
 
 async def test_outside_a_repository_and_projects_that_go(world):
     api, web = project(world, "api"), project(world, "web")
+    world.places.sofagent_home.mkdir()
     async with in_folder(world, world.home).panel("audit") as ui:
-        await ui.see("no project ·", "api Start api", "web Start web")
+        await ui.see("no project ·", "api · Start api", "web · Start web")
         await ui.press("P")
         await ui.type("web")
         shutil.rmtree(web.repo)

@@ -35,6 +35,7 @@ ACTIONS = (
         ("e",),
         say("all projects"),
         say("List the reports of all projects, or of this one"),
+        footer=True,
     ),
     Action("audit.lesson", ("L",), say("lesson"), say("Add a lesson from a finding"), writes=True),
     Action("audit.accept", ("A",), say("accept config"), say("Accept a changed config.yml"), writes=True),

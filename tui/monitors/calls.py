@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.files.watch import Poll
-from sofagent_tui.core.node.values import GateStatus, Inbox, Record
+from sofagent_tui.core.node.values import SOFAGENT, GateStatus, Inbox, Record
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.live import if_different
 from sofagent_tui.widgets.text import Span
@@ -56,7 +56,9 @@ def start(panel: Panel) -> None:
     def inbox_changed(inbox: Inbox) -> None:
         nonlocal known, halted
         parked = {(record.id, record.asked_at) for record in inbox.parked}
-        if new := [r for r in inbox.parked if known is not None and (r.id, r.asked_at) not in known]:
+        # A loop run that was waiting in the project which has just come into view is no news.
+        fresh = (r for r in inbox.parked if r.call.vendor != SOFAGENT or r.asked_at > panel.desks.switched_at)
+        if new := [r for r in fresh if known is not None and (r.id, r.asked_at) not in known]:
             panel.alert(_announcement(new))
         known, halted = parked, inbox.halted_by is not None
         panel.set_badge("approvals", Span(f"●{len(parked)}", "warn bold") if parked else "")

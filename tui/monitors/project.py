@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.env.projects import name_of, project_of
 from sofagent_tui.core.node.projects import Project
 from sofagent_tui.tui.live import if_different
@@ -18,20 +19,22 @@ _WIDEST = 28
 
 
 def start(panel: Panel) -> None:
-    folder, node = str(panel.services.places.repo), panel.node
+    places, node = panel.services.places, panel.node
 
     def show(status: Line) -> None:
         panel.set_status("project", fit(status, min(_WIDEST, width_of(status))))
 
-    show(Span(name_of(folder), "bold"))
-    panel.desk.live.follow(if_different(lambda: _status(folder, node.projects())), show, gap=10, tick=20)
+    show(Span(name_of(str(places.repo)), "bold"))
+    panel.desk.live.follow(if_different(lambda: _status(places, node.projects())), show, gap=10, tick=20)
 
 
-def _status(folder: str, projects: list[Project]) -> Line:
+def _status(places: Places, projects: list[Project]) -> Line:
+    folder = str(places.repo)
     if not os.path.isdir(folder):
         return Span(say("{path} (gone)", path=name_of(folder)), "bad")
     path = project_of(folder)
     known = next((project for project in projects if project.path == path), None)
-    if not known and not any(os.path.lexists(os.path.join(folder, name)) for name in (".git", ".sofagent")):
+    marks = (".git",) if places.repo == places.user_home else (".git", ".sofagent")
+    if not known and not any(os.path.lexists(places.repo / mark) for mark in marks):
         return Span(say("no project"), "dim")
     return Span((known or Project(name_of(path), path, 0, True)).title_of(folder), "bold")

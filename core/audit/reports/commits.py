@@ -35,7 +35,14 @@ class Commit(NamedTuple):
 
 def log(git: Git, *selection: str) -> list[Commit]:
     """The commits that `git log` selects, with their paths, newest first."""
-    plain = "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--no-relative"
+    plain = (
+        "--no-color",
+        "--no-show-signature",
+        "--no-notes",
+        "--encoding=UTF-8",
+        "--no-relative",
+        "--no-textconv",
+    )
     listing = git.ask("log", *plain, _FORMAT, "--root", "--cc", "-M", "--name-only", "-z", *selection, "--")
     commits = []
     # A message may hold the marks too, so a commit is known by the SHA after its mark.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,7 @@ from sofagent_tui.core.base.i18n import language, local
 from sofagent_tui.core.base.problems import EXPECTED, cause
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import project_of
+from sofagent_tui.core.node.projects import distinct_names
 from sofagent_tui.core.store.services import Services
 
 UNAUDITED: Final = "unaudited"
@@ -42,6 +43,8 @@ class Sifted(NamedTuple):
     """The trend and the rates are of all the project's reports, whatever the filter."""
     elsewhere: int = 0
     """How many reports are left out as those of other projects."""
+    names: Mapping[str, str] = {}
+    """The name of each project that has a report."""
 
 
 class Missed(NamedTuple):
@@ -78,6 +81,7 @@ class Feeds:
         reports = (
             listing.reports if wish.everywhere else of_project(listing.reports, self._services.places.repo)
         )
+        names = distinct_names([*{report.project for report in reports if report.project}])
         if last and last.wish.everywhere == wish.everywhere:
             days, rates = last.days, last.rates
         else:
@@ -85,7 +89,7 @@ class Feeds:
         self._sifted = (
             listing,
             today,
-            Sifted(wish, matching(reports, wish), days, rates, len(listing.reports) - len(reports)),
+            Sifted(wish, matching(reports, wish), days, rates, len(listing.reports) - len(reports), names),
         )
         return self._sifted[2]
 

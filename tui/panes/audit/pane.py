@@ -17,7 +17,7 @@ from sofagent_tui.core.audit.reports.report import BUILT_IN, Finding, Report, ve
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.times import short_time
-from sofagent_tui.core.env.projects import name_of, project_of
+from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
@@ -126,8 +126,8 @@ class AuditPane(Pane):
         title: list[Line] = [Span(report.title, "dim" if report.trigger == "event" else "")]
         if any(flaw.status == TAMPERED for flaw in self._flaws.get(report.id, ())):
             title.insert(0, Span(say("tampered"), "bad reverse"))
-        if report.project and (self.sifted.wish.everywhere or report.repository != self._here):
-            title.insert(0, Span(name_of(report.project), "accent"))
+        if report.project and (self.sifted.wish.everywhere or report.project != self._project):
+            title.insert(0, [Span(self.sifted.names.get(report.project, ""), "accent"), Span(" ·", "dim")])
         note = report.id[:7] if self._on_commits else " ".join(report.fired)
         time = Span(short_time(report.time, self.services.clock()), "dim")
         return time, verdict_mark(report), joined(title, " "), Span(note, "dim")

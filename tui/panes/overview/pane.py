@@ -123,7 +123,9 @@ class OverviewPane(Pane):
 
     def _need_cells(self, need: Need) -> Sequence[Line]:
         key = self.panel.actions["overview.connect" if need.pane == "overview" else f"tab.{need.pane}"].key
-        detail = joined((Span(self._project_of(need), "accent"), need.detail))
+        if project := self._project_of(need):
+            key = ""  # A pane's key stays in the current project.
+        detail = joined((Span(project, "accent"), need.detail))
         return marked(need.tone), Span(need.what, "bold"), detail, Span(key, "accent")
 
     def _agent_cells(self, agent: Agent) -> Sequence[Line]:
