@@ -21,6 +21,12 @@ def main(argv: list[str] | None = None) -> int:
             # The reply is out and the store is closed. Taking the interpreter apart would add a tenth.
             os._exit(code)
         return code
+    if words in (["status"], ["status", "--json"]):
+        # A status bar runs it every few seconds.
+        from sofagent_tui.tui.commands.status import quickly
+
+        if quickly(as_json="--json" in words):
+            return 0 if argv is not None else os._exit(0)
     from sofagent_tui.tui.commands.dispatch import dispatch
 
     return dispatch(words)

@@ -51,11 +51,14 @@ class AgentCalls:
         )
         return next(((f"{tool} {summary}".strip(), decided_at) for tool, summary, decided_at in rows), None)
 
-    def times(self, since: float) -> list[float]:
-        """When each of its calls since a time was made."""
-        rows = self._store.rows(
-            "SELECT asked_at FROM calls INDEXED BY calls_by_time"
-            f" WHERE asked_at >= ? AND vendor = ? AND session IS ? AND {self._own}",
-            (since, *self._session, *self._workspace),
-        )
-        return [row[0] for row in rows]
+
+def calls_per_step(store: Store, since: float, step: float) -> dict[tuple[str, str], dict[int, int]]:
+    """How many calls each agent made in each step of time, by its vendor and its session or workspace."""
+    counts: dict[tuple[str, str], dict[int, int]] = {}
+    for vendor, session, number, count in store.rows(
+        "SELECT vendor, coalesce(session, workspace), CAST((asked_at - ?) / ? AS INTEGER), COUNT(*)"
+        " FROM calls INDEXED BY calls_by_time WHERE asked_at >= ? GROUP BY 1, 2, 3",
+        (since, step, since),
+    ):
+        counts.setdefault((vendor, session), {})[number] = count
+    return counts

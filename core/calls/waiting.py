@@ -14,6 +14,7 @@ from sofagent_tui.core.env.home import Home
 
 CALLS = "waiting"
 PANELS = "panels"
+SESSIONS = "sessions"
 
 
 class Listener:
@@ -63,7 +64,7 @@ def edit_file(home: Home, call_id: str) -> str:
 
 def sweep(home: Home, now: float) -> None:
     """Removes what killed processes left behind."""
-    for room in CALLS, PANELS:
+    for room in CALLS, PANELS, SESSIONS:
         for name in _names(home, room):
             with contextlib.suppress(OSError):
                 path = home.path(room, name)

@@ -91,6 +91,16 @@ def started_at(pid: int) -> float | None:
         return None
 
 
+def lives(pid: int | None, last_seen: float | None) -> bool:
+    """Whether a process that was seen at some time still runs. One that started later is another.
+
+    With no id, nothing says that it has gone.
+    """
+    if pid is None:
+        return True
+    return alive(pid) and (last_seen is None or (started_at(pid) or 0) <= last_seen + 60)
+
+
 def own_command() -> list[str]:
     """How another process starts this very installation, whatever its PATH and working folder."""
     script = os.path.join(os.path.dirname(sys.executable), "sofagent-tui")

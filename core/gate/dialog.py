@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.safetext import visible
 from sofagent_tui.core.calls.records import HANDED_OVER, STANDS, VENDOR, Record
-from sofagent_tui.core.gate.halt import halted_by
+from sofagent_tui.core.gate.halt import why_held
 from sofagent_tui.core.gate.rulings import Ruling
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Answer, Call, Verdict
@@ -31,7 +31,7 @@ def beside_dialog(
 
     `verdict` is the policy's own, and `handed_over` is the row of the call's first event, if it was.
     """
-    if ruling.verdict.state == "refused" or halted_by(store):
+    if ruling.verdict.state == "refused" or why_held(store, call):
         return Plan(call, ruling)
     parked = ruling.verdict._replace(state="parked", grants=False)
     if handed_over:

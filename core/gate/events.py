@@ -28,6 +28,10 @@ def note_event(store: Store, event: Event, pid: int | None, now: float) -> None:
         from sofagent_tui.core.gate.checkpointing import Taker
 
         Taker(store, load_policy(store), (event.vendor, event.session), time.time).at_event(event)
+    if event.outcome and event.delegates:
+        from sofagent_tui.core.sessions.turns import note_delegation
+
+        note_delegation(store, event)
     if not (event.session and event.vendor in VENDORS and VENDORS[event.vendor].has_window):
         return
     open_calls = queries.left_open(store, event, now - _FRESH if event.kind == "outcome" else None)

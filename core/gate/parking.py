@@ -10,7 +10,7 @@ from sofagent_tui.core.calls import journal, queries, records, waiting
 from sofagent_tui.core.calls.records import MAY_RUN, VENDOR, Record
 from sofagent_tui.core.gate.caller import Caller
 from sofagent_tui.core.gate.elsewhere import note_report
-from sofagent_tui.core.gate.halt import halt_reason, halted_by
+from sofagent_tui.core.gate.halt import why_held
 from sofagent_tui.core.gate.queue import withdraw
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Answer
@@ -63,12 +63,12 @@ def _give_up(store: Store, record: Record, window: Window, clock: Callable[[], f
 
 def overruled(store: Store, record: Record, now: float) -> Answer | None:
     """The answer for a call that has waited, where its state alone would give the wrong one."""
-    if record.state in MAY_RUN and record.decided_by != VENDOR and halted_by(store):
-        # It was let run, but the halt came before the agent heard of that.
-        journal.note_unsent(store, record.id, halt_reason(), now)
+    if record.state in MAY_RUN and record.decided_by != VENDOR and (why := why_held(store, record.call)):
+        # It was let run, but a halt or a stop came before the agent heard of that.
+        journal.note_unsent(store, record.id, why, now)
         with contextlib.suppress(OSError):
             os.unlink(waiting.edit_file(store.home, record.id))
-        return Answer("deny", f"Denied by sofagent-tui: {halt_reason()}")
+        return Answer("deny", f"Denied by sofagent-tui: {why}")
     if record.state in MAY_RUN and record.decided_by == VENDOR:
         # What we take for a Yes in the vendor's dialog grants nothing. If that is still open, it stays so.
         return Answer("ask" if record.call.prompt else "deny", str(record.note or record.state))

@@ -7,7 +7,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.calls import waiting
 from sofagent_tui.core.calls.records import GATE, MAY_RUN, VENDOR, Record
-from sofagent_tui.core.gate.halt import halt_reason, halted_by
+from sofagent_tui.core.gate.halt import halt_reason, halted_by, stop_reason, stopped_by
 from sofagent_tui.core.policy import Policy
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Answer, Call, Verdict, fingerprint
@@ -26,6 +26,10 @@ def ruling_for(store: Store, call: Call, verdict: Verdict, policy: Policy) -> Ru
     """The policy's verdict, in the light of what it does not know: a halt, and whether anybody is there."""
     if who := halted_by(store):
         return Ruling(Verdict("denied", say("Halted by {who}.", who=who)), note=halt_reason())
+    if who := stopped_by(store, call):
+        return Ruling(
+            Verdict("denied", say("Its session was stopped by {who}.", who=who)), note=stop_reason()
+        )
     if verdict.state == "waived":
         return Ruling(verdict, "waiver " + ", ".join(verdict.waivers))
     if call.prompt and verdict.state == "passed":

@@ -14,6 +14,7 @@ from sofagent_tui.core.gate.suggesting import Suggestion
 from sofagent_tui.core.node.figures import Agent, Calls
 from sofagent_tui.core.node.projects import Project
 from sofagent_tui.core.node.review import FileDiff, Report, Review, Span, Turn
+from sofagent_tui.core.node.sessions import Figures, Sent, Session, Status
 from sofagent_tui.core.node.undo import Checkpoint, Preview, Undone, Wish
 from sofagent_tui.core.node.values import (
     HERE,
@@ -178,6 +179,40 @@ class Node(Protocol):
     @reading
     def projects(self) -> list[Project]:
         """Returns the projects that were worked in or audited, longest unseen first."""
+
+    @reading
+    def sessions(self, everything: bool = False, figures: Figures = "none") -> list[Session]:
+        """Returns the sessions of the last day, or all, in order of need."""
+
+    @reading
+    def session(self, session_id: str, figures: Figures = "none") -> Session:
+        """Returns one session. Here and below, its id may be ours, the vendor's, or the start of either."""
+
+    @here_only
+    def sessions_revision(self) -> str:
+        """Returns a text that differs when the last day's sessions may have. Compare within one thread."""
+
+    @reading
+    def status(self) -> Status:
+        """Returns the few figures for a status bar."""
+
+    def say(self, session_id: str, text: str) -> Sent:
+        """Queues a message, and wakes an idle session with it where that can be done."""
+
+    def answer_question(self, session_id: str, answers: list[str], since: float | None = None) -> None:
+        """Answers each of a session's questions. With its `since`, only if they are still those shown."""
+
+    def stop_session(self, session_id: str) -> int:
+        """Denies a session's calls until it is resumed, and returns how many of them were parked."""
+
+    def resume_session(self, session_id: str) -> bool:
+        """Ends a session's stop, and returns whether there was one."""
+
+    def mark_seen(self, session_id: str, since: float | None = None) -> None:
+        """Notes that the operator has seen the turn that ended at `since`, or whichever has ended by now."""
+
+    def jump(self, session_id: str) -> str | None:
+        """Shows a session's tmux pane. From outside that tmux, returns the command that does."""
 
     @reading
     def calls_today(self) -> Calls:

@@ -21,6 +21,7 @@ from sofagent_tui.core.files.watch import Poll
 from sofagent_tui.core.gate import halt, queue, waivers_always
 from sofagent_tui.core.gate.waivers_grant import draft, grant, require_waivable
 from sofagent_tui.core.node import inbox
+from sofagent_tui.core.node.local_sessions import LocalSessions
 from sofagent_tui.core.node.values import (
     DEFAULT_SECONDS,
     HERE,
@@ -58,7 +59,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class LocalNode:
+class LocalNode(LocalSessions):
     """Answers from this machine's store and files. `Node` says what each method does."""
 
     def __init__(self, services: Services, in_view: Callable[[], Services] | None = None) -> None:
@@ -244,9 +245,9 @@ class LocalNode:
     def agents_revision(self, pids: list[int]) -> str:
         folders = self._services.places.candidates()
         files = [stamp(folder.path / "subagents" / "runtime.json") for folder in folders]
-        # Time and the end of a process change an agent's state too, and neither changes a file.
+        # The end of a process changes an agent's state too, and changes no file.
         dead = [pid for pid in pids if not alive(pid)]
-        return repr((self.revision(), files, dead, self._clock() // 30))
+        return repr((self.sessions_revision(), files, dead))
 
     def projects(self) -> list[Project]:
         from sofagent_tui.core.node.projects import read_projects

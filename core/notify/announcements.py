@@ -8,6 +8,9 @@ from typing import Any, Literal
 
 from sofagent_tui.core.base.secrets import mask, mask_start
 from sofagent_tui.core.calls import queries, waiting
+from sofagent_tui.core.env.programs import lives
+from sofagent_tui.core.sessions import rows, turns
+from sofagent_tui.core.sessions.standing import parked_by_session, standing
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.store.facts import read_fact, set_fact
 
@@ -37,16 +40,15 @@ def add(store: Store, key: str, event: Event, now: float) -> None:
 def unannounced(store: Store, now: float) -> dict[str, Event]:
     """By key: the events that are due, and the calls that are still waited for, however briefly so far."""
     # Failures come first, as a long message is cut at its end.
-    rows = store.rows(
+    due = store.rows(
         "SELECT key, event FROM announcements WHERE state = 'due' AND at > ?"
-        " AND key NOT LIKE 'call:%' ORDER BY at",
+        " AND key NOT LIKE 'call:%' AND key NOT LIKE 'session:%' ORDER BY at",
         (now - _STALE,),
     )
-    found = {row["key"]: json.loads(row["event"]) for row in rows}
+    found = {row["key"]: json.loads(row["event"]) for row in due}
     for call in queries.parked_headlines(store, now):
         key = f"call:{call.id}"
-        taken = store.value("SELECT 1 FROM announcements WHERE key = ? AND state != 'due'", (key,))
-        if not taken and waiting.listening(store.home, waiting.CALLS, call.id):
+        if not _is_taken(store, key) and waiting.listening(store.home, waiting.CALLS, call.id):
             found[key] = {
                 "kind": "call_parked",
                 "time": call.asked_at,
@@ -56,15 +58,43 @@ def unannounced(store: Store, now: float) -> dict[str, Event]:
                 "tool": mask_start(call.tool, 200),
                 "expires_at": call.deadline,
             }
+    return found | _of_sessions(store, now)
+
+
+def _is_taken(store: Store, key: str) -> bool:
+    return bool(store.value("SELECT 1 FROM announcements WHERE key = ? AND state != 'due'", (key,)))
+
+
+def _of_sessions(store: Store, now: float) -> dict[str, Event]:
+    """The sessions that still ask, or whose finished turn nobody has looked at. Never what they said."""
+    found, parked = {}, parked_by_session(store, now)
+    for row in rows.latest(store, now - _STALE):
+        state, since, ending, unseen = standing(row, parked, lives, now)
+        key, asks = f"session:{row.id}:{since}", turns.asks_of(row)
+        if (unseen or state == "asking") and now - since < _STALE and not _is_taken(store, key):
+            found[key] = {
+                "kind": "session_done" if unseen else "session_asking",
+                "time": since,
+                "workspace": name_of(row.workspace),
+                "id": row.id,
+                "vendor": row.vendor,
+                "name": mask(row.name),
+                **({"ending": ending} if unseen else {"asks": asks and asks.kind}),
+            }
     return found
 
 
 def ripe(events: dict[str, Event], after: float, now: float, gather: float = GATHER_SECONDS) -> bool:
-    """Whether any has waited long enough. The others then go along, which makes a burst one message."""
-    return any(
-        now - event["time"] >= after if event["kind"] == "call_parked" else abs(now - event["time"]) >= gather
-        for event in events.values()
-    )
+    """Whether any has waited long enough. The others then go along, which makes a burst one message.
+
+    With no time to `gather`, it says whether the courier is needed. No hook stays to call it for a session.
+    """
+
+    def is_ripe(kind: str, age: float) -> bool:
+        waits = kind == "call_parked" or kind.startswith("session_") and gather
+        return age >= after if waits else abs(age) >= gather
+
+    return any(is_ripe(event["kind"], now - event["time"]) for event in events.values())
 
 
 def paused(store: Store, now: float) -> bool:

@@ -1,4 +1,4 @@
-"""Lets a waiting process announce its call, so that no panel need be open."""
+"""Lets a waiting process announce its call, and a hook its session, so that no panel need be open."""
 
 from __future__ import annotations
 
@@ -43,3 +43,12 @@ def _look(store: Store, now: float) -> None:
 
         dispatch(store, now)
     _looking.release()
+
+
+def announce_session(store: Store) -> None:
+    """Sees to it that a session which now asks, or is done, is announced in time. It never raises."""
+    if os.environ.get(URL_VARIABLE):
+        with contextlib.suppress(Exception):
+            from sofagent_tui.core.notify.dispatch import dispatch
+
+            dispatch(store, time.time())

@@ -36,6 +36,8 @@ def _line(event: Event, now: float) -> str:
     if event["kind"] == "audit_failed":
         rules = " ".join(map(_plain, event["rules"][:8])) or "-"
         return _("An audit failed in {workspace} (rules: {rules})", workspace=workspace, rules=rules)
+    if event["kind"].startswith("session_"):
+        return _session_line(event, _plain(event["name"]), workspace)
     return _(
         "{vendor} wants {tool} in {workspace} (call {id}, expires in {left})",
         vendor=_plain(event["vendor"]),
@@ -44,6 +46,16 @@ def _line(event: Event, now: float) -> str:
         id=event["id"],
         left=span(event["expires_at"] - now),
     )
+
+
+def _session_line(event: Event, name: str, workspace: str) -> str:
+    if event.get("ending") == "failed":
+        return _("{name} has stopped on an error in {workspace}", name=name, workspace=workspace)
+    if event["kind"] == "session_done":
+        return _("{name} has finished its turn in {workspace}", name=name, workspace=workspace)
+    if event["asks"] == "plan":
+        return _("{name} has a plan for you to approve in {workspace}", name=name, workspace=workspace)
+    return _("{name} asks you something in {workspace}", name=name, workspace=workspace)
 
 
 def _plain(name: str) -> str:

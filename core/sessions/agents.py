@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, Problem, problem_of
 from sofagent_tui.core.base.times import MINUTE, iso, time_of
-from sofagent_tui.core.calls import queries, waiting
-from sofagent_tui.core.calls.counting import AgentCalls
-from sofagent_tui.core.env.programs import alive, started_at
+from sofagent_tui.core.calls.counting import AgentCalls, calls_per_step
+from sofagent_tui.core.env.programs import lives
 from sofagent_tui.core.files.jsonfile import read_object
 from sofagent_tui.core.files.unreachable import blocked
 from sofagent_tui.core.sessions import rows
+from sofagent_tui.core.sessions.standing import Parked, parked_by_session, standing
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
 
@@ -55,61 +54,38 @@ def read_agents(services: Services) -> tuple[list[Agent], list[Problem]]:
     """Oldest first, by when each was last seen."""
     store, now = services.store, services.clock()
     problems: list[Problem] = []
-    parked = [
-        call
-        for call in queries.parked_headlines(store, now)
-        if waiting.listening(store.home, waiting.CALLS, call.id)
+    parked = parked_by_session(store, now)
+    activity = calls_per_step(
+        store, (now // ACTIVITY_STEP + 1 - ACTIVITY_STEPS) * ACTIVITY_STEP, ACTIVITY_STEP
+    )
+    agents = [
+        _of_the_gate(store, row, parked, activity.get((row.vendor, row.session), {}), now)
+        for row in rows.latest(store, limit=MOST)
     ]
-    agents = [_of_the_gate(store, session, parked, now) for session in rows.latest(store, limit=MOST)]
     for folder in services.places.data():
         agents += _of_sofagent(folder.path / "subagents" / "runtime.json", now, problems)
     return sorted(agents, key=lambda agent: agent.last_seen or 0), problems
 
 
-def _lives(pid: int | None, last_seen: float | None) -> bool:
-    """With no process id, nothing says that it has gone. A process younger than the last sign is another."""
-    if pid is None:
-        return True
-    return alive(pid) and (last_seen is None or (started_at(pid) or 0) <= last_seen + MINUTE)
-
-
-def _of_the_gate(store: Store, heard: rows.Row, all_parked: list[queries.Headline], now: float) -> Agent:
-    vendor, workspace = heard.vendor, heard.workspace
-    session = None if heard.session == workspace else heard.session
-    calls = AgentCalls(store, vendor, session, workspace)
-    parked = [
-        call.id
-        for call in all_parked
-        if (call.vendor, call.session or call.workspace) == (vendor, heard.session)
-    ]
-    last_call, decided_at = calls.last() or (None, None)
+def _of_the_gate(store: Store, row: rows.Row, parked: Parked, activity: dict[int, int], now: float) -> Agent:
+    last_call, decided_at = AgentCalls(store, row.vendor, row.vendor_id, row.workspace).last() or (None, None)
     # An agent that has just had its answer is at work, however long it waited for it.
-    busy_at = max(heard.last_seen, decided_at or 0)
-    state: AgentState
-    if parked:
-        state = "waiting"
-    elif heard.event == "end" or not _lives(heard.pid, heard.last_seen):
-        state = "gone"
-    else:
-        state = (
-            "working"
-            if heard.event in ("call", "outcome", "prompt") and now - busy_at < QUIET_AFTER
-            else "idle"
-        )
-    start = (now // ACTIVITY_STEP + 1 - ACTIVITY_STEPS) * ACTIVITY_STEP
-    times = calls.times(start) if heard.last_seen >= start else []
-    counts = Counter((time - start) // ACTIVITY_STEP for time in times)
+    busy_at = max(row.last_seen, decided_at or 0)
+    found = standing(row._replace(last_seen=busy_at), parked, lives, now).state
+    state: AgentState = "waiting" if found == "waiting" else "gone" if found == "gone" else "idle"
+    if found == "working" and now - busy_at < QUIET_AFTER:
+        state = "working"
     return Agent(
-        heard.name,
-        vendor,
+        row.name,
+        row.vendor,
         state,
-        heard.last_seen,
-        session,
-        workspace or None,
-        heard.pid,
+        row.last_seen,
+        row.vendor_id,
+        row.workspace or None,
+        row.pid,
         last_call,
-        next(iter(parked), None),
-        tuple(counts[step] for step in range(ACTIVITY_STEPS)),
+        next(iter(parked.get((row.vendor, row.session), ())), None),
+        tuple(activity.get(step, 0) for step in range(ACTIVITY_STEPS)),
     )
 
 
@@ -136,7 +112,7 @@ def _launched(entry: dict[str, Any], now: float, file: Path, problems: list[Prob
     beating = active is not None and abs(now - active) <= HEARTBEAT_LOST_AFTER
     status = entry.get("status")
     state: AgentState
-    if status == "stopped" or not _lives(pid, active) or not (beating or (status == "idle" and pid)):
+    if status == "stopped" or not lives(pid, active) or not (beating or (status == "idle" and pid)):
         state = "gone"
     else:
         state = "working" if status == "active" else "idle"

@@ -1,5 +1,6 @@
 """Reading the table of sessions. `schema/2/sessions_state.sql` describes the columns."""
 
+import json
 from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
@@ -9,6 +10,8 @@ from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Ending, EventKind
 
 TurnState = Literal["working", "asking", "done"]
+RECENT = 86400
+"""For how many seconds after its last sign a session is listed."""
 _SHORTEST_START = 4
 
 
@@ -36,7 +39,7 @@ class Row(NamedTuple):
     seen_at: float | None
     stopped_by: str | None
     subagents: str | None
-    environment: str | None
+    surroundings: str | None
 
     @property
     def id(self) -> str:
@@ -50,6 +53,18 @@ class Row(NamedTuple):
     @property
     def name(self) -> str:
         return name_of(self.vendor, self.vendor_id)
+
+    @property
+    def windows(self) -> list[int]:
+        """The processes of which one shows it, where that is not `pid`."""
+        found: list[int] = json.loads(self.surroundings or "{}").get("windows", [])
+        return found
+
+    @property
+    def tmux(self) -> list[str] | None:
+        """Its tmux socket and pane."""
+        found: list[str] | None = json.loads(self.surroundings or "{}").get("tmux")
+        return found
 
 
 _SELECT = f"SELECT {', '.join(Row._fields)} FROM sessions"

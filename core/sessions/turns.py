@@ -1,17 +1,18 @@
 """Writes down how a session's turn goes: its prompt, its questions, its subagents and its end."""
 
 import json
-import os
 from typing import Any
 
 from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.calls import queries
+from sofagent_tui.core.env.parent import exists
 from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.sessions import rows, seen
 from sofagent_tui.core.sessions.rows import Row
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Asks, Event, Question
-from sofagent_tui.core.vendors.table import VENDORS, adapter
+from sofagent_tui.core.vendors.steering import steering_of
+from sofagent_tui.core.vendors.table import adapter
 
 _TASK, _MESSAGE, _LABEL = 500, 4000, 200
 """How many characters of each are kept. The vendor's transcript has the rest."""
@@ -74,7 +75,7 @@ def _changes(store: Store, row: Row, event: Event, afresh: bool, now: float) -> 
     """`afresh` says that the session is new, or goes on in another process."""
     changes: Changes = {}
     if event.kind in ("start", "prompt"):
-        changes |= _whereabouts(row)
+        changes |= _whereabouts(store, row, event, now)
     # A start also comes in the middle of a turn, when the agent has compacted its context.
     if event.kind == "start" and afresh:
         changes |= {"state": "done", "ending": None, "changed_at": now, "subagents": None}
@@ -91,14 +92,20 @@ def _changes(store: Store, row: Row, event: Event, afresh: bool, now: float) -> 
     return changes | _subagents(row, event)
 
 
-def _whereabouts(row: Row) -> Changes:
-    names = VENDORS[row.vendor].session_variables if row.vendor in VENDORS else ()
-    variables = {name: value for name in names if (value := os.environ.get(name))}
+def _whereabouts(store: Store, row: Row, event: Event, now: float) -> Changes:
+    """The session's project and terminal. A window that is known stays the session's while it is open."""
     try:
-        project = project_of(row.workspace) if row.workspace else None
+        changes = {"project": project_of(row.workspace) if row.workspace else None}
     except ValueError:
-        project = row.workspace
-    return {"project": project, "environment": json.dumps(variables)}
+        changes = {"project": row.workspace}
+    if event.kind == "start" or not any(map(exists, row.windows)):
+        others = (each.windows for each in rows.latest(store, now - rows.RECENT) if each.id != row.id)
+        taken = {windows[0] for windows in others if len(windows) == 1}
+        if found := steering_of(row.vendor).surroundings(event, row.pid, taken):
+            changes["surroundings"] = json.dumps(found)
+        elif event.kind == "start":
+            changes["surroundings"] = None
+    return changes
 
 
 def _has_parked_call(store: Store, row: Row, now: float) -> bool:
@@ -113,7 +120,7 @@ def _asking(row: Row, event: Event, asks: Asks, now: float) -> Changes:
         for each in asks.questions
     ]
     stored = json.dumps([asks.kind, questions])
-    if row.state == "asking" and (asks.kind == "dialog" or row.asks == stored):
+    if row.state == "asking" and (asks.kind == "dialog" or event.kind == "ask" and row.asks == stored):
         return {}
     return {"state": "asking", "changed_at": now, "asks": stored, "asker": event.subagent or ""}
 
@@ -138,6 +145,8 @@ def _subagents(row: Row, event: Event) -> Changes:
         running = [each for each in running if each.get("agent") != event.subagent]
     elif event.kind in ("stop", "idle", "prompt"):
         running = [each for each in running if "agent" in each]
+        if event.background is not None:
+            running = [each for each in running if each["agent"].endswith(event.background)]
     else:
         return {}
     return {"subagents": json.dumps(running[-_MOST_SUBAGENTS:]) if running else None}

@@ -165,9 +165,11 @@ class Event(NamedTuple):
     """The agent's last words in a turn that stops, or the error that stopped it."""
     ending: Ending = "finished"
     asks: Asks | None = None
-    """What an `ask` asks, or a call will ask if it runs."""
+    """What an `ask` asks, or a call will ask if it runs, or has asked."""
     delegates: str = ""
     """For a call that starts a subagent, and for its outcome: the subagent's description."""
+    background: tuple[str, ...] | None = None
+    """At a turn's stop, the ids of the subagents that work on, if the vendor tells."""
 
 
 class Reply(NamedTuple):

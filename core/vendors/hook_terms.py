@@ -9,6 +9,11 @@ GRACE = 20
 FAILED = "Denied because the sofagent-tui gate failed: "
 PROBE = "sofagent_tui_probe"
 """A payload with this key only tests the hook. Its call is judged, not recorded, and always denied."""
+NO_CALL = "--no-call"
+"""The flag of a hook whose events are never calls. If it fails, it must not print a denial."""
+WAKE = "--wake"
+"""The flag of a hook that waits in the background of an idle agent, until there is a message for it."""
+WAKE_CODE = 2
 
 
 def probe_answer(token: object) -> Answer:

@@ -6,6 +6,7 @@
 `own_rules.py` has `offers(places)`, which yields each `Offer`, if the vendor's own rules can be imported.
 `transcript.py` is a `transcript.Reader`, if its transcripts can be read.
 `window.py` has `WINDOW`, a subclass of `window.Window`, if the vendor ends calls without telling the hook.
+`steering.py` has `STEERING`, a `steering.Steering`, if its sessions can be sent messages.
 """
 
 from collections.abc import Callable
@@ -57,8 +58,8 @@ class Vendor(NamedTuple):
     """Its adapter marks a `routine_edit`, whose prompt the gate may answer."""
     ids_start_alike: bool = False
     """Its sessions' ids start with the time, so their first characters do not tell them apart."""
-    session_variables: tuple[str, ...] = ()
-    """Variables of the hook's environment that are kept with a session, where they are surely its own."""
+    has_steering: bool = False
+    """Its folder has `steering.py`."""
     has_window: bool = False
     """Its folder has `window.py`."""
     has_transcripts: bool = False

@@ -4,6 +4,7 @@
 
 SCRIPT is a JSON list of `[tool, arguments]`. The model makes these calls one after another, then says "done".
 A third item names a pipe, which the model reads to its end before that call, so that a test can act there.
+With null for its tool, the last step is the closing word.
 Every request's body is added to REQUESTS as a line.
 """
 
@@ -104,12 +105,14 @@ def serve(script, log):
             with open(log, "a") as file:
                 file.write(json.dumps(json.loads(body)) + "\n")
             step = max((int(n) + 1 for n in re.findall(r"scripted(\d+)x", body)), default=0)
+            if route is responses and not json.loads(body).get("tools"):
+                step = len(script)  # Codex asks for the session's title on the side.
             if step < len(script) and script[step][2:]:
                 Path(script[step].pop()).read_text()
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            for event in route(step, script[step] if step < len(script) else None):
+            for event in route(step, script[step] if step < len(script) and script[step][0] else None):
                 name = f"event: {event['type']}\n" if "type" in event else ""
                 self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 

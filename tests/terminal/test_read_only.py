@@ -78,6 +78,7 @@ def full(world):
 
 
 READING = """
+sessions | sessions --all | status
 projects
 calls | calls --all | waivers | rules | rules list | tasks | notices | agents | audits | verify | doctor
 audit | audit --staged | audit HEAD~3..HEAD | findings waivers | think list | think brief
@@ -86,6 +87,7 @@ checkpoints | changes {checkpoint} | changes {checkpoint} --audit | undo {checkp
 explain ls | profile | rules suggest | rules replay
 """
 WRITING = """
+sessions say s-1 hi | sessions answer s-1 yes | sessions stop s-1 | sessions resume s-1 | sessions seen s-1
 approve {call} | deny {call} | waive {call} | revoke {waiver} | halt | resume | approve loop-1 | deny loop-1
 connect codex | connect git | disconnect claude | disconnect git | doctor --fix | config accept
 rules import claude --yes | findings waive A2 src/pay.py --reason x | findings revoke A2 src/pay.py

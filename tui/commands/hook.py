@@ -14,13 +14,23 @@ from sofagent_tui.core.base.problems import FileError, UserError, cause
 from sofagent_tui.core.env.home import Home, find_home, git_root
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Answer, Call, Event, Reply
-from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT, FAILED, GRACE, PROBE, probe_answer
+from sofagent_tui.core.vendors.hook_terms import (
+    DEFAULT_WAIT,
+    FAILED,
+    GRACE,
+    NO_CALL,
+    PROBE,
+    WAKE,
+    probe_answer,
+)
 from sofagent_tui.core.vendors.table import VENDORS, adapter, effects_of, sender
 
 if TYPE_CHECKING:
     from sofagent_tui.core.calls.records import Record
+    from sofagent_tui.core.env.parent import Parent
 
 _BRIEF_SECONDS = 8
+_SWITCHES = ("--brief", NO_CALL, WAKE)
 _FLAGS = ("--wait", "--store", "--settings", "--repo", "--data", "--lang")
 
 
@@ -49,6 +59,7 @@ class _Hook:
         self.route = self.vendor = vendor
         self.out = out
         self.name: str | None = None
+        self.is_question = False
 
     def reply(self, words: list[str]) -> Reply:
         stops = signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGALRM
@@ -59,51 +70,98 @@ class _Hook:
             signal.pthread_sigmask(signal.SIG_BLOCK, stops)
         except BaseException as error:
             signal.pthread_sigmask(signal.SIG_BLOCK, stops)
-            if not self._is_call():
+            if self.is_question:
+                # Any other ending would close the dialog in which the agent asks.
+                return Reply(stderr=f"sofagent-tui: {cause(error)}")
+            if not self._is_call(words):
                 # To block the end of a turn would keep the agent running.
                 return Reply(code=1, stderr=f"sofagent-tui: {cause(error)}")
             return adapter(self.vendor).reply(self.name, Answer("deny", FAILED + cause(error)))
         return reply
 
-    def _is_call(self) -> bool:
+    def _is_call(self, words: list[str]) -> bool:
         """Whatever is not known to be something else."""
-        return adapter(self.vendor).KINDS.get(self.name or "", "call") == "call"
+        unknown = "other" if NO_CALL in words or WAKE in words else "call"
+        return adapter(self.vendor).KINDS.get(self.name or "", unknown) == "call"
 
     def _serve(self, words: list[str]) -> Reply:
         from sofagent_tui.core.env.parent import Parent
-        from sofagent_tui.core.gate import flow
-        from sofagent_tui.core.gate.events import note_event
-        from sofagent_tui.core.sessions.seen import pid_of
 
         parent = Parent(self.out, behind_shells=True)
         signal.alarm(GRACE)
         payload = self._read_payload()
         vendor = adapter(self.vendor)
         event = vendor.parse(payload)
-        self.name, flags = event.name, _flags([word for word in words if word != "--brief"])
+        self.name, flags = event.name, _flags([word for word in words if word not in _SWITCHES])
+        self.is_question = event.kind == "ask" and "tool_name" in payload
         wait = seconds(flags["--wait"]) if "--wait" in flags else DEFAULT_WAIT
         home = find_home(flags.get("--store"), flags.get("--settings"))
-
-        def agent_pid(store: Store) -> int | None:
-            return parent.pid(lambda: pid_of(store, event.vendor, event.session))
-
-        if event.call is None:
-            if event.kind != "other":
-                with closing(Store(home, one_thread=True)) as store:
-                    # A session that starts may be one that is resumed in another process.
-                    pid = parent.pid() if event.kind == "start" else agent_pid(store)
-                    note_event(store, event, pid, time.time())
-            lessons = _brief(home, event, flags) if event.kind == "start" and "--brief" in words else ""
-            return vendor.briefing(lessons) if lessons else Reply()
-        if PROBE in payload:
+        if event.kind == "other":
+            return Reply()
+        if event.call and PROBE in payload:
             _rehearse(home, event.call)
             return vendor.reply(event.name, probe_answer(payload[PROBE]))
-        signal.alarm(int(wait) + GRACE)
         with closing(Store(home, one_thread=True)) as store:
-            caller = flow.Caller(
-                wait, agent_pid(store), self.route, parent.gone, lambda call: _remind(store, call), event
-            )
-            return vendor.reply(event.name, flow.ask(store, event.call, caller).answer)
+            if event.call:
+                signal.alarm(int(wait) + GRACE)
+                return self._gate(store, event, event.call, parent, wait)
+            if WAKE in words:
+                from sofagent_tui.core.gate.steering import wake_when_told
+
+                signal.alarm(0)
+                return wake_when_told(store, event, parent.gone)
+            reply = self._note(store, event, parent)
+            if self.is_question:
+                from sofagent_tui.core.gate.steering import answer_question
+
+                signal.alarm(int(wait) + GRACE)
+                return answer_question(store, event, payload, wait, parent.gone)
+        lessons = _brief(home, event, flags) if event.kind == "start" and "--brief" in words else ""
+        return vendor.briefing(lessons) if lessons else reply
+
+    def _gate(self, store: Store, event: Event, call: Call, parent: Parent, wait: float) -> Reply:
+        from sofagent_tui.core.gate import flow
+
+        pid = _agent_pid(store, event, parent)
+        caller = flow.Caller(wait, pid, self.route, parent.gone, lambda parked: _remind(store, parked), event)
+        decided = flow.ask(store, call, caller)
+        reply = adapter(self.vendor).reply(event.name, decided.answer)
+        unusual = decided.answer.decision == "deny" or call.prompt or event.asks or event.delegates
+        if unusual or self._has_message(store, event):
+            from sofagent_tui.core.gate.steering import after_call
+
+            reply = after_call(store, event, decided, reply, time.time())
+            _announce(store)
+        return reply
+
+    def _note(self, store: Store, event: Event, parent: Parent) -> Reply:
+        """Records an event that is no call, and replies with any message that it can carry."""
+        from sofagent_tui.core.gate.events import note_event
+
+        # With a message the turn goes on, so its end is no news.
+        if event.kind == "stop" and (going_on := self._messages(store, event)).stdout:
+            return going_on
+        note_event(store, event, _agent_pid(store, event, parent), time.time())
+        reply = self._messages(store, event)
+        if event.kind in ("stop", "ask"):
+            _announce(store)
+        return reply
+
+    def _messages(self, store: Store, event: Event) -> Reply:
+        if not (self._has_message(store, event) and self._is_heard()):
+            return Reply()
+        from sofagent_tui.core.gate.steering import with_messages
+
+        return with_messages(store, event, Reply(), time.time())
+
+    def _has_message(self, store: Store, event: Event) -> bool:
+        from sofagent_tui.core.sessions.seen import has_message
+
+        return has_message(store, event.vendor, event.session)
+
+    def _is_heard(self) -> bool:
+        """Hooks that an earlier release installed throw some replies away, and a message would be lost."""
+        return not os.path.samestat(os.fstat(self.out), os.stat(os.devnull))
 
     def _read_payload(self) -> dict[str, Any]:
         from sofagent_tui.core.files.jsonfile import read_payload
@@ -113,6 +171,19 @@ class _Hook:
         if isinstance(name := payload.get("hook_event_name"), str):
             self.name = name
         return payload
+
+
+def _agent_pid(store: Store, event: Event, parent: Parent) -> int | None:
+    from sofagent_tui.core.sessions.seen import pid_of
+
+    # A session that starts may be one that is resumed in another process.
+    return parent.pid(lambda: None if event.kind == "start" else pid_of(store, event.vendor, event.session))
+
+
+def _announce(store: Store) -> None:
+    from sofagent_tui.core.notify.parked import announce_session
+
+    announce_session(store)
 
 
 def _remind(store: Store, record: Record) -> None:

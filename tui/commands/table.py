@@ -30,6 +30,8 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "undo": ("undo", say("put files back as a checkpoint has them")),
     "tasks": ("feed", say("list task-log records")),
     "notices": ("feed", say("list notices")),
+    "sessions": ("sessions", say("list the sessions, or message, answer, stop or resume one")),
+    "status": ("status", say("print one line for a status bar")),
     "agents": ("agents", say("list the agents seen, and whether they live")),
     "projects": ("projects", say("list the projects that agents have worked in")),
     "audits": ("audits", say("list audit reports")),

@@ -20,13 +20,14 @@ HARMLESS = {
     "findings waivers",
     "projects",
     "explain",
+    "sessions", "sessions show", "status",
     "checkpoints",
     "changes",
     "rules suggest",
     "rules replay", "profile",
 }  # fmt: skip
 """Any other, and so any that a later release adds, is refused."""
-_WITH_SUBCOMMANDS = ("think", "hub", "rules", "findings", "config", "profile")
+_WITH_SUBCOMMANDS = ("sessions", "think", "hub", "rules", "findings", "config", "profile")
 _WITH_DRY_RUN = ("undo", "connect", "disconnect", "hub deploy", "rules import")
 
 

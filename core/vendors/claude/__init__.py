@@ -19,6 +19,6 @@ VENDOR = Vendor(
     folder_variable="CLAUDE_CONFIG_DIR",
     imports_rules=True,
     asks_about_edits=True,
-    session_variables=("TMUX", "TMUX_PANE"),
+    has_steering=True,
     has_window=True,
 )

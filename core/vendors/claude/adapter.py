@@ -68,11 +68,12 @@ def parse(payload: dict[str, Any]) -> Event:
         editable=True,
         restricted=mode == "plan" or tool in _QUESTIONS,
     )
+    event = event._replace(asks=_asks(tool, arguments))
     if tool in ("Agent", "Task") and not prompt:
         event = event._replace(delegates=text(arguments, "description") or tool)
     if kind == "call":
         routine = mode in _DEFAULT_MODES and not prompt and _edits_own_folders(call)
-        return event._replace(call=call._replace(routine_edit=routine), asks=_asks(tool, arguments))
+        return event._replace(call=call._replace(routine_edit=routine))
     # A command in the background has only started.
     ok = False if name == "PostToolUseFailure" else None if arguments.get("run_in_background") else True
     return event._replace(outcome=Outcome(call, ok, text(payload, "error") or ""))
@@ -85,6 +86,10 @@ def _about_the_turn(event: Event, payload: dict[str, Any]) -> Event:
     if event.name == "StopFailure":
         return event._replace(
             ending="failed", last_message=event.last_message or text(payload, "error") or ""
+        )
+    if event.name == "Stop" and isinstance(tasks := payload.get("background_tasks"), list):
+        return event._replace(
+            background=tuple(str(each.get("id")) for each in tasks if isinstance(each, dict))
         )
     # News of a background task begins a turn too, but nobody asked for that.
     return event._replace(prompt="") if event.prompt.startswith("<task-notification>") else event

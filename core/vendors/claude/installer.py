@@ -18,6 +18,10 @@ class Claude(HookFile):
     file_name = "settings.json"
     tolerates = ("utf-8-bom", "utf-16-le-bom", "stray bytes", "duplicate")
     fail_closed = {"onFailure": "block"}
+    later_events = ("UserPromptSubmit", "StopFailure", "Notification", "SubagentStart", "SubagentStop")
+    # A turn that is interrupted has no event at its end, so one must be waiting from its start.
+    waking_events = ("SessionStart", "UserPromptSubmit", "Stop")
+    waking = {"asyncRewake": True}
 
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
         yield from super().faults(document, home)

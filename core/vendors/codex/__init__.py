@@ -17,5 +17,6 @@ VENDOR = Vendor(
     imports_rules=True,
     folder_variable="CODEX_HOME",
     ids_start_alike=True,
+    has_steering=True,
     recognises=lambda payload: "turn_id" in payload,
 )

@@ -82,11 +82,10 @@ def parse(payload: dict[str, Any]) -> Event:
     )
     if tool in _INERT and tool.endswith("spawn_agent") and not prompt:
         event = event._replace(delegates=text(call.input, "task_name") or text(call.input, "message") or tool)
-    if kind == "outcome":
-        # The after-tool event has a command's output, but not its exit code.
-        return event._replace(outcome=Outcome(call, None))
-    asking = tool in _INERT and tool.endswith("request_user_input")
-    return event._replace(call=call, asks=questions(call.input) if asking else None)
+    if tool in _INERT and tool.endswith("request_user_input"):
+        event = event._replace(asks=questions(call.input))
+    # The after-tool event has a command's output, but not its exit code.
+    return event._replace(call=call) if kind == "call" else event._replace(outcome=Outcome(call, None))
 
 
 def effects(tool: str, arguments: dict[str, Any]) -> Effects:

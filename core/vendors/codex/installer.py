@@ -26,6 +26,7 @@ class Codex(HookFile):
     vendor = VENDOR
     file_name = "hooks.json"
     fail_closed = {"onFailure": "block"}
+    later_events = ("UserPromptSubmit", "Interrupt", "SubagentStart", "SubagentStop")
     # Codex allows these no more, and warns of a longer limit.
     limits = {"SessionEnd": 3, "Interrupt": 3}
 

@@ -15,6 +15,7 @@ class Cursor(HookFile):
     # What it tolerates is not documented, and we cannot try. Nor is its default time-out.
     tolerates, default_limit = ("stray bytes", "duplicate"), 0
     fail_closed = {"failClosed": True}
+    later_events = ("beforeSubmitPrompt",)
 
     def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
         return {"command": command, "timeout": seconds}

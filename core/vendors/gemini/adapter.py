@@ -66,6 +66,10 @@ def parse(payload: dict[str, Any]) -> Event:
     )
     if call.tool == "invoke_agent":
         event = event._replace(delegates=text(arguments, "prompt") or text(arguments, "agent_name") or "")
+    elif call.tool == "ask_user":
+        event = event._replace(asks=questions(arguments))
+    elif call.tool == "exit_plan_mode":
+        event = event._replace(asks=plan(text(arguments, "plan_filename")))
     if kind == "outcome":
         return event._replace(outcome=_outcome(call, inner(payload, "tool_response")))
     _require_the_file(call)
@@ -73,9 +77,7 @@ def parse(payload: dict[str, Any]) -> Event:
         from sofagent_tui.core.vendors.gemini.subagents import is_local
 
         call = call._replace(remote=not is_local(text(arguments, "agent_name") or "", call.cwd))
-    if call.tool == "exit_plan_mode":
-        event = event._replace(asks=plan(text(arguments, "plan_filename")))
-    return event._replace(call=call, asks=questions(arguments) if call.tool == "ask_user" else event.asks)
+    return event._replace(call=call)
 
 
 def _about_the_turn(event: Event, payload: dict[str, Any]) -> Event:

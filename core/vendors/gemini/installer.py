@@ -31,6 +31,7 @@ class Gemini(HookFile):
     file_name = "settings.json"
     tolerates = ("comment", "stray bytes", "duplicate")
     ticks, default_limit = 1000, 60
+    later_events = ("BeforeAgent", "Notification")
 
     def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
         # Its status line shows the name of the hook that it waits for.

@@ -8,7 +8,7 @@ import shlex
 import shutil
 from typing import NamedTuple
 
-from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT
+from sofagent_tui.core.vendors.hook_terms import DEFAULT_WAIT, NO_CALL, WAKE
 from sofagent_tui.core.vendors.table import VENDORS
 
 CANNOT_RUN = "Denied because the sofagent-tui gate could not run. The operator can check it with its doctor."
@@ -30,6 +30,10 @@ class Hook(NamedTuple):
         if kind == "call":
             return self.plain(brief=False) + _BLOCK
         words = self._replace(wait=DEFAULT_WAIT).plain(self.brief and kind == "start")
+        if kind == "wake":
+            return f"{words} {WAKE}"
+        if kind in ("outcome", "prompt", "stop"):
+            return f"{words} {NO_CALL} || exit 1"  # Their replies carry the operator's messages.
         return f"{words} || exit 1" if kind == "start" else f"{words} >/dev/null || exit 1"
 
     def plain(self, brief: bool) -> str:

@@ -11,7 +11,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Severity
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.vendors.call import EventKind
-from sofagent_tui.core.vendors.hook_terms import GRACE
+from sofagent_tui.core.vendors.hook_terms import GRACE, WAKE
 from sofagent_tui.core.vendors.installing.command import Hook, blocks_on_failure, read_hook
 from sofagent_tui.core.vendors.installing.document import Document, Trail
 from sofagent_tui.core.vendors.installing.target import MARGIN, Fault, Target
@@ -21,6 +21,7 @@ WAITING = "Waiting in sofagent-tui (run it in another terminal to answer)"
 """What the agent's window shows while our hook runs."""
 _NOTING_SECONDS = 30
 """The limit for an event that is only noted."""
+_WAKING_SECONDS = 7 * 86400
 
 
 class InstalledHook(NamedTuple):
@@ -37,6 +38,11 @@ class InstalledHook(NamedTuple):
         return str(self.trail[1])
 
     @property
+    def wakes(self) -> bool:
+        """Whether it is the second hook of its event, which waits in the background for a message."""
+        return WAKE in self.hook.flags
+
+    @property
     def extent(self) -> Trail:
         """What is ours alone: the user may have put hooks of their own in our group."""
         return self.trail[:3] if len(self.group.get("hooks", ())) < 2 else self.trail
@@ -48,6 +54,11 @@ class HookFile(Target):
     default_limit: float = 600
     fail_closed: dict[str, object] = {}
     """The vendor's own switch, by which a hook that fails or times out blocks the call."""
+    later_events: tuple[str, ...] = ()
+    """The events that the first release did not register. The gate works without them."""
+    waking_events: tuple[str, ...] = ()
+    """The events at which a second hook starts, with the keys of `waking`, to wake an idle agent."""
+    waking: dict[str, object] = {}
     limits: dict[str, int] = {}
     """The events whose hooks get less time than others that are only noted, in seconds."""
 
@@ -80,33 +91,40 @@ class HookFile(Target):
             )
             handler = self.handler(kind, hook.line(kind), seconds)
             wanted = self.group(kind, {**handler, **(self.fail_closed if kind == "call" else {})})
-            present = [entry for entry in self.entries(document) if entry.event == event]
-            # In its old place if it has one: Codex ties its trust in a hook to the hook's position.
-            if len(present) == 1 and len(present[0].extent) == 3:
-                document.put(present[0].extent, wanted)
-                continue
-            self._drop(document, event)
-            others = document.get("hooks", event)
-            document.put(("hooks", event, len(others) if isinstance(others, list) else 0), wanted)
+            self._put(document, event, False, wanted)
+        for event in self.waking_events:
+            handler = {**self.handler("wake", hook.line("wake"), _WAKING_SECONDS), **self.waking}
+            self._put(document, event, True, self.group("wake", handler))
+
+    def _put(self, document: Document, event: str, wakes: bool, wanted: dict[str, object]) -> None:
+        def present() -> list[InstalledHook]:
+            return [each for each in self.entries(document) if (each.event, each.wakes) == (event, wakes)]
+
+        # In its old place if it has one: Codex ties its trust in a hook to the hook's position.
+        if len(found := present()) == 1 and len(found[0].extent) == 3:
+            document.put(found[0].extent, wanted)
+            return
+        while found := present():
+            document.drop(found[-1].extent)
+        others = document.get("hooks", event)
+        document.put(("hooks", event, len(others) if isinstance(others, list) else 0), wanted)
 
     def remove(self, document: Document) -> None:
-        self._drop(document, None)
-
-    def _drop(self, document: Document, event: str | None) -> None:
-        while found := [entry for entry in self.entries(document) if event in (None, entry.event)]:
+        while found := self.entries(document):
             document.drop(found[-1].extent)
 
     def commands(self, document: Document) -> dict[str, str]:
         gate = next(iter(self.kinds))
         kinds = {event: kind for event, kind in self.kinds.items() if kind != "call" or event == gate}
-        return {kinds.get(entry.event, "other"): entry.handler["command"] for entry in self.entries(document)}
+        entries = (entry for entry in self.entries(document) if not entry.wakes)
+        return {kinds.get(entry.event, "other"): entry.handler["command"] for entry in entries}
 
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
         entries, gate = self.entries(document), next(iter(self.kinds))
         for event, kind in self.kinds.items():
             level: Severity = "fail" if event == gate else "warn"
-            present = [entry for entry in entries if entry.event == event]
-            if not present:
+            present = [entry for entry in entries if entry.event == event and not entry.wakes]
+            if not present and event not in self.later_events:
                 yield self.repairable("events", level, say("there is no hook for {event}", event=event))
             elif len(present) > 1:
                 yield self.repairable(
@@ -124,6 +142,19 @@ class HookFile(Target):
                     )
                 if kind == "call":
                     yield from self._gate_faults(entry)
+        if self._is_outdated(entries):
+            message = say(
+                "the gate works, but connecting again brings the new events, with which sessions show their"
+                " task and questions and get your messages"
+            )
+            yield self.repairable("outdated", "warn", message)
+
+    def _is_outdated(self, entries: list[InstalledHook]) -> bool:
+        present = {(entry.event, entry.wakes) for entry in entries}
+        wanted = {(event, False) for event in self.later_events}
+        # An event that has lost all its hooks is a fault of its own.
+        wanted |= {(event, True) for event in self.waking_events if (event, False) in present}
+        return not wanted <= present
 
     def _well_formed(self, entry: InstalledHook, kind: str) -> bool:
         nested = "hooks" in self.group(kind, {})

@@ -21,7 +21,7 @@ MARGIN = 60
 """Seconds by which the vendor's limit exceeds our wait."""
 
 FaultKind = Literal[
-    "settings", "command", "store", "events", "fail-closed", "timeout", "disabled", "untrusted"
+    "settings", "command", "store", "events", "fail-closed", "timeout", "disabled", "untrusted", "outdated"
 ]
 
 

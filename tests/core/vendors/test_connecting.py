@@ -246,7 +246,12 @@ def test_the_vendors_own_variable_moves_its_settings(world, monkeypatch, vendor,
 def test_when_our_program_is_gone_only_calls_are_blocked(world, vendor):
     connect.connect(world.services, vendor)
     events = json.loads((world.home / FILES[vendor]).read_text().replace(COMMAND, "/absent"))["hooks"]
-    for event, (group,) in events.items():
+    for event, (group, *wakers) in events.items():
+        for waker in wakers:
+            assert (
+                subprocess.run(waker["hooks"][0]["command"], shell=True, capture_output=True).returncode
+                == 127
+            )
         done = subprocess.run(group.get("hooks", [group])[0]["command"], shell=True, capture_output=True)
         gates = event in ("PreToolUse", "PermissionRequest", "BeforeTool", "preToolUse")
         assert (done.returncode, b"could not run" in done.stderr, done.stdout) == (

@@ -18,5 +18,5 @@ ALTER TABLE sessions ADD COLUMN seen_at REAL;
 ALTER TABLE sessions ADD COLUMN stopped_by TEXT;
 -- JSON: the subagents that are running.
 ALTER TABLE sessions ADD COLUMN subagents TEXT;
--- JSON: the variables of the agent's environment that lead to its terminal and its own files.
-ALTER TABLE sessions ADD COLUMN environment TEXT;
+-- JSON: what leads to its terminal, as `vendors/steering.py` describes.
+ALTER TABLE sessions ADD COLUMN surroundings TEXT;
