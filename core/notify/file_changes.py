@@ -14,6 +14,7 @@ from sofagent_tui.core.base.problems import EXPECTED, cause
 from sofagent_tui.core.files.reading import open_regular
 from sofagent_tui.core.store import storable
 from sofagent_tui.core.store.notices import NoticeLevel, add_notice
+from sofagent_tui.core.store.own_writes import is_own_change
 from sofagent_tui.core.store.services import Services
 
 _MISSING, _UNREADABLE = "", "unreadable"
@@ -27,7 +28,7 @@ def watched_files(services: Services) -> list[Path]:
 
 
 def notice_changes(services: Services) -> None:
-    """The first look at a file only remembers it."""
+    """The first look at a file only remembers it. Our own writes to the settings raise no notice."""
     if services.read_only:
         return
     for path in watched_files(services):
@@ -39,7 +40,8 @@ def notice_changes(services: Services) -> None:
         with services.store.writing(durable=False) as db:
             before, (digest, changed_at, fault) = services.store.value(known, (key,)), _look(path)
             db.execute("INSERT OR REPLACE INTO watched_files (path, digest) VALUES (?, ?)", (key, digest))
-            if before not in (None, digest):
+            is_ours = path == Path(services.home.settings) and is_own_change(services.store, before, digest)
+            if before not in (None, digest) and not is_ours:
                 text, now = _what_happened(str(path), before, digest, fault), services.clock()
                 level: NoticeLevel = "warn" if fault or path.name == "config.yml" else "info"
                 add_notice(services.store, min(changed_at or now, now), level, "files", text)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import Any
 
 from sofagent_tui.core.base.i18n import say
@@ -19,6 +20,7 @@ from sofagent_tui.core.policy.reading import read_policy, read_rule
 from sofagent_tui.core.policy.rules import Rule
 from sofagent_tui.core.store import Store, ledger
 from sofagent_tui.core.store.file_commit import write_with
+from sofagent_tui.core.store.own_writes import note_own_write
 from sofagent_tui.core.vendors.offers import Written
 
 
@@ -57,7 +59,7 @@ def add_rules(store: Store, rules: Sequence[Written], who: str, now: float) -> l
                 )
                 raise FileError(file.path, message, file.document.line("rules"))
             ledger.append(store, now, "rules.added", "settings", who, {"rules": mask_json(new)})
-            _write(store, content)
+            file.write(store, content)
     return new
 
 
@@ -80,7 +82,7 @@ def set_value(store: Store, trail: Sequence[str], value: object, who: str, now: 
             raise FileError(file.path, message, file.document.line(*trail))
         body = {"key": mask_json(list(trail)), "value": mask_json(value)}
         ledger.append(store, now, "setting.changed", "settings", who, body)
-        _write(store, content)
+        file.write(store, content)
     return True
 
 
@@ -109,10 +111,11 @@ class _File:
         except FileError:
             return None
 
-
-def _write(store: Store, content: bytes) -> None:
-    os.makedirs(os.path.dirname(store.home.settings), 0o700, exist_ok=True)
-    write_with(store, store.home.settings, content, 0o600)
+    def write(self, store: Store, content: bytes) -> None:
+        before = sha256(self._data).hexdigest() if os.path.lexists(self.path) else ""
+        note_own_write(store, before, sha256(content).hexdigest())
+        os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
+        write_with(store, self.path, content, 0o600)
 
 
 def _insertion(text: str, document: Document, rules: list[Written]) -> tuple[int, str]:

@@ -12,6 +12,7 @@ from sofagent_tui.core.gate import queue
 from sofagent_tui.core.logs.latest import latest_notices
 from sofagent_tui.core.logs.today import Sum, calls_today, tasks_today
 from sofagent_tui.core.notify.file_changes import notice_changes
+from sofagent_tui.core.policy.saving import add_rules, set_value
 from sofagent_tui.core.sessions import seen
 from sofagent_tui.core.sessions.agents import read_agents
 from tests.support.calls import park, record
@@ -126,3 +127,17 @@ def test_changes_made_while_nobody_looked_become_notices_once(world):
     ]
     assert noticed() == noticed() == expected
     assert latest_notices(world.services)[0][0].time == world.now - DAY
+
+
+def test_only_other_peoples_changes_to_our_settings_become_notices(world):
+    def noticed():
+        notice_changes(world.services)
+        return [notice.level for notice in latest_notices(world.services)[0]]
+
+    assert noticed() == []
+    set_value(world.store, ["profile"], "balanced", "me", world.now)
+    add_rules(world.store, [{"action": "pass", "command": "make"}], "me", world.now)
+    assert noticed() == []
+    world.settings("profile: watch\n")
+    set_value(world.store, ["effects", "install"], "pass", "me", world.now)
+    assert noticed() == ["warn"]
