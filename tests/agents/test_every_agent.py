@@ -17,10 +17,10 @@ TOOLS = {
     "claude": {
         "shell": "Bash",
         "files": "Edit Read Write",
-        "inert": "Agent CronList ListAgents ReportFindings ScheduleWakeup SendMessage Skill TaskStop"
-        " ToolSearch",
+        "inert": "Agent CronList EnterWorktree ListAgents ReportFindings ScheduleWakeup SendMessage Skill"
+        " TaskStop ToolSearch",
         # The arguments of deferred tools, such as Monitor and NotebookEdit, are not in the list.
-        "other": "CronCreate CronDelete DeferredToolPlaceholder EnterWorktree ExitWorktree Monitor"
+        "other": "CronCreate CronDelete DeferredToolPlaceholder ExitWorktree Monitor"
         " NotebookEdit WebFetch WebSearch Workflow",
     },
     "codex": {

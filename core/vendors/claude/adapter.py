@@ -37,7 +37,7 @@ _INERT = (
     "TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput", "BashOutput",
     "EnterPlanMode", "ToolSearch", "ListAgents", "CronList", "ReportFindings", "ListMcpResourcesTool",
     "Skill", "StructuredOutput", "TaskStop", "KillShell", "ScheduleWakeup", "RefreshMcpTools",
-    "ReadNotifications",
+    "ReadNotifications", "TeamCreate", "TeamDelete",
 )  # fmt: skip
 _DEFAULT_MODES = ("default", "manual")
 _PROMPTING_MODES = (*_DEFAULT_MODES, "acceptEdits", "plan")
@@ -150,6 +150,9 @@ def _is_housekeeping(tool: str, arguments: dict[str, Any]) -> bool:
     if tool == "SendMessage":
         # An address with a scheme, a path or a reference in brackets names another session.
         return not set(text(arguments, "to") or "") & set(":/[")
+    if tool == "EnterWorktree":
+        # With no path it makes a new worktree of this repository. A path may lead to any other folder.
+        return not arguments.get("path")
     if tool == "ExitWorktree":
         return arguments.get("action") == "keep"
     return tool in _INERT

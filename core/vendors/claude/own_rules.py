@@ -1,4 +1,4 @@
-"""Claude Code's `permissions`, and the limits of its sandbox."""
+"""Reads Claude Code's `permissions` and the limits of its sandbox, and offers them as rules of ours."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _FILE_TOOLS = {
     "Write": ["Write"],
 }
 _GUARDED = (".git", ".claude", ".husky", ".vscode", ".idea")
-"""Folders about which Claude asks even when it accepts edits."""
+"""What stays parked in an added folder that may be edited. Claude protects these and more by itself."""
 
 
 def offers(places: Places) -> Iterator[Offer]:

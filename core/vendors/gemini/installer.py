@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import glob
 from collections.abc import Iterator
+from pathlib import Path
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED
@@ -24,6 +25,7 @@ priority = 0
 allowRedirection = true
 modes = ["default", "autoEdit"]"""
 """Its priority is the lowest of a user's rules, so that their own `ask_user` and `deny` rules win."""
+_LEFT_TO_THE_GATE = ["run_shell_command", "write_file", "replace"]
 
 
 class Gemini(HookFile):
@@ -46,6 +48,13 @@ class Gemini(HookFile):
         yield from super().faults(document, home)
         names = [entry.handler.get("name") or entry.handler["command"] for entry in self.entries(document)]
         yield from switch_faults(self, document, names)
+        for file, rule in self._rules_that_allow_all():
+            # The first release advised this rule with a priority of 100.
+            if rule.get("toolName") == _LEFT_TO_THE_GATE and rule.get("priority") != 0:
+                message = say(
+                    "the rule that leaves commands and edits to the gate can override your own rules"
+                )
+                yield Fault("policy", "warn", str(file), message, say("Set its priority to 0."))
 
     def sandbox(self) -> Sandbox:
         return sandbox_of(self)
@@ -73,12 +82,16 @@ class Gemini(HookFile):
         ]
 
     def _allows_commands(self) -> bool:
-        for name in glob.glob("*.toml", root_dir=self.folder / "policies"):
+        return bool(self._rules_that_allow_all())
+
+    def _rules_that_allow_all(self) -> list[tuple[Path, dict[str, object]]]:
+        found = []
+        for name in sorted(glob.glob("*.toml", root_dir=self.folder / "policies")):
             with contextlib.suppress(*EXPECTED):
-                rules = read_toml(self.folder / "policies" / name).get("rule")
-                if isinstance(rules, list) and any(map(_allows_all, rules)):
-                    return True
-        return False
+                rules = read_toml(file := self.folder / "policies" / name).get("rule")
+                if isinstance(rules, list):
+                    found += [(file, rule) for rule in rules if _allows_all(rule)]
+        return found
 
 
 def _allows_all(rule: object) -> bool:

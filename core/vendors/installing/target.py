@@ -21,8 +21,9 @@ MARGIN = 60
 """Seconds by which the vendor's limit exceeds our wait."""
 
 FaultKind = Literal[
-    "settings", "command", "store", "events", "fail-closed", "timeout", "disabled", "untrusted", "outdated"
-]
+    "settings", "command", "store", "events", "fail-closed", "timeout", "disabled", "untrusted", "outdated",
+    "policy",
+]  # fmt: skip
 
 
 class Fault(NamedTuple):
