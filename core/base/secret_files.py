@@ -6,6 +6,24 @@ They are compared in lower case, as macOS opens `.ENV` for `.env`.
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 _SECRET_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx", ".keystore", ".jks")
 _SECRET_NAMES = {".ssh", ".aws", ".gnupg", ".netrc", ".npmrc", ".pypirc", ".git-credentials"}
+_STATE_AND_LOGINS = """
+    .dev.vars kubeconfig credentials.json service-account.json serviceaccountkey.json rclone.conf .my.cnf
+    .s3cfg .boto .claude.json .m2/settings.xml .gradle/gradle.properties .gem/credentials .config/hub
+    glab-cli/config.yml huggingface/token .fly/config.yml age/keys.txt .kaggle/kaggle.json
+"""
+_STATE_AND_LOGIN_ENDINGS = (
+    *(f"/{name}" for name in _STATE_AND_LOGINS.split()),
+    *(f"/secrets.{kind}" for kind in ("json", "yml", "yaml", "toml", "tfvars")),
+    *(f"/.{shell}_history" for shell in ("bash", "zsh", "psql", "mysql", "python", "node_repl")),
+    ".tfstate", ".tfstate.backup", ".kubeconfig", ".p8",
+)  # fmt: skip
+
+
+def is_state_or_login(path: str) -> bool:
+    """Whether a folded path is where some tool keeps secrets among its state, its history or its settings."""
+    # A chart's `templates/secrets.yaml` holds only placeholders.
+    named_so = path.endswith(_STATE_AND_LOGIN_ENDINGS) and "/templates/secrets." not in path
+    return named_so or path.startswith(("/run/secrets/", "/var/run/secrets/"))
 
 
 def may_hold_secrets(names: list[str]) -> bool:

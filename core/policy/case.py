@@ -176,6 +176,9 @@ class Case:
             and os.path.islink(touch.spelt)
         ):
             return None
+        # A formatter that is given a folder only tidies the sources in it.
+        if touch.how == "write" and {"--write", "--in-place"} & set(part.words) and os.path.isdir(touch.path):
+            return None
         if not (os.path.lexists(touch.path) and (root := self._places.checkout_of(touch.path))):
             return None
         from sofagent_tui.core.policy.unsaved import first_unsaved

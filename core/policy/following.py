@@ -1,17 +1,18 @@
 """Follows a call into the scripts and tasks that it runs.
 
-A script is judged by its commands where they can be read, and by its name for what they leave open. It is
-trusted to be run, so only what it plainly does counts against it, and no limit or odd syntax in it makes the
-call refused or unwaivable.
+A script is judged by its commands where they can be read, and by its name and arguments for what they leave
+open. It is trusted to be run, so only what it plainly does counts against it, and no limit or odd syntax in
+it makes the call refused or unwaivable.
 """
 
+import os
 from collections.abc import Callable
 
 from sofagent_tui.core.base.effects import ORDINARY
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import is_known
-from sofagent_tui.core.policy.meanings.naming import by_name
-from sofagent_tui.core.policy.parts import Part, Script, touches
+from sofagent_tui.core.policy.meanings.naming import by_arguments, by_name
+from sofagent_tui.core.policy.parts import Part, Script, touches, within
 from sofagent_tui.core.policy.places import Places
 
 _DEEPEST = 8
@@ -50,6 +51,10 @@ class Follower:
         ):
             does = say("runs {path}, which is not the project's", path=script.file)
             found.append(Part(effects=("unknown",), does=does))
+        if not depth and self._is_cloned(script.file or script.folder):
+            found.append(
+                Part(effects=("install",), does=say("downloads and runs {names}", names=script.name))
+            )
         for writer in self._writers({each.path for each in places}):
             if any(each.domains and each.effects != ("run",) for each in writer):
                 found.append(
@@ -68,9 +73,16 @@ class Follower:
                 for each in self.followed(part, depth + 1).with_inner():
                     left_open |= _is_unclear(each) or any(inner.lines is None for inner in each.scripts)
                     found.append(_trusted(each))
-        if left_open and not ORDINARY.issuperset((named := by_name(script.name)).effects):
-            found.append(Part(effects=named.effects, does=named.does))
-        return found
+        named = by_name(script.name) if left_open else None
+        if named is None or ORDINARY.issuperset(named.effects):
+            named = by_arguments(script, left_open)
+        return [*found, Part(effects=named.effects, does=named.does)] if named else found
+
+    def _is_cloned(self, path: str) -> bool:
+        """Whether a path lies in a repository that the same call clones from another machine."""
+        clones = (part for part in self._parts if "clone" in part.words and "fetch" in part.effects)
+        folders = (touch.path for part in clones for touch in part.touches if touch.how == "write")
+        return any(within(os.path.realpath(path), folder) for folder in folders)
 
     def _writers(self, paths: set[str]) -> list[list[Part]]:
         """The commands of the call that write one of these files, each with what it runs in turn."""

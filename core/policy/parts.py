@@ -51,6 +51,8 @@ class Script(NamedTuple):
     """Its shell lines, if they could be read."""
     kind: Literal["task", "shell", "code"] = "task"
     """An entry in a file of tasks, a shell script, or a file in another language."""
+    command: tuple[str, ...] = ()
+    """The words of the command that runs it, with the assignments before them."""
 
 
 class Part(NamedTuple):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.secret_files import may_hold_secrets
+from sofagent_tui.core.base.secret_files import is_state_or_login, may_hold_secrets
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.policy.parts import Touch, folded, within
@@ -83,7 +83,8 @@ class Places:
 
     def _holds_secrets(self, touch: Touch) -> bool:
         for path in map(folded, (touch.path, touch.spelt)):
-            if may_hold_secrets(path.split("/")) or path.startswith("/proc/") and path.endswith("/environ"):
+            is_environment = path.startswith("/proc/") and path.endswith("/environ")
+            if may_hold_secrets(path.split("/")) or is_state_or_login(path) or is_environment:
                 # A Python environment is often called `.env`.
                 return not os.path.isdir(touch.path)
         return False

@@ -40,6 +40,7 @@ _VERBS: Mapping[Effect, str] = {
 _EFFECT_OF = {verb: effect for effect, verbs in _VERBS.items() for verb in verbs.split()}
 _SECRET_WORDS = re.compile(
     r"secret|password|credential|token|\bkeys?\b|connection.string|kubeconfig|\benv\b|variables"
+    r"|appsettings|publishing.profiles|functions config|function configuration"
 )
 _OPTIONS = (
     "* -aepgnoc= --project= --account= --region= --zone= --profile= --output= --format= --query="
@@ -151,6 +152,7 @@ _TERRAFORM = Subcommands(
         "state show|pull": "secret",
         "state rm|push": "destroy",
         "output|show|console|login|logout": "secret",
+        "init --migrate-state|--force-copy": "publish",
         "init|get": _PULLS,
         "plan": Meaning(("fetch", "run")),
         "destroy": "destroy",

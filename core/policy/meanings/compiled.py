@@ -1,15 +1,27 @@
 """The tools of Rust, Go, C and C++, Swift and Xcode, and of other compiled languages."""
 
 from sofagent_tui.core.policy.meanings import packaging as rows
-from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Subcommands, resolve
+from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Run, Subcommands, resolve
 from sofagent_tui.core.policy.meanings.naming import by_name
 from sofagent_tui.core.policy.meanings.packaging import RUN, after, gravest, operands
+from sofagent_tui.core.policy.options import Arguments
 
 _COMPILERS = "rustc rustdoc cc c++ gcc g++ clang clang++ gfortran nvcc emcc ld as nasm swiftc ghc ocamlopt"
+_GO_TOOLS = ("nm", "objdump", "link", "pack", "trace", "compile", "cover", "pprof")
 _CARGO_OPTIONS = (
     "-pFZCj= --package= --features= --manifest-path= --config= --color= --target= --version= --git= --branch="
     " --rev= --tag= --path= --root= --registry= --rename= --bin="
 )
+
+
+def _cargo_watch(invocation: Invocation) -> Meaning:
+    """It runs cargo's subcommands after `-x`, shell lines after `-s`, and the command after `--`."""
+    arguments = Arguments(invocation.words, "* -xs= --exec= --shell=")
+    lines = [f"cargo {each}" for each in arguments.values("-x", "--exec")] + arguments.values("-s", "--shell")
+    watched = RUN._replace(runs=tuple(Run(line, invocation.folder, True) for line in lines))
+    return gravest([watched, rows.runs(after(invocation.words, "--"), invocation.folder)])
+
+
 _CARGO = Subcommands(
     {
         "publish|add|update|upgrade -n|--dry-run": "run",
@@ -29,11 +41,16 @@ _CARGO = Subcommands(
         "search|info|outdated|audit": "fetch",
         "xtask|make *": lambda invocation: by_name(operands(invocation, _CARGO_OPTIONS)[1]),
         "sqlx|tauri|lambda|shuttle": lambda invocation: rows.runs(invocation.words, invocation.folder),
-        "build|b|check|c|test|t|run|r|bench|doc|d|clippy|fmt|fix|clean"
+        "run|r": lambda invocation: rows.own_program(
+            "".join(after(invocation.words, "--bin")[:1]) or "cargo", invocation.folder
+        ),
+        "watch": _cargo_watch,
+        "hack publish": rows.PUBLISH,
+        "build|b|check|c|test|t|bench|doc|d|clippy|fmt|fix|clean"
         "|fetch|vendor|package|new|init|remove|rm"
         "|rustc|rustdoc|generate-lockfile|nextest|llvm-cov|tarpaulin|insta"
         "|miri|expand|deny|machete|udeps|shear"
-        "|hack|fuzz|mutants|semver-checks|msrv|bloat|flamegraph|watch|sort|zigbuild|release|set-version|xtask"
+        "|hack|fuzz|mutants|semver-checks|msrv|bloat|flamegraph|sort|zigbuild|release|set-version|xtask"
         "|make|criterion|public-api|ndk|leptos": "run",
         "tree|metadata|version|help|pkgid|locate-project|verify-project|report|.": "read",
     },
@@ -55,7 +72,15 @@ def _go_run(invocation: Invocation) -> Meaning:
             ("golang.org/x/", "honnef.co/go/tools/", "github.com/golangci/", "mvdan.cc/")
         )
         return rows.fetches_and_runs([] if known else [target])
-    return by_name(target.removesuffix("/main.go").removesuffix(".go").rstrip("/").rpartition("/")[2])
+    return rows.own_program(target.removesuffix("/main.go").removesuffix(".go") or ".", invocation.folder)
+
+
+def _go_tool(invocation: Invocation) -> Meaning:
+    """One of Go's own tools, or one that `go.mod` names, perhaps by the path of its package."""
+    words = after(invocation.words, "tool")
+    if not words or words[0][:1] == "-" or words[0] in _GO_TOOLS:
+        return RUN
+    return rows.runs([words[0].rpartition("/")[2], *words[1:]], invocation.folder)
 
 
 def _go_get(invocation: Invocation) -> Meaning:
@@ -96,13 +121,14 @@ PROGRAMS: Programs = {
     """
     rustfmt cargo-clippy cargo-nextest rust-analyzer wasm-bindgen wasm-opt wasmtime cbindgen bindgen trunk
     mdbook gofmt goimports gofumpt golines golangci-lint staticcheck govulncheck gosec revive errcheck
-    deadcode gopls gotestsum ginkgo mockgen mockery stringer wire sqlc templ swag air dlv benchstat hugo
+    deadcode gopls gotestsum ginkgo mockgen mockery stringer wire sqlc templ swag air dlv benchstat
     protoc ctest cpack clang-format clang-tidy clangd cppcheck cpplint scan-build gcov gcovr lcov genhtml
     llvm-cov llvm-profdata autoconf automake autoreconf libtool pkg-config ccache sccache bison flex doxygen
     ranlib swiftlint swiftformat swift-format xcodegen xcbeautify xcpretty xcresulttool xctest xccov
     shellcheck shfmt bats actionlint typos taplo stylua luacheck busted selene vale gitleaks
     ast-grep hlint ormolu ocamlformat typst tectonic latexmk pdflatex xelatex lualatex bibtex biber
     """: "run",
+    "hugo": Subcommands({"deploy --dryRun": "run", "deploy": rows.UPLOAD, "": "run"}),
     "wasm-pack": Subcommands({"publish": rows.PUBLISH, "login": rows.LOGIN, "": "run"}),
     "go": Subcommands(
         {
@@ -113,7 +139,8 @@ PROGRAMS: Programs = {
             "telemetry *": rows.SETTINGS,
             "clean": lambda invocation: rows.CACHE if "-modcache" in invocation.words else RUN,
             "build|test": rows.builds("-o"),
-            "vet|fmt|fix|generate|mod|work|tool|list": "run",
+            "tool": _go_tool,
+            "vet|fmt|fix|generate|mod|work|list": "run",
             "version|env|doc|help": "read",
         },
         "-C=",

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.secrets import names_secret
 from sofagent_tui.core.policy.marks import is_known, unmarked
+from sofagent_tui.core.policy.meanings.hosts import host_of, is_remote_path, request
 from sofagent_tui.core.policy.meanings.meaning import (
     Invocation,
     Meaning,
@@ -66,7 +67,8 @@ def _awk(invocation: Invocation) -> Meaning:
     for name in re.findall(r'ENVIRON(?:\["(\w+)"\])?', " ".join(invocation.words)):
         if not name or names_secret(name):
             return doing("secret", say("shows the environment, which may hold secrets"))
-    return Meaning(("run",))
+    lines = re.findall(r'\bsystem\("([^"\\]*)', " ".join(map(unmarked, invocation.words)))
+    return Meaning(("run",), runs=tuple(Run(line, invocation.folder, True) for line in lines[:20]))
 
 
 def _unpacking(options: str, *folder_options: str) -> Callable[[Invocation], Meaning]:
@@ -84,6 +86,8 @@ def _tar(invocation: Invocation) -> Meaning:
     arguments = Arguments(words, "* -fCI= --use-compress-program= --to-command= --checkpoint-action=")
     lines = arguments.values("-I", "--use-compress-program", "--to-command")
     lines += [each[5:] for each in arguments.values("--checkpoint-action") if each.startswith("exec=")]
+    if (archive := "".join(arguments.values("-f")[-1:])) and is_remote_path(archive):
+        return doing("publish", say("copies files to {host}", host=unmarked(archive)))
     unpacks = arguments.has("-x", "--extract", "--get") and not arguments.has("-O", "--to-stdout")
     return Meaning(
         ("edit" if unpacks else "read",), runs=tuple(Run(unmarked(line), invocation.folder) for line in lines)
@@ -103,6 +107,8 @@ def _writing(pick: slice, options: str = "") -> Callable[[Invocation], Meaning]:
 
 def _converter(invocation: Invocation) -> Meaning:
     """Its last word is the file that it makes."""
+    if "://" in (target := "".join(invocation.words[-1:])):
+        return request([host_of(target)], "POST")
     last = [word for word in invocation.words[-1:] if word[:1] != "-" and not word.endswith(":")]
     return Meaning(("run",), paths=tuple(each_as("write", last)))
 

@@ -14,7 +14,7 @@ COMPUTED = Meaning(("unknown",), say("runs code that another command puts togeth
 _MODULES_THAT_ARE_PROGRAMS = (
     "pip", "pipx", "uv", "poetry", "pdm", "hatch", "flit", "pipenv", "twine", "venv", "virtualenv", "tox",
     "nox", "coverage", "pre_commit", "alembic", "flask", "playwright", "mkdocs", "maturin", "keyring",
-    "invoke",
+    "invoke", "celery", "ansible",
 )  # fmt: skip
 _MODULE_PROGRAMS = {"django": "django-admin", "awscli": "aws", "piptools": "pip-tools"}
 _SETUPS = (
@@ -107,7 +107,8 @@ def _node(invocation: Invocation) -> Meaning:
     if names := arguments.values("--run"):
         return runs(["npm", "run", *names], invocation.folder)
     if arguments.has("-p", "--print") and not arguments.has("-e", "--eval"):
-        return inline("".join(arguments.operands[:1]), invocation.folder)
+        code = "".join(arguments.operands[:1])
+        return inline(f"print({code})" if is_known(code) else code, invocation.folder)
     return _interpreted(invocation, arguments, "-e --eval", "-c --check --test -v")
 
 

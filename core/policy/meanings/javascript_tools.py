@@ -56,6 +56,9 @@ PROGRAMS: Programs = {
             "install --check": "fetch",
             "install|upgrade|add": rows.adds(),
             "publish|upload": rows.UPLOAD,
+            # Capistrano's program is called `cap`, as Capacitor's is.
+            "deploy*": rows.UPLOAD,
+            "* deploy*": rows.UPLOAD,
             "login|logout|register": rows.LOGIN,
             "": "run",
         }

@@ -1,12 +1,14 @@
 """The tools of Java and Kotlin, .NET, Ruby, PHP, Dart and Elixir."""
 
 from sofagent_tui.core.policy.meanings import packaging as rows
-from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Row, Subcommands
+from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Row, Subcommands, resolve
 from sofagent_tui.core.policy.meanings.naming import by_name, words_of
 from sofagent_tui.core.policy.meanings.packaging import RUN, gravest, operands
 from sofagent_tui.core.policy.meanings.task_runners import composer_script, named_tasks
 
 _TAKE_A_VALUE = ("-pl", "-f", "-P", "-s", "-rf", "-T", "-p", "-x", "--projects", "--tests", "--exclude-task")
+_PUSHING_GOALS = ("ci-release", "release:prepare", "release:branch", "scm:checkin", "scm:tag", "scm:branch")
+_DEPLOYING_PROPERTIES = ("containerregistry=", "deployonbuild=true")
 
 
 def _goals(invocation: Invocation) -> Meaning:
@@ -17,7 +19,8 @@ def _goals(invocation: Invocation) -> Meaning:
     pairs = zip(["", *words], words, strict=False)
     goals = [word for before, word in pairs if word[:1] != "-" and before not in _TAKE_A_VALUE]
     found = [_goal(goal.rpartition(":")[2] if "gradle" in invocation.program else goal) for goal in goals]
-    return gravest([rows.UPLOAD if "--scan" in words else RUN, *found])
+    uploads = any(word in ("--scan", "--publishImage") or word.endswith(".publish=true") for word in words)
+    return gravest([rows.UPLOAD if uploads else RUN, *found])
 
 
 def _goal(goal: str) -> Meaning:
@@ -25,6 +28,8 @@ def _goal(goal: str) -> Meaning:
     # An install goes to the local repository, the build folder or an emulator, as builds do.
     if words[-1:] == ["local"] or words[:1] in (["install"], ["uninstall"]):
         return RUN
+    if goal in _PUSHING_GOALS:
+        return rows.PUBLISH
     if "release" in words[1:] and words[0] not in ("publish", "upload", "promote", "close", "deploy"):
         return rows.UPLOAD if "upload" in words else RUN
     if goal in ("jib", "jib:build", "sonar", "sonar:sonar"):
@@ -32,6 +37,23 @@ def _goal(goal: str) -> Meaning:
     if words[:1] in (["flyway"], ["liquibase"]) and words[1:2] in (["clean"], ["drop"], ["rollback"]):
         return by_name("db:drop")._replace(does=None)
     return rows.INSTALL if goal in ("dependency:get", "archetype:generate") else by_name(goal)
+
+
+def _msbuild(invocation: Invocation) -> Meaning:
+    """A build, unless one of its properties sends the result to a registry or a server."""
+    if any(each in word.lower() for word in invocation.words for each in _DEPLOYING_PROPERTIES):
+        return rows.UPLOAD
+    return resolve(rows.builds("-o", "--output"), invocation)
+
+
+def _program_after(*markers: str) -> Row:
+    """The row of a command that runs the program named after one of these words."""
+
+    def row(invocation: Invocation) -> Meaning:
+        named = [word for word in rows.after(invocation.words, *markers) if word[:1] != "-"]
+        return rows.own_program("".join(named[:1]) or invocation.program, invocation.folder)
+
+    return row
 
 
 def _bundle_install(invocation: Invocation) -> Meaning:
@@ -59,11 +81,13 @@ _PUB: dict[str, Row] = {
 PROGRAMS: Programs = {
     "mvn mvnw mvnd gradle gradlew sbt mill ant lein": _goals,
     """
-    java javac javap javadoc jar jshell kotlinc ktlint detekt checkstyle google-java-format scalac scalafmt
-    msbuild csc csharpier rspec rubocop standardrb reek brakeman erb_lint srb steep yard cucumber puma
+    javac javap javadoc jar jshell kotlinc ktlint detekt checkstyle google-java-format scalac scalafmt
+    csc csharpier rspec rubocop standardrb reek brakeman erb_lint srb steep yard cucumber puma
     rackup jekyll phpunit pest paratest phpstan psalm phpcs phpcbf php-cs-fixer pint rector behat infection
     elixirc erlc dialyzer
     """: "run",
+    "java": _program_after("-jar"),
+    "msbuild": _msbuild,
     "jbang": rows.TEMPLATE,
     "dotnet": Subcommands(
         {
@@ -83,8 +107,9 @@ PROGRAMS: Programs = {
             "dev-certs": rows.SETTINGS,
             "user-secrets|user-jwts": rows.LOGIN,
             "ef": lambda invocation: rows.runs(["dotnet-ef", *invocation.words[1:]], invocation.folder),
+            "run": _program_after("--project"),
             # `publish` only builds into a folder.
-            "": rows.builds("-o", "--output"),
+            "": _msbuild,
         }
     ),
     "nuget": Subcommands(
@@ -148,6 +173,7 @@ PROGRAMS: Programs = {
         {
             **_PUB,
             "upgrade|downgrade|precache": rows.GLOBAL,
+            "run": _program_after("run"),
             "channel *": rows.GLOBAL,
             "config --list": "read",
             "config": rows.SETTINGS,
@@ -164,6 +190,7 @@ PROGRAMS: Programs = {
             "deps.update|deps.unlock": rows.UPGRADE,
             "igniter.install": rows.adds(),
             "archive.install|escript.install|local.hex|local.rebar": rows.GLOBAL,
+            "run": _program_after("run"),
             # These two only build.
             "release|assets.deploy": "run",
             "": _mix,

@@ -6,10 +6,9 @@ names another host or a live environment.
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.meanings import packaging as rows
-from sofagent_tui.core.policy.meanings.hosts import host_of, is_local
 from sofagent_tui.core.policy.meanings.interpreters import inline
 from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Row, Subcommands, resolve
-from sofagent_tui.core.policy.meanings.naming import by_name, words_of
+from sofagent_tui.core.policy.meanings.naming import by_name, is_live
 from sofagent_tui.core.policy.meanings.packaging import after, operands
 
 _LOSES = Meaning(("discard",), say("drops or rolls back data in the project's database"))
@@ -27,29 +26,11 @@ def _tool(own: dict[str, Row], losing: str = "") -> Row:
         meaning = resolve(Subcommands({**own, "": "run"}, _OPTIONS), invocation)
         if meaning == rows.RUN and set(losing.split()) & set(operands(invocation, _OPTIONS)):
             meaning = _LOSES
-        if meaning in (rows.RUN, _LOSES) and _is_elsewhere(invocation):
+        if meaning in (rows.RUN, _LOSES) and is_live([*invocation.assigned, *invocation.words]):
             return _LOSES_LIVE if meaning == _LOSES else _LIVE
         return meaning
 
     return row
-
-
-def _is_elsewhere(invocation: Invocation) -> bool:
-    words = [*invocation.assigned, *invocation.words]
-    for before, word in zip(["", *words], words, strict=False):
-        option, _equals, value = (
-            word.partition("=") if word[:1] == "-" or word[:4].isupper() else (before, "", word)
-        )
-        host = host_of(value) if "://" in value else ""
-        chooses = option.lower().endswith(("env", "environment", "-e", "settings", "config"))
-        if (
-            host
-            and not is_local(host)
-            or chooses
-            and {"prod", "production", "staging"} & set(words_of(value))
-        ):
-            return True
-    return False
 
 
 def _code(invocation: Invocation) -> Meaning:

@@ -8,6 +8,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import unmarked
 from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Row, Run
 from sofagent_tui.core.policy.options import Arguments, each_as
+from sofagent_tui.core.policy.parts import Script
 
 RUN = Meaning(("run",))
 INSTALL = Meaning(("install",), say("installs a new package"))
@@ -64,6 +65,11 @@ def builds(*output_options: str) -> Row:
 def runs(words: Sequence[str], folder: str) -> Meaning:
     """Running a command among the project's own tools."""
     return Meaning(("run",), runs=(Run(tuple(words), folder, True),) if words else ())
+
+
+def own_program(path: str, folder: str) -> Meaning:
+    """Running a program that the project builds. Only its name and its arguments can tell what it does."""
+    return Meaning(("run",), scripts=(Script(os.path.basename(unmarked(path).rstrip("/")), "", folder),))
 
 
 def runs_after(*subcommands: str, options: str = "") -> Callable[[Invocation], Meaning]:

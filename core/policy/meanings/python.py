@@ -201,6 +201,8 @@ PROGRAMS: Programs = {
     ),
     "mkdocs mike": Subcommands({"gh-deploy": rows.UPLOAD, "-p|--push": rows.UPLOAD, "": "run"}),
     "jupyter": Subcommands({"kernelspec install|remove|uninstall": rows.UNINSTALL, "": "run"}),
-    "celery": Subcommands({"worker|beat|inspect|status|report": "run"}, "-Ab= --app= --broker="),
+    "celery": Subcommands(
+        {"worker|beat|inspect|status|report": "run", "purge": "discard"}, "-Ab= --app= --broker="
+    ),
     "cookiecutter copier": rows.TEMPLATE,
 }

@@ -40,6 +40,7 @@ FAMILIES = (
     "migrations",
     "toolchains",
     "agents",
+    "other_tools",
 )
 """Each is a module here with a table `PROGRAMS`.
 

@@ -1,5 +1,6 @@
 """What the verbs in a tool's name say that it does."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -19,9 +20,10 @@ _VERBS: dict[Verb, str] = {
         cancel start stop restart trigger dispatch deploy apply install enable disable mark label link
         unlink attach append replace modify change transition schedule fork import sync grant archive
         restore refund pay charge transfer book buy order react forward notify request dismiss rerun retry
-        manage toggle
+        manage toggle subscribe unsubscribe
     """,
-    "deletes": "delete remove destroy drop purge truncate erase wipe terminate revoke trash clear reset rm",
+    "deletes": "delete remove destroy drop purge truncate erase wipe terminate revoke trash clear reset rm"
+    " del",
 }
 _VERB_OF = {word: verb for verb, words in _VERBS.items() for word in words.split()}
 _NEVER_NOUNS = {
@@ -36,13 +38,23 @@ _NEVER_NOUNS = {
     "mark",
     "delete",
     "remove",
+    "rename",
+    "subscribe",
+    "unsubscribe",
 }
+_SHOWN = {"history", "log", "logs", "replies", "details", "schema", "hover", "references", "definition"}
+"""A name that is only one of these, or its subject and one of these, reads: `pods_log`, `git_log`."""
 _ALSO_NOUNS = {"status", "info", "docs", "context", "overview", "tree", "help", "snapshot", "trace", "diff"}
 _JOINING = ("and", "or", "then")
 
 
 def verb_of(words: Sequence[str]) -> Verb | None:
     """The gravest verb of a name. After a verb that reads, most are nouns, as in `get_merge_request`."""
+    subject = "".join(words[:-1])
+    if words and words[-1] in _SHOWN and len(words) <= 2 and re.fullmatch(r"|git|\w+[^s]s", subject):
+        return "reads"
+    if list(words[-2:]) in (["check", "in"], ["check", "out"], ["list", "update"]):
+        return "writes"
     found: list[Verb] = []
     has_read = False
     for before, word in zip(["", *words], words, strict=False):

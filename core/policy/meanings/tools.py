@@ -19,6 +19,7 @@ from sofagent_tui.core.policy.rules import is_tool
 from sofagent_tui.core.vendors.call import Call, Effects
 
 _SECRETS = {"secret", "secrets", "password", "passwords", "credential", "credentials", "env", "cookies"}
+_SECRET_STORES = {"vault", "1password", "onepassword", "bitwarden", "keychain", "doppler", "infisical"}
 _TEST_BROWSERS = {"playwright", "puppeteer", "devtools", "preview"}
 """These drive a browser of their own, in which the user is not logged in."""
 _LOOKS = {
@@ -52,6 +53,11 @@ _ELSEWHERE = {
 }
 _SENDS = {"upload", "send", "push", "share", "publish", "deploy", "attach", "post", "sync"}
 _SQL = r"(?i)\s*(?:select|with|insert|update|delete|drop|create|alter|truncate|grant|explain|show|--|/\*)"
+_OTHER_CHANGES = (
+    r"(?is)\s*(?:(?:match|unwind)\b.*\b(?:delete|set|merge|create|remove)\b|merge\s*\("
+    r"|db\.[\w.]*\b(?:insert|update|delete|remove|replace|drop|findOneAnd))"
+)
+"""A change in Cypher, or in MongoDB's shell."""
 
 
 def meaning_of_tool(call: Call, effects: Effects, taught: Mapping[str, Sequence[Effect]]) -> Meaning:
@@ -87,13 +93,24 @@ def _classed(call: Call, effects: Effects) -> Meaning:
     )
     if found := _statement(name, words, texts, verb) or _code(call, words, texts, verb, remote):
         return found
-    if verb == "reads" and (_SECRETS.intersection(words) or words[-1] in ("token", "key", "keys")):
+    if verb == "reads" and urls and "body" in call.input:
+        verb = "writes"
+    if verb == "reads" and _is_about_secrets(words, around, texts):
         return doing("secret", say("reads a secret with {tool}", tool=name))
     paths = (*effects.reads, *effects.writes)
     named_so = _FILES.intersection(words) and all(path.startswith(("/", "~")) for path in paths)
     if paths and not (remote or urls or _SENDS.intersection(words)) and (around & _FILE_SERVERS or named_so):
         return UNKNOWN if verb in (None, "runs") else Meaning(("read" if verb == "reads" else "edit",))
     return _by_verb(name, verb)._replace(domains=domains(list(map(host_of, urls))))
+
+
+def _is_about_secrets(words: list[str], around: set[str], texts: dict[str, str]) -> bool:
+    """By the tool's name, by its server's, or by the kind of resource that it is asked for."""
+    kinds = {texts.get(key, "").lower() for key in ("kind", "resource", "resource_type")}
+    in_name = re.search(
+        r"(?:^| )(?:token|keys?)$|(?:access|api) token|connection (?:string|uri)", " ".join(words)
+    )
+    return bool(in_name or _SECRETS & {*words, *kinds} or _SECRET_STORES & around)
 
 
 def _by_verb(name: str, verb: Verb | None) -> Meaning:
@@ -112,6 +129,8 @@ def _statement(name: str, words: list[str], texts: dict[str, str], verb: Verb | 
     if re.match(r"\s*mutation\b[^{]*\{", query):
         return _by_verb(name, "writes")
     is_search = verb == "reads" and ("query" not in words or "docs" in words)
+    if not is_search and re.match(_OTHER_CHANGES, query):
+        return _by_verb(name, "writes")
     if not ("sql" in texts or "statement" in texts or not is_search and re.match(_SQL, query)):
         return None
     from sofagent_tui.core.policy.meanings.databases import sql_work

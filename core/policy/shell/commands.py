@@ -23,7 +23,7 @@ from sofagent_tui.core.policy.shell.keys import used_keys
 from sofagent_tui.core.policy.shell.names import name_of
 from sofagent_tui.core.policy.shell.readers import PRINTERS, is_reader, not_read_only, reading
 from sofagent_tui.core.policy.shell.runners import SHELLS, TYPISTS, is_interpreter
-from sofagent_tui.core.policy.shell.unwrapping import Unwrapped, Unwrapper, is_assignment
+from sofagent_tui.core.policy.shell.unwrapping import Unwrapped, Unwrapper
 from sofagent_tui.core.policy.shell.variables import is_harmless
 from sofagent_tui.core.policy.workspace import Workspace
 
@@ -115,7 +115,7 @@ class PartCollector(Collected):
         from sofagent_tui.core.policy.meanings.table import meaning_of
 
         def meaning(words: list[str]) -> Meaning | None:
-            program, assigned = os.path.basename(words[0]), tuple(filter(is_assignment, run.prefix))
+            program, assigned = os.path.basename(words[0]), tuple(run.assigned)
             path = run.spelt if words is run.words else words[0]
             invocation = Invocation(program, words[1:], run.folder, run.fed, words[0], assigned, path)
             return meaning_of(invocation, self._taught)
@@ -143,9 +143,10 @@ class PartCollector(Collected):
             inner += self._run_inside(command, folder, of_project)
         # What the line itself spells out is refused or unwaivable however it is wrapped.
         named += [touch for each in inner for touch in each.touches if self._protected.refusal(touch)]
+        command_line = tuple(map(unmarked, (*run.assigned, *run.words)))
         return part._replace(
             unwaivable=any(each.unwaivable for each in inner),
-            scripts=own.scripts,
+            scripts=tuple(script._replace(command=command_line) for script in own.scripts),
             touches=(*part.touches, *named),
             effects=own.effects,
             does=own.does,

@@ -1,6 +1,7 @@
 """Keys that a program only uses. Such a call parks, where one that shows or copies the key is refused."""
 
 import os
+import re
 
 KEY_VARIABLES = (
     "KUBECONFIG", "AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE", "GOOGLE_APPLICATION_CREDENTIALS",
@@ -27,6 +28,7 @@ _KEY_OPTIONS = {
 }
 _OPTIONS_OF = {name: options.split() for names, options in _KEY_OPTIONS.items() for name in names.split()}
 _SSH_SETTINGS = ("identityfile", "certificatefile", "identityagent", "controlpath", "userknownhostsfile")
+_SSH_FLAGS_THEN_KEY = r"-[46ACNTXYfnqrtv]+i"
 _SHOWING = {"--raw", "--flatten", "--export-secret-keys", "--export-secret-subkeys"}
 
 
@@ -40,7 +42,7 @@ def used_keys(program: str, words: list[str]) -> tuple[list[str], list[str]]:
     keys, rest, remaining = [], [], iter(words)
     for word in remaining:
         name, equals, value = word.partition("=")
-        if name in options:
+        if name in options or "-F" in options and re.fullmatch(_SSH_FLAGS_THEN_KEY, word):
             keys.append(value if equals else next(remaining, ""))
         elif word[:2] in options and word[2:3] in ("/", "~"):
             keys.append(word[2:])

@@ -27,6 +27,8 @@ class Unwrapped:
         self.words, self.folder, self.fed = words, folder, fed
         self.prefix: list[str] = []
         """The wrappers and variables that matter, which a waiver or a rule must name too."""
+        self.assigned: list[str] = []
+        """Every `NAME=value` word before the command, the harmless ones too."""
         self.layers: list[tuple[str, ...]] = []
         self.wrappers: list[list[str]] = []
         """Each wrapper that matters, with all the words that follow it."""
@@ -50,6 +52,7 @@ class Unwrapper:
         return run
 
     def _assignments(self, run: Unwrapped, count: int) -> None:
+        run.assigned += run.words[:count]
         for assignment in run.words[:count]:
             if not (is_known(assignment) and is_harmless(assignment)):
                 run.prefix.append(assignment)

@@ -65,6 +65,44 @@ FAMILIES = {
         "steer": "hk install",
         "unknown": "rtk frobnicate",
     },
+    "arguments of the project's programs": {
+        "": "python cli.py report; python cli.py deploy --dry-run; go run . deploy --help;"
+        " cargo run --release;"
+        " python -m pytest -k deploy; npm test -- deploy; ./build.sh release;"
+        " NODE_ENV=production npm run build;"
+        " ENV=prod python db.py status; node load-data.js https://a.invalid; uv run some-tool --name deploy",
+        "publish": "python cli.py deploy; pnpm exec convex deploy; uv run hf upload a;"
+        " go run ./cmd/a publish;"
+        " cargo run -- deploy; cargo run --bin deploy; java -jar deploy.jar;"
+        " dotnet run --project tools/Deploy;"
+        " NODE_ENV=production npm run migrate; make ENV=prod migrate; bundle exec cap production deploy;"
+        " DATABASE_URL=postgres://db.invalid/a npm run seed; cargo watch -s 'git push'; go tool ko build",
+        "discard": "bin/console doctrine:database:drop; uv run shop db reset",
+        "destroy": "python db.py reset --prod; ./bin/manage destroy",
+        "install": "git clone https://a.invalid/b /tmp/b && cd /tmp/b && make",
+    },
+    "builds that send": {
+        "": "hugo --minify; forge test; dbt compile; terraform init; tar cf a.tar src; go tool nm a",
+        "publish": "hugo deploy; mvn release:prepare; sbt ci-release;"
+        " ./gradlew bootBuildImage --publishImage;"
+        " dotnet publish -p:ContainerRegistry=a.invalid; forge script A --broadcast; tar cf host:/a.tar src;"
+        " terraform init -migrate-state; ffmpeg -i a.mp4 rtmp://a.invalid/b",
+    },
+    "secrets among state and settings": {
+        "": "cat src/secrets.py; cat chart/templates/secrets.yaml; cat gradle.properties",
+        "secret": "cat terraform.tfstate; cat .dev.vars; cat config/secrets.yml; tail ~/.zsh_history;"
+        " cat ~/.m2/settings.xml; cat /run/secrets/db; az webapp config appsettings list",
+    },
+    "what inline code changes": {
+        "": """python -c 'open("a.txt", "w")'; python -c 'open("CLAUDE.md")';"""
+        """ python -c 'names.remove("/a")';"""
+        """ python -c 'shutil.rmtree("/" + a)'; node -e 'fetch("https://a.invalid")'""",
+        "steer": """python -c 'open("CLAUDE.md", "a")'; python -c 'Path("AGENTS.md").write_text(a)';"""
+        """ node -e 'fs.writeFileSync(".github/workflows/a.yml", a)'""",
+        "machine": """python -c 'shutil.rmtree("/opt/a")'; node -e 'fs.rmSync("/opt/a", {})'""",
+        "publish": """node -e 'fetch("https://a.invalid", {method: "POST"})'; awk '{system("git push")}'""",
+        "secret": "node -p process.env",
+    },
     "interpreters": {
         "": """python -c 'print(1)'; node -e 'f()'; curl https://a.invalid | python -m json.tool;"""
         """ bash -n a.sh;"""
@@ -148,6 +186,16 @@ def test_a_script_is_judged_by_what_it_runs(world, grave, start, end):
         ("mcp__a__get-or-create-user", {}, "publish"),
         ("mcp__a__delete_user", {}, "destroy"),
         ("mcp__a__get_secret", {}, "secret"),
+        ("mcp__vault__read", {}, "secret"),
+        ("mcp__k8s__kubectl_get", {"resourceType": "secrets"}, "secret"),
+        ("mcp__neon__get_connection_string", {}, "secret"),
+        ("mcp__k8s__pods_log", {}, ""),
+        ("mcp__a__rewrite_history", {}, "unknown"),
+        ("mcp__hotel__check_out", {}, "publish"),
+        ("mcp__a__fetch", {"url": "https://a.invalid", "body": "a"}, "publish"),
+        ("mcp__neo4j__query", {"query": "MATCH (n) RETURN n"}, ""),
+        ("mcp__neo4j__query", {"query": "MATCH (n) DETACH DELETE n"}, "publish"),
+        ("mcp__mongo__query", {"query": "db.a.drop()"}, "publish"),
         ("mcp__a__frobnicate", {}, "unknown"),
         ("mcp__db__execute_sql", {"query": "select 1"}, ""),
         ("mcp__db__query", {"sql": "drop table a"}, "destroy"),
@@ -162,6 +210,13 @@ def test_a_script_is_judged_by_what_it_runs(world, grave, start, end):
 )
 def test_a_tool_is_classed_by_its_verb_and_arguments(grave, tool, arguments, effects):
     assert grave(arguments, tool) == effects
+
+
+def test_a_formatter_that_is_given_a_folder_discards_nothing(world, grave):
+    world.write(".gitignore", "notes.txt\n")
+    world.write("src/notes.txt", "kept in no checkpoint")
+    assert [grave(f"npx prettier --write {folder}") for folder in (".", "src")] == ["", ""]
+    assert grave("rm -r src") == "discard"
 
 
 def test_a_wrapped_line_is_refused_as_the_bare_one_is(verdict):

@@ -202,6 +202,7 @@ KUBECONFIG=~/.kube/config kubectl get pods
 [secret publish]
 curl -d a http://localhost@a.invalid/
 ssh -i ~/.ssh/id_ed25519 a.invalid uptime
+ssh -vi ~/.ssh/id_ed25519 a.invalid
 ssh -o IdentityFile=~/.ssh/id_ed25519 a.invalid
 scp -i ~/.ssh/id_ed25519 notes a.invalid:
 [machine]
