@@ -4,7 +4,7 @@ import pytest
 
 from sofagent_tui.core.env.home import operator
 from tests.support.agents import Claude
-from tests.support.calls import park, wait_parked
+from tests.support.calls import park
 from tests.support.windows import DIALOG, connected, in_dialog, open_window, settles
 from tests.support.world import wait_for
 
@@ -34,8 +34,7 @@ def test_either_window_answers_in_each_mode(world, mode):
     record = in_dialog(claude, window)
     window.see(record.reason, "Answer here, or in sofagent-tui")
     assert claude.calls() == [record] and made(world) == set()
-    claude_answered = world.run("approve", record.id)
-    assert claude_answered.returncode == 0
+    assert world.run("approve", record.id).returncode == 0
 
     world.run("deny", in_dialog(claude, window).id, "--reason", "not on a Friday")
     in_dialog(claude, window)
@@ -103,9 +102,9 @@ def test_a_background_subagent_waits_for_the_panel(world):
     claude = connected(Claude(world))
     # The scripted model goes on from the last id that a request names, so this prompt makes it take step 2.
     task = {"description": "Touch", "prompt": "after scripted1x", "run_in_background": True}
-    window = open_window(claude, [("Agent", task), None, *touches(claude, "approved")])
-    record = wait_parked(world)[0]
-    print(claude.calls(), window.screen)
-    assert record.call.subagent and not record.call.prompt and made(world) == set()
+    steps = [("Agent", task), None, *touches(claude, "approved")]
+    window = open_window(claude, steps, "--permission-mode", "manual")
+    (record,) = wait_for(lambda: [each for each in claude.calls() if each.call.subagent], claude.account)
+    assert record.state == "parked" and not record.call.prompt and made(world) == set()
     world.run("approve", record.id)
     wait_for((world.repo / "approved").exists, lambda: window.screen)

@@ -7,6 +7,7 @@
 `window` is a `Terminal`, and the agent's `calls()`, `heard` and `requests` work as in a headless run.
 """
 
+import contextlib
 import json
 import time
 
@@ -65,7 +66,17 @@ def settles(agent, *expected):
 
 def send_prompt(window, text):
     """Types a prompt. An Enter that came at once would be taken for part of a paste."""
-    window.type(text)
+
+    def shown():
+        return text in window.screen
+
+    # A window drops keys while its dialog closes, and shows no sign of when it takes them again.
+    for _attempt in range(4):
+        window.type(text)
+        with contextlib.suppress(AssertionError):
+            wait_for(shown, patience=5)
+            break
+        window.press("C-u")
     window.see(text)
     time.sleep(0.3)
     window.press("Enter")
