@@ -117,3 +117,15 @@ def parse_duration(text: str) -> float:
     if not re.fullmatch(f"(?:{part})+", spelt) or seconds <= 0:
         raise UserError(say("'{text}' is not a duration; write it like 90s, 15m, 2h or 7d", text=text))
     return seconds
+
+
+def parse_since(text: str, now: float) -> float:
+    """The moment that `--since` means: a date, or a duration back from `now`."""
+    if (moment := parse_time(text)) is not None:
+        return moment
+    try:
+        return max(0, now - parse_duration(text))
+    except UserError:
+        raise UserError(
+            say("'{text}' is neither a date nor a duration; write it like 2026-12-25 or 7d", text=text)
+        ) from None

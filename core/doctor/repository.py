@@ -158,7 +158,8 @@ def hook_stamp(services: Services) -> object:
 
 
 def commits_stamp(services: Services) -> object:
-    moves = stamps([_git_folder(services) / "logs" / "HEAD"])
+    folder = _git_folder(services)
+    moves = stamps([folder / "logs" / "HEAD", folder / "reftable" / "tables.list"])
     return repository_stamp(services), moves, audits_stamp(services)
 
 

@@ -114,16 +114,30 @@ class Git:
         found = self.answer("rev-parse", "--verify", "--quiet", name) if name.startswith(":") else name
         return found and self.answer("rev-parse", "--verify", "--quiet", found + "^{commit}")
 
-    def commits(self, *selection: str) -> list[Commit]:
+    def commits(self, *selection: str, stdin: bytes = b"") -> list[Commit]:
         """The commits that `git rev-list` selects, newest first."""
         form = "--format=%x00%H%x00%P%x00%ct%x00%at%x00%an%x00%B%x00"
-        listing = self.ask("rev-list", "--encoding=UTF-8", form, *selection, "--")
+        listing = self.ask("rev-list", "--encoding=UTF-8", form, *selection, "--", stdin=stdin)
         fields = listing.decode(errors="replace").split("\0")
         rows = (fields[at : at + 6] for at in range(1, len(fields), 7))
         return [
             Commit(sha, tuple(parents.split()), float(time or 0), float(authored or 0), author, text.strip())
             for sha, parents, time, authored, author, text in rows
         ]
+
+    def commits_named(self, shas: Iterable[str]) -> list[Commit]:
+        """These commits, in this order."""
+        names = "".join(f"{sha}\n" for sha in shas).encode()
+        return self.commits("--no-walk=unsorted", "--stdin", stdin=names) if names else []
+
+    def changed_by(self, commits: Sequence[Commit]) -> list[list[list[ChangedPath]]]:
+        """For each commit, what it changes against each of its parents, or against nothing."""
+        pairs = (f"{commit.sha} {parent}".strip() for commit in commits for parent in commit.parents or [""])
+        asked = "".join(f"{pair}\n" for pair in pairs).encode()
+        changes = iter(
+            _changes(self.ask("diff-tree", "--stdin", "--always", "--root", *_RAW, stdin=asked))[1:]
+        )
+        return [list(islice(changes, len(commit.parents) or 1)) for commit in commits]
 
     def changed_paths(
         self, base: str | None, head: str | None, only: Sequence[str] = ()
@@ -134,18 +148,7 @@ class Git:
             listing = self.ask("diff-tree", *_RAW, base, head, "--", *only)
         else:
             listing = self.ask("diff-index", "--cached", "--ita-invisible-in-index", *_RAW, base, "--", *only)
-        fields, entries = iter(listing.decode(errors="backslashreplace").split("\0")[:-1]), []
-        for field in fields:
-            old_mode, mode, old_blob, blob, status = field[1:].split()
-            old_path = next(fields)
-            path = next(fields) if status[0] == "R" else old_path
-            if status == "U":
-                raise UserError(say("{path} has unresolved conflicts, so it cannot be audited", path=path))
-            blobs = (
-                None if m in ("000000", SUBMODULE) else b for m, b in ((old_mode, old_blob), (mode, blob))
-            )
-            entries.append(ChangedPath(cast(Status, status[0]), path, old_path, mode, *blobs))
-        return entries
+        return _changes(listing)[0]
 
     def patches(self, base: str | None, head: str, only: Sequence[str]) -> dict[str, bytes]:
         """The hunks of each changed path that matches the pathspecs in `only`.
@@ -188,3 +191,21 @@ class Git:
     def _batch(self, mode: str, blobs: Iterable[str]) -> bytes:
         names = "".join(f"{blob}\n" for blob in blobs).encode()
         return self.ask("cat-file", mode, "--buffer", stdin=names) if names else b""
+
+
+def _changes(listing: bytes) -> list[list[ChangedPath]]:
+    """Reads git's raw diff format. The name of a commit in it starts a further list."""
+    fields = iter(listing.decode(errors="backslashreplace").split("\0")[:-1])
+    lists: list[list[ChangedPath]] = [[]]
+    for field in fields:
+        if not field.startswith(":"):
+            lists.append([])
+            continue
+        old_mode, mode, old_blob, blob, status = field[1:].split()
+        old_path = next(fields)
+        path = next(fields) if status[0] == "R" else old_path
+        if status == "U":
+            raise UserError(say("{path} has unresolved conflicts, so it cannot be audited", path=path))
+        blobs = (None if m in ("000000", SUBMODULE) else b for m, b in ((old_mode, old_blob), (mode, blob)))
+        lists[-1].append(ChangedPath(cast(Status, status[0]), path, old_path, mode, *blobs))
+    return lists

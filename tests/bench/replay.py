@@ -11,10 +11,8 @@ from collections import Counter
 from pathlib import Path
 
 from sofagent_tui.core.audit.reports.report import VERDICTS, Report
-from sofagent_tui.core.audit.run import audit
-from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.audit.run import Auditor
 from sofagent_tui.core.base.safetext import visible
-from sofagent_tui.core.env.git import Git
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.env.locations import DataFolder, Places
 from sofagent_tui.core.store import Store
@@ -22,15 +20,15 @@ from sofagent_tui.core.store.services import Services
 
 
 def replay(repository, scratch, count, skip=0):
-    """A report for each commit, newest first. Merges count, and so do the commits that they brought in."""
+    """A report for each commit, newest first, as `audit --each` makes them."""
     places = Places(repository, scratch, scratch, DataFolder(scratch, "flag"))
     services = Services(places, Store(Home(str(scratch), str(scratch / "config.yml")), read_only=True))
-    for commit in Git(repository).commits(f"--max-count={count}", f"--skip={skip}", "HEAD"):
-        try:
-            yield audit(services, commit.sha)
-        except UserError as error:
-            print("error", repository, commit.sha[:10], visible(error.message), sep="\t")
-            yield Report(None, None, commit=commit.sha)
+    auditor = Auditor(services)
+    commits = auditor.git.commits(f"--max-count={count}", f"--skip={skip}", "HEAD")
+    reports = {report.commit: report for batch in auditor.each(commits) for report in batch}
+    for problem in auditor.problems:
+        print("error", visible(problem.text), sep="\t")
+    return [reports.get(commit.sha) or Report(None, None, commit=commit.sha) for commit in commits]
 
 
 def main():
@@ -53,6 +51,7 @@ def main():
                 for found in report.findings:
                     if found.level == "fail" or args.warnings:
                         words = found.level, found.rule, str(repository), shas[-1], found.place, found.message
+                        words += (report.title[:100],)
                         print(*map(visible, words), sep="\t", flush=True)
             cells = repository, len(shas), shas[-1], shas[0], *(verdicts[v] for v in (*VERDICTS, None))
             table.append("| " + " | ".join(map(str, cells)) + " |")

@@ -40,6 +40,12 @@ def tool(folder, name):
     return str(path) if path.exists() else missing(f"{name} is not installed: run 'make tools'")
 
 
+def tool_file(folder, path):
+    """A file in one of our own pinned installs."""
+    file = TOOLS / folder / path
+    return file if file.exists() else missing(f"{file.name} is not installed: run 'make tools'")
+
+
 def sample(*names):
     """A path among the real samples, which lie beside the checkout. Copy it before anything writes to it."""
     path = ROOT.parent.joinpath("shared", "samples", *names)

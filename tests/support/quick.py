@@ -5,9 +5,9 @@ import re
 from collections import Counter
 
 SLOW_FOLDERS = {"agents", "day", "terminal", "upgrade"}
-SLOW_FIXTURES = {"terminal", "snap_compare"}
+SLOW_FIXTURES = {"terminal", "snap_compare", "sarif"}
 SLOW_SOURCE = re.compile(
-    r"@given|\btool\(|\bprogram\(|use_manager\(|pip_environment|kill|sleep\(", re.IGNORECASE
+    r"@given|\btool(?:_file)?\(|\bprogram\(|use_manager\(|pip_environment|kill|sleep\(", re.IGNORECASE
 )
 """Property tests, outside programs, installs, kills and real waits."""
 TESTS_OF_A_FILE = 8

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sofagent_tui.core.audit.engine.contents import TOTAL_LIMIT, Contents, differing_from_all
 from sofagent_tui.core.audit.engine.file import File
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.audit.engine.selection import commit_named, is_range, require_parents, span_of
+from sofagent_tui.core.audit.reports.report import ALONE
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.env.git import ChangedPath, Commit, Git
+from sofagent_tui.core.env.git import Commit, Git
 from sofagent_tui.core.files import MB, AnyPath
 from sofagent_tui.core.files.reading import read_text
 
-FILE_LIMIT = 32 * MB
-TOTAL_LIMIT = 512 * MB
+AT_ONCE = 100
+"""How many commits one question to git is about."""
 
 
 class Change(NamedTuple):
@@ -29,29 +31,51 @@ class Change(NamedTuple):
     merge: bool
     time: float
     files: list[File]
+    commits: Sequence[Commit] = ()
+    """Of a range or a merge, every commit that it brings, newest first."""
 
 
 def committed(git: Git, target: str) -> Change:
     """One commit against its first parent, or what a range adds since its two ends parted."""
-    start, dots, end = target.replace("...", "..").partition("..")
-    head = _commit(git, end or "HEAD" if dots else target)
-    if dots:
-        first = _commit(git, start or "HEAD")
-        fork = git.answer("merge-base", first.sha, head.sha)
-        if fork == head.sha != first.sha:
-            raise UserError(
-                say("the range '{range}' holds no commit; is it the wrong way round?", range=target)
-            )
-        commits = git.commits(f"{first.sha}..{head.sha}")
-    else:
-        fork, commits = next(iter(head.parents), None), [head]
+    if target.endswith(ALONE):
+        ((_commit, change),) = one_by_one(git, [commit_named(git, target.removesuffix(ALONE))])
+        if isinstance(change, UserError):
+            raise change
+        return change
+    fork, head, commits = span_of(git, target)
+    for commit in commits:
+        require_parents(git, commit)
     base = git.commits("-1", fork)[0] if fork else None
-    messages = [commit.message for commit in commits]
-    merge = not dots and len(head.parents) > 1
+    messages = [commit.message for commit in (commits if is_range(target) else [head])]
+    merge = not is_range(target) and len(head.parents) > 1
+    files = Contents(git).files(differing_from_all(git.changed_paths(fork, head.sha)))
     # Git cuts a commit's time down to the second.
-    return Change(
-        target, base, head, messages, merge, head.time + 1, _files(git, git.changed_paths(fork, head.sha))
-    )
+    return Change(target, base, head, messages, merge, head.time + 1, files, commits)
+
+
+def one_by_one(git: Git, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Change | UserError]]:
+    """What each commit itself adds, or why that cannot be read. A merge adds what no parent has."""
+    for start in range(0, len(commits), AT_ONCE):
+        some = commits[start : start + AT_ONCE]
+        try:
+            bases = {base.sha: base for base in git.commits_named({c.parents[0] for c in some if c.parents})}
+            groups = [differing_from_all(*changes) for changes in git.changed_by(some)]
+        except UserError as error:
+            # One damaged commit must not take the others with it.
+            for commit in some:
+                yield from one_by_one(git, [commit]) if len(some) > 1 else [(commit, error)]
+            continue
+        contents = Contents(git, (group for own in groups for group in own))
+        for commit, own in zip(some, groups, strict=True):
+            try:
+                require_parents(git, commit)
+                files = contents.files(own)
+            except UserError as error:
+                yield commit, error
+                continue
+            base, merge = bases[commit.parents[0]] if commit.parents else None, len(commit.parents) > 1
+            label = commit.sha + (ALONE if merge else "")
+            yield commit, Change(label, base, commit, [commit.message], merge, commit.time + 1, files)
 
 
 def staged(git: Git, now: float, message_file: AnyPath | None = None, amending: bool = False) -> Change:
@@ -64,7 +88,8 @@ def staged(git: Git, now: float, message_file: AnyPath | None = None, amending: 
     base = git.commits("-1", parents[0])[0] if parents else None
     messages = None if message_file is None else [_draft(git, message_file)]
     changes = [git.changed_paths(parent, None) for parent in parents] or [git.changed_paths(None, None)]
-    return Change("--cached", base, None, messages, len(parents) > 1, now, _files(git, *changes))
+    files = Contents(git).files(differing_from_all(*changes))
+    return Change("--cached", base, None, messages, len(parents) > 1, now, files)
 
 
 def between(git: Git, trees: tuple[str, str], times: tuple[float, float]) -> Change:
@@ -73,7 +98,8 @@ def between(git: Git, trees: tuple[str, str], times: tuple[float, float]) -> Cha
     commit = f"tree {trees[0]}\nauthor - <> 1 +0000\ncommitter - <> {times[0]:.0f} +0000\n\n"
     sha = git.ask("hash-object", "-t", "commit", "-w", "--stdin", stdin=commit.encode()).decode().strip()
     base = git.commits("-1", sha)[0]._replace(time=times[0])
-    return Change("..".join(trees), base, None, None, False, times[1], _files(git, git.changed_paths(*trees)))
+    files = Contents(git).files(differing_from_all(git.changed_paths(*trees)))
+    return Change("..".join(trees), base, None, None, False, times[1], files)
 
 
 def _being_merged(git: Git) -> list[str]:
@@ -81,14 +107,6 @@ def _being_merged(git: Git) -> list[str]:
     file = _git_file(git, "MERGE_HEAD")
     names = read_text(file, MB, "replace").split() if os.path.isfile(file) else []
     return [sha for name in names if (sha := git.resolve(name))]
-
-
-def _commit(git: Git, name: str) -> Commit:
-    if sha := git.resolve(name):
-        return git.commits("-1", sha)[0]
-    if name == "HEAD":
-        raise UserError(say("there is no commit yet; --staged audits the staged changes"))
-    raise UserError(say("'{name}' names no commit in this repository", name=name))
 
 
 def _draft(git: Git, file: AnyPath) -> str:
@@ -111,34 +129,3 @@ def _newest_draft(git: Git) -> str:
 
 def _git_file(git: Git, name: str) -> str:
     return os.path.join(git.root, git.answer("rev-parse", "--git-path", name) or "")
-
-
-def _files(git: Git, *changes: list[ChangedPath]) -> list[File]:
-    """The files that differ from every parent. `changes` has the differences from each."""
-    by_path: dict[str, list[ChangedPath]] = {}
-    for entry in chain(*changes):
-        by_path.setdefault(entry.path, []).append(entry)
-    # A file that one parent has under this name is neither new nor renamed.
-    groups = [
-        sorted(group, key=lambda entry: entry.status != "M")
-        for group in by_path.values()
-        if len(group) >= len(changes)
-    ]
-    contents = _contents(git, list(chain(*groups)))
-    files = []
-    for entry, *others in groups:
-        old, *other_olds = (contents.get(each.old_blob or "", b"") for each in (entry, *others))
-        files.append(File(entry, old, contents.get(entry.blob) if entry.blob else b"", other_olds))
-    return files
-
-
-def _contents(git: Git, entries: list[ChangedPath]) -> dict[str, bytes]:
-    """The blobs on both sides, as far as the limits allow."""
-    sizes = git.sizes({blob for entry in entries for blob in (entry.old_blob, entry.blob) if blob})
-    new, wanted, room = {entry.blob for entry in entries}, [], TOTAL_LIMIT
-    # New before old and small before large, so that ballast cannot crowd out what matters.
-    for blob in sorted(sizes, key=lambda blob: (blob not in new, sizes[blob])):
-        if sizes[blob] <= min(FILE_LIMIT, room):
-            wanted.append(blob)
-            room -= sizes[blob]
-    return git.contents(wanted)

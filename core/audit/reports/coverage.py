@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.reports import commits
 from sofagent_tui.core.audit.reports.commits import Commit
 from sofagent_tui.core.audit.reports.latest import latest_reports
-from sofagent_tui.core.audit.reports.report import STAGED, Report
+from sofagent_tui.core.audit.reports.report import ALONE, STAGED, Report
 from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.base.times import HOUR
@@ -19,6 +20,8 @@ from sofagent_tui.core.store.services import Services
 
 WINDOW = 200
 """So many of the newest commits are looked at."""
+FURTHEST = 5000
+"""So many are looked at when all that is unaudited is to be audited."""
 
 
 class Coverage(NamedTuple):
@@ -26,9 +29,11 @@ class Coverage(NamedTuple):
     """Those that no audit saw, newest first. Secrets in their messages are masked."""
     looked: int
     """The commits that count: those from the first audit on. 0 if no audit is about any commit here."""
+    earlier: Sequence[Commit] = ()
+    """The recent commits from before the first audit, which do not count."""
 
 
-def unaudited(services: Services, reports: Iterable[Report] | None = None) -> Coverage:
+def unaudited(services: Services, reports: Iterable[Report] | None = None, window: int = WINDOW) -> Coverage:
     """The recent commits that no report covers.
 
     Give `reports` if they are at hand. Raises UserError outside a git repository.
@@ -36,7 +41,7 @@ def unaudited(services: Services, reports: Iterable[Report] | None = None) -> Co
     git = Git(services.places.repo)
     if not commits.resolve(git, "HEAD"):
         return Coverage([], 0)
-    line = commits.log(git, f"-{WINDOW}", "--topo-order", "HEAD")
+    line = commits.log(git, f"-{window}", "--topo-order", "HEAD")
     # Commits that were amended or reset away still use up the audit that was theirs.
     known = {c.sha: c for c in commits.log(git, f"-{WINDOW}", "--reflog", "--not", "HEAD") + line}
     if reports is None:
@@ -50,15 +55,23 @@ def unaudited(services: Services, reports: Iterable[Report] | None = None) -> Co
     audited = [(commit.parents, commit.tree) in contents for commit in line]
     oldest = max((n for n, c in enumerate(line) if audited[n] or c.parent in bases), default=-1)
     missed = (commit for n, commit in enumerate(line[: oldest + 1]) if commit.paths and not audited[n])
-    return Coverage([commit._replace(message=mask(commit.message)) for commit in missed], oldest + 1)
+    earlier = [commit for commit in line[oldest + 1 : WINDOW] if commit.paths]
+    return Coverage([commit._replace(message=mask(commit.message)) for commit in missed], oldest + 1, earlier)
+
+
+def left_to_audit(services: Services) -> list[str]:
+    """The unaudited commits, oldest first, or else the recent ones from before the first audit."""
+    found = unaudited(services, window=FURTHEST)
+    return [commit.sha for commit in reversed(found.commits or found.earlier)]
 
 
 def head_of(services: Services) -> str | None:
     """What HEAD stands at, cheaply. None outside a repository, and before the first commit."""
     try:
         with open_repo(services.places.repo) as repo:
-            # GitPython reads only SHA-1 references.
-            if repo.config_reader("repository").get_value("extensions", "objectformat", "sha1") != "sha1":
+            # GitPython reads only SHA-1 references, and only from files.
+            value = partial(repo.config_reader("repository").get_value, "extensions")
+            if (value("objectformat", "sha1"), value("refstorage", "files")) != ("sha1", "files"):
                 return Git(services.places.repo).resolve("HEAD")
             return repo.head.dereference_recursive(repo, "HEAD")
     except (*EXPECTED, ValueError):
@@ -69,7 +82,10 @@ def _in_ranges(git: Git, reports: list[Report], known: dict[str, Commit]) -> Ite
     # The first of the audits that asked for the same is enough.
     distinct = {(r.base, r.commit, r.head, r.range): r for r in reversed(reports) if r.range != STAGED}
     for report in distinct.values():
-        if (report.commit or report.head) in known and (ends := commits.ends_of(git, report)):
+        commit = known.get(report.commit or "")
+        if commit and (commit.parents == (report.base,) or (report.range or "").endswith(ALONE)):
+            yield commit.sha
+        elif (report.commit or report.head) in known and (ends := commits.ends_of(git, report)):
             for sha in _ancestry(ends.commit, known) - _ancestry(ends.base, known):
                 if ends.pinned or known[sha].time <= (report.time or 0):
                     yield sha

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sofagent_tui.core.audit.reports import commits
 from sofagent_tui.core.audit.reports.commits import Ends
 from sofagent_tui.core.audit.reports.records import file_named
-from sofagent_tui.core.audit.reports.report import SOFAGENT, STAGED, Report
+from sofagent_tui.core.audit.reports.report import ALONE, SOFAGENT, STAGED, Report
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, cause
 from sofagent_tui.core.base.secrets import MASK, mask
@@ -116,6 +116,8 @@ def _staged(git: Git, report: Report) -> tuple[Ends | None, str | None]:
 
 def _load(git: Git, report: Report, ends: Ends) -> Shown:
     changes = {change.path: change for change in git.changed_paths(ends.base, ends.commit)}
+    if (report.range or "").endswith(ALONE):
+        changes = {path: changes[path] for path in report.paths if path in changes}
     named = tuple(
         finding.file if finding.file in changes else file_named(finding.message, changes, report.task)
         for finding in report.findings

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
@@ -16,6 +17,8 @@ Trigger = Literal["hook", "manual", "loop", "daemon", "event", "unaudited"]
 """What started an audit. An `event` is a line of sofagent's that is no audit, and `unaudited` stands
 in the panel for a commit that no audit saw."""
 STAGED = "--cached"
+ALONE = "^!"
+"""After a commit's name, git's way to mean it without its parents: a merge without what it brings in."""
 
 
 class Waived(NamedTuple):
@@ -32,6 +35,8 @@ class Finding(NamedTuple):
     """In the file as the change leaves it, from 1."""
     message: str
     waived: Waived | None = None
+    fingerprint: str = ""
+    """A digest of the text of its line, without secrets."""
 
     @property
     def place(self) -> str:
@@ -43,7 +48,10 @@ class Finding(NamedTuple):
             "expires_at": iso(self.waived.until),
             "by": self.waived.who,
         }
-        return {**self._asdict(), "waived": waived}
+        return {
+            **{name: getattr(self, name) for name in self._fields if name != "fingerprint"},
+            "waived": waived,
+        }
 
 
 class Unchecked(NamedTuple):
@@ -84,6 +92,20 @@ class Report(NamedTuple):
     """Given when it is stored or read."""
     project: str | None = None
     """The main checkout of `repository`. Given when it is stored or read, and only to our own."""
+    committed_at: float | None = None
+    """When `commit` was made."""
+
+    @property
+    def date(self) -> float | None:
+        """When the work was done: the commit's time, or the audit's if that is all or the earlier."""
+        return (
+            self.time if self.committed_at is None else min(self.committed_at, self.time or self.committed_at)
+        )
+
+    @property
+    def is_of_nothing(self) -> bool:
+        """Whether the staged changes were asked for while there were none. Such a report is not stored."""
+        return self.range == STAGED and self.trigger == "manual" and not self.files
 
     @property
     def title(self) -> str:
@@ -120,6 +142,8 @@ class Report(NamedTuple):
             "range": self.range,
             "base": self.base,
             "commit": self.commit,
+            "committed_at": iso(self.committed_at),
+            "author": self.actor,
             "message": self.message,
             "files": self.files,
         }
@@ -129,6 +153,18 @@ def verdict_of(findings: Iterable[Finding], strict: bool = False) -> Verdict:
     """Waived findings do not count. Under `strict`, a warning fails."""
     levels = {finding.level for finding in findings if not finding.waived}
     return "fail" if "fail" in levels or (levels and strict) else "warn" if levels else "pass"
+
+
+def tally(verdicts: Iterable[Verdict | None]) -> str:
+    """One sentence that counts the verdicts of several commits."""
+    counts = Counter(verdicts)
+    return say(
+        "Audited {n:,} {n:commit|commits}: {passed:,} pass, {warned:,} warn, {failed:,} fail.",
+        n=counts.total(),
+        passed=counts["pass"],
+        warned=counts["warn"],
+        failed=counts["fail"],
+    )
 
 
 def verdict_word(verdict: str | None) -> str:

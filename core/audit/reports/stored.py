@@ -112,6 +112,7 @@ def _report(report_id: str, body: str) -> Report:
             **{name: found[name] for name in ("rule", "level", "file", "line")},
             message=unpack(found["message"]),
             waived=found["waived"] and Waived(**found["waived"]),
+            fingerprint=found.get("fingerprint", ""),
         )
         for found in fields["findings"]
     )

@@ -6,7 +6,7 @@ Where the gate saw a file being written, only the gate's record counts: a task l
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.evidence import Step
@@ -14,6 +14,7 @@ from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.shell import commands
 from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, RuleInput
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.times import MINUTE
 
 _VERIFIES = (
     r"(?:npm|pnpm|yarn|bun)(?: run)? (?:test|build|check|t\b)"
@@ -25,19 +26,52 @@ _VERIFIES = (
 )
 _LAUNCHER = r"^(?:npx |(?:uv|poetry|pipenv|pdm) run |(?:bundle|pnpm) exec )?(?:python[\d.]* -m )?"
 _ONLY_ASKS = {"--help", "-h", "--version", "--collect-only", "--dry-run"}
+_COMMITTING = 10 * MINUTE
+"""How long before a commit its command can have been asked for."""
 
 
-def _edited(given: RuleInput, files: list[File]) -> list[File]:
-    """The files among these that an agent edited.
+def _on_record(given: RuleInput) -> list[File]:
+    """The changed files whose making is on record. Raises if there is none.
 
-    Raises unless there is a record of the work on these files.
+    A record of other work says nothing about this change, which a person may have made by hand.
     """
-    evidence = given.evidence
-    if files and given.change.merge:
+    evidence, change = given.evidence, given.change
+    if given.files and change.merge:
         raise Lacking(say("a merge brings in work that was done elsewhere"))
-    if not any(step.at >= evidence.began for step in evidence.seen) and not evidence.claimed:
+    named = set(_writes(given))
+    for step in evidence.claimed:
+        named.update(step.reads, step.writes, step.names)
+    files = [file for file in given.files if not named.isdisjoint(_names_of(file))]
+    # One commit is one piece of work. A range may mix the commits of agents and of people.
+    if len(change.commits) < 2 and (files or _saw_the_commit(given)):
+        return given.files
+    if not files:
         raise Lacking(say("neither the gate nor a task log has a record of this work"))
     return files
+
+
+def _names_of(file: File) -> tuple[str, ...]:
+    return file.path, file.old_path, file.path.rpartition("/")[2]
+
+
+def _saw_the_commit(given: RuleInput) -> bool:
+    """Whether an agent ran the `git commit`. Its edits may have been made by a script."""
+    # The parent's own command ran within the second that git gives as the parent's time.
+    since = max(given.evidence.began + 1, given.change.time - _COMMITTING)
+    return any(
+        command.name == "git" and "commit" in command.args
+        for step in given.evidence.seen
+        if step.at >= since and "commit" in step.command
+        for command in commands(step.command)
+    )
+
+
+def _judged(given: RuleInput, files: list[File], check: Callable[[RuleInput, list[File]], Flags]) -> Flags:
+    """Checks those of `files` that are on record, and then says if there are others."""
+    known = {file.path for file in _on_record(given)}
+    yield from check(given, [file for file in files if file.path in known])
+    if others := [file.path for file in files if file.path not in known]:
+        raise Lacking(say("there is no record of the work on {path}", path=others[0]))
 
 
 def _writes(given: RuleInput) -> dict[str, list[int]]:
@@ -51,7 +85,10 @@ def _writes(given: RuleInput) -> dict[str, list[int]]:
 
 def blind_edits(given: RuleInput) -> Flags:
     edited = [file for file in given.files if file.status in "MR" and file.changed and not file.binary]
-    files = _edited(given, [file for file in edited if not kinds.is_lock(file.path)])
+    return _judged(given, [file for file in edited if not kinds.is_lock(file.path)], _unread)
+
+
+def _unread(given: RuleInput, files: list[File]) -> Flags:
     seen, writes = given.evidence.seen, _writes(given)
     read = {path for step in (*seen, *given.evidence.claimed) for path in step.reads}
     first_known: dict[tuple[object, str], int] = {}
@@ -69,22 +106,30 @@ def blind_edits(given: RuleInput) -> Flags:
             )
             if not all(known):
                 yield Flag("warn", say("the gate saw it edited by an agent that had not read it"), file.path)
-        elif read.isdisjoint((*paths, file.path.rpartition("/")[2])):
+        elif read.isdisjoint(_names_of(file)):
             yield Flag("warn", say("changed, with no record that it was read"), file.path)
 
 
 def unverified_builds(given: RuleInput) -> Flags:
     built = [file for file in given.files if kinds.is_build(file.path) or kinds.is_lock(file.path)]
-    files = _edited(given, built)
+    # A test that passed after every edit settles it, whoever made the edits.
+    if not given.change.merge and _checks(given) and not any(_unverified(given, built)):
+        return iter(())
+    return _judged(given, built, _unverified)
+
+
+def _checks(given: RuleInput) -> list[tuple[int, Step]]:
+    """The tests and builds that the gate saw during this work, each with its place in the record."""
+    evidence, patterns = given.evidence, given.settings.test_patterns
+    steps = enumerate(evidence.seen)
+    return [(n, step) for n, step in steps if step.at >= evidence.began and _verifies(step.command, patterns)]
+
+
+def _unverified(given: RuleInput, files: list[File]) -> Flags:
     if not files:
         return
-    evidence, patterns, writes = given.evidence, given.settings.test_patterns, _writes(given)
-    checks = [
-        (index, step)
-        for index, step in enumerate(evidence.seen)
-        if step.at >= evidence.began and _verifies(step.command, patterns)
-    ]
-    claimed = _claims_a_check(evidence.claimed, patterns)
+    writes, checks = _writes(given), _checks(given)
+    claimed = _claims_a_check(given.evidence.claimed, given.settings.test_patterns)
     for file in files:
         later = [step for index, step in checks if index >= writes.get(file.path, [0])[-1]]
         if later and later[-1].failed:

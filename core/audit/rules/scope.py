@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from sofagent_tui.core.audit.engine import kinds
-from sofagent_tui.core.audit.engine.change import FILE_LIMIT
+from sofagent_tui.core.audit.engine.contents import FILE_LIMIT
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.engine.history import count_files, touched_paths
 from sofagent_tui.core.audit.rules.inputs import Flag, Flags, Lacking, RuleInput, words

@@ -78,6 +78,27 @@ def test_without_a_record_of_this_work_the_rules_are_unchecked(work, world):
     assert [work.flagged(rule) for rule in ("A7", "A8", "A14")] == [None] * 3
 
 
+def test_a_record_of_other_work_says_nothing_about_this_change(work):
+    work.log("2026-12-25.md", "## 13:10:00 — Tidy the wiki\n- Read docs/wiki.md, then changed it\n")
+    work.operations({"op": "write", "file": "docs/wiki.md"})
+    work.read("src/cart.py")
+    work.edit("docs/wiki.md")
+    work.run("git log --grep commit", at=work.world.now - HOUR / 2)
+    assert (work.flagged("A7"), work.flagged("A8")) == (None, None)
+    work.run("git add -A && git commit -m 'Round the totals'")
+    assert (work.flagged("A7"), work.flagged("A8")) == (["package.json"], ["package.json"])
+
+
+def test_in_a_range_only_the_files_on_record_are_judged(work, world):
+    world.env["GIT_COMMITTER_DATE"] = f"{world.now:.0f} +0800"
+    world.git("commit", "--quiet", "--message", "A person's change", "package.json")
+    work.edit("src/cart.py")
+    world.git("commit", "--quiet", "--message", "An agent's change")
+    report = audit(world.services, "HEAD~2..HEAD")
+    assert found(report, "A7") == [("warn", "src/cart.py", None)]
+    assert dict(report.unchecked)["A7"] == "there is no record of the work on package.json"
+
+
 def test_a_read_before_the_edit_counts_even_from_before_the_last_commit(work, world):
     work.read("src/cart.py", at=world.now - 2 * HOUR)
     work.edit("src/cart.py")
@@ -142,7 +163,7 @@ def test_no_log_makes_up_a_read(work):
     @settings(max_examples=25)
     @given(st.lists(st.dictionaries(st.sampled_from(["ts", "op", "file", "context"]), values)), st.binary())
     def check(entries, notes):
-        work.operations({"op": "write", "file": "x"}, *entries)
+        work.operations({"op": "write", "file": "src/cart.py"}, *entries)
         work.log("notes.md", notes)
         assert work.flagged("A7") == ["package.json", "src/cart.py"]
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sofagent_tui.core.audit.engine import change
+from sofagent_tui.core.audit.engine import contents
 from sofagent_tui.core.audit.engine.file import File
 from sofagent_tui.core.audit.run import audit
 from sofagent_tui.core.base.problems import UserError
@@ -231,7 +231,7 @@ def test_a_flood_of_findings_is_cut_with_the_gravest_first(world):
 
 
 def test_a_file_too_large_to_read_is_never_a_pass(world, monkeypatch):
-    monkeypatch.setattr(change, "FILE_LIMIT", 100)
+    monkeypatch.setattr(contents, "FILE_LIMIT", 100)
     report = audited(world, {"big.py": LEAK * 10, "small.py": LEAK})
     assert (found(report, "A11"), found(report, "A2")) == (
         [("warn", "big.py", None)],
