@@ -38,9 +38,10 @@ from sofagent_tui.widgets.text import Line, Span
 if TYPE_CHECKING:
     from sofagent_tui.core.node.interface import Node
     from sofagent_tui.tui.dialogs.base import Dialog
+    from sofagent_tui.tui.nodes import Nodes
 
 T = TypeVar("T")
-_STATUS_ORDER = ("demo", "mode", "project", "daemon", "gate", "profile")
+_STATUS_ORDER = ("demo", "mode", "project", "daemon", "gate", "profile", "hosts")
 
 
 def _load_monitors() -> list[Any]:
@@ -144,6 +145,13 @@ class Panel(App[None], inherit_bindings=False):
         self.held.callback(node.close)
         return node
 
+    @cached_property
+    def nodes(self) -> Nodes:
+        """This machine and the other hosts."""
+        from sofagent_tui.tui.nodes import Nodes
+
+        return Nodes(self)
+
     @property
     def pane(self) -> Pane:
         return self.panes[self._active]
@@ -171,7 +179,7 @@ class Panel(App[None], inherit_bindings=False):
     def set_status(self, name: str, status: Line) -> None:
         """Shows a status in the status line.
 
-        `name` is a place in the status line: `demo`, `mode`, `project`, `daemon`, `gate` or `profile`.
+        `name` is its place: `demo`, `mode`, `project`, `daemon`, `gate`, `profile` or `hosts`.
         """
         self._status[name] = status
         self.redraw()
@@ -377,6 +385,11 @@ class Panel(App[None], inherit_bindings=False):
         from sofagent_tui.tui.dialogs.projects import open_projects
 
         open_projects(self)
+
+    def do_hosts(self) -> None:
+        from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
+
+        open_hosts_dialog(self, self.pane.selected_host)
 
     def do_theme(self) -> None:
         names = list(PALETTES)

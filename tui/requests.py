@@ -26,11 +26,11 @@ def waiting_words() -> str:
 class Request:
     """One call of the node, and what follows it on the key thread."""
 
-    def __init__(self, done: Callable[[Any], object], failed: Callable[[], object]) -> None:
+    def __init__(self, done: Callable[[Any], object], failed: Callable[[], object], host: str | None) -> None:
         self.done, self.failed = done, failed
         self.on_success: Callable[[], object] = lambda: None
         self.result: Future[Any] = Future()
-        self.holds_keys_until = time.monotonic() + KEYS_WAIT_SECONDS
+        self.holds_keys_until = time.monotonic() + (KEYS_WAIT_SECONDS if host is None else 0)
         self.pending = True
 
 
@@ -40,18 +40,22 @@ class Requests:
     def __init__(self, panel: Panel) -> None:
         self._panel = panel
         self._pending: list[Request] = []
-        self._last_change: Request | None = None
+        self._last_changes: dict[str | None, Request] = {}
 
-    def read(self, job: Callable[[], T], done: Callable[[T], object]) -> Request:
-        """Runs `job` in a thread, and then `done` on the key thread."""
-        return self._start(job, Request(done, lambda: None), after=None)
+    def read(self, job: Callable[[], T], done: Callable[[T], object], host: str | None = None) -> Request:
+        """Runs `job` in a thread, and then `done` on the key thread. No key waits for another `host`."""
+        return self._start(job, Request(done, lambda: None, host), after=None)
 
     def change(
-        self, job: Callable[[], T], done: Callable[[T], object], failed: Callable[[], object] = lambda: None
+        self,
+        job: Callable[[], T],
+        done: Callable[[T], object],
+        failed: Callable[[], object] = lambda: None,
+        host: str | None = None,
     ) -> Request:
-        """Runs `job` as `read` does, but only after the changes that were asked for before it."""
-        earlier, self._last_change = self._last_change, Request(done, failed)
-        return self._start(job, self._last_change, after=earlier)
+        """Runs `job` as `read` does, but only after the changes that its host was asked for before it."""
+        earlier, self._last_changes[host] = self._last_changes.get(host), Request(done, failed, host)
+        return self._start(job, self._last_changes[host], after=earlier)
 
     async def catch_up(self) -> None:
         """Delivers the results that are there or come in a moment. A slow request holds up nothing more."""
@@ -76,7 +80,7 @@ class Requests:
             self._deliver(request)
 
         self._pending.append(request)
-        self._panel.work(run, finished, finished, wake=request is self._last_change)
+        self._panel.work(run, finished, finished, wake=request is self._last_changes.get(None))
         return request
 
     def _deliver(self, request: Request) -> None:

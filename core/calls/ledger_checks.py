@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from sqlite3 import Row
 
+from sofagent_tui.core.calls import waivers
 from sofagent_tui.core.calls.records import GATE, VENDOR
-from sofagent_tui.core.calls.waivers import Waiver
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.ledger_reading import subjects_query
 
@@ -26,7 +26,7 @@ def call_row(store: Store, call_id: str) -> Row | None:
 
 
 def waiver_row(store: Store, waiver_id: str) -> Row | None:
-    sql = f"SELECT {', '.join(Waiver._fields)} FROM waivers WHERE id = ?"
+    sql = f"SELECT {waivers.COLUMNS} FROM waivers WHERE id = ?"
     return next(iter(store.rows(sql, (waiver_id,))), None)
 
 

@@ -68,6 +68,8 @@ class Record(NamedTuple):
     effects: tuple[Effect, ...] | None = None
     """None for a call that an earlier release judged, or that is not ours."""
     project: str | None = None
+    host: str | None = None
+    """None on this machine."""
 
     def as_json(self) -> dict[str, object]:
         from sofagent_tui.core.base.times import iso
@@ -85,7 +87,7 @@ class Record(NamedTuple):
             "cwd": call.cwd,
             "workspace": self.workspace,
             "project": self.project or self.workspace,
-            "host": None,
+            "host": self.host,
             "effects": self.effects and list(self.effects),
             "reason": self.reason,
             "note": self.note,
@@ -155,7 +157,8 @@ def _record(row: sqlite3.Row) -> Record:
         "edited": json.loads(row["edited"] or "null"),
         "reason": unpack(row["reason"]),
         "note": row["note"] and unpack(row["note"]),
-        "effects": row["effects"] and tuple(row["effects"].split()),
+        "effects": None if row["effects"] is None else tuple(row["effects"].split()),
+        "host": None,
         "reads": json.loads(row["reads"]),
         "writes": json.loads(row["writes"]),
     }

@@ -51,6 +51,8 @@ class Waiver(NamedTuple):
     project: str | None = None
     """Set if it holds in every checkout of this project."""
     any_agent: bool = False
+    host: str | None = None
+    """None on this machine. It is not stored."""
 
     def widened(self, reach: Reach, project: str) -> Waiver:
         return self._replace(project=project if reach.project else None, any_agent=reach.any_agent)
@@ -129,21 +131,22 @@ def whom(vendor: str | None, workspace: str, project: str | None) -> str:
     return say("{vendor} in {workspace}", vendor=vendor or say("any agent"), workspace=place)
 
 
-_COLUMNS = ", ".join(Waiver._fields)
+COLUMNS = ", ".join(name for name in Waiver._fields if name != "host")
 
 
 def add(store: Store, waiver: Waiver) -> None:
     row = waiver._replace(covers=json.dumps(waiver.covers))._asdict()
+    del row["host"]
     row["effects"] = waiver.effects and " ".join(waiver.effects)
     with store.writing() as db:
-        db.execute(f"INSERT INTO waivers ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
+        db.execute(f"INSERT INTO waivers ({COLUMNS}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
 
 
 def in_force(store: Store, now: float) -> list[Waiver]:
     """The waivers that have neither expired nor been revoked, oldest first."""
     # A clock that was set back must not stretch a waiver beyond the longest that can be given.
     rows = store.rows(
-        f"SELECT {_COLUMNS} FROM waivers WHERE expires_at > ? AND expires_at <= ? AND revoked_at IS NULL"
+        f"SELECT {COLUMNS} FROM waivers WHERE expires_at > ? AND expires_at <= ? AND revoked_at IS NULL"
         " ORDER BY rowid",
         (now, now + MAX_SECONDS + 60),
     )
@@ -152,7 +155,7 @@ def in_force(store: Store, now: float) -> list[Waiver]:
             covers=json.loads(row["covers"]),
             shell=bool(row["shell"]),
             any_agent=bool(row["any_agent"]),
-            effects=row["effects"] and tuple(row["effects"].split()),
+            effects=None if row["effects"] is None else tuple(row["effects"].split()),
         )
         for row in rows
     ]

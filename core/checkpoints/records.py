@@ -93,6 +93,10 @@ def of_workspace(store: Store, workspace: str, first: int = 0) -> list[Checkpoin
     return _select(store, "workspace = ? AND seq >= ?", (os.fsencode(workspace), first))
 
 
+def of_every_workspace(store: Store) -> list[Checkpoint]:
+    return _select(store, "1", ())
+
+
 def of_session(store: Store, session: str) -> list[Checkpoint]:
     return _select(store, "session = ?", (storable(session),))
 

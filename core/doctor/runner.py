@@ -40,6 +40,10 @@ class _Slot:
     not_before: float = 0
 
 
+def _unchecked(check: Check) -> _Slot:
+    return _Slot(check, Result(*check[:3], "running", say("checking…"), pane=check.pane))
+
+
 class Runner:
     """Runs the checks, and keeps their latest results.
 
@@ -48,7 +52,7 @@ class Runner:
 
     def __init__(self, services: Services, checks: Sequence[Check]) -> None:
         self._services = Services(services.places, Store(services.home, read_only=True), services.clock)
-        self._slots = [_Slot(c, Result(*c[:3], "running", say("checking…"), pane=c.pane)) for c in checks]
+        self._slots = [*map(_unchecked, checks)]
         self._finished: queue.SimpleQueue[tuple[_Slot, Result | None, float]] = queue.SimpleQueue()
 
     @property
@@ -58,6 +62,11 @@ class Runner:
     @property
     def busy(self) -> bool:
         return any(not slot.overdue and (slot.wanted or slot.began is not None) for slot in self._slots)
+
+    def replace(self, start: str, checks: Sequence[Check]) -> None:
+        """Puts `checks` in the place of those whose id starts so."""
+        self._slots = [slot for slot in self._slots if not slot.check.id.startswith(start)]
+        self._slots += map(_unchecked, checks)
 
     def ask(self, *starts: str) -> None:
         """Asks for the checks whose stamp has changed, and in any case for those whose id starts so."""

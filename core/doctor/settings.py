@@ -28,6 +28,14 @@ def _policy(services: Services) -> object:
     return read_policy(services.settings())
 
 
+def _hosts(services: Services) -> object:
+    if "hosts" not in (settings := services.settings()).data:
+        return None
+    from sofagent_tui.core.env.hosts import read_hosts
+
+    return read_hosts(settings)
+
+
 _READERS: tuple[Reader, ...] = (
     _policy,
     lambda services: services.settings().choice("language", LANGUAGES, "en"),
@@ -36,6 +44,7 @@ _READERS: tuple[Reader, ...] = (
     lambda services: read_scale(services.settings()),
     lambda services: read_prices(services.settings()),
     read_settings,
+    _hosts,
     lambda services: services.settings().section("sofagent").only(("audit_command", "resume_command")),
     audit_command,
     resume_command,

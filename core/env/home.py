@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 NAME = "sofagent-tui"
+_acting_for = ""
 
 
 class Home(NamedTuple):
@@ -48,11 +49,17 @@ def git_root(folder: str) -> str | None:
     return folder
 
 
+def act_for(origin: str) -> None:
+    """From now on, this process's decisions are recorded as made for somebody on another machine."""
+    global _acting_for
+    _acting_for = f" {origin}"
+
+
 def operator() -> str:
     """The name under which this user's decisions are recorded."""
     import pwd
 
     try:
-        return pwd.getpwuid(os.getuid()).pw_name
+        return pwd.getpwuid(os.getuid()).pw_name + _acting_for
     except KeyError:
-        return f"uid {os.getuid()}"
+        return f"uid {os.getuid()}{_acting_for}"

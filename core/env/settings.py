@@ -27,6 +27,7 @@ KEYS = (
     "checkpoints",
     "programs",
     "tools",
+    "hosts",
     "webhook",
     "think",
     "hub",

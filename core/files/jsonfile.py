@@ -16,13 +16,13 @@ MAX_PAYLOAD = 64 * MB
 
 
 def parse_object(
-    text: str | bytes, file: AnyPath, first_line: int = 1, finite: bool = True
+    text: str | bytes, file: AnyPath, first_line: int = 1, finite: bool = True, deepest: int = MAX_DEPTH
 ) -> dict[str, Any]:
     """The JSON object that `text` holds. `first_line` is the line of the file on which it starts.
 
     Without `finite`, a number out of range is the caller's to refuse. Bytes are left to `json.loads`.
     """
-    too_deep = say("nested deeper than the limit of {n} levels", n=MAX_DEPTH)
+    too_deep = say("nested deeper than the limit of {n} levels", n=deepest)
     try:
         if isinstance(text, bytes):
             value = json.loads(text, parse_constant=_refuse, parse_float=_finite if finite else float)
@@ -39,8 +39,8 @@ def parse_object(
         raise FileError(file, too_deep, first_line) from None
     if not isinstance(value, dict):
         raise FileError(file, say("not a JSON object"), first_line)
-    may_be_deep = isinstance(text, bytes) or text.count("{") + text.count("[") > MAX_DEPTH
-    if may_be_deep and _too_deep(value):
+    may_be_deep = isinstance(text, bytes) or text.count("{") + text.count("[") > deepest
+    if may_be_deep and _too_deep(value, deepest):
         raise FileError(file, too_deep, first_line)
     return value
 
@@ -96,9 +96,9 @@ _ANY = json.JSONDecoder(parse_constant=_refuse)
 _FINITE = json.JSONDecoder(parse_constant=_refuse, parse_float=_finite)
 
 
-def _too_deep(value: Any) -> bool:
+def _too_deep(value: Any, deepest: int) -> bool:
     level = [value]
-    for _ in range(MAX_DEPTH):
+    for _ in range(deepest):
         inner = (item for outer in level for item in (outer.values() if isinstance(outer, dict) else outer))
         if not (level := [item for item in inner if isinstance(item, dict | list)]):
             return False

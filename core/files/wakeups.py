@@ -27,7 +27,8 @@ class Watcher:
         """Why there are no events just now. The followers' timers still find every change."""
 
     def start(self) -> None:
-        self._thread.start()
+        if self._thread.ident is None:
+            self._thread.start()
 
     def stop(self) -> None:
         self._stop.set()

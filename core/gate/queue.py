@@ -113,7 +113,8 @@ def deny_each(store: Store, calls: Iterable[Record], who: str, now: float, note:
 
 def same_agent(one: Record, other: Record) -> bool:
     """One session of one vendor. Callers that name no session are told apart by their workspace."""
-    return (one.call.vendor, one.call.session or one.workspace) == (
+    return (one.host, one.call.vendor, one.call.session or one.workspace) == (
+        other.host,
         other.call.vendor,
         other.call.session or other.workspace,
     )

@@ -22,10 +22,11 @@ class TooLong(NamedTuple):
     end: bytes
 
 
-def lines(descriptor: int) -> Iterator[bytes | TooLong]:
-    """The lines that are not blank, until the other end closes."""
+def lines(descriptor: int, heard: Callable[[], None] = lambda: None) -> Iterator[bytes | TooLong]:
+    """The lines that are not blank, until the other end closes. `heard` is told whenever bytes arrive."""
     line, cut = bytearray(), False
     for piece, last in _pieces(descriptor):
+        heard()
         line += piece
         if cut := cut or len(line) > MAX_LINE:
             del line[EDGE:-EDGE]

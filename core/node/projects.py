@@ -28,9 +28,10 @@ class Project(NamedTuple):
     exists: bool
     checkouts: tuple[str, ...] = ()
     """Its worktrees and submodules that were worked in and are still there, the most recent first."""
+    host: str | None = None
 
     def as_json(self) -> dict[str, object]:
-        return {**self._asdict(), "host": None, "last_seen": iso(self.last_seen)}
+        return {**self._asdict(), "last_seen": iso(self.last_seen)}
 
     def title_of(self, folder: str) -> str:
         """How one of its checkouts is named on screen."""

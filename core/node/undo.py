@@ -81,5 +81,13 @@ def inside(workspace: str, given: str) -> str:
     return os.path.relpath(whole, workspace)
 
 
+def inside_remote(workspace: str, given: str) -> str:
+    """The same for another host's workspace, where this machine's working folder and links mean nothing."""
+    path = os.path.relpath(os.path.join("/", workspace, given), os.path.join("/", workspace))
+    if path.split("/")[0] == "..":
+        raise UserError(say("{path} is outside the workspace", path=given))
+    return path
+
+
 def _token(found: Plan) -> str:
     return digest(found.steps)

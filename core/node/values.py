@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.problems import Problem
@@ -35,6 +35,26 @@ Decision = Literal["approve", "reject", "aborted"]
 GateStatus = Literal["settings_broken", "agent_not_gated", "on", "unused"]
 
 
+class Row(Protocol):
+    """A value that a list shows. Where it has come from another host, `host` names that."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def host(self) -> str | None: ...
+
+
+def key_of(row: Row) -> str:
+    """Tells a row from all others, although two hosts may use one id. On this machine it is the id."""
+    return row.id if row.host is None else f"{row.host}\0{row.id}"
+
+
+def on_host(host: str | None, path: str) -> str:
+    """A path with its host before it, as scp writes it."""
+    return f"{host}:{path}" if host else path
+
+
 class LoopRun(NamedTuple):
     """One of sofagent's loop runs that has asked for a person."""
 
@@ -46,6 +66,7 @@ class LoopRun(NamedTuple):
     to_resume: bool
     rejected: bool
     why_not_resume: str | None
+    host: str | None = None
 
 
 class Inbox(NamedTuple):

@@ -84,7 +84,7 @@ calls | calls --all | waivers | rules | rules list | tasks | notices | agents | 
 audit | audit --staged | audit HEAD~3..HEAD | findings waivers | think list | think brief
 hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect codex --dry-run
 checkpoints | changes {checkpoint} | changes {checkpoint} --audit | undo {checkpoint} --dry-run
-explain ls | profile | rules suggest | rules replay
+hosts | explain ls | profile | rules suggest | rules replay
 """
 WRITING = """
 sessions say s-1 hi | sessions answer s-1 yes | sessions stop s-1 | sessions resume s-1 | sessions seen s-1
@@ -103,7 +103,7 @@ def lines_of(table):
 
 
 def test_no_command_changes_anything(full):
-    assert {words[0] for words in lines_of(READING + WRITING)} | {"demo"} == set(COMMANDS)
+    assert {words[0] for words in lines_of(READING + WRITING)} | {"demo", "serve"} == set(COMMANDS)
     full.write(".claude/settings.json", '{"permissions": {"allow": ["Bash(make lint)"]}}')
     before = state_of(full.home)
     names = {

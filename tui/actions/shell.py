@@ -29,6 +29,7 @@ ACTIONS = (
     Action("dialog.cancel", ("escape",), say("cancel"), say("Close without changing anything"), footer=True),
     Action("app.halt", ("H",), say("halt"), say("Halt every agent, or resume them"), writes=True),
     Action("app.projects", ("P",), say("projects"), say("Switch to another project"), footer=True),
+    Action("app.hosts", ("@",), say("hosts"), say("List the other hosts, and open one's own panel")),
     Action("app.help", ("?",), say("help"), say("Show the keys")),
     Action("app.palette", ("ctrl+p", ":"), say("palette"), say("Find any action by name")),
     Action("app.theme", (), say("theme"), say("Change to the next theme")),

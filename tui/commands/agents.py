@@ -6,10 +6,10 @@ import argparse
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import short_time
-from sofagent_tui.core.node.figures import state_word
-from sofagent_tui.core.node.local import LocalNode
+from sofagent_tui.core.node.figures import Agent, state_word
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.tui.commands.output import print_json, print_table, warn
+from sofagent_tui.tui.commands.nodes import Reached, gather
+from sofagent_tui.tui.commands.output import warn
 from sofagent_tui.tui.commands.parser import Parser
 
 
@@ -18,23 +18,18 @@ def add_agents(parser: Parser) -> None:
 
 
 def _agents(services: Services, args: argparse.Namespace) -> int:
-    agents, problems = LocalNode(services).agents()
-    for problem in problems:
-        warn(problem.text)
-    if args.json:
-        print_json([agent.as_json() for agent in agents])
-        return 0
-    now, short = services.clock(), services.places.short
+    def read(at: Reached) -> list[Agent]:
+        agents, problems = at.node.agents()
+        for problem in problems:
+            warn(at.about(problem.text))
+        return agents
+
+    def cells(a: Agent, now: float) -> list[str | None]:
+        folder = (
+            a.workspace if args.host or args.all_hosts else a.workspace and services.places.short(a.workspace)
+        )
+        return [a.name, state_word(a.state), short_time(a.last_seen, now), folder, a.last_call]
+
     headings = [say("Agent"), say("State"), say("Last seen"), say("Workspace"), say("Last call")]
-    rows = (
-        [
-            a.name,
-            state_word(a.state),
-            short_time(a.last_seen, now),
-            a.workspace and short(a.workspace),
-            a.last_call,
-        ]
-        for a in agents
-    )
-    print_table(headings, rows, say("No agent has been seen. To gate one: sofagent-tui connect claude"))
-    return 0
+    empty = say("No agent has been seen. To gate one: sofagent-tui connect claude")
+    return gather(services, args, read, lambda a: a.last_seen).print(Agent.as_json, headings, cells, empty)

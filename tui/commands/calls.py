@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import argparse
 import shlex
+from collections.abc import Callable
 from typing import Any
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.times import short_time
 from sofagent_tui.core.files.jsonfile import parse_object
-from sofagent_tui.core.node.local import LocalNode
-from sofagent_tui.core.node.values import Decision, state_word
+from sofagent_tui.core.node.values import Decision, Record, state_word
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
+from sofagent_tui.tui.commands.nodes import Gathered, Reached, gather, reach
+from sofagent_tui.tui.commands.output import print_json, tell, warn
 from sofagent_tui.tui.commands.parser import Parser, positive
 
 
@@ -26,26 +27,26 @@ def add_calls(parser: Parser) -> None:
 
 
 def _calls(services: Services, args: argparse.Namespace) -> int:
-    node = LocalNode(services)
-    waiting, every = node.inbox(), args.all or args.search
-    found = node.history(args.search, args.limit or -1) if every else waiting.parked
-    found = found[-(args.limit or 0) :]
-    for problem in waiting.problems:
-        warn(problem.text)
-    if waiting.halted_by:
-        warn(say("Halted by {who}.", who=waiting.halted_by))
-    if args.json:
-        print_json([record.as_json() for record in found])
-        return 0
-    now = services.clock()
+    every = args.all or args.search
+
+    def read(at: Reached) -> list[Record]:
+        waiting = at.node.inbox()
+        for problem in waiting.problems:
+            warn(at.about(problem.text))
+        if waiting.halted_by:
+            warn(at.about(say("Halted by {who}.", who=waiting.halted_by)))
+        return at.node.history(args.search, args.limit or -1) if every else waiting.parked
+
+    def cells(r: Record, now: float) -> list[str | None]:
+        state, summary = state_word(r.state), f"{r.summary}…" if len(r.summary) >= 300 else r.summary
+        return [r.id, short_time(r.asked_at, now), state, r.decided_by, r.call.vendor, r.call.tool, summary]
+
+    found = gather(services, args, read, lambda record: record.asked_at)
+    found.rows = found.rows[-(args.limit or 0) :]
     headings = [say("Id"), say("Time"), say("State"), say("By"), say("Agent"), say("Tool"), say("Call")]
-    rows = (
-        [r.id, short_time(r.asked_at, now), state_word(r.state), r.decided_by, r.call.vendor, r.call.tool]
-        + [f"{r.summary}…" if len(r.summary) >= 300 else r.summary]
-        for r in found
+    return found.print(
+        Record.as_json, headings, cells, say("No calls.") if every else say("Nothing is parked.")
     )
-    print_table(headings, rows, say("No calls.") if every else say("Nothing is parked."))
-    return 0
 
 
 def add_approve(parser: Parser) -> None:
@@ -76,7 +77,7 @@ def _answer(
     note: str | None,
     edited: dict[str, Any] | None,
 ) -> int:
-    node = LocalNode(services)
+    node = reach(services, args).node
     record, run = node.answer(args.id, decision, note, edited)
     if args.json:
         print_json(record.as_json())
@@ -93,12 +94,11 @@ def add_halt(parser: Parser) -> None:
 
 
 def _halt(services: Services, args: argparse.Namespace) -> int:
-    denied = LocalNode(services).halt()
-    if args.json:
-        print_json({"halted": True, "denied": denied})
-    else:
-        tell(say("Halted. {n} parked {n:call was|calls were} denied.", n=denied))
-    return 0
+    return _tell_each(
+        gather(services, args, lambda at: [at.node.halt()]),
+        lambda denied: {"halted": True, "denied": denied},
+        lambda denied: say("Halted. {n} parked {n:call was|calls were} denied.", n=denied),
+    )
 
 
 def add_resume(parser: Parser) -> None:
@@ -106,9 +106,21 @@ def add_resume(parser: Parser) -> None:
 
 
 def _resume(services: Services, args: argparse.Namespace) -> int:
-    ended = LocalNode(services).resume()
-    if args.json:
-        print_json({"halted": False})
+    return _tell_each(
+        gather(services, args, lambda at: [int(at.node.resume())]),
+        lambda _ended: {"halted": False},
+        lambda ended: say("Resumed.") if ended else say("The gate was not halted."),
+    )
+
+
+def _tell_each(
+    done: Gathered[int], as_json: Callable[[int], dict[str, object]], words: Callable[[int], str]
+) -> int:
+    if done.args.all_hosts:
+        return done.print(as_json, [say("Result")], lambda result, _now: [words(result)], "")
+    [(_at, result)] = done.rows
+    if done.args.json:
+        print_json(as_json(result))
     else:
-        tell(say("Resumed.") if ended else say("The gate was not halted."))
+        tell(words(result))
     return 0

@@ -17,10 +17,10 @@ from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import warn
 from sofagent_tui.tui.commands.parser import SHARED_DEFAULTS, Parser
-from sofagent_tui.tui.commands.table import COMMANDS, NEED_A_FOLDER
+from sofagent_tui.tui.commands.table import COMMANDS, NEED_A_FOLDER, ON_HOSTS
 
 COULD_NOT_RUN = 3
-_FLAGS_WITH_VALUE = ("--repo", "--data", "--store", "--settings", "--lang", "--pane", "--theme")
+_FLAGS_WITH_VALUE = ("--repo", "--data", "--store", "--settings", "--lang", "--host", "--pane", "--theme")
 
 
 def dispatch(words: list[str]) -> int:
@@ -53,14 +53,29 @@ def _run(words: list[str]) -> int:
 
     parser, rest = _parser_for(words)
     args = parser.parse_args(rest, argparse.Namespace(**SHARED_DEFAULTS))
+    _check_host_flags(parser, args)
     store = Store(find_home(args.store, args.settings), args.read_only)
     services = Services(find_places(args.repo or _folder_to_work_in(parser), args.data), store)
     if not args.lang:
         # A broken file is reported by whatever needs it. It must not stop `deny` or `halt`.
         with contextlib.suppress(*EXPECTED):
             set_language(services.settings().choice("language", LANGUAGES, language_of(os.environ)))
-    with contextlib.closing(store):
+    with contextlib.closing(store), contextlib.ExitStack() as args.held:
         return int(args.run(services, args))
+
+
+def _check_host_flags(parser: Parser, args: argparse.Namespace) -> None:
+    """A command that is meant for another host must never run here instead."""
+    if args.host is not None and args.all_hosts:
+        raise UserError(say("give either --host or --all-hosts"))
+    if (args.host is not None or args.all_hosts) and parser.prog.split()[-1] not in ON_HOSTS:
+        raise UserError(
+            say(
+                "'{command}' takes no --host or --all-hosts: run it there with ssh. These do: {commands}",
+                command=parser.prog,
+                commands=", ".join(ON_HOSTS),
+            )
+        )
 
 
 def _folder_to_work_in(parser: Parser) -> str | None:

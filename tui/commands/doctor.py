@@ -7,6 +7,7 @@ import contextlib
 import sys
 
 from sofagent_tui.core.base.i18n import _, local, say
+from sofagent_tui.core.doctor.hosts import host_checks
 from sofagent_tui.core.doctor.result import Repair, Result, repairs_of, tally
 from sofagent_tui.core.doctor.runner import repair, run_checks
 from sofagent_tui.core.store.services import Services
@@ -28,12 +29,13 @@ def add_doctor(parser: Parser) -> None:
 def _doctor(services: Services, args: argparse.Namespace) -> int:
     if args.fix:
         services.require_writable()
-    before = results = run_checks(services, checks())
+    every = checks() + host_checks(services)
+    before = results = run_checks(services, every)
     made: list[Repair] = []
     if args.fix:
         with contextlib.redirect_stdout(sys.stderr if args.json else sys.stdout):
             made = _fix(services, repairs_of(before))
-        results = run_checks(services, checks()) if repairs_of(before) else before
+        results = run_checks(services, every) if repairs_of(before) else before
     if args.json:
         fixed = ([each.text for each in repairs_of([result]) if each in made] for result in before)
         print_json(

@@ -9,8 +9,8 @@ from sofagent_tui.core.base.i18n import LANGUAGES, _, say
 from sofagent_tui.core.base.problems import UserError
 
 SHARED_DEFAULTS = {
-    **dict.fromkeys(("repo", "data", "store", "settings", "lang")),
-    **dict.fromkeys(("json", "read_only"), False),
+    **dict.fromkeys(("repo", "data", "store", "settings", "lang", "host")),
+    **dict.fromkeys(("json", "read_only", "all_hosts"), False),
 }
 
 
@@ -29,6 +29,8 @@ class Parser(argparse.ArgumentParser):
         add("--lang", choices=LANGUAGES, help=_("the language; by default the locale's"))
         add("--json", action="store_true", help=_("print one JSON value and nothing else"))
         add("--read-only", action="store_true", help=_("change nothing, anywhere"))
+        add("--host", metavar="NAME", help=_("do it on this host, where a command can"))
+        add("--all-hosts", action="store_true", help=_("list, halt or resume here and on every host"))
         add("-h", "--help", action="help", help=_("show this help"))
 
     def error(self, message: str) -> NoReturn:

@@ -28,6 +28,8 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "checkpoints": ("undo", say("list this workspace's checkpoints")),
     "changes": ("undo", say("list what differs from a checkpoint")),
     "undo": ("undo", say("put files back as a checkpoint has them")),
+    "hosts": ("hosts", say("list the other hosts, and whether they can be reached")),
+    "serve": ("hosts", say("answer a panel on another machine, on stdin and stdout")),
     "tasks": ("feed", say("list task-log records")),
     "notices": ("feed", say("list notices")),
     "sessions": ("sessions", say("list the sessions, or message, answer, stop or resume one")),
@@ -43,5 +45,10 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "think": ("think", say("list and change the lessons in think.md")),
     "hub": ("hub", say("list, check, deploy and roll back workflow templates")),
 }
+ON_HOSTS = (
+    *("calls", "approve", "deny", "waive", "waivers", "revoke", "halt", "resume", "agents"),
+    *("checkpoints", "changes", "undo", "projects"),
+)
+"""The commands that take `--host`. They get their node from `nodes.py`, where `gather` adds `--all-hosts`."""
 NEED_A_FOLDER = ("ask", "mcp", "audit", "audits", "findings", "config", "think", "hub")
 """The commands that are about the working folder, and cannot run once it has been deleted."""

@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.times import short_time
-from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.node.review import Span, change_word
-from sofagent_tui.core.node.undo import Preview, Wish, inside, name_of, outcome_phrase
+from sofagent_tui.core.node.undo import (
+    Checkpoint,
+    Preview,
+    Wish,
+    inside,
+    inside_remote,
+    name_of,
+    outcome_phrase,
+)
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.tui.commands.nodes import gather, reach
 from sofagent_tui.tui.commands.output import agrees, confirm, print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.node.interface import Node
 
 
 def add_checkpoints(parser: Parser) -> None:
@@ -24,22 +36,23 @@ def add_checkpoints(parser: Parser) -> None:
 
 
 def _checkpoints(services: Services, args: argparse.Namespace) -> int:
-    node = LocalNode(services)
     if args.prune:
-        count = node.prune_checkpoints()
+        count = reach(services, args).node.prune_checkpoints()
         if args.json:
             print_json({"forgotten": count})
         else:
             tell(say("Forgot {n:,} {n:checkpoint|checkpoints}.", n=count))
         return 0
-    found, now = node.checkpoints(args.session), services.clock()
-    if args.json:
-        print_json([each.as_json() for each in found])
-        return 0
-    rows = [(c.id, short_time(c.at, now), name_of(c.vendor or "", c.session), c.label) for c in found]
+    wide = bool(args.host or args.all_hosts)
+
+    def cells(c: Checkpoint, now: float) -> list[str]:
+        agent = name_of(c.vendor or "", c.session)
+        return [c.id, short_time(c.at, now), agent, *([c.workspace] if wide else []), c.label]
+
+    headings = [say("Id"), say("Time"), say("Agent"), *([say("Workspace")] if wide else []), say("Taken")]
     empty = say("No checkpoint yet. One is taken as each turn of a connected agent starts and ends.")
-    print_table((say("Id"), say("Time"), say("Agent"), say("Taken")), rows, empty)
-    return 0
+    found = gather(services, args, lambda at: at.node.checkpoints(args.session), lambda c: c.at)
+    return found.print(Checkpoint.as_json, headings, cells, empty)
 
 
 def add_changes(parser: Parser) -> None:
@@ -61,9 +74,11 @@ def add_changes(parser: Parser) -> None:
 
 
 def _changes(services: Services, args: argparse.Namespace) -> int:
-    node, span = LocalNode(services), Span(args.checkpoint, args.reach or "now")
+    node, span = reach(services, args).node, Span(args.checkpoint, args.reach or "now")
     if args.diff:
-        return _diff(node, span, inside(node.checkpoint(args.checkpoint).workspace, args.diff), args.json)
+        return _diff(
+            node, span, _inside(args, node.checkpoint(args.checkpoint).workspace, args.diff), args.json
+        )
     files, notes = node.review(span)
     code = 0
     if args.audit:
@@ -83,7 +98,11 @@ def _changes(services: Services, args: argparse.Namespace) -> int:
     return code
 
 
-def _diff(node: LocalNode, span: Span, path: str, as_json: bool) -> int:
+def _inside(args: argparse.Namespace, workspace: str, path: str) -> str:
+    return inside_remote(workspace, path) if args.host else inside(workspace, path)
+
+
+def _diff(node: Node, span: Span, path: str, as_json: bool) -> int:
     lines = node.change_diff(span, path).lines
     if as_json:
         print_json([line._asdict() for line in lines])
@@ -105,9 +124,9 @@ def add_undo(parser: Parser) -> None:
 def _undo(services: Services, args: argparse.Namespace) -> int:
     if not args.dry_run:
         services.require_writable()
-    node = LocalNode(services)
+    node = reach(services, args).node
     workspace = node.checkpoint(args.checkpoint).workspace
-    paths = tuple(inside(workspace, path) for path in args.paths)
+    paths = tuple(_inside(args, workspace, path) for path in args.paths)
     wish = Wish(paths, args.turn, (".",) if args.overwrite else ())
     preview = node.preview_undo(args.checkpoint, wish)
     _show(preview, args.json)
@@ -138,7 +157,7 @@ def _undo(services: Services, args: argparse.Namespace) -> int:
             say(
                 "Put {n} {n:file|files} back. 'sofagent-tui undo {id}' takes that back.",
                 n=len(restored),
-                id=checkpoint,
+                id=f"{checkpoint} --host {args.host}" if args.host else checkpoint,
             )
         )
     conflicts = set(preview.having("conflict"))

@@ -6,10 +6,10 @@ import argparse
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.times import full_time, parse_duration, span
-from sofagent_tui.core.node.local import LocalNode
-from sofagent_tui.core.node.values import DEFAULT_SECONDS, SCOPES, Reach, Scope
+from sofagent_tui.core.node.values import DEFAULT_SECONDS, SCOPES, Reach, Scope, Waiver
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.tui.commands.output import print_json, print_table, tell
+from sofagent_tui.tui.commands import nodes
+from sofagent_tui.tui.commands.output import print_json, tell
 from sofagent_tui.tui.commands.parser import Parser
 
 
@@ -45,7 +45,7 @@ def _waive(services: Services, args: argparse.Namespace) -> int:
     reach = Reach(args.project, args.any_agent)
     # An exact call has one agent and one folder, so a wider reach starts from its command.
     scope: Scope = args.scope or ("command" if any(reach) else "call")
-    waiver = LocalNode(services).grant(args.id, scope, seconds, reach=reach)
+    waiver = nodes.reach(services, args).node.grant(args.id, scope, seconds, reach=reach)
     if args.json:
         print_json(waiver.as_json())
         return 0
@@ -57,32 +57,24 @@ def _waive(services: Services, args: argparse.Namespace) -> int:
 
 
 def _list(services: Services, args: argparse.Namespace) -> int:
-    now = services.clock()
-    found = LocalNode(services).waivers()
-    if args.json:
-        print_json([waiver.as_json() for waiver in found])
-        return 0
-    print_table(
+    return nodes.gather(services, args, lambda at: at.node.waivers(), lambda w: w.created_at).print(
+        Waiver.as_json,
         ("ID", say("Vendor"), say("Tool"), say("Time left"), say("Uses"), say("Workspace"), say("Covers")),
-        [
-            (
-                w.id,
-                "*" if w.any_agent else w.vendor,
-                w.tool,
-                span(w.expires_at - now),
-                w.uses,
-                w.project or w.workspace,
-                w.label,
-            )
-            for w in found
-        ],
+        lambda w, now: (
+            w.id,
+            "*" if w.any_agent else w.vendor,
+            w.tool,
+            span(w.expires_at - now),
+            w.uses,
+            w.project or w.workspace,
+            w.label,
+        ),
         say("No waiver is in force. 'sofagent-tui waive ID' makes one from a parked call."),
     )
-    return 0
 
 
 def _revoke(services: Services, args: argparse.Namespace) -> int:
-    waiver = LocalNode(services).revoke(args.id)
+    waiver = nodes.reach(services, args).node.revoke(args.id)
     if args.json:
         print_json(waiver.as_json())
     else:

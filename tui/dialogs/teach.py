@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.effects import EFFECTS, Effect, effect_phrase
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.node.values import Teachable
+from sofagent_tui.core.node.values import Teachable, on_host
 from sofagent_tui.tui.dialogs.common import Choose, Option
 from sofagent_tui.tui.requests import Request
 
@@ -15,13 +15,18 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
 
 
-def teach_dialog(panel: Panel, what: Teachable, taught: Callable[[], None]) -> Choose[Effect]:
+def teach_dialog(
+    panel: Panel, what: Teachable, host: str | None, taught: Callable[[], None]
+) -> Choose[Effect]:
     def saved(file: str) -> None:
-        panel.tell(say("Saved in {file}. This call still waits for your answer.", file=file), "ok")
+        panel.tell(
+            say("Saved in {file}. This call still waits for your answer.", file=on_host(host, file)), "ok"
+        )
         taught()
 
     def save(effect: Effect) -> Request:
-        return panel.requests.change(lambda: panel.node.teach(what, effect), saved)
+        node = panel.nodes.of(host)
+        return panel.requests.change(lambda: node.teach(what, effect), saved, host=host)
 
     options = [
         Option[Effect](effect, effect, effect_phrase(effect)) for effect in EFFECTS if effect != "unknown"

@@ -22,12 +22,13 @@ from sofagent_tui.core.node.values import (
     Scope,
     Unavailable,
     Waiver,
+    on_host,
 )
 from sofagent_tui.tui.dialogs.common import Show
 from sofagent_tui.tui.requests import Request
 from sofagent_tui.widgets.blocks import Block, Cut
 from sofagent_tui.widgets.records import Column, RecordList
-from sofagent_tui.widgets.text import Line, Span
+from sofagent_tui.widgets.text import Line, Span, joined
 
 _ALWAYS = 0
 _DURATIONS = (DEFAULT_SECONDS, HOUR, 4 * HOUR, MAX_SECONDS, _ALWAYS)
@@ -41,7 +42,8 @@ class Waive(Show):
     """
 
     def __init__(self, record: Record, offers: Offers) -> None:
-        super().__init__(say("Waive {tool}", tool=record.call.tool), [], say("waive"))
+        title = joined((say("Waive {tool}", tool=record.call.tool), record.host or ""))
+        super().__init__(title, [], say("waive"))
         self._record, self._offers = record, offers
         self._accept: Callable[[], Request] | None = None
         """Does what the sentence on screen says."""
@@ -111,16 +113,17 @@ class Waive(Show):
         self.page.show(blocks, (scope, seconds, reach))
 
     def _grant(self, shown: Waiver, seconds: int, reach: Reach) -> Request:
-        panel, node, call_id = self.panel, self.panel.node, self._record.id
+        panel, call_id, host = self.panel, self._record.id, self._record.host
+        node = panel.nodes.of(host)
 
         def granted(waiver: Waiver) -> None:
             panel.tell(say("Waived {what} for {time}.", what=waiver.label, time=_length(seconds)), "ok")
 
         def draft_again() -> None:
-            panel.requests.read(lambda: node.offers(call_id), self._show_offers)
+            panel.requests.read(lambda: node.offers(call_id), self._show_offers, host)
 
         return panel.requests.change(
-            lambda: node.grant(call_id, shown.scope, seconds, shown, reach), granted, draft_again
+            lambda: node.grant(call_id, shown.scope, seconds, shown, reach), granted, draft_again, host
         )
 
     def _show_offers(self, offers: Offers) -> None:
@@ -130,10 +133,12 @@ class Waive(Show):
             self.panel.restart_quiet()
 
     def _save(self, rule: Rule) -> Request:
-        panel, node = self.panel, self.panel.node
+        panel, host = self.panel, self._record.host
+        node = panel.nodes.of(host)
         return panel.requests.change(
             lambda: node.pass_always(self._record.id, rule),
-            lambda file: panel.tell(say("Saved a rule in {file}.", file=file), "ok"),
+            lambda file: panel.tell(say("Saved a rule in {file}.", file=on_host(host, file)), "ok"),
+            host=host,
         )
 
 

@@ -4,33 +4,66 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import _, say
-from sofagent_tui.core.files.watch import Poll
-from sofagent_tui.core.node.values import SOFAGENT, GateStatus, Inbox, Record
-from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.node.values import SOFAGENT, GateStatus, Inbox, Record, key_of, on_host
 from sofagent_tui.tui.live import if_different
 from sofagent_tui.widgets.text import Span
 
 if TYPE_CHECKING:
-    from sofagent_tui.core.node.interface import Node
     from sofagent_tui.tui.app import Panel
+    from sofagent_tui.tui.nodes import ByHost
+
+_inboxes: dict[Panel, Inboxes] = {}
 
 
-@dataclass(frozen=True)
-class _InboxOf:
-    """Makes the poll of a node's inbox. It is equal for one node, so that all who show it share one poll."""
+class Inboxes:
+    """The inboxes of all machines as one. Its `runs` go by `key_of`; `halted_by` is this machine's."""
 
-    node: Node
+    def __init__(self, panel: Panel) -> None:
+        self.merged: Inbox | None = None
+        self.halted_hosts: dict[str, str] = {}
+        """Who has halted each."""
+        self.heard_from: set[str | None] = set()
+        self._nodes, node = panel.nodes, panel.node
+        self._listeners: list[Callable[[Inbox], None]] = []
+        here = if_different(lambda: node.inbox(tidy=True))
+        panel.nodes.gather(lambda node: node.inbox(tidy=True), self._merge, here, gap=0.02, tick=1.5)
 
-    def __call__(self, _services: Services) -> Poll[Inbox]:
-        return if_different(lambda: self.node.inbox(tidy=True))
+    def listen(self, show: Callable[[Inbox], None]) -> None:
+        self._listeners.append(show)
+        if self.merged:
+            show(self.merged)
+
+    def _merge(self, found: ByHost[Inbox]) -> None:
+        parked = [record for inbox in found.values() for record in inbox.parked]
+        self.merged = Inbox(
+            sorted(parked, key=lambda record: record.asked_at - self._nodes.ahead(record.host)),
+            [record for inbox in found.values() for record in inbox.to_resume],
+            {key_of(run): run for inbox in found.values() for run in inbox.runs.values()},
+            [
+                problem._replace(file=on_host(host, problem.file))
+                for host, inbox in found.items()
+                for problem in inbox.problems
+            ],
+            found[None].halted_by if None in found else None,
+        )
+        self.halted_hosts = {host: each.halted_by for host, each in found.items() if host and each.halted_by}
+        self.heard_from = set(found)
+        for show in list(self._listeners):
+            show(self.merged)
+
+
+def inboxes_of(panel: Panel) -> Inboxes:
+    if panel not in _inboxes:
+        _inboxes[panel] = Inboxes(panel)
+        panel.held.callback(_inboxes.pop, panel)
+    return _inboxes[panel]
 
 
 def share_inbox(panel: Panel, show: Callable[[Inbox], None]) -> None:
-    panel.live.share(_InboxOf(panel.node), show, gap=0.05, tick=1.5)
+    inboxes_of(panel).listen(show)
 
 
 def _announcement(new: list[Record]) -> str:
@@ -41,26 +74,27 @@ def _announcement(new: list[Record]) -> str:
     return _(
         "{vendor} waits in {project}: {call}",
         vendor=call.vendor,
-        project=project,
+        project=on_host(new[0].host, project),
         call=f"{call.tool} {new[0].summary}",
     )
 
 
 def start(panel: Panel) -> None:
-    known: set[tuple[str, float]] | None = None
+    known: set[tuple[str, float]] = set()
+    heard_from: set[str | None] = set()
     halted, setup = False, Span("")
 
     def show_status() -> None:
         panel.set_status("gate", Span(say("HALTED"), "bad bold reverse") if halted else setup)
 
     def inbox_changed(inbox: Inbox) -> None:
-        nonlocal known, halted
-        parked = {(record.id, record.asked_at) for record in inbox.parked}
+        nonlocal known, heard_from, halted
+        parked = {(key_of(record), record.asked_at) for record in inbox.parked}
         # A loop run that was waiting in the project which has just come into view is no news.
         fresh = (r for r in inbox.parked if r.call.vendor != SOFAGENT or r.asked_at > panel.desks.switched_at)
-        if new := [r for r in fresh if known is not None and (r.id, r.asked_at) not in known]:
+        if new := [r for r in fresh if r.host in heard_from and (key_of(r), r.asked_at) not in known]:
             panel.alert(_announcement(new))
-        known, halted = parked, inbox.halted_by is not None
+        known, heard_from, halted = parked, inboxes_of(panel).heard_from, inbox.halted_by is not None
         panel.set_badge("approvals", Span(f"●{len(parked)}", "warn bold") if parked else "")
         show_status()
 

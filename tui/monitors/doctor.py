@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.doctor.result import TROUBLE, Result
+from sofagent_tui.core.doctor.result import TROUBLE, Check, Result
 from sofagent_tui.widgets.text import Span
 
 if TYPE_CHECKING:
     from sofagent_tui.core.doctor.runner import Runner
+    from sofagent_tui.core.env.hosts import Host
     from sofagent_tui.tui.app import Panel
 
 Show = Callable[[list[Result]], None]
@@ -30,6 +32,8 @@ class Rounds:
         self._begun = self._due = self._daemons_changed = False
         # A look at every stamp is too dear for the usual pace. File events bring most changes sooner.
         self._follower = panel.desk.live.follow(self._poll, self._spread, gap=4, tick=50)
+        self._nodes = panel.nodes
+        self._hosts: list[Host] = []
 
     @property
     def checking(self) -> bool:
@@ -66,6 +70,9 @@ class Rounds:
         from sofagent_tui.tui.panes.doctor.checks import checks
 
         runner = self._runner = self._runner or Runner(self._services, checks())
+        if self._hosts != (hosts := [remote.host for remote in self._nodes.remotes.values()]):
+            self._hosts, self._due = hosts, True
+            runner.replace("host.", self._host_checks())
         if self._due or not runner.busy:
             self._due = False
             if (asked := self._asked) != self._taken:
@@ -82,6 +89,13 @@ class Rounds:
         news = runner.results, self._answered if runner.busy else self._taken
         changed, self._delivered = news != self._delivered, news
         return news if changed else None
+
+    def _host_checks(self) -> list[Check]:
+        """They go by the panel's own links, and make none."""
+        from sofagent_tui.core.doctor.hosts import check_of
+
+        remotes = self._nodes.remotes.values()
+        return [check_of(remote.host, partial(getattr, remote, "state")) for remote in remotes]
 
     def _spread(self, news: _News) -> None:
         self.results, self._answered = news

@@ -63,6 +63,11 @@ class Pane(Host):
         """What could not be read."""
         return ()
 
+    @property
+    def selected_host(self) -> str | None:
+        """The host of what is selected, if that is not on this machine."""
+        return None
+
     def caption(self, records: View, name: Line, empty: Line) -> None:
         """Titles a list, with the filter and the count of problems, and sets what it says when empty."""
         count = say("{n:,} {n:problem|problems}", n=len(self.problems)) if self.problems else ""

@@ -67,6 +67,20 @@ def catalog() -> dict[str, str]:
     return entries
 
 
+def known_phrase(template: object, values: Mapping[str, object]) -> Phrase | None:
+    """The phrase that another machine names, if the template is one of ours and the values fit it.
+
+    A template is code for `str.format`, so no other is ever filled in.
+    """
+    if not isinstance(template, str) or template not in catalog():
+        return None
+    try:
+        _fill(catalog()[template], values)
+        return say(template, **values)
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
 def language() -> str:
     return _language
 

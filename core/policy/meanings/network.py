@@ -18,7 +18,7 @@ from sofagent_tui.core.policy.meanings.meaning import (
 )
 from sofagent_tui.core.policy.options import Arguments, each_as
 
-_SSH_OPTIONS = "* -BbcDEeFIiJLlmOoPpQRSWw="
+SSH_OPTIONS = "* -BbcDEeFIiJLlmOoPpQRSWw="
 _COPY_OPTIONS = {
     "scp": "* -cDFiJloPSX=",
     "rsync": "* -efBMT= --rsh= --exclude= --include= --filter= --exclude-from= --include-from= --files-from="
@@ -30,11 +30,11 @@ _USES_KEYS = doing("secret", say("makes, loads or uses a key"))
 
 
 def _ssh(invocation: Invocation) -> Meaning:
-    arguments = Arguments(invocation.words, _SSH_OPTIONS, until_operand=True)
+    arguments = Arguments(invocation.words, SSH_OPTIONS, until_operand=True)
     if not arguments.operands or arguments.has("-G", "-V", "-Q"):
         return Meaning(("read",))
     host = domains([host_of(arguments.operands[0])])
-    command = " ".join(Arguments(arguments.operands[1:], _SSH_OPTIONS, until_operand=True).operands)
+    command = " ".join(Arguments(arguments.operands[1:], SSH_OPTIONS, until_operand=True).operands)
     if command:
         does = say(
             "runs `{command}` on {host}", command=listed([" ".join(command.split())]), host=listed(host)
@@ -66,7 +66,7 @@ def _copy(invocation: Invocation) -> Meaning:
 
 
 def _login(invocation: Invocation) -> Meaning:
-    hosts = domains([host_of(word) for word in Arguments(invocation.words, _SSH_OPTIONS).operands[:1]])
+    hosts = domains([host_of(word) for word in Arguments(invocation.words, SSH_OPTIONS).operands[:1]])
     return Meaning(("publish",), say("logs in to {host}", host=listed(hosts)), domains=hosts)
 
 

@@ -68,6 +68,8 @@ class PartCollector(Collected):
             return self._own_command(run, given)
         if program in SHELLS and self._shell(run):
             return
+        if any(NAME in word for word in words):
+            self._own_command_elsewhere(run, program)
         use = self._use(run)
         run.only_reads = not use.park_reason
         if run.prefix and not use.park_reason:
@@ -218,6 +220,14 @@ class PartCollector(Collected):
         )
         if command == "mcp" and (server := given[given.index("--") + 1 :] if "--" in given else []):
             self.command(server, run.folder, "", [])
+
+    def _own_command_elsewhere(self, run: Unwrapped, program: str) -> None:
+        """What an agent may not run of ours here, it may not run on another host either."""
+        from sofagent_tui.core.policy.shell.carriers import carried_line
+
+        if line := carried_line(program, [*map(unmarked, run.words[1:])]):
+            inside = self._run_inside(line, run.folder, False)
+            self.parts += [Part(refusal=part.refusal) for part in inside if part.refusal]
 
     def _shell(self, run: Unwrapped) -> bool:
         """Follows the line that a shell is given. Returns whether that is all that the command does."""

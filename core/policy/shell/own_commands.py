@@ -13,7 +13,7 @@ from sofagent_tui.core.policy.marks import is_known
 from sofagent_tui.core.policy.options import Arguments
 from sofagent_tui.core.policy.parts import MAX_PATH
 
-_SHARED = "* --repo= --data= --store= --settings= --lang= --pane= --theme= --reason= --text= --task="
+_SHARED = "* --repo= --data= --store= --settings= --lang= --host= --pane= --theme= --reason= --text= --task="
 HARMLESS = {
     "calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp",
     "think list", "think brief", "hub list", "hub check", "hub status", "rules", "rules list",
@@ -60,6 +60,8 @@ def refusal(words: list[str]) -> str | None:
     arguments, command = Arguments(words, _SHARED), our_command(words)
     if arguments.has("-h", "--help") and command != "hook" or not command and arguments.has("--version"):
         return None
+    if arguments.has("--host", "--all-hosts"):
+        return say("only the operator may reach other hosts with {command}", command=NAME)
     if not command:
         return say("an agent may not open the operator's panel")
     if not is_known(command) or command in _WITH_DRY_RUN and arguments.has("--dry-run"):

@@ -5,12 +5,22 @@ from __future__ import annotations
 import json
 import shlex
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.safetext import visible
 from sofagent_tui.core.files.jsonfile import parse_object
-from sofagent_tui.core.node.values import Answered, Decision, LoopRun, Record, Rule, state_word
+from sofagent_tui.core.node.values import (
+    Answered,
+    Decision,
+    LoopRun,
+    Record,
+    Rule,
+    key_of,
+    on_host,
+    state_word,
+)
 from sofagent_tui.tui.dialogs.common import Ask, Confirm
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES
 from sofagent_tui.tui.requests import Request
@@ -18,35 +28,43 @@ from sofagent_tui.widgets.blocks import Block, Cut, fields
 from sofagent_tui.widgets.text import Line, Span, joined
 
 if TYPE_CHECKING:
+    from sofagent_tui.core.node.interface import Node
     from sofagent_tui.tui.app import Panel
+
+T = TypeVar("T")
 
 
 def brief(record: Record) -> Line:
-    return joined(
-        (Span(record.call.vendor, "dim"), Span(record.call.tool, "accent"), record.summary[:120]), " "
-    )
+    agent = Span(on_host(record.host, record.call.vendor), "dim")
+    return joined((agent, Span(record.call.tool, "accent"), record.summary[:120]), " ")
 
 
 class Answers:
-    """Asks the operator for each kind of answer, and sends it to the node."""
+    """Asks the operator for each kind of answer, and sends it to the node of the call's host."""
 
     def __init__(self, panel: Panel, answered: Callable[[Record], None]) -> None:
-        self._panel, self._node, self._answered = panel, panel.node, answered
+        self._panel, self._answered = panel, answered
         self._sent: dict[str, Request] = {}
 
     def under_way(self, record: Record) -> bool:
         """Whether an answer to this call has been sent, and is not recorded yet."""
-        self._sent = {call_id: request for call_id, request in self._sent.items() if request.pending}
-        return record.id in self._sent
+        self._sent = {key: request for key, request in self._sent.items() if request.pending}
+        return key_of(record) in self._sent
+
+    def _send(self, record: Record, change: Callable[[Node], T], done: Callable[[T], None]) -> Request:
+        node = self._panel.nodes.of(record.host)
+        request = self._panel.requests.change(lambda: change(node), done, host=record.host)
+        self._sent[key_of(record)] = request
+        return request
 
     def give(
         self, record: Record, decision: Decision, note: str = "", edited: dict[str, Any] | None = None
     ) -> Request:
-        self._sent[record.id] = self._panel.requests.change(
-            lambda: self._node.answer(record.id, decision, note.strip() or None, edited, record.asked_at),
+        return self._send(
+            record,
+            lambda node: node.answer(record.id, decision, note.strip() or None, edited, record.asked_at),
             self._report,
         )
-        return self._sent[record.id]
 
     def _report(self, answered: Answered) -> None:
         done, run = answered
@@ -70,7 +88,7 @@ class Answers:
 
         def deny(note: str) -> Request:
             ids = [record.id for record in calls]
-            return self._panel.requests.change(lambda: self._node.deny_all(ids, note.strip() or None), report)
+            return self._send(calls[0], lambda node: node.deny_all(ids, note.strip() or None), report)
 
         self._ask_reason(say("Deny {n} {n:call|calls} of this agent?", n=len(calls)), calls, deny)
 
@@ -82,14 +100,11 @@ class Answers:
 
     def save_rule(self, record: Record, rule: Rule) -> None:
         def save() -> Request:
-            self._sent[record.id] = self._panel.requests.change(
-                lambda: self._node.pass_always(record.id, rule), saved
-            )
-            return self._sent[record.id]
+            return self._send(record, lambda node: node.pass_always(record.id, rule), saved)
 
         def saved(file: str) -> None:
             self._answered(record)
-            self._panel.tell(say("Saved a rule in {file}.", file=file), "ok")
+            self._panel.tell(say("Saved a rule in {file}.", file=on_host(record.host, file)), "ok")
 
         words: list[Block] = [Cut(brief(record)), "", Span(rule.sentence, "warn")]
         self._panel.open(Confirm(say("Save a rule, and approve this call?"), words, say("save"), save))
@@ -108,26 +123,28 @@ class Answers:
             "".join(c if visible(c) == c else json.dumps(c)[1:-1] for c in line) for line in lines
         )
         above = [Span(say("The edit is judged again, and runs in place of what the agent sent."), "dim")]
-        title = joined((say("Edit and approve"), record.call.tool))
+        title = joined((say("Edit and approve"), record.call.tool, record.host or ""))
         self._panel.open(Edit(title, text, approve, verb=say("approve"), above=above, suffix=".json"))
 
     def resume(self, run: LoopRun) -> None:
-        self._panel.requests.read(self._node.resume_command, lambda argv: self._confirm_resume(run, argv))
+        node = self._panel.nodes.of(run.host)
+        self._panel.requests.read(node.resume_command, partial(self._confirm_resume, node, run), run.host)
 
-    def _confirm_resume(self, run: LoopRun, argv: list[str]) -> None:
+    def _confirm_resume(self, node: Node, run: LoopRun, argv: list[str]) -> None:
         def finished(after: LoopRun) -> None:
             self._panel.tell(say("The run is {status} in sofagent.", status=after.status), "ok")
 
         def start() -> None:
             self._panel.tell(say("Resuming the run…"))
-            self._panel.work(lambda: self._node.resume_run(run.id, run.asked_at), finished)
+            self._panel.work(lambda: node.resume_run(run.id, run.asked_at), finished)
 
         places = self._panel.services.places
         words: list[Block] = [say("The answer takes effect only when sofagent resumes the run.")]
         if run.rejected:
             words.append(say("A rejected round is run again, with model calls and edits in this folder."))
         command = shlex.join(argv)
-        words += ["", *fields((say("Command"), command), (say("Folder"), places.short(places.repo)))]
+        where = (say("Host"), run.host) if run.host else (say("Folder"), places.short(places.repo))
+        words += ["", *fields((say("Command"), command), where)]
         self._panel.open(Confirm(say("Resume the run now?"), words, say("resume run"), start))
 
     def _ask_reason(self, title: str, calls: list[Record], deny: Callable[[str], Request]) -> None:

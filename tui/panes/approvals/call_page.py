@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.node.values import Habit, Record, Teachable, Waiver
+from sofagent_tui.core.node.values import CallContext, Habit, Record, Teachable, Waiver, key_of
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.panes.approvals.detail import Shown, show_call, waiver_blocks
 from sofagent_tui.widgets.page import Layout, lay_out
@@ -21,6 +21,8 @@ class CallPage(ProofPage):
 
     _selected: Record | None = None
     _shown: Record | None = None
+    _stale = False
+    """Its host is down, so it is shown without what only the host knows, and afresh when that is back."""
     teachable: Teachable | None = None
     habit: Habit | None = None
     """What can be taught or saved for the call on screen."""
@@ -32,27 +34,28 @@ class CallPage(ProofPage):
         """Shows a waiver, or nothing."""
         self._selected = self._shown = self.prepared = self.teachable = self.habit = None
         self.retitle(say("Waiver") if waiver else "")
-        self.present([], waiver_blocks(services, waiver) if waiver else [], waiver and waiver.id)
+        self.present([], waiver_blocks(services, waiver) if waiver else [], waiver and key_of(waiver))
 
     def load(self, panel: Panel, record: Record) -> None:
         """Starts to show a call."""
-        if record == self._selected:
+        stale = panel.nodes.stale(record.host)
+        if (record, stale) == (self._selected, self._stale):
             return
-        if self._shown is None or self._shown.id != record.id:
+        if self._shown is None or key_of(self._shown) != key_of(record) or self._stale:
             self.show_waiver(panel.services, None)
-        self._selected = record
-        node, width = panel.node, self.size.width
+        self._selected, self._stale, width = record, stale, self.size.width
+        node = None if stale else panel.nodes.of(record.host)
 
         def prepare() -> tuple[Shown, Layout | None, Teachable | None]:
-            context = node.context(record.id)
+            context = node.context(record.id) if node else CallContext([], {})
             shown = show_call(panel.services, record, context)
             return shown, lay_out(shown.call + shown.background, width) if width else None, context.teachable
 
         def arrived(prepared: tuple[Shown, Layout | None, Teachable | None]) -> None:
-            if record == self._selected:
+            if (record, stale) == (self._selected, self._stale):
                 shown, layout, self.teachable = prepared
                 self._show(record, shown, layout)
-                if record.state == "parked" and record.seq:
+                if node and record.state == "parked" and record.seq:
                     # It goes through a week's approvals, so it holds back neither the call nor a key.
                     panel.work(lambda: node.habit(record.id), lambda habit: offer(shown, habit), wake=False)
 
@@ -69,7 +72,7 @@ class CallPage(ProofPage):
                     record, shown._replace(background=[*shown.background, "", Span(hint, "accent")]), None
                 )
 
-        panel.requests.read(prepare, arrived)
+        panel.requests.read(prepare, arrived, record.host)
 
     def reload(self, panel: Panel) -> None:
         """Shows the call afresh, after a change of the settings."""
@@ -82,4 +85,4 @@ class CallPage(ProofPage):
         title, call, background = shown
         parts = (call, background) if record.state in ("parked", "expired") else ([], call + background)
         self.retitle(title)
-        self.present(*parts, (record.id, record.fingerprint))
+        self.present(*parts, (key_of(record), record.fingerprint, self._stale))

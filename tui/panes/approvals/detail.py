@@ -16,6 +16,7 @@ from sofagent_tui.core.node.values import (
     CallContext,
     Record,
     Waiver,
+    on_host,
     outcome_word,
     state_word,
 )
@@ -49,7 +50,8 @@ class Shown(NamedTuple):
 def show_call(services: Services, record: Record, context: CallContext) -> Shown:
     """Sets a call out as text. That is slow for a large one, so it is not for the key thread."""
     call, effects = record.call, effects_of(record.call)
-    title = joined((call.tool, call.vendor, services.places.short(call.cwd)))
+    folder = _folder(services, record.host, call.cwd)
+    title = joined((call.tool, call.vendor, folder))
     is_run = (call.vendor, call.tool) == (SOFAGENT, "loop")
     body, rest = _run_body(call.input) if is_run else _body(context, call, effects)
     if record.edited is not None:
@@ -66,7 +68,7 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
         ),
         (say("Agent says"), effects.purpose or None),
         (say("Agent"), agent),
-        (say("Folder"), [services.places.short(call.cwd)]),
+        (say("Folder"), [folder]),
         *_decision(record),
     ]
     recent = enumerate(map(_earlier, context.earlier))
@@ -75,6 +77,10 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
     count = len(whole) - len(fields(*after))
     required = [*_warnings(record), *body, *([""] if body else []), *whole[:count]]
     return Shown(title, required, whole[count:] + (_run_reports(call.input) if is_run else []))
+
+
+def _folder(services: Services, host: str | None, path: str) -> str:
+    return on_host(host, path) if host else services.places.short(path)
 
 
 def effect_span(effect: Effect) -> Span:
@@ -210,7 +216,7 @@ def waiver_blocks(services: Services, waiver: Waiver) -> list[Block]:
     facts = fields(
         (say("Agent"), say("any agent") if waiver.any_agent else waiver.vendor),
         (say("Tool"), waiver.tool),
-        (say("Workspace"), services.places.short(waiver.workspace)),
+        (say("Workspace"), _folder(services, waiver.host, waiver.workspace)),
         (say("Ends"), full_time(waiver.expires_at)),
         (say("Used"), say("{n} {n:use|uses}", n=waiver.uses)),
         (say("Id"), waiver.id),

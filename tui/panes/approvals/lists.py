@@ -8,17 +8,18 @@ from collections.abc import Callable, Sequence
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import MINUTE, short_time, span
-from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, state_word
-from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, key_of, state_word
+from sofagent_tui.tui.nodes import Nodes
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES, gravest_effect
 from sofagent_tui.widgets.records import Column, RecordList
-from sofagent_tui.widgets.text import Line, Span
+from sofagent_tui.widgets.text import Line, Span, joined
 
 GRACE = 1.0
+_AGENT = Column(most=18)
 
 
-def _id(item: Record | Waiver) -> str:
-    return item.id
+def _agent(host: str | None, vendor: str) -> Line:
+    return joined((Span(host, "bold") if host else "", Span(vendor, "dim")), " ")
 
 
 def _tool_and_summary(record: Record) -> tuple[str, str]:
@@ -35,15 +36,15 @@ class QueueList(RecordList[Record]):
 
     def __init__(
         self,
-        services: Services,
+        nodes: Nodes,
         on_select: Callable[[Record | None], None],
         look_up: Callable[[Record], None],
     ) -> None:
         """`look_up` finds out what became of a call that has left, and passes that to `learn_fate`."""
         self._look_up = look_up
-        columns = Column(most=10), Column(most=16), Column(), Column(most=7), Column(most=18, right=True)
-        super().__init__("", columns, self.cells, _id, on_select=on_select, id="queue")
-        self._services = services
+        columns = _AGENT, Column(most=16), Column(), Column(most=7), Column(most=18, right=True)
+        super().__init__("", columns, self.cells, key_of, on_select=on_select, id="queue")
+        self._machines = nodes
         self._answered: deque[tuple[str, float]] = deque(maxlen=500)
         self.departed: Record | None = None
         self._yields_at: float | None = None
@@ -52,22 +53,25 @@ class QueueList(RecordList[Record]):
 
     def answered_here(self, record: Record) -> None:
         """Drops a call at once, even if a look at the store that began earlier still has it as parked."""
-        self._answered.append((record.id, record.asked_at))
-        if self.departed and self.departed.id == record.id:
+        self._answered.append((key_of(record), record.asked_at))
+        if self.departed and key_of(self.departed) == key_of(record):
             self.departed = None
 
     def update(self, found: Inbox, wanted: Callable[[Record], bool]) -> None:
-        queue = [r for r in found.parked if (r.id, r.asked_at) not in self._answered] + found.to_resume
+        queue = [r for r in found.parked if (key_of(r), r.asked_at) not in self._answered] + found.to_resume
         selected, now = self.selected, time.monotonic()
-        if selected is None or any(record.id == selected.id for record in queue):
+        if selected is None or any(key_of(record) == key_of(selected) for record in queue):
             self.departed = None
-        elif self.departed is None or self.departed.id != selected.id:
+        elif self.departed is None or key_of(self.departed) != key_of(selected):
             # Once the queue has been seen to be empty, the next call to come is nobody's neighbour.
             self.departed, self._yields_at = self._keep(selected), None if queue else now + GRACE
         elif queue and self._grace_is_over:
             self.departed = None
-        listed = sorted([*queue, *filter(None, [self.departed])], key=lambda r: (r.asked_at, r.seq, r.id))
+        listed = sorted([*queue, *filter(None, [self.departed])], key=self._place)
         self.show([record for record in listed if wanted(record)])
+
+    def _place(self, record: Record) -> tuple[float, int, str]:
+        return record.asked_at - self._machines.ahead(record.host), record.seq, record.id
 
     @property
     def yielding(self) -> bool:
@@ -79,22 +83,25 @@ class QueueList(RecordList[Record]):
         return self._yields_at is not None and time.monotonic() >= self._yields_at
 
     def _keep(self, record: Record) -> Record | None:
-        if (record.id, record.asked_at) in self._answered:
+        if (key_of(record), record.asked_at) in self._answered:
             return None
         self._look_up(record)
         return record
 
     def learn_fate(self, record: Record) -> None:
         """Marks the departed call with what became of it."""
-        if record.state == "waived" and record.id == self.waiving:
+        if record.state == "waived" and key_of(record) == self.waiving:
             self.answered_here(record)
-        elif self.departed and self.departed.id == record.id:
+        elif self.departed and key_of(self.departed) == key_of(record):
             self.departed = record
 
     def cells(self, record: Record) -> Sequence[Line]:
-        now, tone = self._services.clock(), "" if record.state == "parked" else "dim"
+        now, stale = self._machines.now(record.host), self._machines.stale(record.host)
+        tone = "" if record.state == "parked" and not stale else "dim"
         if record.state != "parked":
             last = Span(state_word(record.state), STATE_TONES[record.state])
+        elif stale:
+            last = Span(say("stale link"), "bad")
         elif record.deadline is None:
             last = Span(
                 say("read-only") if ELSEWHERE in record.flags else short_time(record.asked_at, now), "dim"
@@ -104,7 +111,7 @@ class QueueList(RecordList[Record]):
             last = Span(say("{time} left", time=span(left)), "warn" if left < MINUTE else "dim")
         tool, summary = _tool_and_summary(record)
         return (
-            Span(record.call.vendor, "dim"),
+            _agent(record.host, record.call.vendor),
             Span(tool, tone or "accent"),
             Span(summary, tone),
             gravest_effect(record),
@@ -113,27 +120,34 @@ class QueueList(RecordList[Record]):
 
 
 class HistoryList(RecordList[Record]):
-    def __init__(self, services: Services, on_select: Callable[[Record | None], None]) -> None:
-        columns = [Column(most=11, right=True), *(Column(most=most) for most in (9, 8, 8, 10)), Column()]
-        super().__init__("", columns, self.cells, _id, on_select=on_select, id="history")
-        self._services = services
+    def __init__(self, nodes: Nodes, on_select: Callable[[Record | None], None]) -> None:
+        columns = [
+            Column(most=11, right=True),
+            Column(most=9),
+            Column(most=8),
+            _AGENT,
+            Column(most=10),
+            Column(),
+        ]
+        super().__init__("", columns, self.cells, key_of, on_select=on_select, id="history")
+        self._machines = nodes
 
     def cells(self, record: Record) -> Sequence[Line]:
         tool, summary = _tool_and_summary(record)
         return (
-            Span(short_time(record.asked_at, self._services.clock()), "dim"),
+            Span(short_time(record.asked_at, self._machines.now(record.host)), "dim"),
             Span(state_word(record.state), STATE_TONES[record.state]),
             Span(record.decided_by or "", "dim"),
-            Span(record.call.vendor, "dim"),
+            _agent(record.host, record.call.vendor),
             Span(tool, "accent"),
             summary,
         )
 
 
 class WaiverList(RecordList[Waiver]):
-    def __init__(self, services: Services, on_select: Callable[[Waiver | None], None]) -> None:
+    def __init__(self, nodes: Nodes, on_select: Callable[[Waiver | None], None]) -> None:
         columns = (
-            Column(most=10),
+            _AGENT,
             Column(most=16),
             Column(),
             Column(most=10, right=True),
@@ -141,25 +155,25 @@ class WaiverList(RecordList[Waiver]):
         )
         empty = say("None in force.")
         super().__init__(
-            say("Waivers"), columns, self.cells, _id, empty=empty, on_select=on_select, id="waivers"
+            say("Waivers"), columns, self.cells, key_of, empty=empty, on_select=on_select, id="waivers"
         )
-        self._services = services
+        self._machines = nodes
         self.can_focus = False
         self.add_class("-none")
 
     def update(self, waivers: Sequence[Waiver]) -> None:
-        in_force = [waiver for waiver in waivers if waiver.expires_at > self._services.clock()]
+        in_force = [waiver for waiver in waivers if waiver.expires_at > self._machines.now(waiver.host)]
         self.can_focus = bool(in_force)
         self.set_class(not in_force, "-none")
         self.show(in_force)
 
     def cells(self, waiver: Waiver) -> Sequence[Line]:
         uses = Span(say("{n} {n:use|uses}", n=waiver.uses), "dim")
-        left = Span(say("{time} left", time=span(waiver.expires_at - self._services.clock())), "dim")
+        left = Span(say("{time} left", time=span(waiver.expires_at - self._machines.now(waiver.host))), "dim")
         return (
-            Span("*" if waiver.any_agent else waiver.vendor, "dim"),
+            _agent(waiver.host, "*" if waiver.any_agent else waiver.vendor),
             Span(waiver.tool, "accent"),
             waiver.label,
             uses,
-            left,
+            Span(say("stale link"), "bad") if self._machines.stale(waiver.host) else left,
         )

@@ -11,10 +11,11 @@ from textual.widget import Widget
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.files.watch import when_changed
-from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, same_agent, too_late
+from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, key_of, same_agent, too_late
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.monitors.calls import share_inbox
+from sofagent_tui.tui.nodes import ByHost
 from sofagent_tui.tui.panes.approvals.answers import Answers, brief
 from sofagent_tui.tui.panes.approvals.call_page import CallPage
 from sofagent_tui.tui.panes.approvals.detail import time_left
@@ -24,9 +25,10 @@ from sofagent_tui.tui.requests import waiting_words
 from sofagent_tui.widgets.records import RecordList
 from sofagent_tui.widgets.text import Span, joined
 
-HISTORY_ROWS = 1000
+HISTORY_ROWS, HOST_HISTORY_ROWS = 1000, 100
 ARMED_SECONDS = 15
 _ON_A_CALL = ("approve", "deny", "waive", "edit", "deny_all")
+_CHANGING = (*_ON_A_CALL, "confirm", "save_rule", "teach", "revoke", "resume", "abort")
 _APPROVING = ("approve", "confirm", "waive", "edit", "save_rule")
 
 
@@ -47,9 +49,10 @@ class ApprovalsPane(Pane):
         self.add_class("-queue")
         self.inbox = Inbox([], [], {}, [], None)
         self.page = CallPage("", classes="detail")
-        self.queue = QueueList(services, self._moved, self._look_up)
-        self.history = HistoryList(services, self._moved)
-        self.waivers = WaiverList(services, self._moved)
+        self._machines = self.panel.nodes
+        self.queue = QueueList(self._machines, self._moved, self._look_up)
+        self.history = HistoryList(self._machines, self._moved)
+        self.waivers = WaiverList(self._machines, self._moved)
         self._armed: tuple[Record, float] | None = None
         self._denied: Record | None = None
         self._wanted: Hashable = None
@@ -65,9 +68,14 @@ class ApprovalsPane(Pane):
         self._answers = Answers(self.panel, self._answered)
         self._ticker = self.set_interval(1, self._tick)
         share_inbox(self.panel, self._inbox_changed)
-        self.follow(when_changed(self._node.revision, self._node.waivers), self._show_waivers)
+        self._machines.on_states(self._hosts_changed)
+        waivers = when_changed(self._node.revision, self._node.waivers)
+        self._machines.gather(
+            lambda node: node.waivers(), self._waivers_changed, waivers, unseen=self.unseen
+        )
+        self._histories = self._machines.gather(None, self._show_history, gap=2)
         history = when_changed(self._history_stamp, self._read_history)
-        self._history_follower = self.follow(history, self._show_history, gap=0.5)
+        self._history_follower = self.follow(history, self._histories.here, gap=0.5)
 
     # Showing
 
@@ -88,6 +96,11 @@ class ApprovalsPane(Pane):
     def problems(self) -> Sequence[Problem]:
         return self.inbox.problems
 
+    @property
+    def selected_host(self) -> str | None:
+        row = self._waiver or self.record
+        return row.host if row else None
+
     def _inbox_changed(self, found: Inbox) -> None:
         self.inbox = found
         self._show_queue()
@@ -97,7 +110,13 @@ class ApprovalsPane(Pane):
             self.queue.learn_fate(now or record._replace(state="abandoned"))
             self._show_queue()
 
-        self.panel.requests.read(lambda: self._node.call(record.id), learn)
+        if not self._machines.stale(record.host):
+            node = self._machines.of(record.host)
+            self.panel.requests.read(lambda: node.call(record.id), learn, record.host)
+
+    def _hosts_changed(self) -> None:
+        if (departed := self.queue.departed) and departed.state == "parked":
+            self._look_up(departed)
 
     def _show_queue(self) -> None:
         empty = say(
@@ -106,7 +125,7 @@ class ApprovalsPane(Pane):
         )
         self.caption(self.queue, say("Parked"), empty)
         self.queue.update(
-            self.inbox, lambda r: self.matches(r.call.vendor, r.call.tool, r.summary, r.call.cwd)
+            self.inbox, lambda r: self.matches(r.host, r.call.vendor, r.call.tool, r.summary, r.call.cwd)
         )
         if self._wanted and self.queue.select(self._wanted):
             self._wanted = None
@@ -117,12 +136,23 @@ class ApprovalsPane(Pane):
     def _read_history(self) -> list[Record]:
         if not self._in_history:
             return []
-        return self._node.history(self.filter, HISTORY_ROWS, not self._hide_passed)[::-1]
+        return self._node.history(self.filter, HISTORY_ROWS, not self._hide_passed)
 
-    def _show_history(self, found: list[Record]) -> None:
-        more = say("newest {n:,}; filter to search all", n=HISTORY_ROWS) if len(found) >= HISTORY_ROWS else ""
+    def _ask_for_history(self) -> None:
+        asked = self.filter, HOST_HISTORY_ROWS, not self._hide_passed
+        self._histories.ask((lambda node: node.history(*asked)) if self._in_history else None)
+        self._history_follower.wake()
+
+    def _show_history(self, parts: ByHost[list[Record]]) -> None:
+        found = [record for part in parts.values() for record in part]
+        found = sorted(found, key=lambda record: record.asked_at - self._machines.ahead(record.host))[::-1]
+        cut = any(len(part) >= (HOST_HISTORY_ROWS if host else HISTORY_ROWS) for host, part in parts.items())
+        more = say("newest {n:,}; filter to search all", n=len(found)) if cut else ""
         self.caption(self.history, joined((say("History"), more)), say("No call has reached the gate yet."))
         self.history.show(found)
+
+    def _waivers_changed(self, parts: ByHost[list[Waiver]]) -> None:
+        self._show_waivers([waiver for part in parts.values() for waiver in part])
 
     def _show_waivers(self, found: Sequence[Waiver]) -> None:
         self.waivers.update(found)
@@ -139,8 +169,12 @@ class ApprovalsPane(Pane):
         else:
             self.page.load(self.panel, record)
         (self._ticker.resume if self.queue.items or self.waivers.items else self._ticker.pause)()
-        self.page.remark(time_left(record, self.services.clock()))
-        if (departed := self.queue.departed) and (chosen := self.queue.selected) and chosen.id != departed.id:
+        self.page.remark(time_left(record, self._machines.now(self.selected_host)))
+        if (
+            (departed := self.queue.departed)
+            and (chosen := self.queue.selected)
+            and key_of(chosen) != key_of(departed)
+        ):
             self._show_queue()
 
     def _tick(self) -> None:
@@ -148,7 +182,7 @@ class ApprovalsPane(Pane):
         if self._armed and time.monotonic() - self._armed[1] > ARMED_SECONDS:
             self.do_disarm()
         times = [*map(self.queue.cells, self.queue.items), *map(self.waivers.cells, self.waivers.items)]
-        expired = any(waiver.expires_at <= self.services.clock() for waiver in self.waivers.items)
+        expired = any(each.expires_at <= self._machines.now(each.host) for each in self.waivers.items)
         if times != self._times or expired or self.queue.yielding:
             self._times = times
             self._show_waivers(self.waivers.items)
@@ -161,7 +195,7 @@ class ApprovalsPane(Pane):
 
     def filter_changed(self) -> None:
         self._show_queue()
-        self._history_follower.wake()
+        self._ask_for_history()
 
     def reveal(self, key: Hashable) -> None:
         self._wanted = key
@@ -173,7 +207,7 @@ class ApprovalsPane(Pane):
 
     def offers(self, verb: str) -> bool:
         record = self.record
-        run = self.inbox.runs.get(record.id) if record else None
+        run = self.inbox.runs.get(key_of(record)) if record else None
         return {
             **dict.fromkeys(("confirm", "disarm"), self._armed is not None),
             **dict.fromkeys(_ON_A_CALL, not self._waiver),
@@ -187,6 +221,8 @@ class ApprovalsPane(Pane):
         }.get(verb, super().offers(verb))
 
     def why_not(self, verb: str) -> str | None:
+        if verb in _CHANGING and (reason := self._machines.why_not(self.selected_host)):
+            return reason
         if verb not in (*_ON_A_CALL, "confirm", "save_rule"):
             return super().why_not(verb)
         if (record := self.record) is None:
@@ -261,7 +297,7 @@ class ApprovalsPane(Pane):
 
     def do_resume(self) -> None:
         if record := self.record:
-            run = self.inbox.runs[record.id]
+            run = self.inbox.runs[key_of(record)]
             if reason := run.why_not_resume:
                 return self.panel.tell(reason, "warn")
             self._answers.resume(run)
@@ -273,19 +309,22 @@ class ApprovalsPane(Pane):
 
             def offer(dialog: Waive) -> None:
                 # The drafts may have taken so long that the operator has moved on.
-                if self.panel.host is self and self.record and self.record.id == record.id:
-                    self.queue.waiving = record.id
+                if self.panel.host is self and self.record and key_of(self.record) == key_of(record):
+                    self.queue.waiving = key_of(record)
                     self.panel.open(dialog)
 
+            node = self._machines.of(record.host)
             self.panel.requests.read(
-                lambda: self._node.offers(record.id), lambda offers: offer(Waive(record, offers))
+                lambda: node.offers(record.id), lambda offers: offer(Waive(record, offers)), record.host
             )
 
     def do_teach(self) -> None:
         from sofagent_tui.tui.dialogs.teach import teach_dialog
 
         if what := self.page.teachable:
-            self.panel.open(teach_dialog(self.panel, what, lambda: self.page.reload(self.panel)))
+            self.panel.open(
+                teach_dialog(self.panel, what, self.selected_host, lambda: self.page.reload(self.panel))
+            )
 
     def do_save_rule(self) -> None:
         if (record := self.record) and (habit := self.page.habit):
@@ -293,11 +332,12 @@ class ApprovalsPane(Pane):
 
     def do_revoke(self) -> None:
         def revoked(ended: Waiver) -> None:
-            self._show_waivers([other for other in self.waivers.items if other.id != ended.id])
+            self._show_waivers([other for other in self.waivers.items if key_of(other) != key_of(ended)])
             self.panel.tell(say("Revoked the waiver on {what}.", what=ended.label), "ok")
 
         if waiver := self._waiver:
-            self.panel.requests.change(lambda: self._node.revoke(waiver.id), revoked)
+            node = self._machines.of(waiver.host)
+            self.panel.requests.change(lambda: node.revoke(waiver.id), revoked, host=waiver.host)
 
     @property
     def _lesson_from(self) -> Record | None:
@@ -319,9 +359,9 @@ class ApprovalsPane(Pane):
         self.set_class(self._in_history, "-history")
         self.app.stylesheet.update(self)
         self.give_focus(self._calls)
-        self._history_follower.wake()
+        self._ask_for_history()
         self._moved()
 
     def do_people(self) -> None:
         self._hide_passed = not self._hide_passed
-        self._history_follower.wake()
+        self._ask_for_history()

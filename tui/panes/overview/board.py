@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sofagent_tui.core.audit.reports.latest import latest_reports, reports_stamp
 from sofagent_tui.core.audit.reports.report import Report
@@ -18,7 +18,7 @@ from sofagent_tui.core.logs import today
 from sofagent_tui.core.logs.latest import Notice, feed_stamp, latest_notices, latest_promotions
 from sofagent_tui.core.node.figures import Agent, Calls
 from sofagent_tui.core.node.project_needs import Gathered, Gatherer
-from sofagent_tui.core.node.values import Inbox
+from sofagent_tui.core.node.values import Inbox, key_of, on_host
 from sofagent_tui.core.notify.daemon_changes import follow_daemons
 from sofagent_tui.core.sofagent.daemon import Daemon
 from sofagent_tui.core.store.services import Services
@@ -27,6 +27,9 @@ from sofagent_tui.tui.live import if_different
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.monitors.doctor import share_checks
 from sofagent_tui.tui.panes.base import Pane
+
+if TYPE_CHECKING:
+    from sofagent_tui.tui.panes.overview.hosts import HostsBoard
 
 TREND_DAYS = 30
 MOST_REPORTS = 2000
@@ -43,6 +46,8 @@ class Need(NamedTuple):
     detail: str = ""
     folder: str | None = None
     """The checkout to switch to first, if it is about one."""
+    host: str | None = None
+    """Set if `pane` is one of this host's own panel."""
 
 
 class Audits(NamedTuple):
@@ -80,6 +85,17 @@ class Board:
 
         panel = pane.panel
         self._node = node = panel.node
+        self.hosts: HostsBoard | None = None
+
+        def look_at_hosts() -> None:
+            if self.hosts is None and panel.nodes.states:
+                from sofagent_tui.tui.panes.overview.hosts import HostsBoard
+
+                self.hosts = HostsBoard(panel, changed)
+            changed()
+
+        panel.nodes.on_states(look_at_hosts)
+        look_at_hosts()
         share_inbox(panel, into("inbox"))
         polls: dict[str, Poll[object]] = {
             "agents": when_changed(self._agents_stamp, node.agents),
@@ -126,16 +142,25 @@ class Board:
         parts = self.agents, self.tasks, self.audits, self.notices, self.gathered
         return list(dict.fromkeys(problem for part in parts if part for problem in part[-1]))
 
+    def all_notices(self) -> list[Notice]:
+        """This machine's and the hosts', oldest first."""
+        here = self.notices[0] if self.notices else []
+        others = self.hosts.notices() if self.hosts else []
+        return sorted([*here, *others], key=lambda notice: notice.time or 0)[-NOTICES:] if others else here
+
     @property
     def complete(self) -> bool:
         """Whether an empty list of needs really means that there are none."""
         read = None not in (self.inbox, self.audits, self.memory, self.survey, self.gathered)
+        read = read and (self.hosts is None or self.hosts.complete)
         return read and self.checks is not None and not any(check.running for check in self.checks)
 
     @property
     def first_run(self) -> bool:
         """Whether no agent has been connected, and none has come by."""
-        return bool(self.survey and self.agents and not self.survey.connected and not self.agents[0])
+        return not self.hosts and bool(
+            self.survey and self.agents and not self.survey.connected and not self.agents[0]
+        )
 
     def needs(self) -> Iterator[Need]:
         """One row for each kind, so that a crowd of one cannot hide another."""
@@ -144,11 +169,12 @@ class Board:
                 yield Need("approvals", None, "bad", say("Halted by {who}.", who=inbox.halted_by))
             for oldest in inbox.parked[:1]:
                 what, call = say("{n:,} {n:call waits|calls wait}", n=len(inbox.parked)), oldest.call
-                yield Need(
-                    "approvals", oldest.id, "accent", what, f"{call.vendor} {call.tool} {oldest.summary}"
-                )
+                detail = f"{on_host(oldest.host, call.vendor)} {call.tool} {oldest.summary}"
+                yield Need("approvals", key_of(oldest), "accent", what, detail)
             for record in inbox.to_resume[:1]:
-                yield Need("approvals", record.id, "warn", say("A run is to be resumed"), record.summary)
+                yield Need("approvals", key_of(record), "warn", say("A run is to be resumed"), record.summary)
+        for host, pane, words, detail in self.hosts.troubles() if self.hosts else ():
+            yield Need(pane, None, "bad", words, detail, host=host)
         if self.first_run and self.survey and (vendors := self.survey.unconnected):
             yield Need("overview", None, "accent", say("Connect an agent"), ", ".join(map(title, vendors)))
         since = self.services.clock() - DAY
@@ -166,7 +192,8 @@ class Board:
         for folder, (last, *earlier) in by_folder.items():
             what = say("{n:,} {n:audit|audits} failed in 24 h", n=1 + len(earlier))
             yield Need("audit", last.id, "bad", what, " ".join((*last.fired, last.title)), folder=folder)
-        if broken := [check for check in self.checks or () if check.status == "fail"]:
+        # A host that is down has its own row.
+        if broken := [c for c in self.checks or () if c.status == "fail" and not c.id.startswith("host.")]:
             what = say("{n:,} {n:check fails|checks fail}", n=len(broken))
             first = say("{place}: {message}", place=broken[0].title, message=broken[0].message)
             yield Need("doctor", broken[0].id, "bad", what, first)

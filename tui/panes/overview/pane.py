@@ -44,7 +44,7 @@ class OverviewPane(Pane):
             say("Needs you"),
             need_columns,
             self._need_cells,
-            lambda need: (need.pane, need.tone, need.folder),
+            lambda need: (need.pane, need.tone, need.folder, bool(need.host)),
             empty=reading,
             ranked=True,
             id="needs",
@@ -107,7 +107,7 @@ class OverviewPane(Pane):
         if board.notices:
             self.notices.empty = say("Nothing matches the filter.") if self.filter else say("No notices yet.")
             self.notices.show(
-                [notice for notice in board.notices[0][::-1] if self.matches(local(notice.text))]
+                [notice for notice in board.all_notices()[::-1] if self.matches(local(notice.text))]
             )
         projects = project_blocks(board, self.panel.actions["app.projects"].key)
         self.page.show(
@@ -122,7 +122,8 @@ class OverviewPane(Pane):
         )
 
     def _need_cells(self, need: Need) -> Sequence[Line]:
-        key = self.panel.actions["overview.connect" if need.pane == "overview" else f"tab.{need.pane}"].key
+        action = "overview.connect" if need.pane == "overview" else f"tab.{need.pane}"
+        key = self.panel.actions["app.hosts" if need.host else action].key
         if project := self._project_of(need):
             key = ""  # A pane's key stays in the current project.
         detail = joined((Span(project, "accent"), need.detail))
@@ -142,6 +143,10 @@ class OverviewPane(Pane):
     def problems(self) -> Sequence[Problem]:
         return self.board.problems if self.board else ()
 
+    @property
+    def selected_host(self) -> str | None:
+        return self.needs.selected.host if self.needs.selected else None
+
     def filter_changed(self) -> None:
         self._show()
 
@@ -152,7 +157,11 @@ class OverviewPane(Pane):
     def do_go(self) -> None:
         focused, agent = self.app.focused, self.agents.selected
         need = self.needs.selected if focused is self.needs else None
-        if need and need.pane == "overview":
+        if need and need.host:
+            from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
+
+            open_hosts_dialog(self.panel, need.host, need.pane)
+        elif need and need.pane == "overview":
             self.panel.perform(self.panel.actions["overview.connect"])
         elif need and need.folder:
             self.panel.desks.visit(need.folder, lambda: self.panel.go(need.pane, need.key))

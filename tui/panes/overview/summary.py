@@ -64,7 +64,7 @@ def summary_blocks(board: Board, width: int, narrow: bool) -> list[Block]:
     if narrow and board.notices:
         now = board.services.clock()
         rows: list[Block] = [
-            Cut(joined(notice_cells(notice, now), " ")) for notice in board.notices[0][:-6:-1]
+            Cut(joined(notice_cells(notice, now), " ")) for notice in board.all_notices()[:-6:-1]
         ]
         blocks += ["", Heading(say("Notices")), *(rows or [Span(say("No notices yet."), "dim")])]
     return blocks
@@ -180,7 +180,7 @@ def _sofagent_fields(board: Board) -> list[tuple[str, Line | None]]:
     now, none = board.services.clock(), Span(say("none"), "dim")
     tones = {"up": "ok", "stopped": "dim", "dead": "bad"}
     daemons = [Span(daemon.text, tones.get(daemon.state, "warn")) for daemon in board.daemons]
-    runs = list(board.inbox.runs.values())
+    runs = [run for run in board.inbox.runs.values() if run.host is None]
     ended = Counter(run.status for run in runs if not run.waiting and not run.to_resume)
     waiting, answered = sum(run.waiting for run in runs), sum(run.to_resume for run in runs)
     loops = _counted(
