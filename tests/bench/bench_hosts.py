@@ -18,7 +18,15 @@ import psutil
 
 from sofagent_tui.core.calls import records
 from tests.bench.bench_logs import peak_mb
-from tests.bench.harness import Result, first_screen_ms, launched, medians, percentile, scratch_world, until_seen_ms
+from tests.bench.harness import (
+    Result,
+    first_screen_ms,
+    launched,
+    medians,
+    percentile,
+    scratch_world,
+    until_seen_ms,
+)
 from tests.support.calls import claude_payload, record, start_hook
 from tests.support.hosts import Network, machine, servers_of, set_hosts
 from tests.support.world import wait_for
@@ -107,7 +115,9 @@ def measure(world, size):
         # All hosts share this machine's cores, so they join a few at a time.
         for count in [*range(10, size, 10), size]:
             set_hosts(world, **dict(itertools.islice(hosts.items(), count)))
-            wait_for(lambda n=count: f"{n} host" in panel.screen and "reading…" not in panel.screen, patience=300)
+            wait_for(
+                lambda n=count: f"{n} host" in panel.screen and "reading…" not in panel.screen, patience=300
+            )
         panel.gone(" down")
         panel.press("2")
         panel.see("Nothing is parked")

@@ -70,9 +70,7 @@ class ApprovalsPane(Pane):
         share_inbox(self.panel, self._inbox_changed)
         self._machines.on_states(self._hosts_changed)
         waivers = when_changed(self._node.revision, self._node.waivers)
-        self._machines.gather(
-            lambda node: node.waivers(), self._waivers_changed, waivers, unseen=self.unseen
-        )
+        self._machines.gather(lambda node: node.waivers(), self._waivers_changed, waivers, unseen=self.unseen)
         self._histories = self._machines.gather(None, self._show_history, gap=2)
         history = when_changed(self._history_stamp, self._read_history)
         self._history_follower = self.follow(history, self._histories.here, gap=0.5)
