@@ -10,6 +10,8 @@ from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.calls import queries, records
 from sofagent_tui.core.logs.entries import LINE_SHOWN, Gist, Level, Query, SourceKind, TimelineEntry, cut
+from sofagent_tui.core.sessions.names import name_of
+from sofagent_tui.core.sessions.rows import task_of
 from sofagent_tui.core.store import Store, notices
 from sofagent_tui.core.vendors.call import CallState
 
@@ -88,12 +90,11 @@ class Calls(_Table):
                 mask_json(record.edited or record.call.input), ensure_ascii=False, indent=2
             )
             shown = arguments[: 4 * LINE_SHOWN]
-            yield TimelineEntry(
-                self.name, record.seq, record.asked_at, _gist(record), shown, shown != arguments
-            )
+            gist = _gist(record, task_of(self._store, record.call))
+            yield TimelineEntry(self.name, record.seq, record.asked_at, gist, shown, shown != arguments)
 
 
-def _gist(record: records.Record) -> Gist:
+def _gist(record: records.Record, task: str | None) -> Gist:
     call, state = record.call, records.state_word(record.state)
     level: Level = "ok" if record.outcome == "ok" else "info" if record.state in records.MAY_RUN else "warn"
     if record.outcome == "failed" or record.state == "refused":
@@ -101,6 +102,7 @@ def _gist(record: records.Record) -> Gist:
     fields = (
         (say("Call"), record.id),
         (say("Session"), " · ".join(filter(None, (call.session, call.subagent)))),
+        (say("Task"), task),
         (say("Folder"), call.cwd),
         (say("State"), state),
         (say("Because"), record.reason),
@@ -112,7 +114,14 @@ def _gist(record: records.Record) -> Gist:
     )
     notes = (state, records.outcome_word(record)) if record.outcome else (state,)
     present = tuple((label, mask(value)) for label, value in fields if value)
-    return Gist(record.asked_at, level, call.vendor, f"{call.tool}  {record.summary}", notes, present)
+    return Gist(
+        record.asked_at,
+        level,
+        name_of(call.vendor, call.session),
+        f"{call.tool}  {record.summary}",
+        notes,
+        present,
+    )
 
 
 def _wants(query: Query, entry: TimelineEntry) -> bool:

@@ -45,6 +45,7 @@ from sofagent_tui.core.node.values import (
     Waiver,
 )
 from sofagent_tui.core.policy import load_policy
+from sofagent_tui.core.sessions import rows
 from sofagent_tui.core.sofagent import loops
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.table import effects_of
@@ -105,7 +106,8 @@ class LocalNode(LocalSessions):
         from sofagent_tui.core.node.judged import consequences
 
         found, teachable = consequences(self._store, record)
-        return CallContext(context.before(self._store, record), files, tuple(found), teachable)
+        task = rows.task_of(self._store, record.call)
+        return CallContext(context.before(self._store, record), files, tuple(found), teachable, task)
 
     def habit(self, call_id: str) -> Habit | None:
         from sofagent_tui.core.gate.suggesting import suggestions

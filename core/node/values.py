@@ -9,6 +9,7 @@ from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.calls.records import MAY_RUN, Record, outcome_word, state_word
 from sofagent_tui.core.calls.waivers import DEFAULT_SECONDS, HERE, MAX_SECONDS, SCOPES, Reach, Scope, Waiver
 from sofagent_tui.core.gate.queue import same_agent, too_late
+from sofagent_tui.core.sessions.names import name_of
 from sofagent_tui.core.vendors.offers import Written
 
 __all__ = [
@@ -53,6 +54,11 @@ def key_of(row: Row) -> str:
 def on_host(host: str | None, path: str) -> str:
     """A path with its host before it, as scp writes it."""
     return f"{host}:{path}" if host else path
+
+
+def agent_of(record: Record) -> str:
+    """The name of the session that made a call, as every pane shows it."""
+    return name_of(record.call.vendor, record.call.session)
 
 
 class LoopRun(NamedTuple):
@@ -124,6 +130,8 @@ class CallContext(NamedTuple):
     """By path, the text that a whole-file write would replace. None if the file cannot be read."""
     consequences: tuple[Consequence, ...] = ()
     teachable: Teachable | None = None
+    task: str | None = None
+    """What its session was first asked to do."""
 
 
 class Unavailable(NamedTuple):

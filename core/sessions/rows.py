@@ -7,7 +7,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.sessions.names import id_of, name_of
 from sofagent_tui.core.store import Store, storable
-from sofagent_tui.core.vendors.call import Ending, EventKind
+from sofagent_tui.core.vendors.call import Call, Ending, EventKind
 
 TurnState = Literal["working", "asking", "done"]
 RECENT = 86400
@@ -73,6 +73,13 @@ _SELECT = f"SELECT {', '.join(Row._fields)} FROM sessions"
 def get(store: Store, vendor: str, session: str) -> Row | None:
     rows = store.rows(f"{_SELECT} WHERE vendor = ? AND session = ?", (vendor, storable(session)))
     return Row(*rows[0]) if rows else None
+
+
+def task_of(store: Store, call: Call) -> str | None:
+    """The task of the session that made a call."""
+    sql = "SELECT task FROM sessions WHERE vendor = ? AND session = ?"
+    task: str | None = store.value(sql, (call.vendor, call.session and storable(call.session)))
+    return task
 
 
 def latest(store: Store, since: float = 0, limit: int = -1) -> list[Row]:

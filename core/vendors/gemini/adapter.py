@@ -69,7 +69,7 @@ def parse(payload: dict[str, Any]) -> Event:
     elif call.tool == "ask_user":
         event = event._replace(asks=questions(arguments))
     elif call.tool == "exit_plan_mode":
-        event = event._replace(asks=plan(text(arguments, "plan_filename")))
+        event = event._replace(asks=plan(text(arguments, "plan_filename") or text(arguments, "plan_path")))
     if kind == "outcome":
         return event._replace(outcome=_outcome(call, inner(payload, "tool_response")))
     _require_the_file(call)

@@ -17,6 +17,7 @@ from sofagent_tui.core.node.values import (
     LoopRun,
     Record,
     Rule,
+    agent_of,
     key_of,
     on_host,
     state_word,
@@ -35,7 +36,7 @@ T = TypeVar("T")
 
 
 def brief(record: Record) -> Line:
-    agent = Span(on_host(record.host, record.call.vendor), "dim")
+    agent = Span(on_host(record.host, agent_of(record)), "dim")
     return joined((agent, Span(record.call.tool, "accent"), record.summary[:120]), " ")
 
 

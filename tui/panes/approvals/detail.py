@@ -16,6 +16,7 @@ from sofagent_tui.core.node.values import (
     CallContext,
     Record,
     Waiver,
+    agent_of,
     on_host,
     outcome_word,
     state_word,
@@ -58,7 +59,7 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
         edit = call._replace(input=record.edited)
         edited, more = _body(context, edit, effects_of(edit))
         body = [*body, Heading(say("Edited to")), *edited, *fields(*more)]
-    agent = joined((call.vendor, call.subagent or "", Span(call.session or "", "dim")))
+    agent = joined((agent_of(record), call.subagent or ""))
     facts = [
         *rest,
         *_consequences(record, context),
@@ -66,6 +67,7 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
             say("Parked because") if record.deadline or not record.seq else say("Reason"),
             _reason(record, context),
         ),
+        (say("Task"), context.task and _first_words(context.task)),
         (say("Agent says"), effects.purpose or None),
         (say("Agent"), agent),
         (say("Folder"), [folder]),
@@ -81,6 +83,11 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
 
 def _folder(services: Services, host: str | None, path: str) -> str:
     return on_host(host, path) if host else services.places.short(path)
+
+
+def _first_words(task: str) -> str:
+    """A long task would be more to scroll through before the call can be approved."""
+    return task if len(task) <= 160 else task[:159] + "…"
 
 
 def effect_span(effect: Effect) -> Span:

@@ -8,18 +8,18 @@ from collections.abc import Callable, Sequence
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import MINUTE, short_time, span
-from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, key_of, state_word
+from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, agent_of, key_of, state_word
 from sofagent_tui.tui.nodes import Nodes
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES, gravest_effect
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span, joined
 
 GRACE = 1.0
-_AGENT = Column(most=18)
+_AGENT = Column(most=24)
 
 
-def _agent(host: str | None, vendor: str) -> Line:
-    return joined((Span(host, "bold") if host else "", Span(vendor, "dim")), " ")
+def _agent(host: str | None, name: str) -> Line:
+    return joined((Span(host, "bold") if host else "", Span(name, "dim")), " ")
 
 
 def _tool_and_summary(record: Record) -> tuple[str, str]:
@@ -111,7 +111,7 @@ class QueueList(RecordList[Record]):
             last = Span(say("{time} left", time=span(left)), "warn" if left < MINUTE else "dim")
         tool, summary = _tool_and_summary(record)
         return (
-            _agent(record.host, record.call.vendor),
+            _agent(record.host, agent_of(record)),
             Span(tool, tone or "accent"),
             Span(summary, tone),
             gravest_effect(record),
@@ -138,7 +138,7 @@ class HistoryList(RecordList[Record]):
             Span(short_time(record.asked_at, self._machines.now(record.host)), "dim"),
             Span(state_word(record.state), STATE_TONES[record.state]),
             Span(record.decided_by or "", "dim"),
-            _agent(record.host, record.call.vendor),
+            _agent(record.host, agent_of(record)),
             Span(tool, "accent"),
             summary,
         )

@@ -11,7 +11,16 @@ from textual.widget import Widget
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.files.watch import when_changed
-from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, key_of, same_agent, too_late
+from sofagent_tui.core.node.values import (
+    ELSEWHERE,
+    Inbox,
+    Record,
+    Waiver,
+    agent_of,
+    key_of,
+    same_agent,
+    too_late,
+)
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.monitors.calls import share_inbox
@@ -123,7 +132,7 @@ class ApprovalsPane(Pane):
         )
         self.caption(self.queue, say("Parked"), empty)
         self.queue.update(
-            self.inbox, lambda r: self.matches(r.host, r.call.vendor, r.call.tool, r.summary, r.call.cwd)
+            self.inbox, lambda r: self.matches(r.host, agent_of(r), r.call.tool, r.summary, r.call.cwd)
         )
         if self._wanted and self.queue.select(self._wanted):
             self._wanted = None

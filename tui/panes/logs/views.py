@@ -18,6 +18,8 @@ from sofagent_tui.widgets.text import Line, Span, fit, joined, plain, width_of
 
 TONES = {"ok": "ok", "warn": "warn", "error": "bad"}
 _ORIGIN_WIDTH = 8
+_NAME_WIDTH = 15
+"""A call comes from a session, with a name such as `claude 12310dde`."""
 _ORIGINS: dict[str, str] = {
     word: word
     for word in (say("task"), say("daemon"), say("log"), say("watcher"), say("output"), say("health"))
@@ -37,7 +39,8 @@ def record_row(
     gist = entry.gist
     assert gist
     time = "" if gist.time is None else short_time(gist.time, now)
-    lead = f"{time:>{room}} {plain(fit(_ORIGINS.get(gist.origin, gist.origin), _ORIGIN_WIDTH))} "
+    origin_width = _NAME_WIDTH if entry.source == "calls" else _ORIGIN_WIDTH
+    lead = f"{time:>{room}} {plain(fit(_ORIGINS.get(gist.origin, gist.origin), origin_width))} "
     tone = TONES.get(gist.level, "")
     sign = marked(tone)[0].text if tone else " "
     left = width - width_of(lead) - 2

@@ -18,7 +18,8 @@ from sofagent_tui.core.logs import today
 from sofagent_tui.core.logs.latest import Notice, feed_stamp, latest_notices, latest_promotions
 from sofagent_tui.core.node.figures import Agent, Calls
 from sofagent_tui.core.node.project_needs import Gathered, Gatherer
-from sofagent_tui.core.node.values import Inbox, key_of, on_host
+from sofagent_tui.core.node.sessions import Session
+from sofagent_tui.core.node.values import Inbox, agent_of, key_of, on_host
 from sofagent_tui.core.notify.daemon_changes import follow_daemons
 from sofagent_tui.core.sofagent.daemon import Daemon
 from sofagent_tui.core.store.services import Services
@@ -26,6 +27,7 @@ from sofagent_tui.core.think.memory import Memory, memory_poll
 from sofagent_tui.tui.live import if_different
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.monitors.doctor import share_checks
+from sofagent_tui.tui.monitors.sessions import share_sessions
 from sofagent_tui.tui.panes.base import Pane
 
 if TYPE_CHECKING:
@@ -62,6 +64,7 @@ class Board:
         self.services = pane.services
         self.inbox: Inbox | None = None
         self.agents: tuple[list[Agent], list[Problem]] | None = None
+        self.sessions: list[Session] | None = None
         self.tasks: today.Tasks | None = None
         self.calls: Calls | None = None
         self.audits: Audits | None = None
@@ -97,6 +100,7 @@ class Board:
         panel.nodes.on_states(look_at_hosts)
         look_at_hosts()
         share_inbox(panel, into("inbox"))
+        share_sessions(panel, into("sessions"))
         polls: dict[str, Poll[object]] = {
             "agents": when_changed(self._agents_stamp, node.agents),
             "calls": when_changed(each_day(node.revision), node.calls_today),
@@ -151,7 +155,7 @@ class Board:
     @property
     def complete(self) -> bool:
         """Whether an empty list of needs really means that there are none."""
-        read = None not in (self.inbox, self.audits, self.memory, self.survey, self.gathered)
+        read = None not in (self.inbox, self.sessions, self.audits, self.memory, self.survey, self.gathered)
         read = read and (self.hosts is None or self.hosts.complete)
         return read and self.checks is not None and not any(check.running for check in self.checks)
 
@@ -169,10 +173,11 @@ class Board:
                 yield Need("approvals", None, "bad", say("Halted by {who}.", who=inbox.halted_by))
             for oldest in inbox.parked[:1]:
                 what, call = say("{n:,} {n:call waits|calls wait}", n=len(inbox.parked)), oldest.call
-                detail = f"{on_host(oldest.host, call.vendor)} {call.tool} {oldest.summary}"
+                detail = f"{on_host(oldest.host, agent_of(oldest))} {call.tool} {oldest.summary}"
                 yield Need("approvals", key_of(oldest), "accent", what, detail)
             for record in inbox.to_resume[:1]:
                 yield Need("approvals", key_of(record), "warn", say("A run is to be resumed"), record.summary)
+        yield from _session_needs(self.sessions or [])
         for host, pane, words, detail in self.hosts.troubles() if self.hosts else ():
             yield Need(pane, None, "bad", words, detail, host=host)
         if self.first_run and self.survey and (vendors := self.survey.unconnected):
@@ -205,6 +210,15 @@ class Board:
                 say("{n:,} stale {n:lesson|lessons}", n=len(stale)),
                 stale[0].text,
             )
+
+
+def _session_needs(sessions: list[Session]) -> Iterator[Need]:
+    if asking := [each for each in sessions if each.state == "asking"]:
+        what = say("{n:,} {n:session asks|sessions ask} you", n=len(asking))
+        yield Need("logs", None, "warn", what, f"{asking[0].name} {asking[0].question}")
+    if done := [each for each in sessions if each.state == "done" and each.unseen]:
+        what = say("{n:,} {n:session is|sessions are} done", n=len(done))
+        yield Need("logs", None, "ok", what, f"{done[0].name} {done[0].task or done[0].last_message or ''}")
 
 
 def _audits(services: Services) -> Audits:
