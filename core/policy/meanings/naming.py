@@ -7,7 +7,6 @@ from itertools import dropwhile
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import unmarked
-from sofagent_tui.core.policy.meanings.hosts import host_of, is_local
 from sofagent_tui.core.policy.meanings.meaning import Meaning
 from sofagent_tui.core.policy.parts import Script
 
@@ -73,7 +72,7 @@ def by_arguments(script: Script, unread: bool) -> Meaning | None:
     Subcommands count only for a script that is `unread`. One that could be read has told for itself.
     """
     name, command = re.sub(_ENDING, "", script.name), script.command
-    is_test = re.search(r"(?:test|spec|lint)s?$", name)
+    is_test = name.endswith(("test", "tests", "spec", "lint"))
     if is_test or not {"--help", "-h", "--dry-run", "--dry"}.isdisjoint(command):
         return None
     asked = " ".join((name, *(_subcommands(script) if unread else ())))
@@ -99,6 +98,8 @@ def is_live(command: Sequence[str]) -> bool:
 
 
 def _is_elsewhere(address: str) -> bool:
+    from sofagent_tui.core.policy.meanings.hosts import host_of, is_local
+
     return bool(host := host_of(address)) and not is_local(host)
 
 
