@@ -30,6 +30,10 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
     """Judges and records a call, and returns once it has its answer. On any exception, deny the call."""
     effects, policy, now = effects_of(call), load_policy(store), clock()
     verdict, listener = judge(call, effects, policy, store, now), None
+    if policy.session_cost or policy.day_cost:
+        from sofagent_tui.core.gate.budgets import within_budget
+
+        verdict = within_budget(store, call, verdict, caller.event, policy, now)
     # Every agent waits for the lock, so files are read and secrets masked first, for the likely state.
     expected = ruling_for(store, call, verdict, policy).verdict.state
     both_windows = (call.prompt or expected == "parked") and _both_windows(

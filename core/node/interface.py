@@ -16,6 +16,7 @@ from sofagent_tui.core.node.projects import Project
 from sofagent_tui.core.node.review import FileDiff, Report, Review, Span, Turn
 from sofagent_tui.core.node.sessions import Figures, Sent, Session, Status
 from sofagent_tui.core.node.undo import Checkpoint, Preview, Undone, Wish
+from sofagent_tui.core.node.usage import Grouping, Story, UsageReport, Wanted
 from sofagent_tui.core.node.values import (
     HERE,
     Answered,
@@ -217,6 +218,18 @@ class Node(Protocol):
     @reading
     def calls_today(self) -> Calls:
         """Returns the figures of the calls since midnight."""
+
+    @reading
+    def usage(self, since: float, by: Grouping, seconds: float | None = None) -> UsageReport:
+        """Returns the tokens and cost since a time. It reads transcripts for about `seconds` at most."""
+
+    @reading
+    def story(self, session: str, wanted: Wanted) -> Story:
+        """Returns one page of a session's story."""
+
+    @reading
+    def story_revision(self, session: str) -> str:
+        """Returns a text that differs when that story may have changed."""
 
     @reading
     def gate_status(self) -> GateStatus:

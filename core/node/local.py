@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from sofagent_tui.core.node.projects import Project
     from sofagent_tui.core.node.review import FileDiff, Report, Review, Span, Turn
     from sofagent_tui.core.node.undo import Checkpoint, Preview, Undone, Wish
+    from sofagent_tui.core.node.usage import Grouping, Story, UsageReport, Wanted
 
 T = TypeVar("T")
 
@@ -260,6 +261,21 @@ class LocalNode(LocalSessions):
         from sofagent_tui.core.logs import today
 
         return today.calls_today(self._store, self._clock())
+
+    def usage(self, since: float, by: Grouping, seconds: float | None = None) -> UsageReport:
+        from sofagent_tui.core.sessions.usage import usage_report
+
+        return usage_report(self._services, since, by, seconds)
+
+    def story(self, session: str, wanted: Wanted) -> Story:
+        from sofagent_tui.core.sessions.story.pages import read_story
+
+        return read_story(self._services, session, wanted)
+
+    def story_revision(self, session: str) -> str:
+        from sofagent_tui.core.sessions.story.pages import story_stamp
+
+        return repr((self.revision(), story_stamp(self._services, session)))
 
     def gate_status(self) -> GateStatus:
         from sofagent_tui.core.node.setup import follow_status

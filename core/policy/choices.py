@@ -37,6 +37,11 @@ class Policy(NamedTuple):
     largest_file_mb: float = 10
     """Whether checkpoints are taken, for how long and up to what size they are kept, and what they leave
     out."""
+    session_cost: float = 0
+    day_cost: float = 0
+    """How many dollars a session, and all agents in a day, may spend. 0 is no limit."""
+    prices: dict[str, list[float]] = {}
+    """The operator's own prices, which are read only where there is such a limit."""
 
     def action_for(self, effect: Effect) -> Action:
         """What becomes of a call with this effect. `strict` passes reads and edits only in the workspace."""

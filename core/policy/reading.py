@@ -14,13 +14,15 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.env.settings import Section
 from sofagent_tui.core.policy.choices import PROFILES, Policy, Unattended
 from sofagent_tui.core.policy.rules import ACTIONS, Rule
+from sofagent_tui.core.usage.prices import read_prices
 
 _CONDITIONS = ("vendor", "tool", "command", "path", "workspace", "project", "effect", "domain")
 
 
 def read_policy(settings: Section) -> Policy:
     usual = Policy()
-    guards = settings.section("guards").only(("repeats", "budget", "period"))
+    guards = settings.section("guards").only(("repeats", "budget", "period", "session_cost", "day_cost"))
+    session_cost, day_cost = guards.number("session_cost", 0), guards.number("day_cost", 0)
     actions = settings.section("effects").only(EFFECTS)
     checkpoints = settings.section("checkpoints").only(
         ("enabled", "keep_days", "max_total_mb", "max_file_mb")
@@ -42,6 +44,9 @@ def read_policy(settings: Section) -> Policy:
         checkpoint_days=checkpoints.number("keep_days", usual.checkpoint_days, 0, 36500),
         checkpoints_mb=checkpoints.number("max_total_mb", usual.checkpoints_mb),
         largest_file_mb=checkpoints.number("max_file_mb", usual.largest_file_mb, 0, 1024),
+        session_cost=session_cost,
+        day_cost=day_cost,
+        prices=read_prices(settings) if session_cost or day_cost else {},
         programs=_taught(settings.section("programs")),
         tools=_taught(settings.section("tools")),
         answer_edit_prompts=settings.flag("answer_edit_prompts", usual.answer_edit_prompts),

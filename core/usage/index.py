@@ -17,6 +17,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.files.reading import read_text
+from sofagent_tui.core.files.writing import descriptor_of
 from sofagent_tui.core.store import BUSY_SECONDS, Store, storable
 from sofagent_tui.core.usage import prices
 from sofagent_tui.core.vendors.transcript import Progress, Tokens
@@ -85,8 +86,8 @@ def _create_tables(db: sqlite3.Connection) -> None:
 def _connect(path: str) -> sqlite3.Connection:
     import fcntl
 
-    with open(os.open(path + ".lock", os.O_WRONLY | os.O_CREAT, 0o600), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with descriptor_of(os.path.dirname(path)) as folder:
+        fcntl.flock(folder, fcntl.LOCK_EX)
         if os.path.exists(path):
             if _is_current(db := _open(path)):
                 db.execute("PRAGMA synchronous = OFF")

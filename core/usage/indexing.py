@@ -62,10 +62,11 @@ class _Stretch:
 
 def catch_up(index: Index, files: Iterable[File], since: float = 0, seconds: float | None = None) -> Outcome:
     """Reads those of `files` that were written since a time, for about `seconds` at most."""
-    deadline = None if seconds is None else time.monotonic() + seconds
     outcome, wanted = Outcome(set(), []), set(files)
     _forget_deleted(index)
-    for file, stamp in _due(index, wanted, since, outcome.problems):
+    due = _due(index, wanted, since, outcome.problems)
+    deadline = None if seconds is None else time.monotonic() + seconds
+    for file, stamp in due:
         _read(index, file, stamp, deadline, outcome)
     # A file that was rewritten may have put others back on the list.
     again = {file for file in wanted & _unfinished(index) if file.path not in outcome.unread}

@@ -36,6 +36,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "status": ("status", say("print one line for a status bar")),
     "agents": ("agents", say("list the agents seen, and whether they live")),
     "projects": ("projects", say("list the projects that agents have worked in")),
+    "usage": ("usage", say("show tokens and cost by day, project, model or session")),
     "audits": ("audits", say("list audit reports")),
     "audit": ("audit", say("audit a commit, a range or the staged changes")),
     "findings": ("findings", say("waive an audit finding")),

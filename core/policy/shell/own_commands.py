@@ -22,6 +22,7 @@ HARMLESS = {
     "explain",
     "sessions", "sessions show", "status",
     "checkpoints",
+    "usage",
     "changes",
     "rules suggest",
     "rules replay", "profile",

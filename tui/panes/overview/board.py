@@ -19,6 +19,7 @@ from sofagent_tui.core.logs.latest import Notice, feed_stamp, latest_notices, la
 from sofagent_tui.core.node.figures import Agent, Calls
 from sofagent_tui.core.node.project_needs import Gathered, Gatherer
 from sofagent_tui.core.node.sessions import Session
+from sofagent_tui.core.node.usage import UsageReport
 from sofagent_tui.core.node.values import Inbox, agent_of, key_of, on_host
 from sofagent_tui.core.notify.daemon_changes import follow_daemons
 from sofagent_tui.core.sofagent.daemon import Daemon
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
 TREND_DAYS = 30
 MOST_REPORTS = 2000
 NOTICES = 50
+USAGE_EVERY = 5
+"""Seconds between two looks at the transcripts, whose folders are not watched."""
 
 
 class Need(NamedTuple):
@@ -67,6 +70,7 @@ class Board:
         self.sessions: list[Session] | None = None
         self.tasks: today.Tasks | None = None
         self.calls: Calls | None = None
+        self.usage: UsageReport | None = None
         self.audits: Audits | None = None
         self.notices: tuple[list[Notice], list[Problem]] | None = None
         self.daemons: list[Daemon] | None = None
@@ -134,6 +138,11 @@ class Board:
             changed()
 
         panel.desks.in_every_project(follow_project)
+        usage = when_changed(lambda: self.services.clock() // USAGE_EVERY, self._usage_today)
+        pane.follow(usage, into("usage"), gap=1, tick=USAGE_EVERY)
+
+    def _usage_today(self) -> UsageReport:
+        return self._node.usage(today.midnight(self.services.clock()), "model", seconds=2)
 
     def _agents_stamp(self) -> object:
         known = self.agents[0] if self.agents else []
@@ -143,7 +152,7 @@ class Board:
 
     @property
     def problems(self) -> list[Problem]:
-        parts = self.agents, self.tasks, self.audits, self.notices, self.gathered
+        parts = self.agents, self.tasks, self.audits, self.notices, self.gathered, self.usage
         return list(dict.fromkeys(problem for part in parts if part for problem in part[-1]))
 
     def all_notices(self) -> list[Notice]:

@@ -16,6 +16,7 @@ from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.logs.latest import Notice
 from sofagent_tui.core.logs.today import Sum, Tasks
 from sofagent_tui.core.node.figures import STATES, Agent, Calls, state_word
+from sofagent_tui.core.node.usage import UsageReport
 from sofagent_tui.core.policy.profiles import SUMMARIES, TRUSTS
 from sofagent_tui.tui.panes.overview.board import MOST_REPORTS, TREND_DAYS, Board
 from sofagent_tui.widgets.blocks import Block, Cut, Heading, fields
@@ -57,7 +58,8 @@ def notice_cells(notice: Notice, now: float) -> Sequence[Line]:
 
 def summary_blocks(board: Board, width: int, narrow: bool) -> list[Block]:
     blocks = _found(board.survey, board.services.places) if board.first_run and board.survey else []
-    blocks += [Heading(say("Today")), *fields(*_task_fields(board.tasks), *_call_fields(board.calls))]
+    today = fields(*_task_fields(board.tasks), *_usage_fields(board.usage), *_call_fields(board.calls))
+    blocks += [Heading(say("Today")), *today]
     blocks += [*([] if narrow else [""]), Heading(say("Audits")), *_trend(board, width, 2 if narrow else 4)]
     if board.survey and board.survey.data:
         blocks += ["", Heading("sofagent"), *fields(*_sofagent_fields(board))]
@@ -124,6 +126,24 @@ def _task_fields(tasks: Tasks | None) -> list[tuple[str, Line | None]]:
         (say("Tokens"), based(f"{tasks.tokens.total:,.0f}", tasks.tokens) if tasks.tokens else unknown),
         *((say("Cost") if not index else "", cost) for index, cost in enumerate(costs or [unknown])),
     ]
+
+
+def _usage_fields(usage: UsageReport | None) -> list[tuple[str, Line | None]]:
+    """What the agents' transcripts show. It is kept apart from sofagent's figures, which may overlap it."""
+    if usage is None or not (usage.groups or usage.reading):
+        return []
+    total = usage.total
+    parts = _counted(
+        (total.cost is not None, say("{cost}, estimated at list price", cost=total.cost_text), ""),
+        (1, say("{n:,} tokens", n=sum(total.tokens)), ""),
+        (
+            len(total.unpriced),
+            say("there is no price for {models}", models=", ".join(total.unpriced)),
+            "warn",
+        ),
+        (usage.reading, say("reading…"), "dim"),
+    )
+    return [(say("Agents"), parts if usage.groups else _pending())]
 
 
 def _money(amount: float, currency: str | None) -> str:
