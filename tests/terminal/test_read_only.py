@@ -85,7 +85,7 @@ audit | audit --staged | audit HEAD~3..HEAD | findings waivers | think list | th
 hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect codex --dry-run
 checkpoints | changes {checkpoint} | changes {checkpoint} --audit | undo {checkpoint} --dry-run
 hosts | explain ls | profile | rules suggest | rules replay
-usage
+usage | sessions show s-1
 """
 WRITING = """
 sessions say s-1 hi | sessions answer s-1 yes | sessions stop s-1 | sessions resume s-1 | sessions seen s-1

@@ -1,4 +1,4 @@
-"""`sessions`, and its `say`, `answer`, `stop`, `resume` and `seen`."""
+"""`sessions`, and its `say`, `answer`, `stop`, `resume` and `seen`. Its `show` is in `story`."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from sofagent_tui.core.node.sessions import Session
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell
 from sofagent_tui.tui.commands.parser import Parser
+from sofagent_tui.tui.commands.story import add_show
 
 _SHOWN = 70
 
@@ -20,6 +21,8 @@ def add_sessions(parser: Parser) -> None:
     parser.add_argument("--all", action="store_true", help=_("also those that are older than a day"))
     parser.set_defaults(run=_list)
     commands = parser.add_subparsers(metavar="COMMAND")
+    story = _("show its story: prompts, replies, calls and decisions")
+    add_show(commands.add_parser("show", help=story, description=story))
     parsers = {}
     for name, run, purpose in (
         ("say", _say, _("send the agent a message")),

@@ -9,11 +9,10 @@ from sofagent_tui.core.base.i18n import _
 from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, tell, warn
-from sofagent_tui.tui.commands.parser import Parser
 
 
-def add_show(parser: Parser) -> None:
-    parser.add_argument("session", metavar="SESSION", help=_("our id for the session, or the vendor's"))
+def add_show(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("session", metavar="SESSION", help=_("its id, ours or the vendor's"))
     parser.add_argument("--format", choices=("text", "md"), default="text", help=_("md is Markdown"))
     parser.add_argument("--find", default="", metavar="WORDS", help=_("only the steps that mention these"))
     parser.set_defaults(run=_show)
