@@ -15,6 +15,7 @@ from sofagent_tui.core.policy.matching import CallRules
 from sofagent_tui.core.policy.parts import Access, Part, Touch
 from sofagent_tui.core.policy.places import Finding, Places
 from sofagent_tui.core.policy.protected import Protected
+from sofagent_tui.core.policy.reasons import excerpt
 from sofagent_tui.core.policy.rules import Rule
 from sofagent_tui.core.policy.taking_apart import parts_of_call, with_searched
 from sofagent_tui.core.policy.workspace import Workspace
@@ -195,7 +196,7 @@ def _sentence(part: Part, effect: Effect, words: str) -> str:
         return part.park_reason
     if not part.words:
         return say("it {does}", does=words)
-    return say("{command} {does}", command=" ".join(part.name or part.words[:1]), does=words)
+    return say("{command} {does}", command=excerpt(" ".join(part.name or part.words[:1])), does=words)
 
 
 def _because(reason: str, rule: Rule) -> str:

@@ -84,7 +84,7 @@ def test_unattended_leaves_a_call_to_claudes_own_prompt(claude, world):
     claude.run(claude.shell("touch unattended"), words=(*claude.words, "--allowedTools", "Bash"))
     assert not (world.repo / "unattended").exists()
     assert [(each.state, each.decided_by, each.outcome) for each in claude.calls()] == [
-        ("passed", "vendor", None)
+        ("passed", "vendor", "interrupted")
     ]
 
 

@@ -34,7 +34,7 @@ def test_only_a_person_lifts_the_limit(world, terminal, mode, profile, file):
         assert not (world.repo / file).exists()
         assert world.run("approve", record.id).returncode == 0
     else:
-        wait_for(lambda: [each.decided_by for each in claude.calls()] == ["vendor"], claude.calls)
+        wait_parked(world)
         assert not (world.repo / file).exists()
         screen.confirm()
     wait_for((world.repo / file).exists, lambda: screen.screen)

@@ -96,7 +96,7 @@ class Pty(contextlib.ExitStack):
 def armed(world):
     park(world, "Bash", "git push", at=time.time())
     with Pty(world, "--pane", "approvals") as pty:
-        pty.see("git push")
+        pty.see("Effects")
         pty.master.write(b"a")
         pty.see("Press Enter to approve")
         yield pty

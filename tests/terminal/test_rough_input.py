@@ -95,7 +95,7 @@ def test_remapped_keys_work_in_a_real_terminal(world, terminal):
     panel = terminal("--pane", "logs")
     panel.see("9 Approvals")
     panel.press("q", "9")
-    panel.see("git push", "F5 approve")
+    panel.see("│ git push", "F5 approve")
     panel.press("F5")
     panel.see("Press Enter to approve")
     panel.confirm()
@@ -123,7 +123,7 @@ def test_a_clash_is_shown_with_its_line_and_the_usual_keys_stay(world, terminal)
         ("approvals.approve: d", "'d' is also the key of approvals.deny"),
         ("approvals.confirm: a", "'a' is also the key of approvals.approve"),
         ("think.sort: q", "'q' is also the key of app.quit"),
-        ("app.theme: t", "'t' is also the key of audit.trend"),
+        ("app.theme: w", "'w' is also the key of approvals.waive"),
         ("preview.keep: j", "'j' is also the key of move.down"),
         ("logs.level: z", "'z' is also the key of logs.follow"),
         ("dialog.cancel: Q", "needs a key that is not used for typing"),

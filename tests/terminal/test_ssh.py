@@ -28,7 +28,7 @@ def hook(world):
 
 
 def approve(panel, hook):
-    panel.see(COMMAND)
+    panel.see(f"│ {COMMAND}")
     panel.press("a")
     panel.see("Press Enter to approve")
     panel.confirm()
@@ -63,7 +63,7 @@ def test_a_link_that_goes_silent_ends_the_panel_when_the_server_gives_up(world, 
     # tmux would wake a child of its own that stops, so the client runs under a shell.
     script = f'sh -c \'echo $$ > {world.home}/client; exec "$@"\' sh "$@"; true'
     panel = terminal(argv=["sh", "-c", script, "sh", *server.client("--pane", "approvals")])
-    panel.see(COMMAND)
+    panel.see(f"│ {COMMAND}")
     panel.press("a")
     panel.see("Press Enter to approve")
     client = int((world.home / "client").read_text())

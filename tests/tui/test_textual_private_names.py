@@ -7,7 +7,16 @@ from pathlib import Path
 import textual
 
 ROOT = Path(__file__).parents[2]
-NOT_TEXTUALS = {"_replace", "_asdict", "_fields", "_make", "_positionals", "_optionals", "_attempt"}
+NOT_TEXTUALS = {
+    "_replace",
+    "_asdict",
+    "_fields",
+    "_make",
+    "_positionals",
+    "_optionals",
+    "_SubParsersAction",
+    "_attempt",
+}
 """Those of named tuples, of argparse, and of our own base class."""
 
 

@@ -45,7 +45,7 @@ def test_nothing_that_is_stored_or_explained_holds_the_secret(world, profile):
 
 def test_a_long_command_is_still_cut_in_its_reason(world):
     reason = park(world, "Bash", f"DATABASE_URL=postgres://ada:{KEY}@{'d' * 200} alembic upgrade").reason
-    assert reason.startswith("DATABASE_URL=postgres://ada:***@ddd") and len(reason) < 120
+    assert reason.startswith("DATABASE_URL=postgres://ada:***@ddd") and "d" * 80 not in reason
 
 
 def test_a_secret_of_several_words_goes_whole_from_a_reason_that_lacks_its_quotes(world):

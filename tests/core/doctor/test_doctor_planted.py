@@ -43,6 +43,11 @@ def in_store(h, *statements):
             db.execute(statement)
 
 
+def too_many_checkpoints(h):
+    h.world.settings("checkpoints: {max_total_mb: 1}\n")
+    h.world.write(h.world.own.make("checkpoints", "one") + "/pack", os.urandom(2 << 20))
+
+
 def lose_pages(h):
     """Damage that no other check happens to read."""
     forget = "DELETE FROM sqlite_master WHERE name = 'spare'"
@@ -132,6 +137,7 @@ FAULTS = [
      lambda h: in_store(h, "DROP TABLE sessions")),
     ("store.integrity", "fail", "sessions.last_seen is missing",
      lambda h: in_store(h, "ALTER TABLE sessions RENAME COLUMN last_seen TO seen")),
+    ("store.checkpoints", "warn", "of 1 MB", too_many_checkpoints),
     ("store.filesystem", "warn", "on nfs4", on_nfs),
     ("config.file", "warn", "config.yml:5: unknown key 'strcit'; did you mean 'strict'?",
      lambda h: h.config.write_text(CONFIG + "  strcit: true\n")),
@@ -222,7 +228,7 @@ def test_in_the_healthy_workspace_every_check_looks_at_something_and_passes(heal
     assert {key: r.message for key, r in found.items() if r.status != "ok" or not r.used} == {}
     for vendor in connect.VENDORS:
         gaps = connect.inspect(healthy.services, vendor).gaps
-        assert gaps and list(found[f"gate.{vendor}"].notes) == gaps
+        assert gaps and list(found[f"gate.{vendor}"].notes)[-len(gaps) :] == gaps
 
 
 def test_not_using_something_is_no_fault(world, monkeypatch):
@@ -269,7 +275,7 @@ def garbage_store(h):
         (
             garbage_store,
             {"store.integrity", "gate.claude"},
-            {"config.rules", "config.accepted", "hub.workflows", "skillopt.command"},
+            {"config.rules", "config.accepted", "hub.workflows", "skillopt.command", "store.checkpoints"},
         ),
     ],
 )

@@ -119,6 +119,9 @@ def test_checking_changes_no_stamp_and_a_second_look_touches_nothing(healthy, mo
     rounds = Runner(healthy.services, checks())
     rounds.ask(EVERY)
     rounds.work(PATIENCE)
+    # The first look finds out which files the commit hook depends on, so that check runs once more.
+    rounds.ask()
+    rounds.work(PATIENCE)
     before = [(path, stamp(path)) for path in healthy.world.home.rglob("*")]
     monkeypatch.setattr(runner, "examine", lambda services, check: 1 / 0)
     rounds.ask()
