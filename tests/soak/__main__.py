@@ -3,13 +3,14 @@
 import argparse
 import sys
 
-from tests.soak import busy, disks, hooks, kills, panel
+from tests.soak import busy, checkpoints, disks, hooks, kills, panel
 from tests.soak.scenarios import SCENARIOS
 
 PARTS = {
     "kills": lambda args: kills.run(args.seed, args.kills, args.only),
     "panel": lambda args: panel.run(args.seed, args.kills),
     "disks": lambda args: disks.run(args.seed, args.fills, args.only),
+    "checkpoints": lambda args: checkpoints.run(args.seed, args.kills, args.fills),
     "busy": lambda args: busy.run(args.seed, args.minutes * 60),
 }
 

@@ -119,6 +119,14 @@ def _undo(world):
     return "undo", start, "--yes"
 
 
+def _undo_past_a_link(world):
+    outside = world.write(world.home / "outside" / "cart.py", "not the workspace's\n").parent
+    world.commit("Add the cart", {"src/cart.py": "TOTAL = 0\n", "src/pay.py": "RATE = 5\n"})
+    with Session(world).turn() as start:
+        shell(world, f"rm -r src; ln -s {outside} src")
+    return "undo", start, "--yes"
+
+
 SCENARIOS = {
     "approve": Scenario(_plain("approve", CALL), "allow"),
     "approve-edited": Scenario(_plain("approve", CALL, "--input", json.dumps(EDITED)), "allow"),
@@ -145,5 +153,6 @@ SCENARIOS = {
     "hub-rollback": _hub("rollback", earlier=2),
     "doctor-fix": Scenario(_doctor, codes=(0, 1)),
     "undo": Scenario(_undo),
+    "undo-link": Scenario(_undo_past_a_link),
     "loop-answer": Scenario(_loop),
 }

@@ -1,0 +1,51 @@
+"""The real agents delete and rewrite files through their shells, and the operator gets them back."""
+
+import pytest
+
+from tests.support.agents import Claude, Codex
+from tests.support.turns import files_in, run, undo
+from tests.support.windows import connected, in_dialog, open_window, send_prompt
+from tests.support.world import wait_for
+
+HAVOC = "rm -r src draft.md && sed -i s/one/broken/ cart.py && chmod 644 run.sh && echo junk > new.txt"
+
+
+@pytest.fixture
+def before(world):
+    world.settings("profile: balanced\n")
+    world.commit("Start", {"cart.py": "one\r\n", "src/pay.py": "pay\n", ".gitattributes": "* text=auto\n"})
+    world.write("draft.md", "never committed\n")
+    world.write("run.sh", "#!/bin/sh\n").chmod(0o755)
+    return files_in(world.repo)
+
+
+def checkpoints():
+    return run("checkpoints", "--json").json
+
+
+def test_claude_with_a_call_that_is_answered_in_its_own_dialog(world, before, terminal):
+    claude = connected(Claude(world))
+    window = open_window(claude, [claude.shell(HAVOC), claude.shell("git clean -f")])
+    in_dialog(claude, window, "git clean -f")
+    window.press("Enter")
+    wait_for(lambda: checkpoints()[-1]["kind"] == "end", checkpoints)
+    start, cleaning, _end = checkpoints()
+    assert sorted(files_in(world.repo)) == [".gitattributes", "cart.py"]
+    assert undo(cleaning["id"]).json["restored"] == ["new.txt", "run.sh"]
+
+    operator = terminal("undo", start["id"])
+    operator.see("Put 5 files back?")
+    operator.press("y", "Enter")
+    assert (operator.exit_code(), files_in(world.repo)) == (0, before)
+    assert "has undone" not in claude.heard
+    send_prompt(window, "carry on")
+    wait_for(lambda: "carry on" in claude.heard, lambda: window.screen)
+    assert "has undone" in claude.heard and "src/pay.py" in claude.heard
+
+
+def test_codex(world, before):
+    codex = connected(Codex(world))
+    codex.run(codex.shell(HAVOC))
+    start, _end = checkpoints()
+    assert not (world.repo / "src").exists(), codex.account()
+    assert (undo(start["id"]).code, files_in(world.repo)) == (0, before)
