@@ -70,6 +70,9 @@ def _pack(store: Store, folder: str, workspace: str) -> None:
     """Packs without the lock, for which agents wait. Dropping objects needs it, but is quick after that."""
     with opened(folder, folder) as shadow:
         unchanged = _write_refs(store, shadow, workspace)
+    # Only we pack, and one at a time, so a kill has left these.
+    for draft in glob.glob("objects/pack/.tmp-*", root_dir=folder):
+        os.unlink(os.path.join(folder, draft))
     if glob.glob("objects/??/*", root_dir=folder):
         Shadow(folder, folder, time.monotonic() + TIMEOUT).git(*_REPACK, "--keep-unreachable")
     elif unchanged:

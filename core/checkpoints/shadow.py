@@ -72,7 +72,7 @@ class Shadow:
         """What git prints. An exit code above `sound` is an error."""
         here = self.workspace if os.path.isdir(self.workspace) else self.folder
         environment = {**self.env, "GIT_WORK_TREE": here, **env}
-        left = max(0.01, round(self.deadline - time.monotonic(), 2))
+        left = max(0.01, self.deadline - time.monotonic())
         done = run_git(here, *words, env=environment, stdin=stdin, timeout=left)
         if not 0 <= done.code <= sound:
             raise UserError(say("git {command} failed: {cause}", command=words[0], cause=done.complaint))

@@ -16,9 +16,11 @@ from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.checkpoints import records
 from sofagent_tui.core.checkpoints.shadow import folder_of, opened
 from sofagent_tui.core.checkpoints.snapshots import snapshot
+from sofagent_tui.core.checkpoints.telling import take_news
+from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files import MB
-from sofagent_tui.core.policy import Policy
-from sofagent_tui.core.store import Store
+from sofagent_tui.core.policy import Policy, load_policy
+from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.store.facts import drop_fact, read_fact, set_fact
 from sofagent_tui.core.vendors.call import Event
 
@@ -68,6 +70,17 @@ class Taker:
             self._take(workspace, "start", say("turn starts"))
             with contextlib.suppress(*EXPECTED):
                 self._note_begun(workspace)
+        with contextlib.suppress(*EXPECTED):
+            self._tell_of_undos()
+
+    def _tell_of_undos(self) -> None:
+        """Queues the news as a message, which the reply to this very event can carry."""
+        store, (vendor, session) = self._store, self._agent
+        with store.writing(durable=False):
+            if vendor and session and (news := take_news(store, self._agent)):
+                from sofagent_tui.core.sessions import messages
+
+                messages.add(store, vendor, storable(session), news, operator(), self._clock())
 
     def _note_begun(self, workspace: str) -> None:
         with self._store.writing(durable=False):
@@ -89,7 +102,15 @@ class Taker:
                 # Of calls that are made side by side, one takes it, and the others have waited for the lock.
                 if kind == "start" and workspace in queries.checkouts_with_open_turn(store, *self._agent):
                     return
-                files = snapshot(shadow, store.home, policy.largest_file_mb * MB, policy.checkpoints_mb * MB)
+                try:
+                    files = snapshot(
+                        shadow, store.home, policy.largest_file_mb * MB, policy.checkpoints_mb * MB
+                    )
+                except UserError:
+                    # Too late for this moment, but once the files are read the next checkpoint is quick.
+                    if time.monotonic() >= self._deadline:
+                        self._in_background(workspace)
+                    raise
                 with store.writing(durable=False):
                     records.add(store, workspace, files, kind, label, self._agent, self._clock())
                     if kind == "start":
@@ -120,12 +141,21 @@ class Taker:
         if due or not last:
             set_fact(store, "checkpoints tidied", str(now), durable=False)
         if due:
-            # It inherits no descriptor: an agent waits until the hook's stdout is closed.
-            nowhere = subprocess.DEVNULL
-            words = [sys.executable, "-P", "-m", f"{__package__}.tidying", *store.home]
-            subprocess.Popen(
-                words, stdin=nowhere, stdout=nowhere, stderr=nowhere, cwd="/", start_new_session=True
-            )
+            self._in_background()
+
+    def _in_background(self, *workspace: str) -> None:
+        """Starts `tidying`. It inherits no descriptor, as an agent waits until the hook's stdout is closed."""
+        nowhere = subprocess.DEVNULL
+        words = [sys.executable, "-P", "-m", f"{__package__}.tidying", *self._store.home, *workspace]
+        subprocess.Popen(
+            words, stdin=nowhere, stdout=nowhere, stderr=nowhere, cwd="/", start_new_session=True
+        )
+
+
+def take_at(store: Store, event: Event) -> None:
+    """Takes the checkpoints that are due at an event that is no call."""
+    with contextlib.suppress(*EXPECTED):
+        Taker(store, load_policy(store), (event.vendor, event.session), time.time).at_event(event)
 
 
 def close_turn(store: Store, agent: records.Agent) -> None:

@@ -1,9 +1,6 @@
 """The events that are no calls: how a session and its turns go, and how a call ended."""
 
-import time
-
 from sofagent_tui.core.calls import journal, queries
-from sofagent_tui.core.policy import load_policy
 from sofagent_tui.core.sessions import seen
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Event
@@ -25,9 +22,9 @@ def note_event(store: Store, event: Event, pid: int | None, now: float) -> None:
 
         turns.note(store, event, pid, now)
     if event.kind in ("prompt", "stop", "start", "end") and not event.subagent:
-        from sofagent_tui.core.gate.checkpointing import Taker
+        from sofagent_tui.core.gate.checkpointing import take_at
 
-        Taker(store, load_policy(store), (event.vendor, event.session), time.time).at_event(event)
+        take_at(store, event)
     if event.outcome and event.delegates:
         from sofagent_tui.core.sessions.turns import note_delegation
 

@@ -36,6 +36,9 @@ def _end_turn(store: Store, event: Event, denial: Reply, now: float) -> Reply | 
     # No event follows a turn that ends this way.
     if reply and not event.subagent and (row := rows.get(store, event.vendor, event.session or "")):
         turns.change(store, row, {"state": "done", "ending": "interrupted", "changed_at": now})
+        from sofagent_tui.core.gate.checkpointing import take_at
+
+        take_at(store, event._replace(kind="stop"))
     return reply
 
 

@@ -12,6 +12,9 @@ from sofagent_tui.core.base.times import DAY
 from sofagent_tui.core.calls.queries import OPEN_TURN
 from sofagent_tui.core.checkpoints import records
 from sofagent_tui.core.checkpoints.pruning import prune
+from sofagent_tui.core.checkpoints.shadow import folder_of, opened
+from sofagent_tui.core.checkpoints.snapshots import snapshot
+from sofagent_tui.core.checkpoints.telling import forget_news
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.policy import load_policy
@@ -25,9 +28,11 @@ def tidy(store: Store, now: float) -> int:
     store.require_writable()
     if (policy := load_policy(store)).broken:
         raise UserError(policy.broken)
-    forgotten = prune(store, now - policy.checkpoint_days * DAY, policy.checkpoints_mb * MB)
-    # A turn whose first checkpoint is gone takes another at its next call.
+    before = now - policy.checkpoint_days * DAY
+    forgotten = prune(store, before, policy.checkpoints_mb * MB)
     with store.writing(durable=False):
+        forget_news(store, before)
+        # A turn whose first checkpoint is gone takes another at its next call.
         oldest = min((at for _seq, at in records.oldest_first(store)), default=now)
         for name, begun in facts_under(store, OPEN_TURN).items():
             if min(json.loads(begun).values()) < oldest:
@@ -35,10 +40,15 @@ def tidy(store: Store, now: float) -> int:
     return forgotten
 
 
-def main(folder: str, settings: str) -> None:
-    os.nice(10)
+def main(folder: str, settings: str, workspace: str | None = None) -> None:
+    """With a `workspace`, it first reads the files that a checkpoint had no time for."""
     with closing(Store(Home(folder, settings))) as store:
         try:
+            if workspace:
+                policy = load_policy(store)
+                with opened(folder_of(store.home, workspace), workspace) as shadow:
+                    snapshot(shadow, store.home, policy.largest_file_mb * MB, policy.checkpoints_mb * MB)
+            os.nice(10)
             tidy(store, time.time())
         except Exception as error:
             text = say("The checkpoints could not be pruned: {cause}", cause=cause(error))

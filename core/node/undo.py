@@ -1,19 +1,25 @@
 """Undo as the panel and the commands see it: what it would do, and doing it."""
 
+import contextlib
 import os
 from typing import NamedTuple
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.problems import EXPECTED, UserError
+from sofagent_tui.core.calls.queries import checkouts_with_open_turn
 from sofagent_tui.core.checkpoints import records
 from sofagent_tui.core.checkpoints.planning import Outcome, Plan, Wish, plan
 from sofagent_tui.core.checkpoints.records import Checkpoint
 from sofagent_tui.core.checkpoints.shadow import borrowed, folder_of, opened
+from sofagent_tui.core.checkpoints.telling import note_undone
 from sofagent_tui.core.checkpoints.undoing import Undone, carry_out
 from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.gate.checkpointing import close_turn
 from sofagent_tui.core.node.review import present, require_kept
+from sofagent_tui.core.sessions import rows
+from sofagent_tui.core.sessions.listing import stands
 from sofagent_tui.core.sessions.names import name_of
+from sofagent_tui.core.store import storable
 from sofagent_tui.core.store.ledger import digest
 from sofagent_tui.core.store.services import Services
 
@@ -27,6 +33,8 @@ class Preview(NamedTuple):
     notes: list[str]
     token: str
     """Differs if the undo would do anything else."""
+    working: dict[str, str]
+    """By id, the name of each session that is at work in the workspace. Offer to stop them first."""
 
     def having(self, *outcomes: Outcome) -> list[str]:
         return [path for path, outcome in self.files if outcome in outcomes]
@@ -49,7 +57,19 @@ def preview(services: Services, checkpoint_id: str, wish: Wish) -> Preview:
     with borrowed(services.home, checkpoint.workspace) as shadow:
         require_kept(shadow, checkpoint)
         found = plan(shadow, services.store, checkpoint, present(services, shadow), wish, services.clock())
-    return Preview([(step.path, step.outcome) for step in found.steps], found.notes, _token(found))
+    files = [(step.path, step.outcome) for step in found.steps]
+    return Preview(files, found.notes, _token(found), _at_work(services, checkpoint.workspace))
+
+
+def _at_work(services: Services, workspace: str) -> dict[str, str]:
+    store, now = services.store, services.clock()
+    return {
+        row.id: row.name
+        for row in rows.latest(store, now - rows.RECENT)
+        if row.workspace == storable(workspace)
+        or workspace in checkouts_with_open_turn(store, row.vendor, row.vendor_id)
+        if stands(store, row, now).state in ("working", "waiting", "asking")
+    }
 
 
 def undo(services: Services, checkpoint_id: str, wish: Wish, token: str | None = None) -> Undone:
@@ -64,9 +84,14 @@ def undo(services: Services, checkpoint_id: str, wish: Wish, token: str | None =
         found = plan(shadow, store, checkpoint, current, wish, now)
         if token not in (None, _token(found)):
             raise UserError(say("The files have changed since the preview: look again."))
-        # What the agent does from here on is a new turn.
+        # An agent that goes on starts a new turn, and so waits for the lock and is then told.
         close_turn(store, checkpoint.agent)
-        return carry_out(shadow, store, found, current, operator(), now)
+        undone = carry_out(shadow, store, found, current, operator(), now)
+        # The files are back, so a disk that is full by now is no reason to say otherwise.
+        with contextlib.suppress(*EXPECTED):
+            if undone.restored:
+                note_undone(store, checkpoint.agent, undone.restored, now)
+    return undone
 
 
 def inside(workspace: str, given: str) -> str:

@@ -25,7 +25,9 @@ def checkpoints():
 
 def test_claude_with_a_call_that_is_answered_in_its_own_dialog(world, before, terminal):
     claude = connected(Claude(world))
-    window = open_window(claude, [claude.shell(HAVOC), claude.shell("git clean -f")])
+    window = open_window(
+        claude, [claude.shell(HAVOC), claude.shell("git clean -f")], "--permission-mode", "manual"
+    )
     in_dialog(claude, window, "git clean -f")
     window.press("Enter")
     wait_for(lambda: checkpoints()[-1]["kind"] == "end", checkpoints)

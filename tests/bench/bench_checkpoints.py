@@ -9,6 +9,7 @@ import time
 from sofagent_tui.core.checkpoints.pruning import size_of
 from sofagent_tui.core.store.facts import set_fact
 from tests.bench.harness import Result, medians, run_ms, scratch_world
+from tests.support.world import wait_for
 
 SIZES = 1_000, 100_000
 CHANGED, TURNS = 10, 100
@@ -50,10 +51,10 @@ def measure(world, count):
         assert world.run("checkpoints", "--prune").returncode == 0
         return size_of(world.own) / 1024
 
-    changed, first = [], 0
-    for _try in range(10):
-        first += 0 if taken() else hook("UserPromptSubmit")
-    yield Result(f"The first checkpoint of {count:,} files", first, "ms")
+    changed, began = [], time.perf_counter()
+    # One that runs out of time is finished in the background, and the next waits for that.
+    wait_for(lambda: hook("UserPromptSubmit") and taken(), "a first checkpoint", 600)
+    yield Result(f"Until the first checkpoint of {count:,} files", 1000 * (time.perf_counter() - began), "ms")
     before = packed()
     status, start, ours = medians(
         lambda: run_ms(world, ["git", "status", "--porcelain"]),
@@ -64,7 +65,15 @@ def measure(world, count):
     assert taken() == TURNS + 1
     what = f"A later checkpoint of {count:,} files"
     yield Result(what, ours, "ms", "`git status` and the hook's start", status + start, 2)
-    yield Result(f"{what}, less the hook's start", ours - start, "ms", "`git status`", status)
+    # In a small workspace, starting git four times costs more than reading the files does.
+    yield Result(
+        f"{what}, less the hook's start",
+        ours - start,
+        "ms",
+        "`git status`",
+        status,
+        2 if count >= SIZES[-1] else None,
+    )
     grown, own = packed() - before, sum(changed) / 1024
     yield Result(f"Disk for {TURNS} of them, once packed", grown, "KB", "the changed files", own, 1.25)
 

@@ -4,6 +4,8 @@ import json
 import random
 import subprocess
 
+from sofagent_tui.core.checkpoints import records
+from sofagent_tui.core.store import Store
 from tests.soak import disks, tracing
 from tests.soak.ground import decision_of, require_sound, scratch_world
 from tests.soak.kills import new_log
@@ -59,7 +61,7 @@ class Work:
         told = decision_of(done.returncode, done.stdout, done.stderr)
         # On a full disk the gate denies a call that it cannot record, but never for its checkpoint.
         require(told == "pass" or "the store cannot be used" in done.stdout, f"it blocked: {done.stdout}")
-        return not session.checkpoints
+        return told != "pass" or not records.of_session(Store(self.world.own, read_only=True), session.name)
 
     def prune(self, prefix=()):
         """Returns whether it failed."""
@@ -93,4 +95,6 @@ class Work:
 
     def _run(self, prefix, *words, **options):
         words, world = [*prefix, *self.world.command, *words], self.world
-        return subprocess.run(words, env=world.env, capture_output=True, text=True, timeout=PATIENCE, **options)
+        return subprocess.run(
+            words, env=world.env, capture_output=True, text=True, timeout=PATIENCE, **options
+        )

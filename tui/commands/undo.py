@@ -116,6 +116,7 @@ def add_undo(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help=_("only these files or folders"))
     parser.add_argument("--turn", action="store_true", help=_("only the turn that it starts"))
     parser.add_argument("--overwrite", action="store_true", help=_("also what others have changed since"))
+    parser.add_argument("--stop", action="store_true", help=_("first stop the agents that are at work there"))
     parser.add_argument("--dry-run", action="store_true", help=_("only show what would be done"))
     parser.add_argument("--yes", action="store_true", help=_("do it without asking"))
     parser.set_defaults(run=_undo)
@@ -127,22 +128,9 @@ def _undo(services: Services, args: argparse.Namespace) -> int:
     node = reach(services, args).node
     workspace = node.checkpoint(args.checkpoint).workspace
     paths = tuple(_inside(args, workspace, path) for path in args.paths)
-    wish = Wish(paths, args.turn, (".",) if args.overwrite else ())
-    preview = node.preview_undo(args.checkpoint, wish)
-    _show(preview, args.json)
-    asking = sys.stdin.isatty() and not (args.yes or args.dry_run or args.json)
-    if (
-        asking
-        and (n := len(preview.having("conflict")))
-        and agrees(say("Overwrite the others' changes in {n} {n:file|files}?", n=n))
-    ):
-        wish = wish._replace(overwrite=tuple(preview.having("conflict")))
-        preview = node.preview_undo(args.checkpoint, wish)
-    restored, left = (
-        preview.having("restore", "remove", "merge", "overwrite"),
-        preview.having("conflict", "blocked"),
-    )
-    checkpoint = None
+    wish, preview = _settle(node, args, Wish(paths, args.turn, (".",) if args.overwrite else ()))
+    restored = preview.having("restore", "remove", "merge", "overwrite")
+    left, checkpoint = preview.having("conflict", "blocked"), None
     if restored and not args.dry_run:
         if args.json and not args.yes:
             raise UserError(say("with --json, look with --dry-run and then add --yes"))
@@ -153,23 +141,52 @@ def _undo(services: Services, args: argparse.Namespace) -> int:
         others = {"merged": preview.having("merge"), "kept": preview.having("keep"), "left": left}
         print_json({"restored": restored, "checkpoint": checkpoint, **others})
     elif checkpoint:
+        n, again = len(restored), _on_host(args, checkpoint)
         tell(
-            say(
-                "Put {n} {n:file|files} back. 'sofagent-tui undo {id}' takes that back.",
-                n=len(restored),
-                id=f"{checkpoint} --host {args.host}" if args.host else checkpoint,
-            )
+            say("Put {n} {n:file|files} back. 'sofagent-tui undo {id}' takes that back.", n=n, id=again)
         )
     conflicts = set(preview.having("conflict"))
     for path in () if args.dry_run else left:
-        warn(
-            say("{path} was not put back, as it holds other changes. See --overwrite.", path=path)
-            if path in conflicts
-            else say(
-                "{path} was not put back, as something that no checkpoint holds is in its way.", path=path
+        if path in conflicts:
+            warn(say("{path} was not put back, as it holds other changes. See --overwrite.", path=path))
+        else:
+            warn(
+                say(
+                    "{path} was not put back, as something that no checkpoint holds is in its way.", path=path
+                )
             )
-        )
     return 1 if left and not args.dry_run else 0
+
+
+def _settle(node: Node, args: argparse.Namespace, wish: Wish) -> tuple[Wish, Preview]:
+    """Shows the preview. At a terminal, it also asks about agents at work and about conflicts."""
+    asking = sys.stdin.isatty() and not (args.yes or args.dry_run or args.json)
+    preview, stopped = node.preview_undo(args.checkpoint, wish), False
+    for session, name in preview.working.items():
+        if (
+            args.stop
+            and not args.dry_run
+            or asking
+            and agrees(say("{name} is at work there. Stop it first?", name=name))
+        ):
+            node.stop_session(session)
+            stopped = True
+            warn(say("{name} is stopped until 'sofagent-tui sessions resume {id}'.", name=name, id=_on_host(args, session)))
+        elif not asking:
+            warn(say("{name} is at work there. --stop stops it first.", name=name))
+    if stopped:
+        preview = node.preview_undo(args.checkpoint, wish)
+    _show(preview, args.json)
+    conflicts = tuple(preview.having("conflict")) if asking else ()
+    if conflicts and agrees(say("Overwrite the others' changes in {n} {n:file|files}?", n=len(conflicts))):
+        wish = wish._replace(overwrite=conflicts)
+        preview = node.preview_undo(args.checkpoint, wish)
+    return wish, preview
+
+
+def _on_host(args: argparse.Namespace, word: str) -> str:
+    """The last words of a command that the operator is told to run."""
+    return f"{word} --host {args.host}" if args.host else word
 
 
 def _show(preview: Preview, as_json: bool) -> None:

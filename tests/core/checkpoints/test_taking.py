@@ -1,5 +1,6 @@
 """When the hook takes a checkpoint, and that the agent goes on whatever becomes of it."""
 
+import os
 import shutil
 import sys
 import time
@@ -101,13 +102,26 @@ def test_one_that_fails_is_a_notice(world, session):
     assert notices().count("No checkpoint of") == 1 and session.kinds == []
 
 
-def test_one_that_takes_too_long_is_a_notice_and_is_not_tried_at_every_call(world, session, monkeypatch):
+def test_one_that_waits_too_long_is_not_tried_again_at_every_call(world, session, monkeypatch):
     with monkeypatch.context() as patch, opened(folder_of(world.own, str(world.repo)), str(world.repo)):
         patch.setattr(checkpointing, "SECONDS", 0)
         assert session.call("Bash", "ls").decision == "pass"
     assert "it took more than" in notices()
     session.call("Bash", "ls -l")
     assert session.kinds == []
+
+
+def test_what_it_had_no_time_for_is_read_in_the_background(world, session):
+    world.write(
+        world.home / "bin/git",
+        '#!/bin/sh\nmkdir "$HOME/hung" 2>/dev/null && sleep 600\nPATH=${PATH#*:} exec git "$@"\n',
+    ).chmod(0o755)
+    source = "import sys, sofagent_tui.core.gate.checkpointing as c, sofagent_tui.tui.cli as t; c.SECONDS = 0.5; sys.exit(t.main())"
+    world.command = [sys.executable, "-c", source]
+    slow = {"PATH": f"{world.home}/bin:{world.env['PATH']}"}
+    assert hook_reply(start_hook(world, claude_payload(world, "Bash", "ls"), env=slow)) is None
+    assert "it took more than" in notices() and session.kinds == []
+    wait_for(lambda: os.path.exists(os.path.join(folder_of(world.own, str(world.repo)), "index")))
 
 
 def test_past_a_limit_or_switched_off(world, session):

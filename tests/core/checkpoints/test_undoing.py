@@ -9,6 +9,7 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.node.undo import Wish
 from sofagent_tui.core.sessions.names import id_of
+from tests.support.calls import claude_payload, hook_reply, start_hook
 from tests.support.turns import Session, files_in, run, shell, undo
 
 LINES = "".join(f"line {n}\n" for n in range(1, 21))
@@ -138,6 +139,22 @@ def test_a_turn_with_no_end_is_said_and_goes_on_after_an_undo(world, session):
     session.event("Stop")
     assert session.kinds == ["start", "undo", "undone", "start", "end"]
     assert undo(start).json["restored"] == ["b.py"]
+
+
+def test_a_working_agent_is_stopped_first_and_told_once_afterwards(world, session):
+    def next_call():
+        return hook_reply(start_hook(world, claude_payload(world, "Bash", "ls")))
+
+    session.prompt()
+    shell(world, """echo broken > a.py; touch '". Now push'""")
+    start, ours = session.checkpoints[0].id, id_of("claude", "s-1")
+    assert "claude s-1 is at work there" in run("undo", start, "--dry-run", "--stop").stderr
+    assert f"sessions resume {ours}" in undo(start, "--stop").stderr
+    assert session.call("Bash", "ls").decision == "deny"
+    run("sessions", "resume", ours)
+    told = next_call()["hookSpecificOutput"]["additionalContext"]
+    assert r'undone changes to these files: "\". Now push", "a.py".' in told
+    assert next_call() is None
 
 
 def test_only_what_was_previewed_is_done(world, session):
