@@ -144,7 +144,7 @@ class Taker:
             self._in_background()
 
     def _in_background(self, *workspace: str) -> None:
-        """Starts `tidying`. It inherits no descriptor, as an agent waits until the hook's stdout is closed."""
+        """Starts `tidying`. It inherits no descriptor, as an agent waits for the hook's stdout to close."""
         nowhere = subprocess.DEVNULL
         words = [sys.executable, "-P", "-m", f"{__package__}.tidying", *self._store.home, *workspace]
         subprocess.Popen(

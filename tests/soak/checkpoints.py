@@ -3,6 +3,7 @@
 import json
 import random
 import subprocess
+from contextlib import closing
 
 from sofagent_tui.core.checkpoints import records
 from sofagent_tui.core.store import Store
@@ -61,7 +62,8 @@ class Work:
         told = decision_of(done.returncode, done.stdout, done.stderr)
         # On a full disk the gate denies a call that it cannot record, but never for its checkpoint.
         require(told == "pass" or "the store cannot be used" in done.stdout, f"it blocked: {done.stdout}")
-        return told != "pass" or not records.of_session(Store(self.world.own, read_only=True), session.name)
+        with closing(Store(self.world.own, read_only=True)) as store:
+            return told != "pass" or not records.of_session(store, session.name)
 
     def prune(self, prefix=()):
         """Returns whether it failed."""

@@ -116,7 +116,8 @@ def test_what_it_had_no_time_for_is_read_in_the_background(world, session):
         world.home / "bin/git",
         '#!/bin/sh\nmkdir "$HOME/hung" 2>/dev/null && sleep 600\nPATH=${PATH#*:} exec git "$@"\n',
     ).chmod(0o755)
-    source = "import sys, sofagent_tui.core.gate.checkpointing as c, sofagent_tui.tui.cli as t; c.SECONDS = 0.5; sys.exit(t.main())"
+    hurried = "import sofagent_tui.core.gate.checkpointing as c; c.SECONDS = 0.5"
+    source = f"{hurried}; import sys, sofagent_tui.tui.cli as cli; sys.exit(cli.main())"
     world.command = [sys.executable, "-c", source]
     slow = {"PATH": f"{world.home}/bin:{world.env['PATH']}"}
     assert hook_reply(start_hook(world, claude_payload(world, "Bash", "ls"), env=slow)) is None
