@@ -142,9 +142,7 @@ def _undo(services: Services, args: argparse.Namespace) -> int:
         print_json({"restored": restored, "checkpoint": checkpoint, **others})
     elif checkpoint:
         n, again = len(restored), _on_host(args, checkpoint)
-        tell(
-            say("Put {n} {n:file|files} back. 'sofagent-tui undo {id}' takes that back.", n=n, id=again)
-        )
+        tell(say("Put {n} {n:file|files} back. 'sofagent-tui undo {id}' takes that back.", n=n, id=again))
     conflicts = set(preview.having("conflict"))
     for path in () if args.dry_run else left:
         if path in conflicts:
@@ -171,7 +169,13 @@ def _settle(node: Node, args: argparse.Namespace, wish: Wish) -> tuple[Wish, Pre
         ):
             node.stop_session(session)
             stopped = True
-            warn(say("{name} is stopped until 'sofagent-tui sessions resume {id}'.", name=name, id=_on_host(args, session)))
+            warn(
+                say(
+                    "{name} is stopped until 'sofagent-tui sessions resume {id}'.",
+                    name=name,
+                    id=_on_host(args, session),
+                )
+            )
         elif not asking:
             warn(say("{name} is at work there. --stop stops it first.", name=name))
     if stopped:
