@@ -212,7 +212,7 @@ class Panel(App[None], inherit_bindings=False):
             self.live.wake()
             arrive()
         else:
-            self._mount_then(self._load(name), arrive)
+            self.mount_then(self._load(name), arrive)
 
     def renew_panes(self, names: Iterable[str]) -> list[Pane]:
         """Has these panes made anew for the current project, and returns the old ones, hidden."""
@@ -223,7 +223,7 @@ class Panel(App[None], inherit_bindings=False):
             pane.services = self.services
         if self._active not in self.panes:
             self.screen.set_focus(None)
-            self._mount_then(self._load(self._active), lambda: self.host.take_focus())
+            self.mount_then(self._load(self._active), lambda: self.host.take_focus())
         return old
 
     def open(self, dialog: Dialog) -> None:
@@ -231,7 +231,7 @@ class Panel(App[None], inherit_bindings=False):
         dialog.desk = self.desk.hold()
         self.dialogs.append(dialog)
         self.restart_quiet()
-        self._mount_then(dialog, lambda: self.host.take_focus())
+        self.mount_then(dialog, lambda: self.host.take_focus())
 
     def close(self, dialog: Dialog) -> None:
         if dialog in self.dialogs:
@@ -345,8 +345,9 @@ class Panel(App[None], inherit_bindings=False):
         self.panes[name] = pane
         return pane
 
-    def _mount_then(self, widget: Widget, step: Callable[[], None]) -> None:
-        self._mounting.append((self._body.mount(widget), step))
+    def mount_then(self, widget: Widget, step: Callable[[], None], parent: Widget | None = None) -> None:
+        """Mounts a widget, and runs `step` before the next key is taken."""
+        self._mounting.append(((parent or self._body).mount(widget), step))
         self.call_later(self._finish_mounting)
 
     async def _finish_mounting(self) -> None:

@@ -23,6 +23,18 @@ def checkpoints():
     return run("checkpoints", "--json").json
 
 
+def undo_by_keyboard(terminal, offer, *keys):
+    panel = terminal("--pane", "sessions")
+    panel.see("Changed", "draft.md")
+    if keys:
+        panel.press(keys[0])
+        panel.see("Turn 1")
+    panel.press(*keys[1:], "U" if keys else "u")
+    panel.see(offer)
+    panel.confirm()
+    panel.see("can be undone too")
+
+
 def test_claude_with_a_call_that_is_answered_in_its_own_dialog(world, before, terminal):
     claude = connected(Claude(world))
     window = open_window(
@@ -31,23 +43,21 @@ def test_claude_with_a_call_that_is_answered_in_its_own_dialog(world, before, te
     in_dialog(claude, window, "git clean -f")
     window.press("Enter")
     wait_for(lambda: checkpoints()[-1]["kind"] == "end", checkpoints)
-    start, cleaning, _end = checkpoints()
+    _start, cleaning, _end = checkpoints()
     assert sorted(files_in(world.repo)) == [".gitattributes", "cart.py"]
     assert undo(cleaning["id"]).json["restored"] == ["new.txt", "run.sh"]
 
-    operator = terminal("undo", start["id"])
-    operator.see("Put 5 files back?")
-    operator.press("y", "Enter")
-    assert (operator.exit_code(), files_in(world.repo)) == (0, before)
+    undo_by_keyboard(terminal, "Put 5 files back", "c", "G")
+    assert files_in(world.repo) == before
     assert "has undone" not in claude.heard
     send_prompt(window, "carry on")
     wait_for(lambda: "carry on" in claude.heard, lambda: window.screen)
     assert "has undone" in claude.heard and "src/pay.py" in claude.heard
 
 
-def test_codex(world, before):
+def test_codex(world, before, terminal):
     codex = connected(Codex(world))
     codex.run(codex.shell(HAVOC))
-    start, _end = checkpoints()
     assert not (world.repo / "src").exists(), codex.account()
-    assert (undo(start["id"]).code, files_in(world.repo)) == (0, before)
+    undo_by_keyboard(terminal, "Put 5 files back")
+    assert files_in(world.repo) == before

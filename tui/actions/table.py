@@ -17,6 +17,7 @@ PANES = {
     "doctor": say("Doctor"),
     "think": say("Think"),
     "hub": say("Hub"),
+    "sessions": say("Sessions"),
 }
 """`tui/panes/<name>/pane.py` has the class `<Name>Pane`, and `tui/actions/<name>.py` its `ACTIONS`."""
 

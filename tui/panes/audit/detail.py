@@ -47,7 +47,7 @@ def report_detail(report: Report, shown: Shown | None, here: str, flaws: Sequenc
         tone = "bad" if flaw.status == TAMPERED else "warn"
         warning = say("The chain does not vouch for this record: {why}", why=flaw.message)
         blocks.append(Indented(Span(warning, tone), [*marked(tone), " "]))
-    blocks += [*_findings(report), *_unchecked(report), "", *_facts(report, shown, here)]
+    blocks += [*report_summary(report), "", *_facts(report, shown, here)]
     if report.trigger == "event":
         return Detail(blocks, [])
     blocks.append("")
@@ -66,6 +66,11 @@ def report_detail(report: Report, shown: Shown | None, here: str, flaws: Sequenc
     if shown.more:
         blocks.append(Span(say("⋯ {n:,} more {n:file|files} not shown", n=shown.more), "dim"))
     return Detail(blocks, list(dict.fromkeys(places[n] for n in sorted(places))))
+
+
+def report_summary(report: Report) -> list[Block]:
+    """The findings, and what could not be checked."""
+    return [*_findings(report), *_unchecked(report)]
 
 
 def _findings(report: Report) -> Iterator[Block]:

@@ -224,10 +224,16 @@ class Board:
 def _session_needs(sessions: list[Session]) -> Iterator[Need]:
     if asking := [each for each in sessions if each.state == "asking"]:
         what = say("{n:,} {n:session asks|sessions ask} you", n=len(asking))
-        yield Need("logs", None, "warn", what, f"{asking[0].name} {asking[0].question}")
+        yield Need("sessions", key_of(asking[0]), "warn", what, f"{asking[0].name} {asking[0].question}")
     if done := [each for each in sessions if each.state == "done" and each.unseen]:
         what = say("{n:,} {n:session is|sessions are} done", n=len(done))
-        yield Need("logs", None, "ok", what, f"{done[0].name} {done[0].task or done[0].last_message or ''}")
+        yield Need(
+            "sessions",
+            key_of(done[0]),
+            "ok",
+            what,
+            f"{done[0].name} {done[0].task or done[0].last_message or ''}",
+        )
 
 
 def _audits(services: Services) -> Audits:
