@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.times import short_time
-from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.node.sessions import Session
+from sofagent_tui.core.node.values import on_host
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.tui.commands.nodes import gather, reach
 from sofagent_tui.tui.commands.output import print_json, print_table, tell
 from sofagent_tui.tui.commands.parser import Parser
 from sofagent_tui.tui.commands.story import add_show
@@ -44,30 +45,35 @@ def add_sessions(parser: Parser) -> None:
 
 
 def _list(services: Services, args: argparse.Namespace) -> int:
-    found, now = LocalNode(services).sessions(args.all, "all"), services.clock()
+    found = gather(services, args, lambda at: at.node.sessions(args.all, "all"))
     if args.json:
-        print_json([each.as_json() for each in sorted(found, key=lambda each: each.started_at)])
-        return 0
+        found.rows.sort(key=lambda row: row[1].started_at - row[0].ahead)
+        return found.print(Session.as_json, (), _cells, "")
+    rows: list[Sequence[object]] = []
+    for at, session in sorted(found.rows, key=lambda row: row[1].need):
+        cells = _cells(session, at.now)
+        rows += [cells, *([*[""] * (len(cells) - 1), line] for line in _lines_below(session))]
+    headings = "ID", say("Agent"), say("State"), say("Last seen"), say("Project"), say("Cost"), say("Task")
     print_table(
-        ("ID", say("Agent"), say("State"), say("Last seen"), say("Project"), say("Cost"), say("Task")),
-        [row for each in found for row in _rows(each, now)],
-        say("No session has been seen. To gate an agent: sofagent-tui connect claude"),
+        headings, rows, say("No session has been seen. To gate an agent: sofagent-tui connect claude")
     )
-    return 0
+    return found.code
 
 
-def _rows(session: Session, now: float) -> list[Sequence[object]]:
-    """A session's row, and below it what it asks, its subagents and its queued messages."""
-    below = []
-    for question in session.asks.questions if session.asks else ():
-        below.append(f"? {_line(question.text)}")
-        below += (f"  {n}. {_line(choice)}" for n, choice in enumerate(question.choices, 1))
-    below += (f"└ {_line(each)}" for each in session.subagents)
-    below += (_("queued: {text}", text=_line(m.text)) for m in session.messages if not m.delivered_at)
-    own = [session.id, session.name, session.state_word, short_time(session.last_seen, now)]
+def _cells(session: Session, now: float) -> Sequence[object]:
     spent = session.spending and session.spending.spent
-    cells = [*own, session.place or None, spent and spent.cost_text]
-    return [[*cells, session.task and _line(session.task)], *([*[""] * len(cells), each] for each in below)]
+    own = session.id, session.name, session.state_word, short_time(session.last_seen, now)
+    place = on_host(session.host, session.place) or None
+    return *own, place, spent and spent.cost_text, session.task and _line(session.task)
+
+
+def _lines_below(session: Session) -> Iterator[str]:
+    """What a session asks, its subagents and its queued messages."""
+    for question in session.asks.questions if session.asks else ():
+        yield f"? {_line(question.text)}"
+        yield from (f"  {n}. {_line(choice)}" for n, choice in enumerate(question.choices, 1))
+    yield from (f"└ {_line(each)}" for each in session.subagents)
+    yield from (_("queued: {text}", text=_line(m.text)) for m in session.messages if not m.delivered_at)
 
 
 def _line(text: str) -> str:
@@ -76,7 +82,7 @@ def _line(text: str) -> str:
 
 
 def _say(services: Services, args: argparse.Namespace) -> int:
-    sent = LocalNode(services).say(args.session, " ".join(args.words))
+    sent = reach(services, args).node.say(args.session, " ".join(args.words))
     if args.json:
         print_json(sent._asdict())
     else:
@@ -85,13 +91,13 @@ def _say(services: Services, args: argparse.Namespace) -> int:
 
 
 def _answer(services: Services, args: argparse.Namespace) -> int:
-    (node := LocalNode(services)).answer_question(args.session, args.answers)
+    (node := reach(services, args).node).answer_question(args.session, args.answers)
     session = node.session(args.session)
     return _report(args, session, say("{name} has your answer.", name=session.name))
 
 
 def _stop(services: Services, args: argparse.Namespace) -> int:
-    denied = (node := LocalNode(services)).stop_session(args.session)
+    denied = (node := reach(services, args).node).stop_session(args.session)
     session = node.session(args.session)
     words = say(
         "{name} is stopped, and {n} parked {n:call was|calls were} denied. To let it go on:"
@@ -104,7 +110,7 @@ def _stop(services: Services, args: argparse.Namespace) -> int:
 
 
 def _resume(services: Services, args: argparse.Namespace) -> int:
-    resumed = (node := LocalNode(services)).resume_session(args.session)
+    resumed = (node := reach(services, args).node).resume_session(args.session)
     session = node.session(args.session)
     if not resumed:
         return _report(args, session, say("{name} was not stopped.", name=session.name))
@@ -112,7 +118,7 @@ def _resume(services: Services, args: argparse.Namespace) -> int:
 
 
 def _seen(services: Services, args: argparse.Namespace) -> int:
-    (node := LocalNode(services)).mark_seen(args.session)
+    (node := reach(services, args).node).mark_seen(args.session)
     session = node.session(args.session)
     return _report(args, session, say("{name} is marked as seen.", name=session.name))
 

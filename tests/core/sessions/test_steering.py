@@ -11,6 +11,7 @@ import pytest
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.policy.shell.own_commands import refusal
 from tests.support.calls import hook_reply, wait_parked
+from tests.support.hosts import by_command, machine, set_hosts
 from tests.support.leaks import leaks
 from tests.support.sessions import ATTENDED, QUESTIONS, Talker, live_node
 from tests.support.world import PATIENCE, wait_for
@@ -136,6 +137,18 @@ def test_a_stop_denies_one_sessions_calls_until_it_is_resumed(world, node, vendo
     assert (node.resume_session("s-1"), node.resume_session("s-1")) == (True, False)
     assert "deny" not in json.dumps(talker.hook(before, tool, "ls"))
     assert ledger(world) == ["session.stopped", "call.denied", "session.resumed"]
+
+
+def test_a_session_on_another_host_is_listed_and_steered_there(world):
+    other = machine(world, "box")
+    set_hosts(world, box=by_command(other))
+    Talker(world, "near").note("Stop")
+    far = Talker(other, "far").note("PermissionRequest", "AskUserQuestion", QUESTIONS)
+    listed = [(each["session"], each["host"], each["asks"]) for each in world.json("sessions", "--all-hosts")]
+    assert listed == [("near", None, None), ("far", "box", "Before tax?")]
+    assert not world.json("sessions", "say", "far", "hello", "--host", "box")["delivered"]
+    assert world.json("sessions", "stop", "far", "--host", "box")["state"] == "stopped"
+    assert (far.now.state, far.now.messages[0].text) == ("stopped", "hello")
 
 
 def test_agents_may_look_but_not_steer():

@@ -28,7 +28,7 @@ from sofagent_tui.core.think.memory import Memory, memory_poll
 from sofagent_tui.tui.live import if_different
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.monitors.doctor import share_checks
-from sofagent_tui.tui.monitors.sessions import share_sessions
+from sofagent_tui.tui.monitors.sessions import sessions_of
 from sofagent_tui.tui.panes.base import Pane
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ class Board:
         panel.nodes.on_states(look_at_hosts)
         look_at_hosts()
         share_inbox(panel, into("inbox"))
-        share_sessions(panel, into("sessions"))
+        sessions_of(panel).listen(into("sessions"))
         polls: dict[str, Poll[object]] = {
             "agents": when_changed(self._agents_stamp, node.agents),
             "calls": when_changed(each_day(node.revision), node.calls_today),
@@ -222,18 +222,15 @@ class Board:
 
 
 def _session_needs(sessions: list[Session]) -> Iterator[Need]:
+    def need(first: Session, tone: str, what: str, words: str | None) -> Need:
+        return Need("sessions", key_of(first), tone, what, f"{on_host(first.host, first.name)} {words or ''}")
+
     if asking := [each for each in sessions if each.state == "asking"]:
         what = say("{n:,} {n:session asks|sessions ask} you", n=len(asking))
-        yield Need("sessions", key_of(asking[0]), "warn", what, f"{asking[0].name} {asking[0].question}")
+        yield need(asking[0], "warn", what, asking[0].question)
     if done := [each for each in sessions if each.state == "done" and each.unseen]:
         what = say("{n:,} {n:session is|sessions are} done", n=len(done))
-        yield Need(
-            "sessions",
-            key_of(done[0]),
-            "ok",
-            what,
-            f"{done[0].name} {done[0].task or done[0].last_message or ''}",
-        )
+        yield need(done[0], "ok", what, done[0].task or done[0].last_message)
 
 
 def _audits(services: Services) -> Audits:
