@@ -158,7 +158,7 @@ async def test_who_asks_is_shown_and_deny_all_takes_one_agent(world):
     park(world, "Bash", "make clean", session="s-2", cwd="/srv/web")
     park(world, "Bash", "make dist", session="s-1")
     async with world.panel("approvals") as ui:
-        await ui.see("claude · builder · s-1", "/srv/api")
+        await ui.see("claude s-1 · builder", "/srv/api")
         await ui.press("D")
         await ui.confirm()
         assert states(world) == ["denied", "parked", "denied"]
