@@ -1,7 +1,7 @@
 """The questions that other packages ask about the stored calls."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from sofagent_tui.core.calls.records import MAY_RUN, RECENT, CallOutcome, Record, select
@@ -11,6 +11,12 @@ from sofagent_tui.core.vendors.call import Call, CallState, Event
 
 OPEN_TURN = "open turn "
 _PAGE = 50
+_LONGEST_WAIT = 86400
+"""How many seconds before a write its call is looked for."""
+_LONGEST_UNREPORTED = 60
+"""How many seconds a call is taken to have run, if its end was not reported."""
+_CLOCK_SLACK = 0.1
+"""A file's time comes from a coarser clock than a call's."""
 
 
 def parked(store: Store) -> list[Record]:
@@ -66,6 +72,19 @@ def let_run_in(store: Store, folder: str, since: float, until: float) -> list[Re
     inside = json.dumps(folder + "/")[:-1]
     found = select(store, where, (since, until, storable(folder), inside, inside))
     return [record for record in found if record.state in MAY_RUN]
+
+
+def writer_of(store: Store, names: Collection[str], moment: float) -> Record | None:
+    """The last call that wrote a file of one of these names, and was running at that moment."""
+    wrote = " OR ".join("instr(writes, ?)" for _name in names)
+    values = moment - _LONGEST_WAIT, moment + _CLOCK_SLACK, *map(json.dumps, names)
+    found = select(store, f"asked_at BETWEEN ? AND ? AND ({wrote})", values)
+    for record in found[::-1]:
+        began = record.decided_at or record.asked_at
+        ended = record.ended_at or began + _LONGEST_UNREPORTED
+        if record.state in MAY_RUN and began - _CLOCK_SLACK <= moment <= ended + _CLOCK_SLACK:
+            return record
+    return None
 
 
 def numbered(store: Store, first: int, end: int) -> list[Record]:

@@ -30,6 +30,20 @@ def when_changed(stamp: Callable[[], object], load: Callable[[], T]) -> Poll[T]:
     return poll
 
 
+_polls_may_start = threading.Event()
+_polls_may_start.set()
+_LONGEST_HOLD = 0.5
+
+
+def hold_polls() -> Callable[[], None]:
+    """Delays the start of every poll, by half a second at most, until the returned function is called.
+
+    Threads share one interpreter. A save waits for it after each system call, and is slow beside busy polls.
+    """
+    _polls_may_start.clear()
+    return _polls_may_start.set
+
+
 class Follower(Generic[T]):
     """Runs a poll in a thread of its own. Wake-ups that pile up meanwhile count as one."""
 
@@ -76,6 +90,8 @@ class Follower(Generic[T]):
     def _run(self) -> None:
         failing = False
         while not self._stopped:
+            if not _polls_may_start.wait(_LONGEST_HOLD):
+                _polls_may_start.set()
             self._stirred.clear()
             self._urged.clear()
             asked = self._asked

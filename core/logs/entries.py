@@ -54,6 +54,8 @@ class Gist(NamedTuple):
     task: Task | None = None
     trouble: str | None = None
     """Why it could not be read as its file's format."""
+    diff: str | None = None
+    """For a notice of a change to an instruction file."""
 
 
 class TimelineEntry(NamedTuple):

@@ -26,6 +26,7 @@ class Notice(NamedTuple):
     source: str
     """`daemon`, `skillopt`, `watcher`, `ab`, `output`, `log`, or the source of a notice of our own."""
     file: str | None
+    diff: str | None = None
 
     def as_json(self) -> dict[str, object]:
         return {**self._asdict(), "time": iso(self.time)}
@@ -53,9 +54,8 @@ def latest_promotions(services: Services, limit: int = 1) -> list[Notice]:
 
 
 def _notice(entry: TimelineEntry, gist: Gist) -> Notice:
-    return Notice(
-        gist.time, gist.level, gist.title, gist.origin, None if entry.source == "own" else entry.source
-    )
+    file = None if entry.source == "own" else entry.source
+    return Notice(gist.time, gist.level, gist.title, gist.origin, file, gist.diff)
 
 
 def feed_stamp(services: Services) -> object:

@@ -58,8 +58,8 @@ class OwnNotices(_Table):
         return notices.first_number(self._store) or self.end
 
     def _page(self, first: int, end: int) -> Iterator[TimelineEntry]:
-        for seq, at, level, source, text in notices.numbered(self._store, first, end):
-            yield TimelineEntry(self.name, seq, at, Gist(at, level, source, text), text)
+        for seq, at, level, source, text, diff in notices.numbered(self._store, first, end):
+            yield TimelineEntry(self.name, seq, at, Gist(at, level, source, text, diff=diff), text)
 
 
 class Calls(_Table):

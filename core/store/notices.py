@@ -14,11 +14,18 @@ KEPT = 100_000
 
 
 def add_notice(
-    store: Store, at: float, level: NoticeLevel, source: str, text: str, once: str | None = None
+    store: Store,
+    at: float,
+    level: NoticeLevel,
+    source: str,
+    text: str,
+    once: str | None = None,
+    diff: str | None = None,
 ) -> bool:
     """Stores a notice.
 
     `text` is a phrase from `say`, and is masked and packed here. `source` is one word, such as `webhook`.
+    `diff` shows a change to a file, and is masked already.
 
     Returns False, and adds nothing, if there already is a notice with the key `once`, or in read-only mode.
     """
@@ -31,8 +38,8 @@ def add_notice(
         if key and db.execute("SELECT 1 FROM notices WHERE once = ?", (key,)).fetchone():
             return False
         added = db.execute(
-            "INSERT INTO notices (at, level, source, text, once) VALUES (?, ?, ?, ?, ?)",
-            (at, level, storable(source), pack(text, clean=mask), key),
+            "INSERT INTO notices (at, level, source, text, once, diff) VALUES (?, ?, ?, ?, ?, ?)",
+            (at, level, storable(source), pack(text, clean=mask), key, diff),
         )
         db.execute("DELETE FROM notices WHERE seq <= ? - ?", (added.lastrowid, KEPT))
     return True
@@ -44,11 +51,12 @@ class StoredNotice(NamedTuple):
     level: NoticeLevel
     source: str
     text: str
+    diff: str | None
 
 
 def numbered(store: Store, first: int, end: int) -> list[StoredNotice]:
     """The notices whose `seq` is from `first` up to, but not including, `end`."""
-    sql = "SELECT seq, at, level, source, text FROM notices WHERE seq >= ? AND seq < ?"
+    sql = "SELECT seq, at, level, source, text, diff FROM notices WHERE seq >= ? AND seq < ?"
     return [StoredNotice(**{**row, "text": unpack(row["text"])}) for row in store.rows(sql, (first, end))]
 
 

@@ -4,32 +4,35 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.personal import find_private, mask_private
 from sofagent_tui.core.base.problems import EXPECTED, AlreadyTakenBack, FileError, UserError
-from sofagent_tui.core.base.secrets import MASK, find_secrets, mask
+from sofagent_tui.core.base.secrets import MASK
 from sofagent_tui.core.env.locations import DataFolder, Places
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import rewrite
 from sofagent_tui.core.think.confidence import Scale, read_scale
 from sofagent_tui.core.think.entries import ThinkEntry, parse_entries
+from sofagent_tui.core.think.fitting import Fit
 from sofagent_tui.core.think.folders import first_folder
-from sofagent_tui.core.think.history import Change, last_change
+from sofagent_tui.core.think.history import Change, last_change, reviewed_texts
 from sofagent_tui.core.think.journal import Journal, Plan, editing, open_document
 from sofagent_tui.core.think.lessons import (
     ARCHIVE,
     NAME,
     Lesson,
     ThinkFile,
-    find_lesson,
+    find_lessons,
     gather,
+    merged,
     read_think_file,
     think_folders,
     without_secrets,
 )
 from sofagent_tui.core.think.splices import Splice, spliced
-from sofagent_tui.core.think.wording import as_clause, bare, checked_clause, digest_of
+from sofagent_tui.core.think.wording import CONFIRMED, as_clause, bare, checked_clause, digest_of, id_of
 
 
 class HoldsSecret(UserError):
@@ -63,34 +66,66 @@ def add(services: Services, text: str, allow_secret: bool = False) -> Change:
     folder = folder_for_adding(services.places)
     with editing(services) as journal:
         os.makedirs(folder.path, exist_ok=True)
-        return _append(services, journal, "added", folder, clause, mask(bare(clause)))
+        return _append(services, journal, "added", [(folder, clause, mask_private(bare(clause)))])
 
 
-def confirm(services: Services, lesson_id: str) -> Change:
-    """Appends a sighting to the file that has the lesson: the project's, if both do."""
+def confirm(services: Services, *ids: str) -> Change:
+    """Appends a sighting of each lesson to the file that has it: the project's, if both do."""
     with editing(services) as journal:
-        lesson, files = _locked_lesson(services, journal, lesson_id)
-        clause = as_clause(lesson.sightings[-1].clause.text)
-        if mask(clause).count(MASK) < lesson.text.count(MASK):
-            raise UserError(
-                say("confirming would copy a secret to where it cannot be masked; reword it first")
-            )
-        return _append(services, journal, "confirmed", files[0].folder, clause, lesson.text)
+        lessons, files = _locked_lessons(services, journal, ids)
+        sightings = [
+            (next(file for file in files if file in lesson.files).folder, _copy_of(lesson), lesson.text)
+            for lesson in lessons
+        ]
+        return _append(services, journal, "confirmed", sightings)
+
+
+def _copy_of(lesson: Lesson) -> str:
+    """A lesson's words, to be written in another entry."""
+    clause = as_clause(lesson.sightings[-1].clause.text)
+    if mask_private(clause).count(MASK) < lesson.text.count(MASK):
+        raise UserError(say("that would copy a secret to where it cannot be masked; reword it first"))
+    return clause
+
+
+def merge(services: Services, keep_id: str, *ids: str) -> Change:
+    """Gives other lessons the words of one, so that their sightings count for it.
+
+    Their old words go to the archive. The result is reviewed if one of them was.
+    """
+    scale, now = read_scale(services.settings()), services.clock()
+    with editing(services) as journal:
+        lessons, files = _locked_lessons(services, journal, (keep_id, *ids), scale)
+        if len(lessons) < 2:
+            raise UserError(say("a lesson cannot be merged with itself"))
+        keep, *others = lessons
+        clause, digests, plans = _copy_of(keep), {lesson.digest for lesson in others}, []
+        # Another sighting's low weight or self-assessment must not pull down what the operator has kept.
+        if merged(lessons, scale, now).figure.undecayed < max(each.figure.undecayed for each in lessons):
+            clause += f" [{CONFIRMED}]"
+        for file in files:
+            if splices := rewrite.reworded(file.document, file.entries, digests, clause):
+                _require_rest_unchanged(file, splices, {keep.digest, *digests})
+                _removal, old = rewrite.retired(file.document, file.entries, digests)
+                plans += [_archiving(file, old), Plan(file.document, splices)]
+        reviewed = reviewed_texts(services.store)
+        heir_of = None if keep.digest in reviewed else min(digests & reviewed.keys(), default=None)
+        return journal.make("merged", [(lesson.digest, lesson.text) for lesson in lessons], plans, heir_of)
 
 
 def reword(services: Services, lesson_id: str, text: str, allow_secret: bool = False) -> Change:
     """Gives a lesson new words in each of its sightings."""
     clause = checked_clause(text)
     with editing(services) as journal:
-        lesson, files = _locked_lesson(services, journal, lesson_id)
+        [lesson], files = _locked_lessons(services, journal, [lesson_id])
         _refuse_new_secret(lesson.sightings[-1].clause.text, clause, allow_secret)
         digest, plans = digest_of(bare(clause)), []
         for file in files:
-            splices = rewrite.reworded(file.document, file.entries, lesson.digest, clause)
+            splices = rewrite.reworded(file.document, file.entries, {lesson.digest}, clause)
             if any(sighting.entry.whole for sighting in lesson.sightings):
                 _require_rest_unchanged(file, splices, {lesson.digest, digest})
             plans.append(Plan(file.document, splices))
-        return journal.make("reworded", [(digest, mask(bare(clause)))], plans, lesson.digest)
+        return journal.make("reworded", [(digest, mask_private(bare(clause)))], plans, lesson.digest)
 
 
 def edit_entry(
@@ -115,7 +150,7 @@ def edit_entry(
         had = {clause.text for clause in found.clauses}
         clauses = [clause for each in parse_entries(new) for clause in each.clauses if clause.text not in had]
         plan = Plan(file.document, [Splice(found.start, old, new)])
-        secrets = [new[secret.start : secret.end] for secret in find_secrets(new)]
+        secrets = [new[secret.start : secret.end] for secret in find_private(new)]
         return journal.make("edited", [(c.digest, without_secrets(c.text, secrets)) for c in clauses], [plan])
 
 
@@ -140,11 +175,19 @@ def _present_version(seen: ThinkFile, entry: ThinkEntry, file: ThinkFile) -> Thi
     return min(kin, key=lambda each: abs(each.start - entry.start), default=None)
 
 
-def retire(services: Services, lesson_id: str) -> Change:
-    """Moves a lesson to the archive."""
+def retire(services: Services, *ids: str) -> Change:
+    """Moves lessons to the archive."""
     with editing(services) as journal:
-        lesson, files = _locked_lesson(services, journal, lesson_id)
-        return _retire(journal, files, [lesson])
+        lessons, files = _locked_lessons(services, journal, ids)
+        return _retire(journal, files, lessons)
+
+
+def retire_to_fit(services: Services, plan: Fit) -> Change:
+    """Retires what `plan` proposes."""
+    ids, emptied = [lesson.id for lesson in plan.lessons], [file.folder for file in plan.emptied]
+    with editing(services) as journal:
+        lessons, files = _locked_lessons(services, journal, ids, also=emptied)
+        return _retire(journal, files, lessons, emptied)
 
 
 def retire_stale(services: Services, among: Iterable[str] | None = None) -> Change:
@@ -174,43 +217,64 @@ def undo(services: Services, expected: Change | None = None) -> Change:
         return change
 
 
-def _locked_lesson(services: Services, journal: Journal, lesson_id: str) -> tuple[Lesson, list[ThinkFile]]:
-    """The lesson, and the files that hold it. The lock of a file that does not is left alone."""
-    wanted, files, unread = lesson_id.strip().lower(), [], []
+def _locked_lessons(
+    services: Services,
+    journal: Journal,
+    ids: Sequence[str],
+    scale: Scale | None = None,
+    also: Collection[DataFolder] = (),
+) -> tuple[list[Lesson], list[ThinkFile]]:
+    """The lessons, and the files that hold them or are in `also`. The lock of any other is left alone."""
+    wanted, files, unread = {each.strip().lower() for each in ids}, [], []
     for folder in think_folders(services.places):
         try:
             file = read_think_file(folder)
         except EXPECTED as error:
             unread.append(error)
             continue
-        if any(clause.digest.startswith(wanted) for entry in file.entries for clause in entry.clauses):
+        held = (id_of(clause.digest) for entry in file.entries for clause in entry.clauses)
+        if folder in also or not wanted.isdisjoint(held):
             journal.lock(file.path)
             files.append(read_think_file(folder))
-    if unread and not files:
+    lessons = gather(files, scale or Scale(), services.clock(), only=wanted)
+    if unread and len(lessons) < len(wanted):
         raise unread[0]
-    lesson = find_lesson(gather(files, Scale(), services.clock()), lesson_id)
-    return lesson, [file for file in files if file in lesson.files]
+    return find_lessons(lessons, ids), files
 
 
 def _append(
-    services: Services, journal: Journal, kind: str, folder: DataFolder, clause: str, shown: str
+    services: Services, journal: Journal, kind: str, sightings: Sequence[tuple[DataFolder, str, str]]
 ) -> Change:
-    journal.lock(folder.path / NAME)
-    document = open_document(folder.path / NAME)
-    plan = Plan(document, [rewrite.manual_entry(document, clause, services.clock())])
-    return journal.make(kind, [(digest_of(bare(clause)), shown)], [plan])
+    """Appends an entry for each of `sightings`: where it goes, its clause, and its masked words."""
+    plans = []
+    for folder in dict.fromkeys(folder for folder, _clause, _shown in sightings):
+        journal.lock(folder.path / NAME)
+        document = open_document(folder.path / NAME)
+        clauses = [clause for place, clause, _shown in sightings if place == folder]
+        plans.append(Plan(document, [rewrite.manual_entry(document, clauses, services.clock())]))
+    return journal.make(kind, [(digest_of(bare(clause)), shown) for _, clause, shown in sightings], plans)
 
 
-def _retire(journal: Journal, files: Sequence[ThinkFile], lessons: Sequence[Lesson]) -> Change:
+def _retire(
+    journal: Journal,
+    files: Sequence[ThinkFile],
+    lessons: Sequence[Lesson],
+    emptied: Collection[DataFolder] = (),
+) -> Change:
     digests, plans = {lesson.digest for lesson in lessons}, []
     for file in files:
-        splices, moved = rewrite.retired(file.document, file.entries, digests)
-        if not splices:
-            continue
-        _require_rest_unchanged(file, splices, digests)
-        archive = open_document(file.folder.path / ARCHIVE)
-        plans += [Plan(archive, [Splice(len(archive.text), "", moved)]), Plan(file.document, splices)]
+        splices, moved = rewrite.retired(file.document, file.entries, digests, file.folder in emptied)
+        if splices:
+            _require_rest_unchanged(file, splices, digests)
+            plans += [_archiving(file, moved), Plan(file.document, splices)]
+    if not plans:
+        raise UserError(say("There is nothing to retire."))
     return journal.make("retired", [(lesson.digest, lesson.text) for lesson in lessons], plans)
+
+
+def _archiving(file: ThinkFile, text: str) -> Plan:
+    archive = open_document(file.folder.path / ARCHIVE)
+    return Plan(archive, [Splice(len(archive.text), "", text)])
 
 
 def _require_rest_unchanged(file: ThinkFile, splices: Sequence[Splice], changing: set[str]) -> None:
@@ -228,6 +292,6 @@ def _require_rest_unchanged(file: ThinkFile, splices: Sequence[Splice], changing
 
 
 def _refuse_new_secret(old: str, new: str, allowed: bool) -> None:
-    fresh = [secret for secret in find_secrets(new) if new[secret.start : secret.end] not in old]
+    fresh = [secret for secret in find_private(new) if new[secret.start : secret.end] not in old]
     if fresh and not allowed:
         raise HoldsSecret(fresh[0].kind)

@@ -12,12 +12,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
 from sofagent_tui.core.base.times import MOMENT, parse_time
+from sofagent_tui.core.think.bullets import Bullet, find_bullets, may_hold_list, names_lessons
 from sofagent_tui.core.think.wording import NO_TAGS, SEPARATOR, SUPERSEDED, TAG, bare, digest_of, tags_in
 
 _LANDMARK = re.compile(
@@ -54,7 +55,7 @@ class Clause(NamedTuple):
 
 
 class ThinkEntry(NamedTuple):
-    """One heading of a think.md, with the lines that belong to it."""
+    """One heading of a think.md, or one item of a list of lessons, with the lines that belong to it."""
 
     start: int
     end: int
@@ -68,34 +69,118 @@ class ThinkEntry(NamedTuple):
     whole: bool
     """It has no `#教训` line, so all of it is the lesson."""
 
+    @property
+    def teaches_nothing(self) -> bool:
+        """Whether it has a place for a lesson and none in it, as the record of a clean run has."""
+        return not self.whole and not self.clauses
+
 
 def plain_lines(text: str) -> str:
     """`text` with plain line ends and spaces, and every character still at its index."""
     return text.replace("\r\n", " \n").replace("\r", "\n").replace("\xa0", " ").replace("\u3000", " ")
 
 
-def parse_entries(text: str) -> list[ThinkEntry]:
-    """The entries outside the archive zone, those without a lesson too."""
+def parse_entries(text: str, known: Mapping[str, ThinkEntry] | None = None) -> list[ThinkEntry]:
+    """The entries outside the archive zone, those without a lesson too.
+
+    `known` comes from `by_text`, for an earlier version of the file. What is unchanged is not parsed again.
+    """
     text = plain_lines(text)
     marks = [*_sections(text), (len(text), len(text), None)]
     entries, line, counted = [], 1, 0
+    has_lists, list_level = may_hold_list(text), 0
     for (start, body, title), (limit, _body, _title) in zip(marks, marks[1:], strict=False):
         if title is None:
             continue
-        lines = _lesson_lines(text, body, limit)
-        if not title:
-            # Text under no heading is an entry only if it calls itself a lesson.
-            if not lines:
-                continue
-            start = body = lines[0].start()
-        line, counted = line + text.count("\n", counted, start), start
-        end = _end(text, lines[-1].end() if lines else body - 1, limit, not lines)
-        clauses = _clauses(text, start, end, title, lines) if lines else _whole(text, start, body, end, title)
-        weight = _weight(text[start:end]) if text.find("权重", start, end) >= 0 else None
-        entries.append(
-            ThinkEntry(start, end, limit, line, title, _time(title), weight, tuple(clauses), not lines)
-        )
+        if known and not has_lists and (same := known.get(text[start:limit])) and same.title == title:
+            line, counted = line + text.count("\n", counted, start), start
+            entries.append(_moved(same, start, line))
+            continue
+        lines, bullets, whole = _lesson_lines(text, body, limit), [], bool(title)
+        if has_lists:
+            list_level = _list_level(text[start:body], list_level)
+            bullets = _listed_lessons(text, body, limit, title, lines, bool(list_level))
+            # The heading of a list is no lesson, nor are the words that introduce it.
+            whole = whole and not (bullets or (list_level and not _has_prose(text[body:limit], title)))
+        if lines or whole:
+            if not title:
+                # Text under no heading is an entry only if it calls itself a lesson.
+                start = body = lines[0].start()
+            line, counted = line + text.count("\n", counted, start), start
+            entries.append(
+                _entry(text, start, body, bullets[0].start if bullets else limit, line, title, lines)
+            )
+        for index, bullet in enumerate(bullets, 1):
+            line, counted = line + text.count("\n", counted, bullet.start), bullet.start
+            following = bullets[index].start if index < len(bullets) else limit
+            entries.append(_item(text, bullet, following, line, "" if lines else title))
     return entries
+
+
+def by_text(text: str, entries: Iterable[ThinkEntry]) -> dict[str, ThinkEntry]:
+    """The entries of a text that do not depend on what surrounds them, by their own text."""
+    if may_hold_list(text):
+        return {}
+    text = plain_lines(text)
+    return {text[e.start : e.limit]: e for e in entries if e.title and not e.whole and text[e.start] == "#"}
+
+
+def _moved(entry: ThinkEntry, start: int, line: int) -> ThinkEntry:
+    if (start, line) == (entry.start, entry.line):
+        return entry
+    by = start - entry.start
+    clauses = [Clause(c.start + by, c.end + by, c.text, c.digest, c.tags) for c in entry.clauses]
+    title, time, weight = entry.title, entry.time, entry.weight
+    return ThinkEntry(
+        start, entry.end + by, entry.limit + by, line, title, time, weight, tuple(clauses), False
+    )
+
+
+def _entry(
+    text: str, start: int, body: int, limit: int, line: int, title: str, lines: list[re.Match[str]]
+) -> ThinkEntry:
+    end = _end(text, lines[-1].end() if lines else body - 1, limit, not lines)
+    clauses = _clauses(text, start, end, title, lines) if lines else _whole(text, start, body, end, title)
+    weight = _weight(text[start:end]) if text.find("权重", start, end) >= 0 else None
+    return ThinkEntry(start, end, limit, line, title, _time(title), weight, tuple(clauses), not lines)
+
+
+def _item(text: str, bullet: Bullet, limit: int, line: int, heading: str) -> ThinkEntry:
+    """A bullet as an entry. Without a date of its own it has that of the heading above it."""
+    first, last = bullet.words
+    clause = _clause(text[first:last])._replace(start=first, end=last)
+    clauses = (clause,) if clause.digest and SUPERSEDED not in clause.tags else ()
+    time = bullet.time if bullet.date else _time(heading)
+    return ThinkEntry(
+        bullet.start, bullet.end, limit, line, bullet.date or heading, time, None, clauses, False
+    )
+
+
+def _list_level(heading: str, outer: int) -> int:
+    """The level of the heading such as `# Lessons` under which this one stands, or 0 for none."""
+    level = len(heading.lstrip()) - len(heading.lstrip().lstrip("#"))
+    if outer and (not level or level > outer or _GENERATED.search(heading)):
+        return outer
+    return level if names_lessons(heading.strip().lstrip("# ")) else 0
+
+
+def _listed_lessons(
+    text: str, body: int, limit: int, title: str, lines: list[re.Match[str]], in_list: bool
+) -> list[Bullet]:
+    """The bullets of a section that are lessons by themselves: all in a list of lessons, else the dated."""
+    bullets = find_bullets(text, lines[-1].end() if lines else body, limit)
+    bullets = [each for each in bullets if not _BELONGS.match(text, each.start)]
+    if lines:
+        # A list goes on below an entry that was appended to it.
+        end = _end(text, lines[-1].end(), limit, False)
+        return [each for each in bullets if each.date or (in_list and each.start >= end)]
+    if title and (topic_of(title) if _time(title) else not in_list and not all(b.date for b in bullets)):
+        return []
+    return [each for each in bullets if each.date or in_list]
+
+
+def _has_prose(body: str, title: str) -> bool:
+    return not names_lessons(title) and not all(map(is_aside, body.split("\n")))
 
 
 def _sections(text: str) -> Iterator[tuple[int, int, str | None]]:

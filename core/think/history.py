@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
@@ -16,7 +17,7 @@ from sofagent_tui.core.think.splices import Splice
 
 _SHOWN = 80
 ChangeState = Literal["making", "made", "undoing"]
-ChangeKind = Literal["added", "reworded", "edited", "confirmed", "retired"]
+ChangeKind = Literal["added", "reworded", "edited", "confirmed", "merged", "retired"]
 
 
 class Change(NamedTuple):
@@ -25,14 +26,18 @@ class Change(NamedTuple):
     state: ChangeState
     kind: ChangeKind
     lessons: Sequence[tuple[str, str]]
-    """The digest and the masked text of each lesson that it wrote, or retired."""
+    """The digest and the masked text of each lesson that it is about. A merge has the kept one first."""
     replaces: str | None
+    """The lesson whose review passes to the first of `lessons`."""
 
     @property
     def reviews(self) -> list[tuple[str, str | None]]:
         """What it removed is no longer reviewed, should an agent write it again."""
         if self.kind == "retired":
             return [(digest, None) for digest, _text in self.lessons]
+        if self.kind == "merged":
+            gone = [(digest, None) for digest, _text in self.lessons[1:]]
+            return [*gone, self.lessons[0]] if self.replaces else [*gone]
         return [(self.replaces, None), *self.lessons] if self.replaces else list(self.lessons)
 
     @property
@@ -41,7 +46,12 @@ class Change(NamedTuple):
         text = first if len(first) <= _SHOWN else first[: _SHOWN - 1] + "…"
         if self.kind == "retired" and len(self.lessons) > 1:
             return say("Retired {n:,} lessons", n=len(self.lessons))
+        if self.kind == "retired" and not self.lessons:
+            return say("Retired the entries that hold no lesson")
+        if self.kind == "confirmed" and len(self.lessons) > 1:
+            return say("Confirmed {n:,} lessons", n=len(self.lessons))
         return {
+            "merged": say("Merged {n:,} lessons into “{text}”", n=len(self.lessons), text=text),
             "added": say("Added “{text}”", text=text),
             "reworded": say("Reworded to “{text}”", text=text),
             "confirmed": say("Confirmed “{text}”", text=text),
@@ -93,6 +103,17 @@ def last_change(services: Services) -> Change | None:
 def change_states(store: Store) -> dict[int, str]:
     """The state of each change, by its id. Cheap enough to poll."""
     return {row["id"]: row["state"] for row in store.rows("SELECT id, state FROM think_changes")}
+
+
+def kept_apart(store: Store) -> frozenset[tuple[str, str]]:
+    """The pairs of digests that the operator has said are neither the same nor opposed, the lesser first."""
+    return frozenset((one, other) for one, other in store.rows("SELECT one, other FROM think_apart"))
+
+
+def keep_apart(store: Store, digests: Iterable[str]) -> None:
+    with store.writing() as db:
+        pairs = combinations(sorted(digests), 2)
+        db.executemany("INSERT OR IGNORE INTO think_apart (one, other) VALUES (?, ?)", pairs)
 
 
 def reviewed_texts(store: Store) -> dict[str, str]:

@@ -43,11 +43,22 @@ class Plan(NamedTuple):
 def open_document(path: str | os.PathLike[str]) -> Document:
     """A file that is not there yet is empty."""
     try:
-        return read_document(
-            path, read_whole(path, _ARCHIVE_LIMIT if os.path.basename(path) == ARCHIVE else LIMIT)
-        )
+        return read_document(path, read_whole(path, _limit_of(path)))
     except FileNotFoundError:
         return read_document(path, b"")
+
+
+def _limit_of(path: str | os.PathLike[str]) -> int:
+    return _ARCHIVE_LIMIT if os.path.basename(path) == ARCHIVE else LIMIT
+
+
+def _within_limit(document: Document, splices: Sequence[Splice]) -> bytes:
+    """The file's bytes after `splices`. Refuses to make a file that could then not be read."""
+    data, limit = document.changed(splices), _limit_of(document.path)
+    if len(data) > limit:
+        message = say("this would take it past the limit of {size} MB; nothing was changed", size=limit // MB)
+        raise FileError(document.path, message)
+    return data
 
 
 @contextlib.contextmanager
@@ -99,7 +110,7 @@ class Journal:
 
         `lessons` are the digests and masked texts that the change is about.
         """
-        contents = [plan.document.changed(plan.splices) for plan in plans]
+        contents = [_within_limit(*plan) for plan in plans]
         with self._store.writing() as db:
             values = self._services.clock(), kind, json.dumps(lessons), replaces
             number = db.execute(
@@ -183,7 +194,7 @@ class Journal:
         if splices is None:
             message = say("the entry has been changed or moved since, so this cannot be undone")
             raise FileError(step.file, message)
-        return document, document.changed(splices)
+        return document, _within_limit(document, splices)
 
     def _write(self, step: Step, document: Document, data: bytes) -> None:
         """Turns `step` from not applied to applied, or back."""

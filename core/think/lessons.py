@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.personal import find_private, mask_private
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.base.secrets import MASK, Secret, find_secrets, mask
+from sofagent_tui.core.base.secrets import MASK, Secret
 from sofagent_tui.core.base.times import DAY
 from sofagent_tui.core.env.locations import DataFolder, Places
 from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.think.confidence import Figure, LessonState, Scale, figure_of
 from sofagent_tui.core.think.disk import read_whole
 from sofagent_tui.core.think.document import Document, read_document
-from sofagent_tui.core.think.entries import Clause, ThinkEntry, parse_entries
+from sofagent_tui.core.think.entries import Clause, ThinkEntry, by_text, parse_entries
 from sofagent_tui.core.think.folders import lesson_folders
 from sofagent_tui.core.think.wording import NO_TAGS, estimate_tokens, id_of
 
@@ -66,7 +67,7 @@ def without_secrets(words: str, secrets: Iterable[str]) -> str:
     """
     for secret in secrets:
         words = words.replace(" ".join(secret.split()), MASK)
-    return mask(words)
+    return mask_private(words)
 
 
 class Lesson(NamedTuple):
@@ -83,6 +84,8 @@ class Lesson(NamedTuple):
     reviewed: bool
     has_secret: bool
     """Anywhere in one of its entries."""
+    opposes: tuple[str, ...] = ()
+    """In the brief: the ids of the lessons there that say the opposite."""
 
     @property
     def id(self) -> str:
@@ -123,10 +126,11 @@ def read_think_file(folder: DataFolder) -> ThinkFile:
     if (known := _last_read.get(folder)) and known.document.data == data:
         return known
     document = read_document(folder.path / NAME, data)
-    entries = parse_entries(document.text)
+    entries = parse_entries(document.text, by_text(known.document.text, known.entries) if known else None)
     secrets: dict[int, list[str]] = {}
     lines, line, done, newline = [], 1, 0, document.line_end[-1]
-    for secret in _secrets_in(document.text):
+    clean = known.document.text if known and not known.secret_lines else ""
+    for secret in _secrets_in(document.text, clean):
         line, done = line + document.text.count(newline, done, secret.start), secret.start
         lines.append(line)
         if index := bisect_right(entries, secret.start, key=lambda entry: entry.start):
@@ -140,23 +144,31 @@ def read_think_file(folder: DataFolder) -> ThinkFile:
     return file
 
 
-def _secrets_in(text: str) -> list[Secret]:
+def _secrets_in(text: str, clean: str) -> list[Secret]:
     """The secrets in a file's text.
 
-    Most lines of a large file are repeats, and most files hold no secret: so look at each line once.
+    Most lines of a large file are repeats, and most files hold no secret: so look at each line once, and
+    not at those of `clean`, a text that is known to hold none.
     """
-    distinct = "\n".join(dict.fromkeys(text.split("\n")))
-    return find_secrets(text) if "PRIVATE KEY" in text or find_secrets(distinct) else []
+    seen = set(clean.split("\n"))
+    distinct = "\n".join([line for line in dict.fromkeys(text.split("\n")) if line not in seen])
+    return find_private(text) if "PRIVATE KEY" in text or find_private(distinct) else []
 
 
 def gather(
-    files: Iterable[ThinkFile], scale: Scale, now: float, reviewed: Container[str] = ()
+    files: Iterable[ThinkFile],
+    scale: Scale,
+    now: float,
+    reviewed: Container[str] = (),
+    only: Container[str] | None = None,
 ) -> list[Lesson]:
-    """The lessons of `files`, oldest first by their newest sighting."""
+    """The lessons of `files`, oldest first by their newest sighting. `only` are the ids that are wanted."""
     seen: dict[str, list[Sighting]] = {}
     for file in files:
         for entry in file.entries:
             for clause in entry.clauses:
+                if only is not None and id_of(clause.digest) not in only:
+                    continue
                 sightings = seen.setdefault(clause.digest, [])
                 if not sightings or sightings[-1].entry is not entry:
                     sightings.append(Sighting(file, entry, clause))
@@ -191,6 +203,18 @@ def _count(sightings: Sequence[Sighting]) -> int:
     return len({(each.entry.time, each.entry.title) for each in sightings})
 
 
+def merged(lessons: Sequence[Lesson], scale: Scale, now: float) -> Lesson:
+    """What the first lesson would be, with the sightings of the others too."""
+    by_entry: dict[tuple[ThinkFile, int], Sighting] = {}
+    for file, entry, clause in (sighting for lesson in lessons for sighting in lesson.sightings):
+        known = by_entry.get((file, entry.start))
+        tags = clause.tags | known.clause.tags if known else clause.tags
+        by_entry[file, entry.start] = Sighting(file, entry, clause._replace(tags=tags))
+    reviewed = any(lesson.reviewed for lesson in lessons)
+    joined = _lesson(lessons[0].digest, list(by_entry.values()), scale, now, reviewed)
+    return joined._replace(text=lessons[0].text)
+
+
 def course(lesson: Lesson, scale: Scale, moments: Iterable[float]) -> list[float | None]:
     """The confidence at each of `moments`, in order, from the sightings up to then. None before the first."""
     values: list[float | None] = []
@@ -214,8 +238,10 @@ def _idle_days(last_seen: float | None, now: float) -> int | None:
     return None if last_seen is None else max(0, int((now - last_seen) // DAY))
 
 
-def find_lesson(lessons: Iterable[Lesson], lesson_id: str) -> Lesson:
-    wanted = lesson_id.strip().lower()
-    if found := next((lesson for lesson in lessons if lesson.id == wanted), None):
-        return found
-    raise UserError(say("there is no lesson with the id '{id}'", id=lesson_id))
+def find_lessons(lessons: Iterable[Lesson], ids: Sequence[str]) -> list[Lesson]:
+    """The lessons with these ids, each once, in that order."""
+    known = {lesson.id: lesson for lesson in lessons}
+    for lesson_id in ids:
+        if lesson_id.strip().lower() not in known:
+            raise UserError(say("there is no lesson with the id '{id}'", id=lesson_id))
+    return [known[wanted] for wanted in dict.fromkeys(each.strip().lower() for each in ids)]

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Sequence
 from datetime import datetime
 from difflib import SequenceMatcher
 
-from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.base.personal import mask_private
 from sofagent_tui.core.think.document import Document
 from sofagent_tui.core.think.entries import Clause, ThinkEntry, is_aside, plain_lines, topic_of
 from sofagent_tui.core.think.splices import Splice, spliced
@@ -18,18 +18,20 @@ _BLANK_LINES = re.compile(r"(?:[ \t]*(?:\r\n?|\n))*")
 _TAGS_AROUND = re.compile(rf"(?P<lead>(?:{TAG.pattern}\s*)*).*?(?P<trail>(?:\s?{TAG.pattern})*)", re.S)
 
 
-def manual_entry(document: Document, clause: str, now: float) -> Splice:
+def manual_entry(document: Document, clauses: Sequence[str], now: float) -> Splice:
     """An entry at the end of the file, in the form that sofagent's own `write_think` gives it."""
-    tagged = clause if CONFIRMED in tags_in(clause) else f"{clause} [{CONFIRMED}]"
+    tagged = "\n- #教训: ".join(c if CONFIRMED in tags_in(c) else f"{c} [{CONFIRMED}]" for c in clauses)
     entry = f"\n## {datetime.fromtimestamp(now):%Y-%m-%d %H:%M} 任务: (手动记录)\n\n- #教训: {tagged}\n\n"
     return Splice(len(document.text), "", entry.replace("\n", document.line_end))
 
 
-def reworded(document: Document, entries: Iterable[ThinkEntry], digest: str, clause: str) -> list[Splice]:
-    """The splices that give a lesson new words. It keeps its tags."""
+def reworded(
+    document: Document, entries: Iterable[ThinkEntry], digests: Container[str], clause: str
+) -> list[Splice]:
+    """The splices that give those lessons new words. They keep their tags."""
     text, splices = document.text, []
     for entry in entries:
-        if chosen := [found for found in entry.clauses if found.digest == digest]:
+        if chosen := [found for found in entry.clauses if found.digest in digests]:
             old = text[entry.start : entry.end]
             if entry.whole:
                 new = _whole_reworded(old, entry, clause)
@@ -74,14 +76,17 @@ def _whole_reworded(old: str, entry: ThinkEntry, clause: str) -> str:
 
 
 def retired(
-    document: Document, entries: Sequence[ThinkEntry], digests: Container[str]
+    document: Document, entries: Sequence[ThinkEntry], digests: Container[str], empty_too: bool = False
 ) -> tuple[list[Splice], str]:
-    """How the file loses those lessons, and what the archive gains."""
+    """How the file loses those lessons, and what the archive gains.
+
+    With `empty_too`, the entries that teach nothing go as well.
+    """
     text, splices, archived = document.text, [], []
     absorbing = -1
     for entry in entries:
         going = [clause for clause in entry.clauses if clause.digest in digests]
-        if going and len(going) == len(entry.clauses):
+        if (going and len(going) == len(entry.clauses)) or (empty_too and entry.teaches_nothing):
             # Loose text below it stays, unless it would then become part of the lesson above.
             blanks = _BLANK_LINES.match(text, entry.end, entry.limit)
             assert blanks
@@ -122,7 +127,7 @@ def for_editing(entry: str) -> str:
 
 def _masked_lines(entry: str) -> list[str]:
     lines = entry.splitlines()
-    return mask("\n".join(lines)).split("\n")
+    return mask_private("\n".join(lines)).split("\n")
 
 
 def edited(entry: str, typed: str, line_end: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sofagent_tui.core.base.secrets import find_secrets
+from sofagent_tui.core.base.personal import find_private
 
 _CONTEXT = 120
 _BLANK = "\0"
@@ -72,7 +72,7 @@ def reversed_splices(text: str, splices: Sequence[Splice], line_end: str) -> lis
 def _blanked(text: str) -> str:
     """A text of the same length without its secrets, so that the undo history holds none of a neighbour's."""
     pieces, done = [], 0
-    for secret in find_secrets(text):
+    for secret in find_private(text):
         start, end = max(done, secret.start), max(done, secret.end)
         pieces += [text[done:start], _BLANK * (end - start)]
         done = end

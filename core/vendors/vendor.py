@@ -5,6 +5,7 @@
 `installer.py` has `INSTALLER`, a subclass of `installing.target.Target`.
 `own_rules.py` has `offers(places)`, which yields each `Offer`, if the vendor's own rules can be imported.
 `transcript.py` is a `transcript.Reader`, if its transcripts can be read.
+`instructions.py` has `loads(places)`, which yields each `Load`, if it reads more than `instructions` names.
 `window.py` has `WINDOW`, a subclass of `window.Window`, if the vendor ends calls without telling the hook.
 `steering.py` has `STEERING`, a `steering.Steering`, if its sessions can be sent messages.
 """
@@ -52,6 +53,8 @@ class Vendor(NamedTuple):
     """Variables that each name a further settings file."""
     recognises: Callable[[dict[str, Any]], bool] = lambda payload: False
     """Whether a payload is surely its own, even if it arrives through another vendor's hook."""
+    lists_instructions: bool = False
+    """Its folder has `instructions.py`. If not, it loads the `instructions` in the repository."""
     imports_rules: bool = False
     """Its folder has `own_rules.py`."""
     asks_about_edits: bool = False

@@ -82,6 +82,7 @@ sessions | sessions --all | status
 projects
 calls | calls --all | waivers | rules | rules list | tasks | notices | agents | audits | verify | doctor
 audit | audit --staged | audit HEAD~3..HEAD | findings waivers | think list | think brief
+think similar | think files | think fit
 hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect codex --dry-run
 checkpoints | changes {checkpoint} | changes {checkpoint} --audit | undo {checkpoint} --dry-run
 hosts | explain ls | profile | rules suggest | rules replay
@@ -93,6 +94,7 @@ approve {call} | deny {call} | waive {call} | revoke {waiver} | halt | resume | 
 connect codex | connect git | disconnect claude | disconnect git | doctor --fix | config accept
 rules import claude --yes | findings waive A2 src/pay.py --reason x | findings revoke A2 src/pay.py
 think add Never | think edit {lesson} --text x | think confirm {lesson} | think retire {lesson}
+think merge {lesson} 0123456789 | think apart {lesson} {lesson}
 think retire --stale | think undo | hub deploy {name} --yes | hub activate {name} --yes
 undo {checkpoint} --yes | checkpoints --prune
 hub rollback {name} --yes | ask Bash | hook claude | mcp -- true | profile watch | rules accept 1

@@ -12,11 +12,13 @@ from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.brief import brief_text, briefed, project_memory
 from sofagent_tui.core.think.confidence import STATES
-from sofagent_tui.core.think.history import Change
-from sofagent_tui.core.think.lessons import Lesson, think_folders
+from sofagent_tui.core.think.fitting import fit
+from sofagent_tui.core.think.history import Change, keep_apart
+from sofagent_tui.core.think.lessons import Lesson, find_lessons, think_folders
 from sofagent_tui.core.think.memory import Memory, load_memory, secret_problems
 from sofagent_tui.core.think.wording import id_of
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
+from sofagent_tui.tui.commands.think_files import list_files
 
 _MOST_WARNINGS = 10
 
@@ -39,11 +41,21 @@ def add_think(parser: ArgumentParser) -> None:
     for sub in add, edit:
         sub.add_argument("--yes", action="store_true", help=_("save it even if it looks like a secret"))
     confirm = verb("confirm", _confirm, _("stand behind a lesson, which also makes it fresh"))
-    confirm.add_argument("id", metavar="ID", help=the_id)
+    confirm.add_argument("ids", metavar="ID", nargs="+", help=the_id)
+    verb("similar", _similar, _("list the lessons that say the same, or the opposite"))
+    merge = verb("merge", _merge, _("make several lessons one, with all their sightings"))
+    merge.add_argument("keep", metavar="KEEP", help=_("the id of the lesson whose words stay"))
+    merge.add_argument("ids", metavar="ID", nargs="+", help=the_id)
+    apart = verb("apart", _apart, _("stop grouping lessons that are neither the same nor opposed"))
+    apart.add_argument("id", metavar="ID", help=the_id)
+    apart.add_argument("ids", metavar="ID", nargs="+", help=the_id)
     retire = verb("retire", _retire, _("move a lesson to think.archive.md"))
     which = retire.add_mutually_exclusive_group(required=True)
-    which.add_argument("id", metavar="ID", nargs="?", help=the_id)
+    which.add_argument("ids", metavar="ID", nargs="*", default=[], help=the_id)
     which.add_argument("--stale", action="store_true", help=_("every stale lesson"))
+    fit = verb("fit", _fit, _("propose what to retire so that think.md fits its budget"))
+    fit.add_argument("--yes", action="store_true", help=_("retire it"))
+    verb("files", list_files, _("list the instruction and memory files that agents load here"))
     verb("undo", _undo, _("take back the last change"))
     verb("brief", _brief, _("print the reviewed lessons that are not stale, for an agent"))
 
@@ -108,9 +120,81 @@ def _list(services: Services, args: Namespace) -> int:
 def _brief(services: Services, args: Namespace) -> int:
     lessons = briefed(services, _load(services, project_memory))
     if args.json:
-        print_json([_as_json(lesson) for lesson in lessons])
+        print_json([{**_as_json(lesson), "opposes": lesson.opposes} for lesson in lessons])
     elif lessons:
         tell(brief_text(lessons))
+    return 0
+
+
+def _similar(services: Services, args: Namespace) -> int:
+    from sofagent_tui.core.think.similar import similar
+
+    memory = _load(services)
+    groups = similar(memory.lessons, memory.apart)
+    if args.json:
+        print_json(
+            [
+                {
+                    "kind": group.kind,
+                    "lessons": [lesson.id for lesson in group.lessons],
+                    "sides": [[lesson.id for lesson in side] for side in group.sides],
+                }
+                for group in groups
+            ]
+        )
+        return 0
+    rows = [
+        (number, group.name, lesson.id, f"{lesson.confidence:.2f}", lesson.text)
+        for number, group in enumerate(groups, 1)
+        for lesson in group.lessons
+    ]
+    headings = say("Group"), say("Kind"), "ID", say("Confidence"), say("Lesson")
+    print_table(headings, rows, say("No two lessons are alike."))
+    return 0
+
+
+def _merge(services: Services, args: Namespace) -> int:
+    return _report(args, changes.merge(services, args.keep, *args.ids))
+
+
+def _apart(services: Services, args: Namespace) -> int:
+    lessons = find_lessons(_load(services).lessons, [args.id, *args.ids])
+    keep_apart(services.store, [lesson.digest for lesson in lessons])
+    if args.json:
+        print_json({"lessons": [{"id": lesson.id, "text": lesson.text} for lesson in lessons]})
+    else:
+        tell(say("These lessons are no longer grouped."))
+    return 0
+
+
+def _fit(services: Services, args: Namespace) -> int:
+    memory = _load(services)
+    plan = fit(memory)
+    if done := args.yes and plan.proposes:
+        changes.retire_to_fit(services, plan)
+    if args.json:
+        print_json(
+            {
+                "change": "retired" if done else None,
+                "undone": False,
+                "lessons": [{"id": lesson.id, "text": lesson.text} for lesson in plan.lessons],
+                "empty_entries": plan.empty_entries,
+                "budget": memory.budget,
+                "files": [
+                    {"file": str(f.path), "before": f.tokens, "after": n} for f, n in plan.after.items()
+                ],
+            }
+        )
+        return 0
+    if plan.lessons:
+        rows = [(lesson.id, f"{lesson.confidence:.2f}", lesson.text) for lesson in plan.lessons]
+        print_table(("ID", say("Confidence"), say("Lesson")), rows, "")
+    for file, after in plan.after.items():
+        tell(f"{services.places.short(file.path)}: {file.tokens:,} → {after:,} / {memory.budget:,}")
+    for remark in plan.remarks(memory.budget):
+        tell(remark)
+    if plan.proposes:
+        tell(say("Retired. 'think undo' takes it back.") if done else say("To retire these, add --yes."))
     return 0
 
 
@@ -123,13 +207,13 @@ def _edit(services: Services, args: Namespace) -> int:
 
 
 def _confirm(services: Services, args: Namespace) -> int:
-    return _report(args, changes.confirm(services, args.id))
+    return _report(args, changes.confirm(services, *args.ids))
 
 
 def _retire(services: Services, args: Namespace) -> int:
     try:
         return _report(
-            args, changes.retire_stale(services) if args.stale else changes.retire(services, args.id)
+            args, changes.retire_stale(services) if args.stale else changes.retire(services, *args.ids)
         )
     except changes.NothingStale as nothing:
         if args.json:

@@ -57,18 +57,21 @@ class Edit(Dialog):
 
 
 def edit_outside(app: App[Any], text: str, suffix: str) -> str:
-    """Hands the terminal to the operator's editor. It is the one program that runs with no time limit."""
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    """What the operator makes of a text in their own editor."""
     with tempfile.TemporaryDirectory(prefix="sofagent-tui-") as folder:
         draft = Path(folder, "draft" + suffix)
         draft.write_bytes(text.encode(errors="backslashreplace"))
-        try:
-            with app.suspend():
-                code = subprocess.call(f"{editor} {shlex.quote(str(draft))}", shell=True)
-        except SuspendNotSupported:
-            raise UserError(say("This terminal cannot be handed to an editor.")) from None
-        if code:
-            raise UserError(
-                say("{editor} ended with code {n}; the text is as it was.", editor=editor, n=code)
-            )
+        open_in_editor(app, draft)
         return read_text(draft)
+
+
+def open_in_editor(app: App[Any], file: Path) -> None:
+    """Hands the terminal to the operator's editor. It is the one program that runs with no time limit."""
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    try:
+        with app.suspend():
+            code = subprocess.call(f"{editor} {shlex.quote(str(file))}", shell=True)
+    except SuspendNotSupported:
+        raise UserError(say("This terminal cannot be handed to an editor.")) from None
+    if code:
+        raise UserError(say("{editor} ended with code {n}; the text is as it was.", editor=editor, n=code))

@@ -7,8 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.personal import mask_private
 from sofagent_tui.core.base.problems import cause
-from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.files.watch import hold_polls
 from sofagent_tui.core.think import changes
 from sofagent_tui.core.think.history import Change
 from sofagent_tui.core.think.lessons import NAME, Lesson
@@ -48,11 +49,13 @@ class Saver:
             self._busy = False
             panel.close(dialog)
             panel.tell(made.summary, "ok")
+            panel.call_after_refresh(release)
             if self._saved:
                 self._saved(made)
 
         def refused(error: Exception) -> None:
             self._busy = False
+            release()
             if isinstance(error, changes.HoldsSecret):
                 panel.open(_secret_question(error, lambda: self.save(dialog, change, failed, True) or None))
             else:
@@ -60,7 +63,7 @@ class Saver:
                 failed(error)
 
         if not self._busy:
-            self._busy = True
+            self._busy, release = True, hold_polls()
             panel.work(lambda: change(allow_secret), done, refused)
         return False
 
@@ -101,7 +104,7 @@ def lesson_dialog(panel: Panel, text: str, saved: Saved | None = None) -> Dialog
     def add(typed: str, allow_secret: bool) -> Change:
         return changes.add(services, typed, allow_secret)
 
-    return _Wording(say("Add a lesson"), intro, as_clause(mask(text)), Saver(panel, saved), add)
+    return _Wording(say("Add a lesson"), intro, as_clause(mask_private(text)), Saver(panel, saved), add)
 
 
 def reword_dialog(panel: Panel, lesson: Lesson, saved: Saved) -> Dialog:

@@ -1,4 +1,4 @@
-"""Notices changes to `think.md`, `fde.md` and `config.yml`."""
+"""Notices changes to instruction files, such as `think.md` and `CLAUDE.md`, and to settings."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 def start(panel: Panel) -> None:
     services = panel.services
-    files = watched_files(services)
-    poll = when_changed(lambda: [stamp(file) for file in files], lambda: notice_changes(services))
+    poll = when_changed(
+        lambda: [(file, stamp(file)) for file in watched_files(services)], lambda: notice_changes(services)
+    )
     panel.desk.live.follow(poll, lambda nothing: None, gap=1, tick=5)

@@ -16,7 +16,8 @@ from sofagent_tui.core.policy.parts import MAX_PATH
 _SHARED = "* --repo= --data= --store= --settings= --lang= --host= --pane= --theme= --reason= --text= --task="
 HARMLESS = {
     "calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp",
-    "think list", "think brief", "hub list", "hub check", "hub status", "rules", "rules list",
+    "think list", "think brief", "think similar", "think files",
+    "hub list", "hub check", "hub status", "rules", "rules list",
     "findings waivers",
     "projects",
     "explain",

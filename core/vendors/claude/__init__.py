@@ -13,6 +13,7 @@ VENDOR = Vendor(
     managed=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
     has_transcripts=True,
     instructions=("CLAUDE.md", "CLAUDE.local.md"),
+    lists_instructions=True,
     notes=("plans", "todos", "tasks", "teams", "projects/*/memory", "agent-memory"),
     references=("skills", "plugins", "agents", "commands", "projects/*/*/tool-results"),
     scratch=("claude", "claude-*"),

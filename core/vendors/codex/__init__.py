@@ -12,6 +12,7 @@ VENDOR = Vendor(
     managed=("/etc/codex",),
     has_transcripts=True,
     instructions=("AGENTS.md",),
+    lists_instructions=True,
     notes=("memories",),
     references=("skills", "plugins"),
     imports_rules=True,

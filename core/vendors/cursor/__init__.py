@@ -12,5 +12,6 @@ VENDOR = Vendor(
     logins_beside=(".config/cursor/auth.json",),
     managed=("/etc/cursor", "/Library/Application Support/Cursor/hooks.json"),
     instructions=("AGENTS.md", ".cursorrules"),
+    lists_instructions=True,
     recognises=lambda payload: "cursor_version" in payload,
 )

@@ -18,6 +18,7 @@ VENDOR = Vendor(
     managed=("/etc/gemini-cli", "/Library/Application Support/GeminiCli"),
     has_transcripts=True,
     instructions=("GEMINI.md",),
+    lists_instructions=True,
     notes=("tmp/*/plans", "tmp/*/*/plans", "tmp/*/memory"),
     references=("skills", "tmp/*/tool-outputs"),
     imports_rules=True,

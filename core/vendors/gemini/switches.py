@@ -42,12 +42,12 @@ def sandbox_of(gemini: Target) -> Sandbox:
     _file, setting, kind = _whole_sandbox(gemini)
     if kind:
         return Sandbox(True, setting)
-    return Sandbox(_in_force(gemini, "security", "toolSandboxing")[1] is True, "security.toolSandboxing")
+    return Sandbox(in_force(gemini, "security", "toolSandboxing")[1] is True, "security.toolSandboxing")
 
 
 def trust(gemini: Target) -> bool | None:
     """Whether Gemini trusts this repository, or None if it has yet to ask. The nearest folder decides."""
-    if _in_force(gemini, "security", "folderTrust", "enabled", projects=False)[1] is False:
+    if in_force(gemini, "security", "folderTrust", "enabled", projects=False)[1] is False:
         return True
     repo, found = Path(os.path.realpath(gemini.places.repo)), []
     with contextlib.suppress(*EXPECTED, ValueError):
@@ -69,7 +69,7 @@ def _settings_files(gemini: Target, projects: bool = True) -> list[Path]:
     return [file for file in (defaults, gemini.file, local, system) if file]
 
 
-def _in_force(gemini: Target, *trail: str, projects: bool = True) -> tuple[Path, object]:
+def in_force(gemini: Target, *trail: str, projects: bool = True) -> tuple[Path, object]:
     """A setting's value, and the file that gives it."""
     documents = [
         each for each in read_others(*_settings_files(gemini, projects)) if isinstance(each, Document)
@@ -87,7 +87,7 @@ def _dotenv(gemini: Target) -> Path:
 
 def _whole_sandbox(gemini: Target) -> tuple[Path, str, str]:
     """The file and the setting that put all of Gemini in a sandbox, and its kind. That is empty for none."""
-    setting, (file, value) = "tools.sandbox", _in_force(gemini, "tools", "sandbox")
+    setting, (file, value) = "tools.sandbox", in_force(gemini, "tools", "sandbox")
     if isinstance(value, dict):
         value = value.get("enabled") and (value.get("command") or True)
     with contextlib.suppress(*EXPECTED):

@@ -11,6 +11,7 @@ VENDOR = Vendor(
     logins=("credentials", "state", "secrets.json", ".env", "agents/*/agent"),
     managed=(),
     instructions=("AGENTS.md",),
+    lists_instructions=True,
     folder_variable="OPENCLAW_STATE_DIR",
     home_variable="OPENCLAW_HOME",
     file_variables=("OPENCLAW_CONFIG_PATH",),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sofagent_tui.core.base.times import DAY
 from sofagent_tui.core.think.document import read_document
-from sofagent_tui.core.think.entries import parse_entries
+from sofagent_tui.core.think.entries import by_text, parse_entries
 from sofagent_tui.core.think.lessons import course
 from sofagent_tui.core.think.memory import load_memory, memory_poll
 from sofagent_tui.core.think.wording import estimate_tokens
@@ -56,6 +56,24 @@ def figures(world):
 )
 def test_what_is_a_lesson(text, expected):
     assert texts(text) == expected
+
+
+_PIECES = (
+    entry("a；b"),
+    entry("c", 3),
+    "## 归档区\n",
+    "### x\ny\n",
+    "```\n",
+    "- 2026-01-02: d\n",
+    "# Lessons\n",
+    "e",
+)
+_FILES = st.lists(st.sampled_from(_PIECES), max_size=8).map("".join)
+
+
+@given(_FILES, _FILES)
+def test_reusing_an_earlier_reading_changes_nothing(earlier, text):
+    assert parse_entries(text, by_text(earlier, parse_entries(earlier))) == parse_entries(text)
 
 
 def test_the_real_file_of_1_4(world):

@@ -32,3 +32,18 @@ def a_lesson_beside_a_secret_is_retired_and_brought_back(day):
     day.do("think", "undo")
     assert file.read_bytes() == before + late.encode()
     file.write_bytes(earlier)
+
+
+@step
+def lessons_that_say_the_same_are_merged(day):
+    tenant = f"tenant {day.number()}"
+    wordings = f"Restart the mailer of module {day.number()}", f"Warm the cache for {tenant} first"
+    append_to(
+        day.world.data / "think.md", "".join(map(entry, (*wordings, f"Always warm the {tenant} cache")))
+    )
+    keep, other = lesson_about(day, wordings[1])["id"], lesson_about(day, f"the {tenant} cache")["id"]
+    assert any({keep, other} <= set(group["lessons"]) for group in day.do("think", "similar"))
+    day.do("think", "merge", keep, other)
+    assert lesson_about(day, wordings[1])["sightings"] == 2
+    day.do("think", "retire", keep, lesson_about(day, wordings[0])["id"])
+    assert any(file["vendors"] == ["sofagent"] for file in day.do("think", "files"))

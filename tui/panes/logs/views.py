@@ -13,6 +13,7 @@ from sofagent_tui.core.logs.retained import RETAINED
 from sofagent_tui.core.logs.tasklog import money
 from sofagent_tui.core.logs.timeline import Sight
 from sofagent_tui.widgets.blocks import Block, Heading, code, fields, paragraphs
+from sofagent_tui.widgets.diff import patch_blocks
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.text import Line, Span, fit, joined, plain, width_of
 
@@ -106,6 +107,8 @@ def detail(entry: TimelineEntry, places: Places, raw: bool) -> list[Block]:
         ]
     blocks = [] if raw else [*paragraphs(gist.title, "bold"), ""]
     blocks += fields(*pairs)
+    if gist.diff:
+        blocks += ["", *patch_blocks(gist.diff)]
     if entry.source != "own":
         blocks += ["", Heading(say("Arguments") if entry.source == "calls" else say("As written"))]
         blocks += code(entry.text)

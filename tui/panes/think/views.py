@@ -44,16 +44,18 @@ def summary(memory: Memory, problems: list[Problem], places: Places, width: int)
 
 
 def _budget(file: ThinkFile, budget: int, places: Places, margin: int, width: int) -> Line:
-    over = file.tokens > budget
-    warning = [Span(" "), *marked("warn", say("over budget"))] if over else []
     return [
         *fit(Span(file.folder.label, "bold"), margin + 1),
-        *meter(file.tokens / budget, 20 if width >= 100 else 10, "bad" if over else "accent"),
-        " ",
-        say("about {n:,} of {budget:,} tokens", n=file.tokens, budget=budget),
-        *warning,
+        *token_meter(file.tokens, budget, 20 if width >= 100 else 10),
         Span(f"  {places.short(file.path)}", "dim"),
     ]
+
+
+def token_meter(tokens: int, budget: int, width: int) -> list[Span]:
+    over = tokens > budget
+    warning = [Span(" "), *marked("warn", say("over budget"))] if over else []
+    count = say("about {n:,} of {budget:,} tokens", n=tokens, budget=budget)
+    return [*meter(tokens / budget, width, "bad" if over else "accent"), Span(" "), Span(count), *warning]
 
 
 def columns(labelled: bool) -> list[Column]:
@@ -69,25 +71,34 @@ def columns(labelled: bool) -> list[Column]:
     ]
 
 
-def cells(lesson: Lesson, labelled: bool) -> list[Line]:
+def cells(lesson: Lesson, labelled: bool, is_marked: bool) -> list[Line]:
     tone, files = _TONES[lesson.state], lesson.files if labelled else []
     origin = [Span(say("both") if len(files) > 1 else files[0].folder.label, "dim")] if labelled else []
-    flag = marked("warn") if lesson.has_secret else marked("ok") if lesson.reviewed else [Span(" ")]
     return [
         [*meter(lesson.confidence, 5, tone), f" {lesson.confidence:.2f}"],
         Span(STATES[lesson.state], tone),
         Span("?", "dim") if lesson.idle_days is None else say("{n} d", n=lesson.idle_days),
         *origin,
-        flag,
-        lesson.text,
+        flag(lesson, is_marked),
+        Span(lesson.text, "accent") if is_marked else lesson.text,
     ]
 
 
-def page(lesson: Lesson, scale: Scale, places: Places, now: float, width: int) -> list[Block]:
+def flag(lesson: Lesson, is_marked: bool) -> Line:
+    if is_marked:
+        return Span("*", "accent bold")
+    return marked("warn") if lesson.has_secret else marked("ok") if lesson.reviewed else " "
+
+
+def page(lesson: Lesson, scale: Scale, places: Places, now: float, width: int, low: bool) -> list[Block]:
+    """A lesson in full. A `low` page starts with a flatter curve, which would else be out of sight."""
     blocks: list[Block] = [Span(lesson.text, "bold")]
     if lesson.has_secret:
         blocks.append(marked("warn", say("text that looks like a secret is masked here, but agents read it")))
-    blocks += ["", *_sum(lesson, scale), "", *_course(lesson, scale, now, width)]
+    if low:
+        blocks = [*_course(lesson, scale, now, width, 3), *blocks, "", *_sum(lesson, scale)]
+    else:
+        blocks += ["", *_sum(lesson, scale), "", *_course(lesson, scale, now, width, 5)]
     for sighting in lesson.sightings[::-1][:_MOST_ENTRIES]:
         text = "\n".join(filter(str.strip, for_editing(sighting.file.text_of(sighting.entry)).split("\n")))
         blocks += ["", Heading(Span(place_of(sighting, places), "dim")), *code(text)]
@@ -135,7 +146,7 @@ def _sum(lesson: Lesson, scale: Scale) -> list[Block]:
     )
 
 
-def _course(lesson: Lesson, scale: Scale, now: float, width: int) -> list[Block]:
+def _course(lesson: Lesson, scale: Scale, now: float, width: int, height: int) -> list[Block]:
     """The curve of a lesson's confidence over time."""
     if lesson.last_seen is None:
         return [Span(say("Its age is unknown, so it has no curve."), "dim")]
@@ -148,7 +159,7 @@ def _course(lesson: Lesson, scale: Scale, now: float, width: int) -> list[Block]
     ]
     start, end = min(first, now), max(due, now)
     return curve(
-        lambda times: course(lesson, scale, times), start, end + (end - start) / 10, now, marks, width
+        lambda times: course(lesson, scale, times), start, end + (end - start) / 10, now, marks, width, height
     )
 
 
