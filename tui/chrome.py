@@ -20,13 +20,18 @@ class Hint(NamedTuple):
 def top_rows(
     tabs: Sequence[Action], active: str, badges: Mapping[str, Line], status: Sequence[Line], width: int
 ) -> list[Block]:
-    """The name goes first when room is short. After that the status takes a row of its own."""
-    labels = joined((_tab(tab, tab.verb == active, badges.get(tab.verb, "")) for tab in tabs), "  ")
+    """When room is short the name goes, then the status takes a row of its own, then the tabs close up."""
+    each = [_tab(tab, tab.verb == active, badges.get(tab.verb, "")) for tab in tabs]
+    labels = joined(each, "  ")
     state = joined(status, Span(" · ", "dim"))
     for left in [Span("sofagent  ", "bold"), *labels], labels:
         if width_of(left) + 2 + width_of(state) <= width:
             return [apart(left, state, width)]
-    return [apart(labels, "", width), apart("", state, width)]
+    if width_of(labels) <= width:
+        return [apart(labels, "", width), apart("", state, width)]
+    # The last tabs then move down beside the status, so that every tab and badge is still seen.
+    count = max((n for n in range(len(each) + 1) if width_of(joined(each[:n], " ")) <= width), default=0)
+    return [apart(joined(each[:count], " "), "", width), apart(joined(each[count:], " "), state, width)]
 
 
 def _tab(tab: Action, active: bool, badge: Line) -> Line:

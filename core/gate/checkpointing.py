@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.calls import queries
 from sofagent_tui.core.calls.journal import workspace_of
 from sofagent_tui.core.calls.records import Record
@@ -27,6 +28,7 @@ from sofagent_tui.core.vendors.call import Event
 SECONDS = 10
 """How long an agent may be kept waiting for the checkpoints of one moment."""
 _MINUTE, _HOUR = 60, 3600
+_LONGEST_LABEL = 100
 _MOST_IN_A_SAMPLE = 3
 """Of the loose objects, one in 256 is in the sample. So they are packed when there are about a thousand."""
 
@@ -49,7 +51,7 @@ class Taker:
         if not self._policy.checkpoints:
             return
         if event.kind == "prompt":
-            self._start(here)
+            self._start(here, " ".join(mask_start(event.prompt, _LONGEST_LABEL).split()))
         for workspace in begun if event.kind == "end" else ():
             self._take(workspace, "quit", say("session ends"))
         for workspace in dict.fromkeys((*here, *begun)) if event.kind == "stop" else ():
@@ -64,10 +66,14 @@ class Taker:
             for workspace in checkouts:
                 self._take(workspace, "discard", say("before {call}", call=discarding.summary))
 
-    def _start(self, checkouts: list[str]) -> None:
+    def _start(self, checkouts: list[str], prompt: str = "") -> None:
         """A turn counts as begun even if its checkpoint fails, or every call would wait for another try."""
         for workspace in checkouts:
-            self._take(workspace, "start", say("turn starts"))
+            self._take(
+                workspace,
+                "start",
+                say("turn starts: {prompt}", prompt=prompt) if prompt else say("turn starts"),
+            )
             with contextlib.suppress(*EXPECTED):
                 self._note_begun(workspace)
         with contextlib.suppress(*EXPECTED):

@@ -144,7 +144,7 @@ async def test_work_is_reviewed_audited_and_undone(world):
     async with world.panel("sessions", size=(140, 32)) as ui:
         await ui.see("3 files · a.py +1 −1")
         await ui.press("c")
-        await ui.see("Whole session", "Turn 2", "- one", "+ changed", "removed")
+        await ui.see("Whole session", "Turn 2", "Add coupons", "- one", "+ changed", "removed")
         await ui.press("r")
         await ui.see("c.py:1")
         assert TOKEN not in ui.screen
@@ -221,7 +221,9 @@ async def test_a_read_only_panel_changes_nothing(world):
 )
 def test_sessions_screen(world, same_screen, monkeypatch, size, lang, keys):
     world.now = NOW
-    monkeypatch.setattr("tests.support.turns.time", SimpleNamespace(time=lambda: NOW - 300))
+    earlier = SimpleNamespace(time=lambda: NOW - 300, monotonic=time.monotonic)
+    monkeypatch.setattr("tests.support.turns.time", earlier)
+    monkeypatch.setattr("sofagent_tui.core.gate.checkpointing.time", earlier)
     world.commit("Start", {"src/cart.py": "def total(items):\n    return sum(items)\n"})
     begin(world, "w", "Upgrade the SDK")[1].reply("Reading the changelog.", tokens=(300_000, 9000, 0, 0))
     session, log = begin(world, "d", "Add coupons to the cart, with an expiry")
@@ -233,7 +235,7 @@ def test_sessions_screen(world, same_screen, monkeypatch, size, lang, keys):
     session.event("Stop")
 
     async def steps(ui):
-        await ui.see("coupons.csv", "1 failed", "3,300", "$1.75")
+        await ui.see("coupons.csv", "1 failed", "3,300", "$1.75" if size[0] > 80 else "$1.73")
         await ui.press(*keys)
 
     assert same_screen("sessions", steps, size=size, lang=lang)

@@ -71,6 +71,15 @@ def _awk(invocation: Invocation) -> Meaning:
     return Meaning(("run",), runs=tuple(Run(line, invocation.folder, True) for line in lines[:20]))
 
 
+def _sed(invocation: Invocation) -> Meaning:
+    """A script that is not plain. GNU's command `e` runs the rest of its line, and its flag `e` a result."""
+    script = "\n".join(map(unmarked, invocation.words))
+    if re.search(r"(?m)(?:^|[\s;{/\d$])s([/|#,@]).*\1.*\1[gIpM\d]*e[gIpM\d]*\s*(?:$|[;}])", script):
+        return doing("unknown", say("runs lines of its input as commands"))
+    lines = re.findall(r"(?m)(?:^|[;{])\s*(?:(?:\d+|\$|/[^/\n]*/),?){0,2}!?\s*e +(.+)", script)
+    return Meaning(("run",), runs=tuple(Run(line, invocation.folder, True) for line in lines[:20]))
+
+
 def _unpacking(options: str, *folder_options: str) -> Callable[[Invocation], Meaning]:
     """The row of a program that writes into its own folder, or the one that these options name."""
 
@@ -141,6 +150,7 @@ PROGRAMS: Programs = {
     "fd fdfind": _fd,
     "jq gojq jaq yq": _jq,
     "awk gawk mawk": _awk,
+    "sed": _sed,
     "sd": _writing(slice(2, None), "-fn="),
     "patch": Subcommands(
         {"--dry-run|--check": "read", "": _unpacking("-d= --directory=", "-d", "--directory")}

@@ -267,6 +267,11 @@ brew install jq
 pacman -Syu
 [machine steer]
 crontab jobs
+[run publish]
+sed '1e git push' a
+sed -n -e '/x/e git push' a
+[unknown]
+sed 's/^/rm /e' a
 [secret]
 printenv
 printenv GITHUB_TOKEN

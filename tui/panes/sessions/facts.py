@@ -34,7 +34,7 @@ def facts(session: Session, changed: Sequence[ChangedFile], now: float) -> list[
         (say("Stopped by"), Span(session.stopped_by or "", "bad")),
         (say("Message"), _message(session, now)),
         (say("Changed"), joined((count, *files))),
-        (say("Uses"), _uses(session)),
+        (say("Spent"), _uses(session)),
     ]
     present = [(label, value) for label, value in rows if width_of(value)]
     margin = max((width_of(label) for label, _value in present), default=0) + 2

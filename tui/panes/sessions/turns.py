@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n import Phrase, say
 from sofagent_tui.core.node.review import ChangedFile, Span, Turn
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Work(NamedTuple):
 def work_of(node: Node, session_id: str) -> list[Work]:
     """The whole session first, and then its turns, newest first. It is empty without checkpoints."""
     turns = node.turns(session_id)
-    labels = {each.id: each.label for each in node.checkpoints(session_id)}
+    labels = {each.id: _prompt_in(each.label) for each in node.checkpoints(session_id)}
     firsts = {turn.workspace: turn for turn in reversed(turns)}
     whole = [
         Work(Span(turn.checkpoint, "session"), say("Whole session"), turn, os.path.basename(workspace))
@@ -37,6 +37,11 @@ def work_of(node: Node, session_id: str) -> list[Work]:
         name = say("An undo") if turn.is_undo else say("Turn {n}", n=number)
         single.append(Work(Span(turn.checkpoint, "turn"), name, turn, labels.get(turn.checkpoint, "")))
     return whole + single[::-1]
+
+
+def _prompt_in(label: str) -> str:
+    """The prompt that a checkpoint's label quotes, or else the label."""
+    return str(label.values.get("prompt", "")) or label if isinstance(label, Phrase) else label
 
 
 def last_change(works: list[Work]) -> Work | None:
