@@ -227,7 +227,7 @@ class Node(Protocol):
     def story(self, session: str, wanted: Wanted) -> Story:
         """Returns one page of a session's story."""
 
-    @reading
+    @here_only
     def story_revision(self, session: str) -> str:
         """Returns a text that differs when that story may have changed."""
 

@@ -64,13 +64,23 @@ class Gathered(Generic[T]):
     ) -> int:
         """Prints the rows, and returns the exit code. `cells` gets a row and the time on its machine."""
         if self.args.json:
-            named = self.args.all_hosts or self.args.host
-            print_json([as_json(row) | ({"host": at.host} if named else {}) for at, row in self.rows])
-        elif self.args.all_hosts:
-            rows = ([at.host or say("here"), *cells(row, at.now)] for at, row in self.rows)
-            print_table([say("Host"), *headings], rows, empty)
+            return self.print_json(as_json)
+        return self.print_table(headings, ((at, cells(row, at.now)) for at, row in self.rows), empty)
+
+    def print_json(self, as_json: Callable[[T], dict[str, object]]) -> int:
+        named = self.args.all_hosts or self.args.host
+        print_json([as_json(row) | ({"host": at.host} if named else {}) for at, row in self.rows])
+        return self.code
+
+    def print_table(
+        self, headings: Sequence[str], lines: Iterable[tuple[Reached, Sequence[object]]], empty: str
+    ) -> int:
+        if self.args.all_hosts:
+            print_table(
+                [say("Host"), *headings], ([at.host or say("here"), *cells] for at, cells in lines), empty
+            )
         else:
-            print_table(headings, (cells(row, at.now) for at, row in self.rows), empty)
+            print_table(headings, (cells for _at, cells in lines), empty)
         return self.code
 
 

@@ -35,9 +35,9 @@ def add_status(parser: Parser) -> None:
 
 
 def _status(services: Services, args: argparse.Namespace) -> int:
-    from sofagent_tui.core.node.local import LocalNode
+    from sofagent_tui.tui.commands.nodes import reach
 
-    _print(LocalNode(services).status(), args.json)
+    _print(reach(services, args).node.status(), args.json)
     return 0
 
 

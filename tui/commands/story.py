@@ -6,8 +6,8 @@ import argparse
 from collections.abc import Iterator
 
 from sofagent_tui.core.base.i18n import _
-from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.tui.commands.nodes import reach
 from sofagent_tui.tui.commands.output import print_json, tell, warn
 
 
@@ -21,7 +21,7 @@ def add_show(parser: argparse.ArgumentParser) -> None:
 def _show(services: Services, args: argparse.Namespace) -> int:
     from sofagent_tui.tui.story import markdown, plain_text, whole_story
 
-    story, steps = whole_story(LocalNode(services), args.session, args.find)
+    story, steps = whole_story(reach(services, args).node, args.session, args.find)
     if args.json:
         if story.problem:
             warn(story.problem)

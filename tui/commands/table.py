@@ -48,7 +48,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
 }
 ON_HOSTS = (
     *("calls", "approve", "deny", "waive", "waivers", "revoke", "halt", "resume", "agents"),
-    *("checkpoints", "changes", "undo", "projects", "sessions"),
+    *("checkpoints", "changes", "undo", "projects", "sessions", "usage", "status"),
 )
 """The commands that take `--host`. They get their node from `nodes.py`, where `gather` adds `--all-hosts`."""
 NEED_A_FOLDER = ("ask", "mcp", "audit", "audits", "findings", "config", "think", "hub")

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.times import parse_duration, parse_time
-from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.node.usage import GROUPINGS, Group, Grouping, Spent, UsageReport
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
+from sofagent_tui.tui.commands.nodes import Gathered, gather
+from sofagent_tui.tui.commands.output import tell, warn
 from sofagent_tui.tui.commands.parser import Parser
 
 _BAR = 16
@@ -28,25 +28,32 @@ def add_usage(parser: Parser) -> None:
 
 
 def _usage(services: Services, args: argparse.Namespace) -> int:
-    report = LocalNode(services).usage(_start(args.since, services.clock()), args.by)
-    for problem in report.problems:
-        warn(problem.text)
+    _start(args.since, services.clock())  # A mistake in it is told once, before any host is asked.
+    found = gather(services, args, lambda at: [at.node.usage(_start(args.since, at.now), args.by)])
+    for at, report in found.rows:
+        for problem in report.problems:
+            warn(at.about(problem.text))
     if args.json:
-        print_json([group.as_json() for group in report.groups])
-        return 0
+        groups = [(at, group) for at, report in found.rows for group in report.groups]
+        return Gathered(groups, args, found.code).print_json(Group.as_json)
     first = {"day": say("Day"), "project": say("Project"), "model": say("Model"), "session": say("Session")}
     kinds = say("Input"), say("Output"), say("Cache read"), say("Cache write")
     empty = say("No transcript shows any use in that time. To look further back: --since 365d")
-    print_table([first[args.by], *kinds, say("Cost"), ""], _rows(report, args.by, services), empty)
-    if report.groups:
+    lines = [
+        (at, row)
+        for at, report in found.rows
+        for row in _rows(report, args.by, str if at.host else services.places.short)
+    ]
+    found.print_table([first[args.by], *kinds, say("Cost"), ""], lines, empty)
+    if lines:
         tell(say("Costs are estimates at list price, in US dollars. A subscription is billed differently."))
-    if unpriced := report.total.unpriced:
+    if unpriced := dict.fromkeys(model for _at, report in found.rows for model in report.total.unpriced):
         lacking = say(
             "The total is partial: there is no price for {models}. Give one under 'prices' in the settings.",
             models=", ".join(unpriced),
         )
         tell(lacking)
-    return 0
+    return found.code
 
 
 def _start(text: str, now: float) -> float:
@@ -59,21 +66,21 @@ def _start(text: str, now: float) -> float:
         raise UserError(message) from None
 
 
-def _rows(report: UsageReport, by: Grouping, services: Services) -> Iterator[list[object]]:
+def _rows(report: UsageReport, by: Grouping, short: Callable[[str], str]) -> Iterator[list[object]]:
     most = max((group.spent.cost or 0 for group in report.groups), default=0)
     for group in report.groups:
         bar = "█" * max(1, round(_BAR * group.spent.cost / most)) if group.spent.cost else ""
-        yield [_label(group, by, services), *_figures(group.spent), bar]
+        yield [_label(group, by, short), *_figures(group.spent), bar]
     if report.groups:
         yield [say("Total"), *_figures(report.total), ""]
 
 
-def _label(group: Group, by: Grouping, services: Services) -> str:
+def _label(group: Group, by: Grouping, short: Callable[[str], str]) -> str:
     if group.key is None:
         return say("unknown")
     if by == "session":
         return f"{group.session_name} {' '.join((group.task or '').split())[:_LONGEST_TASK]}".rstrip()
-    return services.places.short(group.key) if by == "project" else group.key
+    return short(group.key) if by == "project" else group.key
 
 
 def _figures(spent: Spent) -> list[str]:
