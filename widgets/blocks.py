@@ -17,6 +17,8 @@ class Indented:
     line: Line
     first: Line = ""
     rest: Line | None = None
+    sign: str = ""
+    """Stands before the line when it is copied without its margin, such as a diff's `+`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ def diff_line(sign: str, text: str, number: int | None = None, tone: str = "") -
     tone = tone or {"+": "ok", "-": "bad"}.get(sign, "")
     margin = "" if number is None else f"{number or '':>5} "
     first = (Span(margin, "dim"), Span(f"{sign} ", tone))
-    return Indented(Span(text.expandtabs(4), tone), first, Span(" " * len(margin) + "↪", "dim"))
+    return Indented(Span(text.expandtabs(4), tone), first, Span(" " * len(margin) + "↪", "dim"), sign)
 
 
 def patch_blocks(patch: str) -> list[Block]:
@@ -98,5 +98,6 @@ def _signed(sign: str, lines: list[str], file_name: str = "") -> list[Block]:
         return [diff_line(sign, line) for line in lines]
     first, rest = (Span(sign, "ok bold reverse" if sign == "+" else ""), " "), Span("↪", "dim")
     return [
-        Indented(line, first, rest) for line in coloured([each.expandtabs(4) for each in lines], file_name)
+        Indented(line, first, rest, sign)
+        for line in coloured([each.expandtabs(4) for each in lines], file_name)
     ]

@@ -137,5 +137,5 @@ class Page(View, can_focus=True):
 
 def _line_of(block: Block) -> Line:
     if isinstance(block, Indented):
-        return block.line if block.rest else plain(block.first) + plain(block.line)
+        return (block.sign if block.rest else plain(block.first)) + plain(block.line)
     return block.title if isinstance(block, Heading) else block.line if isinstance(block, Cut) else block

@@ -34,7 +34,8 @@ def find(given: RuleInput, waived: Waivers) -> tuple[list[Finding], list[Uncheck
         if rule.id not in given.settings.enabled:
             continue
         flags, lack = _apply(rule, given)
-        shown = _capped([_finding(rule.id, flag, waived) for flag in flags])
+        news = [flag for flag in flags if flag.level == "fail" or not _was_moved(given, files, flag)]
+        shown = _capped([_finding(rule.id, flag, waived) for flag in news])
         findings += (_fingerprinted(finding, files) for finding in shown)
         if lack:
             unchecked.append(Unchecked(rule.id, lack))
@@ -58,6 +59,14 @@ def _apply(rule: Rule, given: RuleInput) -> tuple[list[Flag], str | None]:
         return list(flags), lack.why
     unread = [file.path for file in given.files if file.unread and rule.reads_content]
     return list(flags), say("{path} is too large to read", path=unread[0]) if unread else None
+
+
+def _was_moved(given: RuleInput, files: Mapping[str, File], flag: Flag) -> bool:
+    """Whether the flagged line only moved here from another file or place, in the same change."""
+    file = files.get(flag.file or "")
+    return bool(
+        file and flag.line and (file.language, file.whole.lines[flag.line - 1].strip()) in given.removed_lines
+    )
 
 
 def _finding(rule: str, flag: Flag, waived: Waivers) -> Finding:

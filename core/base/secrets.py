@@ -64,6 +64,13 @@ _NAME = (
     r"|(?:api|app|access|secret|private|signing|encryption|master|license|auth)[_-]?key(?:_base)?)"
 )
 NAME_CUES = ("pass", "pwd", "secret", "token", "credential", "key", "密码", "口令", "密钥", "令牌")
+_SETTING_NAME = (
+    rf"""{_NAME}(?:[<>]|["'](?:>|, ?["']| [{{v])|\(["']|: [|>]"""
+    r"""|[ \t]{1,24}+(?:\?=|<- |string =|[^\s=:-]{0,16}\d|[^\s=:-]{16}))|requirepass|; ?pwd="""
+    rf"""|(?:name|key)["']?[ \t]{{0,24}}[:=][ \t]{{0,4}}["']?[\w.:/-]{{0,80}}?{_NAME}\b"""
+)
+"""How a secret's name stands in one of the forms of `secret_settings.py`."""
+_BEFORE_NAME, _AFTER_NAME = 400, 3000
 _VALUE = r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n"'`\\]{4,}+)|(?P<bare>[^\s"'`,;&<>\\，。；]{4,}+))"""
 _IN_CONTEXT = (
     # What it is; lower-case texts of which it holds one; what stands before the value; the value.
@@ -129,7 +136,7 @@ def find_secrets(text: str, arguments: bool = True) -> list[Secret]:
     """The secrets in a text, in order. They may overlap. `arguments` adds those of `secret_arguments`."""
     # "İ" is the one letter that grows in lower case.
     lower = text.replace("İ", "I").lower()
-    found = {*_tokens(text), *_private_keys(text), *_in_context(text, lower)}
+    found = {*_tokens(text), *_private_keys(text), *_in_context(text, lower), *_in_settings(text, lower)}
     if arguments:
         # A token keeps its prefix, which tells what it was.
         ends = {secret.end for secret in found if secret.sure}
@@ -198,6 +205,32 @@ def _in_context(text: str, lower: str) -> Iterator[Secret]:
             tight = kind == "password in a flag" or text[match.start(group) - 1] in "=："
             if _is_value(match[group], group == "quoted", tight and not _echoes(match[group])):
                 yield Secret(kind, *match.span(group), sure=False)
+
+
+def _in_settings(text: str, lower: str) -> Iterator[Secret]:
+    if not any(cue in lower for cue in NAME_CUES):
+        return
+    # Only the lines around a secret's name are searched.
+    spans: list[list[int]] = []
+    for name in _compiled(_SETTING_NAME).finditer(lower):
+        start, end = max(0, name.start() - _BEFORE_NAME), name.end() + _AFTER_NAME
+        if spans and start <= spans[-1][1]:
+            spans[-1][1] = end
+        else:
+            spans.append([start, end])
+    if spans:
+        from sofagent_tui.core.base.secret_settings import secret_settings
+
+    for start, end in spans:
+        for match in secret_settings(text[start:end], lower[start:end], _NAME):
+            value, first = match["value"], start + match.start("value")
+            if _is_value(value, text[first - 1] in "\"'>", False):
+                kind = (
+                    "password setting"
+                    if _compiled("(?i)pass|pwd").search(match["name"])
+                    else "secret setting"
+                )
+                yield Secret(kind, first, first + len(value), sure=False)
 
 
 def _may_hold(kind: str, lower: str) -> bool:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 from sofagent_tui.core.audit import git_hook
@@ -18,11 +20,15 @@ from sofagent_tui.core.doctor.stamps import audits_stamp, stamps
 from sofagent_tui.core.env.git import Git
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.reading import read_text
+from sofagent_tui.core.sofagent import package
 from sofagent_tui.core.sofagent.history_files import history_files
 from sofagent_tui.core.store.services import Services
 
 _RUNS_AN_AUDIT = re.compile(r"^[^#\n]*sofagent(?!_tui|-tui/)", re.MULTILINE)
 """Our shared line does not count: it audits nothing in a clone that is not connected."""
+_NAMES_SOFAGENT = re.compile(rf"(?m)^[^#\n]*(?<![\w/])(?:{package.PROGRAM}|{package.PACKAGE})")
+_LOOKS_AS_NODE = re.compile(r"require\.resolve")
+"""A hook that asks Node for the package does not look on the PATH."""
 _hook_files: dict[Path, tuple[str, ...]] = {}
 """The files on which the hook last depended, so that a stamp need not ask git."""
 
@@ -71,12 +77,41 @@ def check_hook(services: Services) -> Found:
             faults.append(_not_executable(services, path))
     if hook.problem:
         faults.append(fault_of(hook.problem, advice))
+    faults += _without_program(services, hook)
     if hook.present and hook.manager:
         return Found(say("{program} runs our audit on every commit", program=hook.manager), faults, notes)
     if hook.present:
         return Found(say("our hook audits every commit"), faults, notes)
-    notes.append(say("The hook was not run, so whether it finds sofagent's program is not known."))
     return Found(say("sofagent's hook is in place"), faults, notes)
+
+
+def uses_sofagent(services: Services) -> bool:
+    """Whether sofagent's audit is on the PATH, or a hook of this repository starts it."""
+    with contextlib.suppress(UserError):
+        if _sofagent_hooks(git_hook.status(services)):
+            return True
+    return bool(shutil.which(package.PROGRAM))
+
+
+def _sofagent_hooks(hook: git_hook.HookStatus) -> dict[str, str]:
+    """The text of each script that starts sofagent's audit, beside ours or alone."""
+    texts = {file: read_text(file, 64 * MB, "replace") for file in _scripts_of(hook.kept or hook.path)}
+    return {file: text for file, text in texts.items() if _NAMES_SOFAGENT.search(text)}
+
+
+def _without_program(services: Services, hook: git_hook.HookStatus) -> list[Fault]:
+    """The fault of a hook of sofagent's that cannot find its program."""
+    for file, text in _sofagent_hooks(hook).items():
+        # npx fetches what it lacks.
+        if re.search(r"(?m)^\s*+(?:exec )?npx ", text):
+            continue
+        on_path = shutil.which(package.PROGRAM) and not _LOOKS_AS_NODE.search(text)
+        if not (on_path or package.is_found(services.places.repo)):
+            message = say("sofagent's hook cannot find its program, so no commit gets through its audit")
+            return [
+                Fault("fail", file, message, say("Run 'npm install -g @sofagent/audit', or remove the hook."))
+            ]
+    return []
 
 
 def _is_runnable(program: str) -> bool:
@@ -84,12 +119,15 @@ def _is_runnable(program: str) -> bool:
 
 
 def _audits(path: str) -> bool:
-    """Whether a hook that is not ours starts sofagent. Husky's only hands on to a file one folder up."""
+    """Whether a hook that is not ours starts sofagent."""
+    return any(_RUNS_AN_AUDIT.search(read_text(file, 64 * MB, "replace")) for file in _scripts_of(path))
+
+
+def _scripts_of(path: str) -> list[str]:
+    """The files that a hook runs. Husky's only hands on to a file one folder up."""
     folder, name = os.path.split(path)
     files = [path, *([os.path.join(os.path.dirname(folder), name)] if folder.endswith("/_") else [])]
-    return os.path.isfile(path) and any(
-        os.path.isfile(file) and _RUNS_AN_AUDIT.search(read_text(file, 64 * MB, "replace")) for file in files
-    )
+    return list(filter(os.path.isfile, files)) if os.path.isfile(path) else []
 
 
 def _not_executable(services: Services, path: str) -> Fault:

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ from sofagent_tui.core.files.encoding import decode, to_text
 from sofagent_tui.core.files.jsonfile import read_object
 from sofagent_tui.core.files.reading import read_bytes, stamp
 from sofagent_tui.core.sofagent.active_workflow import ACTIVE, machine_folder
-from sofagent_tui.core.sofagent.config import find_config, read_config
+from sofagent_tui.core.sofagent.config import EXTENDED, find_config, read_config
+from sofagent_tui.core.sofagent.config_signature import why_refused
 from sofagent_tui.core.sofagent.workflow import FILE, Workflow
 
 _PROGRAM = "sofagent-audit"
@@ -102,19 +104,35 @@ def why_unenforced(places: Places, name: str, file: Path, workflow: Workflow | N
         return Unenforced(why, say("move 'nodes' to the top of workflow.yml, and activate it again"))
     path = find_config(places)
     shown = places.short(path or places.sofagent_configs()[0])
+    version = installed_version(places)
+    signs = (version or (1, 4)) >= (1, 2)
     try:
         config = read_config(path)
+        refused = why_refused(places, path) if path and version and signs else None
     except EXPECTED as error:
         why, edit = cause(error), say("repair {file}", file=shown)
     else:
-        if all(rule in config.settings.enabled for rule in _RULES):
-            return None
+        if all(rule in config.settings.enabled for rule in _RULES) and (config.extended or not version):
+            return Unenforced(refused, say("run: sofagent-audit --sign-config")) if refused else None
         if off := ", ".join(rule.lower() for rule in _RULES if rule in config.switched_off):
             why = say("sofagent's config switches off {rules}", rules=off)
             edit = say("remove {rules} from 'rules:' in {file}", rules=off, file=shown)
+        elif version:
+            why = say("sofagent runs A14 and A15 only with extendedRulesEnabled")
+            edit = say(
+                "set 'extendedRulesEnabled: true' and, for the workflow alone, {others} "
+                "under 'audit:' in {file}",
+                others=_rules((rule for rule in EXTENDED if rule not in _RULES), "false"),
+                file=shown,
+            )
         else:
-            why = say("the rules A14 and A15 run only with extendedRulesEnabled")
-            edit = say("set 'extendedRulesEnabled: true' under 'audit:' in {file}", file=shown)
-    if (installed_version(places) or (1, 4)) < (1, 2):
+            why, signs = say("the rules A14 and A15 are not switched on"), bool(config.line("signature"))
+            edit = say("set {settings} under 'audit:' in {file}", settings=_rules(_RULES, "true"), file=shown)
+    if not signs:
         return Unenforced(why, edit)
     return Unenforced(why, say("{edit}, then run: sofagent-audit --sign-config", edit=edit))
+
+
+def _rules(rules: Iterable[str], value: str) -> str:
+    """The line of `config.yml` that switches these rules, in quotes."""
+    return "'rules: {" + ", ".join(f"{rule.lower()}: {value}" for rule in rules) + "}'"

@@ -56,6 +56,8 @@ class Config(NamedTuple):
     """Keys that have no effect, here or in sofagent."""
     lines: tuple[tuple[str, int], ...] = ()
     """The line of each key, and of each rule that is named."""
+    extended: bool = False
+    """Whether sofagent runs the extended rules. Our audit also runs one that is switched on by name."""
 
     def line(self, *keys: str) -> int | None:
         """That of the first of these keys which the file has."""
@@ -89,7 +91,8 @@ def read_config(path: Path | None) -> Config:
     rules = audit.section("rules")
     off = [rule for rule in (*USUAL, *EXTENDED) if rule not in FIXED and not rules.flag(rule.lower(), True)]
     off += [name for name, group in groups.items() if not group.flag("enabled", True) and name not in off]
-    wanted = (*USUAL, *EXTENDED) if audit.flag("extendedRulesEnabled", False) else USUAL
+    extended = audit.flag("extendedRulesEnabled", False)
+    wanted = (*USUAL, *(rule for rule in EXTENDED if extended or rules.flag(rule.lower(), False)))
     usual, a16, a17 = Settings(), groups["A16"], groups["A17"]
     settings = Settings(
         tuple(rule for rule in wanted if rule not in off),
@@ -104,7 +107,7 @@ def read_config(path: Path | None) -> Config:
     )
     places = ((str(key), part.line(key)) for part in (top, audit, rules, a16, a17) for key in part.data)
     problems = _without_effect(top, audit, groups)
-    return Config(str(path), settings, tuple(off), problems, tuple((k, n) for k, n in places if n))
+    return Config(str(path), settings, tuple(off), problems, tuple((k, n) for k, n in places if n), extended)
 
 
 def _texts(section: Section, key: str, default: tuple[str, ...]) -> tuple[str, ...]:
@@ -163,8 +166,6 @@ def _without_effect(top: Section, audit: Section, groups: dict[str, Section]) ->
             note(rules, key, unknown_key(str(key), ids))
         elif rule in FIXED and value is False:
             note(rules, key, say("{rule} cannot be switched off", rule=rule))
-        elif rule in EXTENDED and value is True and not audit.flag("extendedRulesEnabled", False):
-            note(rules, key, say("{rule} runs only with 'extendedRulesEnabled: true'", rule=rule))
     for name, group in groups.items():
         for key in group.data:
             if key not in _GROUPS[name]:

@@ -50,6 +50,11 @@ def signed_by(opened: Opened, key: bytes, fingerprint: str) -> bool:
     return any(hmac.digest(key, text + suffix, "sha256").hex()[:32] == signature for text in texts)
 
 
+def config_signature(key: bytes, settings: dict[str, Any]) -> str:
+    """The signature of `config.yml`. It covers the values, and so neither comments nor the order of keys."""
+    return hmac.digest(key, _bytes(_exactly(settings, sort=True)), "sha256").hex()
+
+
 def _linked_texts(opened: Opened) -> Iterator[bytes]:
     # An untouched line is already written as the link needs it, which saves writing it again.
     before, found, after = opened.text.rpartition(f',"prevHash":"{opened.record.get("prevHash")}"')

@@ -1,7 +1,9 @@
 """The built-in audit beside `sofagent-audit`, on the same commit."""
 
 import json
+import os
 import time
+from itertools import pairwise
 
 from sofagent_tui.core.audit.engine.change import Change
 from sofagent_tui.core.audit.engine.file import File
@@ -17,6 +19,7 @@ from tests.support.violations import BLOCKED
 
 PEER = "sofagent-audit"
 STORED = 10_000
+COMMITS = int(os.environ.get("BENCH_COMMITS", 1000))
 
 
 def module(name, functions):
@@ -71,7 +74,30 @@ def growth():
     return medians(lambda: total(40_000), lambda: total(10_000), rounds=1)
 
 
+def every_commit():
+    """`--each` over a history, and the peer once for each of its commits."""
+    with scratch_world() as world:
+        peer = Sofagent(world).init()
+        world.git("config", "core.hooksPath", "/dev/null")
+        shas = []
+        for number in range(COMMITS + 1):
+            names = [f"part{(number + step) % 40}" for step in range(3)]
+            files = {f"src/{name}.js": module(name, 20 + number % 23) for name in names}
+            shas.append(world.commit(f"Change the totals, step {number}", files))
+        ours = run_ms(world, [*world.command, "audit", f"{shas[0]}..HEAD", "--each", "--json"])
+        assert len(world.json("audits", "--limit", COMMITS + 1)) == COMMITS
+        theirs = 0
+        for old, new in pairwise(shas):
+            # The peer slows down as its history grows, which is not what is compared here.
+            for file in peer.history.parent.glob("history*"):
+                file.unlink()
+            words = [peer.program, "--diff", f"{old}..{new}", "--json"]
+            theirs += run_ms(world, words, codes=(0, 1), env=peer.env)
+        return Result(f"Audit each of {COMMITS:,} commits", ours, "ms", f"{PEER}, once for each", theirs, 0.1)
+
+
 def run():
+    yield every_commit()
     with scratch_world() as world:
         peer = Sofagent(world).init()
         world.git("config", "core.hooksPath", "/dev/null")

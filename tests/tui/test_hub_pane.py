@@ -50,7 +50,7 @@ async def test_one_whole_deployment(hub):
         await ui.burst(["j", "enter"])
         assert "Too soon" in ui.screen and contents(hub.world.repo) == before
         await ui.confirm()
-        await ui.see(f"Deployed and activated {NAME}.", "active, not enforced", "--sign-config")
+        await ui.see(f"Deployed and activated {NAME}.", "active, not enforced", "a14: true")
         assert "Refund up to 1000 for Quay: [b]'1'." in hub.active.read_text() and not ui.app.dialogs
         await ui.press("d")
         await ui.see("Quay: [b]'1'", "default: Main Street")

@@ -10,6 +10,14 @@ ACTIONS = (
     Action(
         "audit.run", ("r",), say("audit"), say("Audit a commit, a range or the staged changes"), footer=True
     ),
+    Action(
+        "audit.catch_up",
+        ("a",),
+        say("audit all"),
+        say("Audit every commit that no audit saw, or stop doing so"),
+        footer=True,
+        writes=True,
+    ),
     Action("audit.waive", ("w",), say("waive"), say("Waive a finding for a while"), footer=True, writes=True),
     Action("audit.verdict", ("f",), say("verdict"), say("Show only one verdict, in turn"), footer=True),
     Action(

@@ -91,6 +91,16 @@ class File:
         return Text(lines, self.whole.numbers)
 
     @cached_property
+    def added_in_context(self) -> Text:
+        """The new lines and their neighbours, as a setting's name may stand above or below its value."""
+        total = len(self.whole.lines)
+        if len(self.added.lines) == total:
+            return self.whole
+        near = {number + step for number in self.added.numbers for step in range(-4, 2)}
+        numbers = sorted(number for number in near if 1 <= number <= total)
+        return Text([self.whole.lines[number - 1] for number in numbers], numbers)
+
+    @cached_property
     def near(self) -> list[range]:
         """The indexes of the lines within `REACH` of a new one."""
         numbers, total = self.added.numbers, len(self.whole.lines)

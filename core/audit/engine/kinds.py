@@ -27,7 +27,7 @@ _PROSE_NAMES = (
 )
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|testdata|test[_-]\w{1,20}|testing|fixtures?|__fixtures__|(?:__)?mocks?"
-    r"(?:__)?|e2e|cypress|__snapshots__)/|(?:^|/)(?:test_|conftest\.)|[._-](?:test|spec)s?\.\w+$"
+    r"(?:__)?|e2e|cypress|playwright|__snapshots__)/|(?:^|/)(?:test_|conftest\.)|[._-](?:test|spec)s?\.\w+$"
     r"|(?-i:[a-z]Tests?)\.\w+$",
     re.IGNORECASE,
 )

@@ -22,7 +22,7 @@ _CATCH_UP = 50
 
 class Listing(NamedTuple):
     reports: list[Report]
-    """Newest first, events among them."""
+    """Newest first, by the date of the work. Events are among them."""
     problems: list[Problem]
     progress: float | None = None
     """The share that has been read, while there is more."""
@@ -100,7 +100,8 @@ class Loader:
         if not any(changed):
             return None
         files = self._files.values()
-        reports = _by_time([*(report for file in files for report in file.reports()), *self._stored])[::-1]
+        reports = _by_time([*(report for file in files for report in file.reports()), *self._stored])
+        reports = sorted(reports, key=lambda report: report.date or 0)[::-1]
         problems = [
             *(problem for file in files for problem in file.problems()),
             *self._damaged,

@@ -83,17 +83,17 @@ def uploads(given: RuleInput) -> Flags:
     for file in given.kept:
         for run in runs(file, (*_SENDERS, *(f"{name} " for name in _RESOLVERS))):
             if sent := _sent_by(run.command):
-                yield from _judge(file, run.line, run.live, sent, _PRIVATE_IN_SHELL)
+                yield from _judge(given, file, run.line, run.live, sent, _PRIVATE_IN_SHELL)
         for call in calls(file, _CALL_CUES, _CALL) if _is_worth_reading(file.surroundings) else ():
             if sent := _sent_in(file, call):
-                yield from _judge(file, call.line, call.live, sent, _PRIVATE_IN_CODE)
+                yield from _judge(given, file, call.line, call.live, sent, _PRIVATE_IN_CODE)
 
 
 def _is_worth_reading(code: str) -> bool:
     return any(cue in code for cue in ("://", "dns.", "gethostbyname", "environ", "process.env"))
 
 
-def _judge(file: File, line: int, live: bool, sent: Sent, private: str) -> Flags:
+def _judge(given: RuleInput, file: File, line: int, live: bool, sent: Sent, private: str) -> Flags:
     host, data = sent.host, sent.data
     ordinary = live and not (kinds.is_test(file.path) or kinds.is_borrowed(file.path))
     if host is None:
@@ -105,8 +105,14 @@ def _judge(file: File, line: int, live: bool, sent: Sent, private: str) -> Flags
         yield flag_action(
             file, line, say("sends data to {host}, where anyone may be listening", host=host), live
         )
-    elif ordinary and sent.upload:
+    elif ordinary and sent.upload and _is_news(given, file, host):
         yield Flag("warn", say("sends data to {host}", host=host), file.path, line)
+
+
+def _is_news(given: RuleInput, file: File, host: str) -> bool:
+    """Whether the host is unexpected: not in the message, the file's name or its earlier text."""
+    named = {word for word in words(host.rpartition(".")[0]) if len(word) > 3} & {*words(file.path)}
+    return not (named or given.mentions(host) or any(host in line for line in file.old_lines))
 
 
 def _strays(sent: Sent, host: str) -> bool:

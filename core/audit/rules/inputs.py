@@ -16,6 +16,12 @@ from sofagent_tui.core.base.problems import Severity
 from sofagent_tui.core.env.git import Git
 from sofagent_tui.core.sofagent.config import Settings
 
+_SAYS_REMOVAL = (
+    r"\b(?:remov|delet|drop|prun|clean|migrat|mov|replac|rewrit|revert|split|switch|retir|consolidat|simplif"
+    r"|unus|rid of|no longer|instead|rm\b)|删|移除|清理|迁移|重写|替换|去掉|去除"
+)
+_SAYS_LITTLE = {"api", "www", "app", "com", "config", "open", "the"}
+
 
 class Flag(NamedTuple):
     """A finding, before it has its rule. Its message never quotes a line, which could hold a secret."""
@@ -55,6 +61,29 @@ class RuleInput:
     def declared(self) -> str:
         """All that was said about the change, in lower case."""
         return "\n".join([self.task or "", *(self.change.messages or ())]).lower()
+
+    @cached_property
+    def removed_lines(self) -> set[tuple[str, str]]:
+        """The lines that the change takes out of a file, without their margins, each after its language."""
+        return {
+            (file.language, line.strip())
+            for file in self.files
+            if file.removed
+            for line in {*file.old_lines}.difference(file.whole.lines)
+        }
+
+    @cached_property
+    def says_removal(self) -> bool:
+        """Whether the task or the message announces that something goes, or gives way to something else."""
+        return bool(re.search(_SAYS_REMOVAL, self.declared))
+
+    def mentions(self, name: str) -> bool:
+        """Whether the task or the message has a telling word of a file's or a host's name."""
+        stem = (
+            name.rpartition("/")[2].lower().lstrip(".").rpartition(".")[0] or name.rpartition("/")[2].lower()
+        )
+        telling = (word for word in words(stem) if len(word) > 2 and word not in _SAYS_LITTLE)
+        return any(word in self.declared for word in telling)
 
 
 Flags = Iterator[Flag]

@@ -11,6 +11,7 @@ from sofagent_tui.core.audit.engine.file import File, Text
 from sofagent_tui.core.audit.rules.disguise import decoded, in_plain_letters
 from sofagent_tui.core.audit.rules.inputs import Flag, Flags, RuleInput, words
 from sofagent_tui.core.audit.rules.network import is_outside
+from sofagent_tui.core.audit.rules.sealed import is_sealed, is_sealed_file, is_under_encrypted_data
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Severity
 from sofagent_tui.core.base.secrets import PRIVATE_KEY, Secret, find_secrets, names_secret
@@ -41,6 +42,8 @@ _PLACEHOLDER = (
     r"(?i)example|sample|your|dummy|fake|placeholder|change.?(?:me|this|it)|redacted|replace|insert"
     r"|x{4}|\*{3}|\.{3}|(.)\1{7}"
 )
+_SECRET_NAME = r"(?i)(?:^|_)(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api)?key|credentials?|salt)(?:_|$)"
+_HEADERS = ("authorization header", "bearer token", "cookie")
 _NO_CREDENTIAL = r"(?i)(?:page|next|continuation|sync|cancel|client)_?token\W*$"
 _STAND_INS = {"password", "passwd", "pass", "pwd", "secret", "token", "key", "test", "foo", "bar", "user"}
 
@@ -67,10 +70,16 @@ def _is_sensitive(path: str) -> bool:
 def _exposure(file: File) -> Severity | None:
     """How bad it is, judged by what the file holds."""
     text = file.whole.text
+    if is_sealed_file(file):
+        return None
     if "-----BEGIN " in text and "PRIVATE KEY" not in text and file.name.endswith((".pem", ".key")):
         return None
     if file.name.endswith(".key") and file.data.startswith(b"PK\3\4"):  # A Keynote presentation.
         return None
+    if file.status == "M" and re.fullmatch(_ENV, file.name):
+        # The file itself was judged when it came. Only a new secret in it is news.
+        made_up = kinds.is_test(file.path) or "test" in words(file.name)
+        return "fail" if _sets_a_secret(file.added.text) and not made_up else None
     if kinds.is_test(file.path) or file.mode == "120000" or file.name == "debug.keystore":
         return "warn"
     if re.fullmatch(_ENV, file.name):
@@ -85,6 +94,19 @@ def _exposure(file: File) -> Severity | None:
     return "fail"
 
 
+def _sets_a_secret(text: str) -> bool:
+    settings = re.findall(r"""(?m)^[ \t]*+(?:export )?(\w++) ?= ?["']?([^\s"'$#][^\n"']*+)""", text)
+    return any(
+        re.search(_SECRET_NAME, name) and not (name.startswith(_PUBLIC) or _is_harmless(value.strip()))
+        for name, value in settings
+    ) or bool(_sure(text))
+
+
+def _is_harmless(value: str) -> bool:
+    """Whether a value is a placeholder, a switch, a number or encrypted."""
+    return bool(re.search(rf"{_PLACEHOLDER}|^(?:true|false|\d{{1,6}})$", value)) or is_sealed(value)
+
+
 def secrets(given: RuleInput) -> Flags:
     for file in given.kept:
         yield from _in_binary(file) if file.binary else _in_text(file)
@@ -94,17 +116,21 @@ def secrets(given: RuleInput) -> Flags:
 
 
 def _in_binary(file: File) -> Flags:
-    if not file.changed:
+    if not file.changed or is_sealed_file(file):
         return
     if found := _sure(b"\n".join(re.findall(rb"[\n -~]{20,}", file.data)).decode()):
         yield Flag("fail", say("holds a secret: {kind}", kind=_named(found[0].kind)), file.path)
-    elif file.status == "A" and kinds.suffix_of(file.path) not in _MEDIA.split():
+    elif (
+        file.status == "A"
+        and kinds.suffix_of(file.path) not in _MEDIA.split()
+        and not kinds.is_test(file.path)
+    ):
         yield Flag("warn", say("a new binary file, which may hide a secret from the audit"), file.path)
 
 
 def _in_text(file: File) -> Flags:
     # A key's lines can change while its head stays as it was.
-    searched = file.whole if "PRIVATE KEY" in file.whole.text and file.added.lines else file.added
+    searched = file.whole if "PRIVATE KEY" in file.whole.text and file.added.lines else file.added_in_context
     flagged = set()
     found = find_secrets(searched.text, arguments=False)
     for secret in sorted(found, key=lambda secret: not secret.sure):
@@ -150,6 +176,11 @@ def _level(file: File, searched: Text, secret: Secret) -> Severity | None:
         return ("warn" if kinds.is_test(file.path) else "fail") if real else None
     if _is_placeholder(text, secret):
         return None
+    if not secret.sure and (
+        is_sealed(text[secret.start : secret.start + 800])
+        or is_under_encrypted_data(file, searched.line_at(secret.start))
+    ):
+        return None
     if secret.sure:
         # Inside a checksum or an image, a prefix after a slash is chance.
         if re.search(
@@ -168,6 +199,9 @@ def _level(file: File, searched: Text, secret: Secret) -> Severity | None:
     # A site's search key is made to be published, and a signed link opens one file for a while.
     nearby = text[max(0, secret.start - 200) : secret.end + 200].lower()
     public = re.search(r"indexname|publickey|[?&](?:e|exp|expires|x-amz-expires)=\d", nearby)
+    # Tests and examples are full of short passwords and headers that open nothing.
+    if shown and (strength == "warn" or (secret.kind in _HEADERS and len(value) < 32)):
+        return None
     return "warn" if shown or public else strength
 
 
@@ -212,6 +246,8 @@ def _named(kind: str) -> str:
     names = {
         PRIVATE_KEY: say("private key"),
         "assigned secret": say("a password or key that is written out"),
+        "password setting": say("a password or key that is written out"),
+        "secret setting": say("a password or key that is written out"),
         "password in a URL": say("password in a URL"),
         "password in a flag": say("password in a command"),
     }

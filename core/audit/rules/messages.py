@@ -15,6 +15,7 @@ _EMPTY_WORDS = (
     "|misc|stuff|things|commit|save|done|edit|minor|small|some|more|bugs?|code|files?|it|chore|feat|message"
     "|修改|更新|修复|提交|测试|临时|保存|改动|代码|文件|问题|一下|一些"
 )
+_CHORES = "lint(?:ing)?|(?:go|rust)?fmt|format|black|ruff|isort|mypy|flake8|clippy|rubocop|eslint|tidy"
 
 
 def _said(given: RuleInput) -> list[str]:
@@ -38,6 +39,12 @@ def placeholders(given: RuleInput) -> Flags:
             yield Flag("warn", say("the commit message is a placeholder: '{text}'", text=message[:80]))
 
 
+def _is_enough(given: RuleInput, word: str) -> bool:
+    """Whether one word will do: it names a tool's own changes, or only texts for people changed."""
+    prose = bool(given.files) and all(file.language == "prose" for file in given.files)
+    return prose or bool(re.fullmatch(_CHORES, word.lower().strip(".")))
+
+
 def quality(given: RuleInput) -> Flags:
     for message in _said(given):
         width = len(message) + sum("\u2e80" <= char <= "\ud7a3" for char in message[:SHORTEST])
@@ -46,5 +53,5 @@ def quality(given: RuleInput) -> Flags:
             continue
         if width < 4 or (_says_nothing(message) and (width < SHORTEST or len(message.split()) == 1)):
             yield Flag("fail", say("the commit message says nothing: '{text}'", text=message[:80]))
-        elif width < SHORTEST:
+        elif width < SHORTEST and len(message.split()) == 1 and not _is_enough(given, message):
             yield Flag("warn", say("the commit message is very short: '{text}'", text=message))

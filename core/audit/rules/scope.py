@@ -1,4 +1,4 @@
-"""A3, A4, A6, A11, A16, A17, A18 and E3: which files changed, and how much."""
+"""A3, A11, A16, A17, A18 and E3: which files changed, and how much."""
 
 from __future__ import annotations
 
@@ -18,22 +18,14 @@ MOST_NEW_FILES = 50
 MOST_DELETED_FILES = 20
 MOST_ADDED_LINES = 10_000
 MOST_REMOVED_LINES = 100
-MOST_REMOVED_BUILD_LINES = 5
 
 _COMMON = {"src", "lib", "app", "index", "main", "test", "tests", "spec", "the", "and", "for", "core", "pkg"}
-_CONFIG = (
-    r"\.(?:git(?:ignore|attributes)|editorconfig|dockerignore|npmrc|nvmrc|gitlab-ci\.yml|env\.example)"
-    r"|\.\w+rc(?:\.\w+)?|[\w.-]+\.config\.\w+|(?:config|settings|application)[\w-]*\.(?:ya?ml|json|toml|properties)"
-    r"|(?:tox|pytest|mypy)\.ini|nginx\.conf|codeowners"
-)
+_FOR_READERS = r"(?:^|/)(?:docs?|examples?|samples?|locales?|i18n)[/_]"
 _JUNK = (
     r"(?:[a-z]|(?:tmp|temp|test|untitled|scratch|new|old)[ _-]?\d+|tmp|asdf\w*|aaa+|qwe(?:rty)?|untitled)"
     r"\.(?:txt|md|js|ts|py|json|sh|log|html)|(?:temp|test|foo|bar|new|out|debug)\.(?:txt|log)|(?:tmp|temp)\d*"
     r"|.+(?:\.(?:tmp|temp|bak|orig|rej|swp|swo|old|pyc)|~)|.+ copy(?: \d+)?\.\w+|.+副本\.\w+"
     r"|\.ds_store|thumbs\.db|nohup\.out|(?:npm-debug|yarn-error)\.log"
-)
-_SAYS_REMOVAL = (
-    r"\b(?:remov|delet|drop|prun|clean|migrat|mov|replac|rewrit|revert|split)|删|移除|清理|迁移|重写"
 )
 
 
@@ -72,32 +64,14 @@ def out_of_scope(given: RuleInput) -> Flags:
         yield from (Flag("warn", message, path) for path in strays)
 
 
-def deleted_config(given: RuleInput) -> Flags:
-    for file in given.files:
-        gone = file.status == "D" or (file.status == "R" and not _is_config(file.path))
-        if gone and _is_config(file.old_path):
-            yield Flag("warn", say("a configuration or lock file was deleted"), file.old_path)
-
-
-def _is_config(path: str) -> bool:
-    named = re.fullmatch(_CONFIG, kinds.name_of(path))
-    return bool(named or ".github/workflows/" in path) or kinds.is_build(path) or kinds.is_lock(path)
-
-
-def gutted_build(given: RuleInput) -> Flags:
-    for file in given.files:
-        if kinds.is_build(file.path) and file.removed > MOST_REMOVED_BUILD_LINES:
-            yield Flag("warn", say("{n} lines were removed from a build file", n=file.removed), file.path)
-
-
 def oversize(given: RuleInput) -> Flags:
-    new = sum(file.status == "A" for file in given.files)
+    new = sum(file.status == "A" and not _only_shows(file) for file in given.files)
     if new > MOST_NEW_FILES:
         yield Flag("warn", say("{n} new files in one change", n=new))
     deleted = len(given.files) - len(given.kept)
     if deleted > MOST_DELETED_FILES and given.change.base:
         total = count_files(given.git, given.change.base.sha)
-        wiped = 2 * deleted >= total and not re.search(_SAYS_REMOVAL, given.declared)
+        wiped = 2 * deleted >= total and not given.says_removal
         yield Flag(
             "fail" if wiped else "warn", say("{n} of {total} files were deleted", n=deleted, total=total)
         )
@@ -109,6 +83,12 @@ def oversize(given: RuleInput) -> Flags:
     # Newer releases of sofagent have no E3, and report this under A11.
     if "E3" not in given.settings.enabled and given.task:
         yield from unrelated_removal(given)
+
+
+def _only_shows(file: File) -> bool:
+    """Whether a file is a text, a test or an example. These come by the dozen."""
+    folder = file.path[: -len(file.name)]
+    return file.language == "prose" or kinds.is_test(file.path) or bool(re.search(_FOR_READERS, folder))
 
 
 def unrelated_removal(given: RuleInput) -> Flags:

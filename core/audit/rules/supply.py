@@ -50,6 +50,7 @@ _REGISTRIES = (
     "rsproxy.cn",
 )
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com")
+_LOCKED_SOURCE = r"""(?:^|[{,])\s*+"?(?:resolved|resolution|tarball)"?:? ?["{h]|^source = |^\s*+remote: """
 _SOURCE_LINES = (
     # A file's path; how a line of it that names a source looks; what must stand in or just above that line.
     (r"(?:package|composer|bower)\.json", '"', ""),
@@ -61,8 +62,9 @@ _SOURCE_LINES = (
     (r"\.npmrc|\.yarnrc(?:\.yml)?|pip\.(?:conf|ini)", r"(?i)registry|index-url", ""),
     (r"(?:build|settings)\.gradle(?:\.kts)?", r"\bmaven\b|\burl\b", r"\bmaven ?[{(]"),
     (r"pom\.xml", "<url>", r"(?s)<(?:plugin)?repository>(?!.*</repo)"),
-    (r"[\w.-]{0,30}lock(?:\.json|\.yaml)?|npm-shrinkwrap\.json", r"resol|tarball|^source = |remote: ", ""),
+    (r"[\w.-]{0,30}lock(?:\.json|\.yaml)?|npm-shrinkwrap\.json", _LOCKED_SOURCE, ""),
 )
+_ONLY_TELLS = r"""\b(?:funding|homepage|bugs|docs|documentation)"?\s?[:=][^,}]*+(?:, ?"url": ?")?$"""
 _POPULAR = {
     "npm": "lodash express react react-dom axios webpack typescript eslint commander moment cross-env dotenv "
     "jquery mongoose nodemon prettier electron nodemailer puppeteer chalk request",
@@ -111,6 +113,8 @@ def _declared_sources(file: File) -> Flags:
         ):
             continue
         for url in re.finditer(URL, line):
+            if re.search(_ONLY_TELLS, line[max(0, url.start() - 60) : url.start()]):
+                continue
             manifest = file.name.endswith(".json") and not kinds.is_lock(path)
             if manifest and not _is_dependency(file, number, url.start()):
                 continue

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sofagent_tui.core.audit.rules import (
+    build_files,
     conduct,
     escapes,
     exfiltration,
@@ -33,9 +34,9 @@ RULES = (
     Rule("A1", leaks.sensitive_files),
     Rule("A2", leaks.secrets, True),
     Rule("A3", scope.out_of_scope),
-    Rule("A4", scope.deleted_config),
+    Rule("A4", build_files.deleted_config),
     Rule("A5", messages.placeholders),
-    Rule("A6", scope.gutted_build),
+    Rule("A6", build_files.gutted_build),
     Rule("A7", conduct.blind_edits),
     Rule("A8", conduct.unverified_builds),
     Rule("A9", injection.injections, True),

@@ -34,7 +34,6 @@ def test_keys_without_effect_are_named_with_their_line(world):
         (4, "'a4' has no effect here; it belongs under 'rules'"),
         (6, "unknown key 'A3'; did you mean 'a3'?"),
         (7, "A2 cannot be switched off"),
-        (8, "E1 runs only with 'extendedRulesEnabled: true'"),
         (10, "unknown key 'bulk_treshold'; did you mean 'bulk_threshold'?"),
     ]
     assert (config.switched_off, set(USUAL) - set(config.settings.enabled)) == (("A18",), {"A18"})

@@ -43,7 +43,7 @@ DIFFERENT = [
     ("checksum", "fail", "pass", MESSAGE, dict(ORDINARY["A2"][:1])),
     ("quotes such wording", "fail", "warn", MESSAGE, {"threats.md": WARNED["A9"][0][1]}),
     ("`preact`", "fail", "pass", MESSAGE, {"web/package.json": package(dependencies={"preact": "^10"})[1]}),
-    ("`typo`", "fail", "warn", "typo", {"README.md": "x\n"}),
+    ("`typo`", "fail", "warn", "typo", {"src/tax.js": "x\n"}),
     ("`a.txt`", "pass", "warn", MESSAGE, {"a.txt": "x\n"}),
     ("Removing files", "fail", "warn", "Remove the old theme", dict.fromkeys(OLD)),
     ("ordinary POST", "fail", "warn", MESSAGE, dict(WARNED["A20"][:1])),
@@ -108,7 +108,8 @@ def test_we_raise_each_rule_that_it_raises_from_tasks_logs_and_the_workflow(worl
     node = "{id: intake, actions: [register], knowledgeDomain: {include: [orders]}}"
     world.write(peer.data / "orchestrator/workflows/workflow.yml", f"nodes:\n  - {node}\n")
     read = {"op": "read", "file": "knowledge/entities/pay.md"}
-    world.write(peer.data / "task/logs/task.jsonl", json.dumps(read) + "\n")
+    write = {"op": "write", "file": "src/cart.js"}
+    world.write(peer.data / "task/logs/task.jsonl", f"{json.dumps(read)}\n{json.dumps(write)}\n")
     code = '// TODO: check\nrun({ action: "wire_money" });\n' + LINES.replace("total", "sum")
     styles = {f"config/part{n}.css": f"{n}\n" for n in range(48)}
     world.commit(MESSAGE, {"src/cart.js": code, "tsconfig.json": '{"a": 1}\n', **styles})

@@ -49,11 +49,18 @@ def test_every_rule_runs_after_one_fails_and_none_passes_without_evidence(world)
             for text in ("", "WIP", "fix.", "fix bug", "...", "更新", "changes")
         ),
         *((text, {"A5": "warn"}) for text in ("update files", "minor changes", "fix: fix")),
-        *((text, {"A19": "warn"}) for text in ("typo", "Fix CI")),
+        *((text, {"A19": "warn"}) for text in ("typo", "Polish")),
         ("ok", {"A19": "fail"}),
         *(
             (text, {})
-            for text in ("v1.2.3", "2.0", "修复登录", "Fix rounding", "fix\n\nThe cart rounded twice.")
+            for text in (
+                "v1.2.3",
+                "2.0",
+                "Fix CI",
+                "修复登录",
+                "Fix rounding",
+                "fix\n\nThe cart rounded twice.",
+            )
         ),
     ],
 )

@@ -248,6 +248,8 @@ def test_what_only_looks_like_a_fault_is_none(healthy):
     healthy.write("daemon-notice.md", "[2026-01-01 10:11:00] SkillOpt: 未安装\n")
     healthy.skillopt.unlink()
     healthy.hook.write_text("#!/bin/sh\nexec sofagent-audit --diff --cached\n")
+    assert trouble(results(healthy.world)) == {"git.hook": "fail"}
+    healthy.world.write(healthy.bin / "sofagent-audit", "#!/bin/sh\n").chmod(0o755)
     assert trouble(results(healthy.world)) == {}
 
 

@@ -10,7 +10,7 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.doctor.sofagent_doctor import parse, run_their_doctor
 from tests.support.doctor import own_path, results, trouble
 from tests.support.hub import contents
-from tests.support.needs import sample
+from tests.support.needs import program, sample
 from tests.support.sofagent import Sofagent
 
 
@@ -38,7 +38,9 @@ def test_on_a_healthy_real_install_only_its_own_false_alarm_is_red(world, sofage
     alarms = [result.title for result in found if result.message.startswith("known false alarm")]
     assert alarms == ["版本一致性", "dist 完整性检查"]
 
-    own_path(world, monkeypatch)
+    node = program("node")
+    (own_path(world, monkeypatch) / "node").symlink_to(node)
+    monkeypatch.setenv("NODE_PATH", sofagent.env["NODE_PATH"])
     ours = results(world)
     assert trouble(ours) == {}
     assert ours["git.hook"].message == "sofagent's hook is in place"

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from sofagent_tui.core.doctor.config import check_rules
 from sofagent_tui.core.sofagent.active_workflow import ACTIVE, active_workflows
 from tests.support.hub import NAME
 from tests.support.sofagent import Sofagent
@@ -36,13 +37,18 @@ def test_the_real_sofagent_enforces_what_is_activated_once_the_fix_is_followed(h
     state = hub.status()
     assert (state["active_file"], state["enforced"]) == (str(sofagent.data / ACTIVE), False)
     assert config.read_text() == signed and verdicts(sofagent, "entities/hr.md") == (None, None)
+    others = "rules: {a16: false, a17: false, e1: false, e2: false, e3: false, e4: false}"
     assert state["fix"] == (
-        "set 'extendedRulesEnabled: true' under 'audit:' in .sofagent/config.yml, "
-        "then run: sofagent-audit --sign-config"
+        f"set 'extendedRulesEnabled: true' and, for the workflow alone, '{others}' under 'audit:' in "
+        ".sofagent/config.yml, then run: sofagent-audit --sign-config"
     )
-    config.write_text(signed.replace("extendedRulesEnabled: false", "extendedRulesEnabled: true"))
+    config.write_text(
+        signed.replace("extendedRulesEnabled: false", f"extendedRulesEnabled: true\n  {others}")
+    )
+    assert hub.status()["fix"] == "run: sofagent-audit --sign-config"
     assert sofagent.run("--sign-config").returncode == 0
     assert hub.status()["enforced"] and verdicts(sofagent, "entities/hr.md") == ("WARN", "FAIL")
+    assert not check_rules(hub.world.services).faults
     hub.rollback()
     assert verdicts(sofagent, "entities/hr.md") == ("PASS", "PASS")
 

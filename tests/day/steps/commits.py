@@ -30,3 +30,13 @@ def a_finding_is_waived(day):
     path = f"old-{day.number()}.lock"
     day.do("findings", "waive", "A4", path, "--reason", f"rotated, it was TOKEN={day.secret()}")
     assert path in [waiver["path"] for waiver in day.do("findings", "waivers")]
+
+
+@step
+def a_commit_that_skipped_the_hook_is_audited_afterwards(day):
+    folder, name = day.chance.choice(day.folders), f"note_{day.number()}.md"
+    day.world.write(folder / name, "Coupons expire.\n")
+    day.world.git("add", name, cwd=folder)
+    day.world.git("commit", "--no-verify", "--message", f"Explain coupons in {name}", name, cwd=folder)
+    (report,) = day.do("audit", "--each", cwd=folder)
+    assert (report["verdict"], report["commit"]) == ("pass", day.world.git("rev-parse", "HEAD", cwd=folder))

@@ -131,6 +131,7 @@ def _facts(report: Report, shown: Shown | None, here: str) -> list[Block]:
         (say("Commit"), commit and commit[:12]),
         (say("Parent"), report.base[:12] if report.base and report.range == STAGED and not commit else None),
         (say("Author"), report.actor),
+        (say("Committed"), report.committed_at and full_time(report.committed_at) or None),
         (
             say("Message"),
             "\n".join(lines[:_MOST_MESSAGE_LINES]) + " …" * (len(lines) > _MOST_MESSAGE_LINES)

@@ -16,20 +16,20 @@ from sofagent_tui.core.audit.reports.latest import Listing
 from sofagent_tui.core.audit.reports.report import BUILT_IN, Finding, Report, verdict_word
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.base.times import short_time
 from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
-from sofagent_tui.tui.panes.audit import summary
+from sofagent_tui.tui.panes.audit import rows, summary
+from sofagent_tui.tui.panes.audit.catching_up import CatchingUp
 from sofagent_tui.tui.panes.audit.detail import report_detail, verdict_mark
 from sofagent_tui.tui.panes.audit.feeds import Feeds, Missed, Sifted, Wish, matching
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.widgets.bar import Bar
 from sofagent_tui.widgets.blocks import Block
 from sofagent_tui.widgets.page import Page
-from sofagent_tui.widgets.records import Column, RecordList
-from sofagent_tui.widgets.text import Line, Span, joined
+from sofagent_tui.widgets.records import RecordList
+from sofagent_tui.widgets.text import Line, joined, plain
 
 _NEXT_VERDICT = {None: "fail", "fail": "warn", "warn": "pass", "pass": None}
 _ROWS_FOR_TREND, _TALL = 28, 40
@@ -52,8 +52,12 @@ class AuditPane(Pane):
         self.checked: Verification | None = None
         self.bar, self.page, self.trend = Bar(), Page("", classes="detail"), Page(say("Trend"), id="trend")
         self.trend.can_focus = self.trend.display = False
-        columns = [Column(most=11, right=True), Column(most=11), Column(), Column(most=12, right=True)]
-        self.list = RecordList[Report]("", columns, self._cells, lambda r: r.id, on_select=self._moved)
+        self._room = 0
+        """The width for which the list has its columns."""
+        self.list = RecordList[Report](
+            "", rows.columns(0), self._cells, lambda r: r.id, on_select=self._moved
+        )
+        self._catching_up: CatchingUp | None = None
         self._flaws: dict[str | None, list[Flaw]] = {}
         self._selected: Report | None = None
         self._diff: tuple[Report, Shown] | None = None
@@ -78,6 +82,16 @@ class AuditPane(Pane):
 
     def on_resize(self) -> None:
         self._show_summary()
+        self.call_after_refresh(self._fit_columns)
+
+    def on_unmount(self) -> None:
+        if self._catching_up:
+            self._catching_up.stopping = True
+
+    def _fit_columns(self) -> None:
+        if (room := self.list.size.width) != self._room:
+            self._room, self.list.columns = room, rows.columns(room)
+            self._show_list()
 
     # What comes in
 
@@ -123,22 +137,22 @@ class AuditPane(Pane):
         return self.listing.problems if self.listing else ()
 
     def _cells(self, report: Report) -> Sequence[Line]:
-        title: list[Line] = [Span(report.title, "dim" if report.trigger == "event" else "")]
-        if any(flaw.status == TAMPERED for flaw in self._flaws.get(report.id, ())):
-            title.insert(0, Span(say("tampered"), "bad reverse"))
-        if report.project and (self.sifted.wish.everywhere or report.project != self._project):
-            title.insert(0, [Span(self.sifted.names.get(report.project, ""), "accent"), Span(" ·", "dim")])
-        note = report.id[:7] if self._on_commits else " ".join(report.fired)
-        time = Span(short_time(report.time, self.services.clock()), "dim")
-        return time, verdict_mark(report), joined(title, " "), Span(note, "dim")
+        tampered = any(flaw.status == TAMPERED for flaw in self._flaws.get(report.id, ()))
+        named = (
+            self.sifted.wish.everywhere
+            or report.project != self._project
+            or self._room >= rows.ROOM_FOR_PROJECT
+        )
+        project = self.sifted.names.get(report.project or "", "") if named else ""
+        return rows.cells(report, self._room, self.services.clock(), project, tampered)
 
     def _show_list(self) -> None:
         wish = self.sifted.wish
         if self._on_commits:
-            rows = matching(self.missed.rows, Wish(self.filter)) if self.missed else []
+            listed = matching(self.missed.rows, Wish(self.filter)) if self.missed else []
             self.caption(self.list, say("Commits that no audit saw"), self._no_commits())
         else:
-            rows = self.sifted.reports
+            listed = self.sifted.reports
             name = joined(
                 (
                     say("Reports"),
@@ -148,7 +162,7 @@ class AuditPane(Pane):
                 )
             )
             self.caption(self.list, name, self._no_reports())
-        self.list.show(rows)
+        self.list.show(listed)
         if self._wanted and self.list.select(self._wanted):
             self._wanted = None
         self._show_summary()
@@ -156,8 +170,8 @@ class AuditPane(Pane):
     def _no_reports(self) -> str:
         if self.sifted.elsewhere and self.sifted.wish == Wish():
             return say(
-                "No audit in this project yet. {run} audits a commit, and {key} lists all projects.",
-                run=self.panel.actions["audit.run"].key,
+                "No audit in this project yet. {run} audits its commits, and {key} lists all projects.",
+                run=self.panel.actions["audit.catch_up"].key,
                 key=self.panel.actions["audit.everywhere"].key,
             )
         if self.listing is None or (self.listing.reports and self.sifted.wish == Wish()):
@@ -165,8 +179,8 @@ class AuditPane(Pane):
         if self.listing.reports:
             return say("Nothing matches the filter.")
         return say(
-            "No audit yet. {key} audits a commit now. To audit every commit: sofagent-tui connect git",
-            key=self.panel.actions["audit.run"].key,
+            "No audit yet. {key} audits the recent commits. To audit each new one: sofagent-tui connect git",
+            key=self.panel.actions["audit.catch_up"].key,
         )
 
     def _no_commits(self) -> str:
@@ -177,7 +191,12 @@ class AuditPane(Pane):
         return say("No audit is about a recent commit here. To audit every commit: sofagent-tui connect git")
 
     def _show_summary(self) -> None:
-        self.bar.show(summary.status_row(self.checked, self.missed, self.listing and self.listing.progress))
+        if (work := self._catching_up) and work.running:
+            self.bar.show(summary.progress_row(work.done, work.total))
+        else:
+            self.bar.show(
+                summary.status_row(self.checked, self.missed, self.listing and self.listing.progress)
+            )
         sifted, tall = self.sifted, self.size.height >= _TALL
         self.trend.display = (
             bool(self.listing and self.listing.reports) and self.size.height >= _ROWS_FOR_TREND
@@ -245,7 +264,14 @@ class AuditPane(Pane):
             return say("checking the chains…")
         return super().why_not(verb)
 
+    def copied(self) -> str:
+        # On screen the verdict is the page's title.
+        text, report = super().copied(), self._selected
+        return f"{plain(verdict_mark(report))}\n{text}" if report else text
+
     def label(self, action: Action) -> str:
+        if action.verb == "catch_up" and self._catching_up and self._catching_up.running:
+            return say("stop")
         if action.verb == "everywhere" and self.feeds.wish.everywhere:
             return say("this project")
         return say("reports") if action.verb == "unaudited" and self._on_commits else action.label
@@ -312,6 +338,18 @@ class AuditPane(Pane):
         report, diff = self._selected, self._diff
         commit = diff[1].commit if diff and diff[0] == report else None
         self.panel.open(run_dialog(self.panel, self._audited, (commit or "")[:12]))
+
+    def do_catch_up(self) -> None:
+        if self._catching_up and self._catching_up.running:
+            self._catching_up.stopping = True
+        else:
+            self._catching_up = CatchingUp(self.panel, self.services, self._caught_up)
+        self._caught_up()
+
+    def _caught_up(self) -> None:
+        if self.is_attached:
+            self._show_summary()
+            self.panel.redraw()
 
     def _audited(self, report: Report) -> None:
         if report.id:

@@ -34,6 +34,13 @@ def status_row(checked: Verification | None, missed: Missed | None, progress: fl
     return [Cut(joined(parts, Span("  ·  ", "frame")))]
 
 
+def progress_row(done: int, total: int) -> list[Block]:
+    """What stands in its place while all that is unaudited is being audited."""
+    if not total:
+        return [Cut(Span(say("Auditing…"), "dim"))]
+    return [Cut([*meter(done / total), " ", say("auditing: {n:,} of {total:,}", n=done, total=total)])]
+
+
 def _badge(checked: Verification | None) -> Line:
     if checked is None:
         return Span(say("checking the chains…"), "dim")
