@@ -145,11 +145,18 @@ def add(store: Store, waiver: Waiver) -> None:
 def in_force(store: Store, now: float) -> list[Waiver]:
     """The waivers that have neither expired nor been revoked, oldest first."""
     # A clock that was set back must not stretch a waiver beyond the longest that can be given.
-    rows = store.rows(
-        f"SELECT {COLUMNS} FROM waivers WHERE expires_at > ? AND expires_at <= ? AND revoked_at IS NULL"
-        " ORDER BY rowid",
-        (now, now + MAX_SECONDS + 60),
+    return _select(
+        store, "expires_at > ? AND expires_at <= ? AND revoked_at IS NULL", now, now + MAX_SECONDS + 60
     )
+
+
+def granted_between(store: Store, since: float, until: float) -> list[Waiver]:
+    """The waivers that were granted in a period, oldest first, whether or not they still hold."""
+    return _select(store, "created_at >= ? AND created_at < ?", since, until)
+
+
+def _select(store: Store, where: str, *values: float) -> list[Waiver]:
+    rows = store.rows(f"SELECT {COLUMNS} FROM waivers WHERE {where} ORDER BY rowid", values)
     return [
         Waiver(*row)._replace(
             covers=json.loads(row["covers"]),

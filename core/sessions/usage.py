@@ -86,6 +86,34 @@ def usage_report(services: Services, since: float, by: Grouping, seconds: float 
     return UsageReport(groups, add_up(totals, prices), bool(outcome.unread), problems + outcome.problems)
 
 
+def usage_of_project(
+    services: Services, project: str, since: float, until: float
+) -> tuple[UsageReport, UsageReport]:
+    """What one project used in a period, by day and by model. It is exact to a quarter of an hour."""
+    prices, problems = own_prices(services)
+    totals: list[Total] = []
+    if files := known_transcripts(services.store, str(services.places.user_home), 0):
+        with opened(services.store) as index:
+            problems += catch_up(index, files, since, None).problems
+            totals = sorted(index.totals(since), key=lambda total: total.at)
+    sessions = {(row.vendor, row.session): row for row in rows.latest(services.store)}
+    project_at = functools.cache(_project)
+    days: dict[str, list[Total]] = {}
+    models: dict[str, list[Total]] = {}
+    for total in totals:
+        row = sessions.get((total.vendor, total.session))
+        # Of a worktree that was removed, only its session still knows the project.
+        known = row.project if row and not os.path.isdir(total.folder) else None
+        if total.at < until and (known or project_at(total.folder)) == project:
+            days.setdefault(date.fromtimestamp(total.at).isoformat(), []).append(total)
+            models.setdefault(total.model, []).append(total)
+    whole = add_up((total for day in days.values() for total in day), prices)
+    by_day = [Group(day, add_up(members, prices)) for day, members in days.items()]
+    by_model = [Group(model or None, add_up(members, prices)) for model, members in models.items()]
+    by_model.sort(key=lambda group: -(group.spent.cost or 0))
+    return UsageReport(by_day, whole, False, problems), UsageReport(by_model, whole, False, problems)
+
+
 def _project(folder: str) -> str | None:
     """A folder that is gone, or is another machine's, stands for itself."""
     return project_of(folder) if os.path.isdir(folder) else folder or None

@@ -87,6 +87,7 @@ hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect
 checkpoints | changes {checkpoint} | changes {checkpoint} --audit | undo {checkpoint} --dry-run
 hosts | explain ls | profile | rules suggest | rules replay
 usage | sessions show s-1
+report | report --format html
 """
 WRITING = """
 sessions say s-1 hi | sessions answer s-1 yes | sessions stop s-1 | sessions resume s-1 | sessions seen s-1

@@ -45,6 +45,14 @@ ACTIONS = (
         say("List the reports of all projects, or of this one"),
         footer=True,
     ),
+    Action(
+        "audit.report",
+        ("R",),
+        say("report"),
+        say("Save a period's report as HTML, Markdown or CSV"),
+        footer=True,
+        writes=True,
+    ),
     Action("audit.lesson", ("L",), say("lesson"), say("Add a lesson from a finding"), writes=True),
     Action("audit.accept", ("A",), say("accept config"), say("Accept a changed config.yml"), writes=True),
 )

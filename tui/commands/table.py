@@ -39,6 +39,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "usage": ("usage", say("show tokens and cost by day, project, model or session")),
     "audits": ("audits", say("list audit reports")),
     "audit": ("audit", say("audit a commit, a range or the staged changes")),
+    "report": ("report", say("write this project's report on a period, as Markdown, HTML or CSV")),
     "findings": ("findings", say("waive an audit finding")),
     "config": ("findings", say("accept a changed sofagent config.yml")),
     "verify": ("audits", say("check the evidence chains")),
@@ -51,5 +52,5 @@ ON_HOSTS = (
     *("checkpoints", "changes", "undo", "projects", "sessions", "usage", "status"),
 )
 """The commands that take `--host`. They get their node from `nodes.py`, where `gather` adds `--all-hosts`."""
-NEED_A_FOLDER = ("ask", "mcp", "audit", "audits", "findings", "config", "think", "hub")
+NEED_A_FOLDER = ("ask", "mcp", "audit", "audits", "report", "findings", "config", "think", "hub")
 """The commands that are about the working folder, and cannot run once it has been deleted."""

@@ -47,8 +47,7 @@ def unaudited(services: Services, reports: Iterable[Report] | None = None, windo
     if reports is None:
         reports = latest_reports(services, None, min(commit.time for commit in line) - HOUR)[0]
     reports = sorted((r for r in reports if r.verdict), key=lambda report: report.time or 0)
-    seen = set(_in_ranges(git, reports, known))
-    _add_staged(reports, known, seen)
+    seen = audits_by_commit(git, reports, known)
     bases = {report.base for report in reports if report.range == STAGED and report.base}
     # A commit that was only reworded holds what was audited.
     contents = {(known[sha].parents, known[sha].tree) for sha in seen}
@@ -78,17 +77,26 @@ def head_of(services: Services) -> str | None:
         return None
 
 
-def _in_ranges(git: Git, reports: list[Report], known: dict[str, Commit]) -> Iterator[str]:
-    # The first of the audits that asked for the same is enough.
-    distinct = {(r.base, r.commit, r.head, r.range): r for r in reversed(reports) if r.range != STAGED}
+def audits_by_commit(git: Git, reports: list[Report], known: dict[str, Commit]) -> dict[str, list[Report]]:
+    """The audits that saw each of the `known` commits. `reports` run oldest first."""
+    seen: dict[str, list[Report]] = {}
+    for sha, report in _in_ranges(git, reports, known):
+        seen.setdefault(sha, []).append(report)
+    _add_staged(reports, known, seen)
+    return seen
+
+
+def _in_ranges(git: Git, reports: list[Report], known: dict[str, Commit]) -> Iterator[tuple[str, Report]]:
+    # The last of the audits that asked for the same is enough.
+    distinct = {(r.base, r.commit, r.head, r.range): r for r in reports if r.range != STAGED}
     for report in distinct.values():
         commit = known.get(report.commit or "")
         if commit and (commit.parents == (report.base,) or (report.range or "").endswith(ALONE)):
-            yield commit.sha
+            yield commit.sha, report
         elif (report.commit or report.head) in known and (ends := commits.ends_of(git, report)):
             for sha in _ancestry(ends.commit, known) - _ancestry(ends.base, known):
                 if ends.pinned or known[sha].time <= (report.time or 0):
-                    yield sha
+                    yield sha, report
 
 
 def _ancestry(sha: str | None, known: dict[str, Commit]) -> set[str]:
@@ -100,7 +108,7 @@ def _ancestry(sha: str | None, known: dict[str, Commit]) -> set[str]:
     return found
 
 
-def _add_staged(reports: list[Report], known: dict[str, Commit], seen: set[str]) -> None:
+def _add_staged(reports: list[Report], known: dict[str, Commit], seen: dict[str, list[Report]]) -> None:
     """Each audit by a hook that let a commit through accounts for one commit."""
     children: dict[str | None, list[Commit]] = defaultdict(list)
     for commit in reversed(known.values()):
@@ -117,4 +125,4 @@ def _add_staged(reports: list[Report], known: dict[str, Commit], seen: set[str])
             taken.add(made.sha)
             # The audit of an amendment sees only what the amendment adds.
             if made.parent == report.base or report.base in seen:
-                seen.add(made.sha)
+                seen.setdefault(made.sha, []).append(report)

@@ -29,6 +29,15 @@ def delete(db: Connection, repository: str, rule: str, path: str) -> None:
     db.execute(sql, (repository, rule, path))
 
 
+def entries(store: Store, repository: str) -> list[Row]:
+    """Each time that one of a repository's findings was waived or a waiver revoked, oldest first."""
+    return store.rows(
+        "SELECT at, kind, body FROM ledger WHERE kind IN ('finding.waived', 'finding.revoked')"
+        " AND subject = ? AND json_valid(body) ORDER BY seq",
+        (repository,),
+    )
+
+
 def with_last_entry(store: Store) -> list[Row]:
     """Each waiver, with the `kind` and `body` of the last ledger entry about it, read at one moment."""
     return store.rows(

@@ -24,6 +24,7 @@ HARMLESS = {
     "sessions", "sessions show", "status",
     "checkpoints",
     "usage",
+    "report",
     "changes",
     "rules suggest",
     "rules replay", "profile",

@@ -362,6 +362,11 @@ class AuditPane(Pane):
         ).blocks
         self.panel.open(Show(verdict_mark(report), blocks, large=True))
 
+    def do_report(self) -> None:
+        from sofagent_tui.tui.dialogs.audit_report import period_dialog
+
+        self.panel.open(period_dialog(self.panel))
+
     def do_waive(self) -> None:
         from sofagent_tui.tui.dialogs.audit_waive import waive_dialog
         from sofagent_tui.tui.panes.audit.choices import open_for_finding
