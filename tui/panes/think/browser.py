@@ -21,7 +21,7 @@ from sofagent_tui.tui.dialogs.common import Show
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.panes.think import files, groups, views
 from sofagent_tui.widgets.bar import Bar
-from sofagent_tui.widgets.blocks import code
+from sofagent_tui.widgets.blocks import Block, code
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import RecordList
 from sofagent_tui.widgets.text import joined
@@ -216,18 +216,15 @@ class MemoryBrowser(Pane):
         if self._mode == "files" and (file := self.files.selected):
             page.retitle(places.short(file.path))
             page.show(files.page(file, places), file.path)
-        elif group := self._group:
-            page.retitle(
-                say("Opposed lessons") if group.kind == "conflict" else say("Lessons that say the same")
-            )
-            page.show(groups.page(group, self.panel.actions), id(group))
         elif (lesson := self._selected) and self.memory:
-            scale = self.memory.scale
-            page.retitle(say("Lesson {id}", id=lesson.id))
-            page.show(
-                lambda width: views.page(lesson, scale, places, now, width, page.size.height < _LOW_PAGE),
-                lesson.id,
-            )
+            scale, group = self.memory.scale, self._group
+            above = [*groups.page(group, self.panel.actions), ""] if group else []
+
+            def contents(width: int) -> list[Block]:
+                return [*above, *views.page(lesson, scale, places, now, width, page.size.height < _LOW_PAGE)]
+
+            page.retitle(groups.title(group) if group else say("Lesson {id}", id=lesson.id))
+            page.show(contents, lesson.id)
         else:
             page.retitle("")
             page.show(())

@@ -50,6 +50,10 @@ def cells(member: Member, is_marked: bool) -> list[Line]:
     return [name, bracket, f"{lesson.confidence:.2f}", flag(lesson, is_marked), lesson.text]
 
 
+def title(group: Group) -> str:
+    return say("Opposed lessons") if group.kind == "conflict" else say("Lessons that say the same")
+
+
 def page(group: Group, actions: Mapping[str, Action]) -> list[Block]:
     keys = {verb: actions[f"think.{verb}"].key for verb in ("merge", "retire", "apart")}
     if group.kind == "conflict":
