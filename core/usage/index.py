@@ -23,7 +23,7 @@ from sofagent_tui.core.usage import prices
 from sofagent_tui.core.vendors.transcript import Progress, Tokens
 
 FILE = "usage.db"
-FORMAT = 1
+FORMAT = 2
 """Raise it whenever the tables change, or a reader counts differently."""
 QUARTER = 900
 PER_DOLLAR = 10**9
@@ -137,7 +137,9 @@ class Index:
             row = self.db.execute("SELECT card FROM cards WHERE model = ? AND variant = ?", key).fetchone()
             if row is None:
                 row = (prices.look_up(*key) if model else "null",)
-                self.db.execute("INSERT OR IGNORE INTO cards VALUES (?, ?, ?)", (*key, *row))
+                self.db.execute(
+                    "INSERT OR IGNORE INTO cards (model, variant, card) VALUES (?, ?, ?)", (*key, *row)
+                )
             found = json.loads(row[0])
             self._cards[model, variant] = prices.Card(**found) if found else None
         return self._cards[model, variant]

@@ -229,7 +229,11 @@ def _note_replies(index: Index, file: int, vendor: str, stretch: _Stretch, modif
         card = index.card(usage.model, usage.variant)
         cost = round(card.dollars(usage, at) * PER_DOLLAR) if card else None
         values = key, file, totals[group], at, *usage.tokens, cost
-        db.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        db.execute(
+            "INSERT INTO replies (id, file, total, at, input, output, cache_read, cache_write, cost)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            values,
+        )
     db.executemany("UPDATE files SET shares = 1 WHERE id = ?", [(each,) for each in sharing])
 
 

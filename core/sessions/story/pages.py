@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, UserError, problem_of
 from sofagent_tui.core.calls import decisions
 from sofagent_tui.core.files import MB
@@ -157,7 +158,10 @@ class _Page:
             for line in raw:
                 if line.start < (after or 0):
                     return
-                if happenings := list(reader.happenings(transcript.record(line) or {})):
+                record = transcript.record(line)
+                if record is None and line.finished:
+                    yield _Line(line.start, [Said("", None, "note", say("A line here could not be read."))])
+                elif happenings := list(reader.happenings(record or {})):
                     yield _Line(line.start, happenings)
 
         end = lines.size if before is None else min(before, lines.size)

@@ -16,6 +16,7 @@ from sofagent_tui.core.vendors.transcript import Returned, Said
 LONGEST_TEXT = 20_000
 OUTPUT_LINES, LONGEST_OUTPUT = 12, 2000
 _LONGEST_ARGUMENTS = 500
+_LOOK_BACK = 1000
 _MOST_COMPARED = 1_000_000
 """The product of two texts' line counts above which an edit is shown as all removed and all added."""
 
@@ -131,6 +132,12 @@ def _masked_patch(patch: str, masked: Masked) -> str:
 
 def _ending(output: str, masked: Masked) -> str:
     """More is masked than is shown, since a secret is known by what stands before it."""
-    whole = masked.mask(output.rstrip()[-LONGEST_TEXT:])
-    end = "\n".join(whole.split("\n")[-OUTPUT_LINES:])[-LONGEST_OUTPUT:]
-    return end if len(end) == len(whole) else "…\n" + end
+    output = output.rstrip()
+    length = len(_last_lines(output))
+    has_key = "PRIVATE KEY" in output[-LONGEST_TEXT:]
+    end = _last_lines(masked.mask(output[-(LONGEST_TEXT if has_key else length + _LOOK_BACK) :]))
+    return end if length == len(output) else "…\n" + end
+
+
+def _last_lines(text: str) -> str:
+    return "\n".join(text[-LONGEST_OUTPUT:].split("\n")[-OUTPUT_LINES:])

@@ -69,8 +69,8 @@ def usages(record: Json, progress: Progress) -> Iterator[Usage]:
         progress.model, progress.context = text(message, "model") or progress.model, sum(tokens)
         tools = [call.get("name") for call in objects(message.get("toolCalls"))]
         progress.working = "complete_task" not in tools and bool(tools or not message.get("content"))
-        reply = f"{message.get('id')} {message.get('timestamp')}"
-        yield Usage(reply, progress.session, moment(message), progress.model, tokens)
+        at = moment(message)
+        yield Usage(f"{message.get('id')} {at}", progress.session, at, progress.model, tokens)
 
 
 def happenings(record: Json) -> Iterator[Happening]:

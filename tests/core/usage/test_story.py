@@ -1,16 +1,20 @@
 """A session's story: what it shows, its pages, its search, and its Markdown."""
 
+import contextlib
 import json
 
 import pytest
 from markdown_it import MarkdownIt
 
+from sofagent_tui.core.env.hosts import read_hosts
 from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.node.usage import Wanted
+from sofagent_tui.core.remote.node import Remote
 from sofagent_tui.core.sessions.story import pages
 from sofagent_tui.tui.story import markdown, whole_story
 from tests.support.calls import record
 from tests.support.fakes import noise
+from tests.support.hosts import by_command, machine, set_hosts
 from tests.support.needs import sample
 from tests.support.transcripts import ClaudeLog, CodexLog, GeminiLog, gemini_message
 from tests.support.world import NOW
@@ -92,6 +96,16 @@ def test_secrets_are_masked_everywhere_and_cannot_be_searched_for(world):
     assert story(world, words=secrets[2]).steps == []
 
 
+def test_the_end_of_a_private_key_is_masked_though_its_start_is_not_shown(world):
+    body = [noise(64, seed=seed) for seed in range(50)]
+    key = "\n".join([f"-----{edge} RSA PRIVATE KEY-----" for edge in ("BEGIN", "END")])
+    ClaudeLog(world, "session-0001").call(
+        "t", "Bash", {"command": "cat k"}, key.replace("\n", "\n".join(["", *body, ""]))
+    )
+    [step] = story(world, "session-0001").steps
+    assert "END RSA" in step.output and not [line for line in body if line in step.output]
+
+
 def test_pages_backwards_and_forwards_give_each_step_once_with_its_result(world, monkeypatch):
     monkeypatch.setattr(pages, "_FORWARD", 1500)
     log = ClaudeLog(world)
@@ -124,6 +138,27 @@ def test_the_newest_page_reads_only_the_end_and_the_revision_follows_the_file(wo
     assert node.story_revision("s-1") == before
     log.reply()
     assert node.story_revision("s-1") != before
+
+
+def test_a_damaged_line_is_said_and_one_that_is_being_written_is_not(world):
+    log = ClaudeLog(world, "session-0001").prompt("Go")
+    log.path.write_text(log.path.read_text() + '{"type": "user",}\n{"type": "us')
+    assert [step.text for step in story(world, "session-0001").steps] == [
+        "Go",
+        "A line here could not be read.",
+    ]
+
+
+def test_a_story_and_usage_cross_to_another_host(world):
+    other = machine(world, "box")
+    ClaudeLog(other, "session-0001").prompt("Go").call("t", "Bash", {"command": "ls"}, "a.txt")
+    set_hosts(world, box=by_command(other, "--read-only"))
+    [used] = world.json("usage", "--host", "box", "--since", "2026-12-01", "--by", "session")
+    assert (used["key"], used["cost"]) == ("session-0001", 0.0075)
+    [host] = read_hosts(world.services.settings()).values()
+    with contextlib.closing(Remote(world.services, host)) as remote:
+        remote.wait_for_first_attempt()
+        assert remote.node.story("session-0001", Wanted()) == story(other, "session-0001")
 
 
 def test_without_a_transcript_the_calls_are_shown_and_that_is_said(world):
