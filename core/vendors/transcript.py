@@ -131,10 +131,12 @@ def name_of_file(path: str) -> str:
 
 
 def count(values: Json, key: str) -> int:
-    """A number of tokens. Anything that cannot be one is 0."""
-    value = values.get(key)
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return int(values[key]) if is_number and 0 < values[key] < _MOST_TOKENS else 0
+    """A number of tokens, which a gateway may have sent as text. Anything that cannot be one is 0."""
+    try:
+        number = int(values.get(key) or 0)
+    except (TypeError, ValueError, OverflowError):
+        return 0
+    return number if 0 < number < _MOST_TOKENS else 0
 
 
 def moment(record: Json) -> float | None:

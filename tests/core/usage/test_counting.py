@@ -154,7 +154,7 @@ def test_readers_at_once_count_each_reply_once(world, monkeypatch):
 
 @pytest.mark.parametrize("form", ["utf-8-sig", "utf-16", "crlf", "no last newline"])
 def test_a_transcript_that_an_editor_saved(world, form):
-    log = ClaudeLog(world).reply().reply()
+    log = ClaudeLog(world).reply().reply(tokens=("1000", 100.0, 0, 0))
     text = log.path.read_text()
     changed = {"crlf": text.replace("\n", "\r\n\r\n"), "no last newline": text.rstrip()}
     log.path.write_bytes(changed[form].encode() if form in changed else text.encode(form))
