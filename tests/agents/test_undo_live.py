@@ -25,7 +25,7 @@ def checkpoints():
 
 def undo_by_keyboard(terminal, offer, *keys):
     panel = terminal("--pane", "sessions")
-    panel.see("Changed", "draft.md")
+    panel.see("Changes", "draft.md")
     if keys:
         panel.press(keys[0])
         panel.see("Turn 1")

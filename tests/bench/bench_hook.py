@@ -53,8 +53,8 @@ def before_every_call(world):
     bare, read_ms, shell_ms = medians(lambda: run_ms(world, BARE), read, shell, rounds=40)
     assert world.store.value("SELECT COUNT(*) FROM calls WHERE state != 'passed'") == 0
     peer = "`import json, sqlite3`"
-    yield Result(f"Hook, a file read, {STORED:,} calls stored", read_ms, "ms", peer, bare, 2)
-    yield Result(f"Hook, a shell command, {STORED:,} calls stored", shell_ms, "ms", peer, bare, 3)
+    yield Result(f"Hook, a file read, {STORED:,} calls stored", read_ms, "ms", peer, bare, 1.7)
+    yield Result(f"Hook, a shell command, {STORED:,} calls stored", shell_ms, "ms", peer, bare, 2)
 
 
 def after_the_key(world):

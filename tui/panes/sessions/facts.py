@@ -33,7 +33,7 @@ def facts(session: Session, changed: Sequence[ChangedFile], now: float) -> list[
         (say("Waits"), _waits(session)),
         (say("Stopped by"), Span(session.stopped_by or "", "bad")),
         (say("Message"), _message(session, now)),
-        (say("Changed"), joined((count, *files))),
+        (say("Changes"), joined((count, *files))),
         (say("Spent"), _uses(session)),
     ]
     present = [(label, value) for label, value in rows if width_of(value)]
