@@ -5,6 +5,7 @@ commits: the table of checkpoints names its trees.
 """
 
 import contextlib
+import errno
 import fcntl
 import json
 import os
@@ -75,6 +76,9 @@ class Shadow:
         left = max(0.01, self.deadline - time.monotonic())
         done = run_git(here, *words, env=environment, stdin=stdin, timeout=left)
         if not 0 <= done.code <= sound:
+            # Git has two ways to say this, and not always in its last line.
+            if b"No space left on device" in done.stderr or b"Out of diskspace" in done.stderr:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self.folder)
             raise UserError(say("git {command} failed: {cause}", command=words[0], cause=done.complaint))
         return done.stdout
 

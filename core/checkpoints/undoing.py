@@ -35,7 +35,10 @@ def carry_out(shadow: Shadow, store: Store, plan: Plan, current: Snapshot, who: 
     workspace, changes = plan.checkpoint.workspace, plan.changes
     writes = [(step, step.wanted) for step in changes if step.wanted]
     contents = shadow.contents([wanted.blob.id for _step, wanted in writes])
-    before = _cut_short(shadow, store, plan) or _begin(shadow, store, plan, current, who, now)
+    if before := _cut_short(shadow, store, plan):
+        ledger.move_head(store)
+    else:
+        before = _begin(shadow, store, plan, current, who, now)
     modes, done = shadow.modes(plan.checkpoint.files.modes), set()
     # Removals come first, as a folder may have to give way to a file, or a link to a folder.
     for step in changes:

@@ -53,7 +53,7 @@ def _add(
         "INSERT INTO ledger (seq, at, kind, subject, who, body, mac) VALUES (?, ?, ?, ?, ?, ?, ?)",
         (*entry, sign(key, previous, *entry)),
     )
-    store.after_commit(lambda: _move_head(store))
+    store.after_commit(lambda: move_head(store))
     return int(seq + 1)
 
 
@@ -108,7 +108,8 @@ def read_head(store: Store) -> tuple[int, str] | None:
         return None
 
 
-def _move_head(store: Store) -> None:
+def move_head(store: Store) -> None:
+    """Anchors the newest entry."""
     # The decision is committed and stands. A head that lags behind is normal, and the next entry moves it.
     with contextlib.suppress(*EXPECTED), store.writing() as db:
         last = db.execute("SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1").fetchone()
