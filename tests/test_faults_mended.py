@@ -58,7 +58,7 @@ def test_a_write_clears_dead_drafts_and_nothing_else(world, name):
 
 def test_a_kill_after_the_first_commit_leaves_an_anchor(world):
     def act(die):
-        ledger._move_head = die
+        ledger.move_head = die
         decide(world)
 
     dying(world, act)

@@ -51,7 +51,7 @@ def with_versions(shadow: Shadow, files: Snapshot, versions: Mapping[str, Versio
     shadow.git("read-tree", files.tree, env=env)
     listed = os.fsencode("".join(lines))
     shadow.git("update-index", "--add", "--replace", "-z", "--index-info", stdin=listed, env=env)
-    tree = shadow.git("write-tree", env=env).decode().strip()
+    tree = shadow.git("write-tree", "--missing-ok", env=env).decode().strip()
     os.unlink(index)
     return files._replace(tree=tree, modes=shadow.keep_modes(modes))
 

@@ -40,6 +40,8 @@ _SETTINGS = """[core]
 """
 _ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding !diff\n"
 """They stand above every `.gitattributes` in the workspace."""
+_STORING = "update-index", "write-tree", "hash-object"
+"""The commands with which we add objects."""
 _READ_AT_ONCE = 32 * MB
 _Item = TypeVar("_Item")
 
@@ -56,6 +58,7 @@ class Shadow:
 
     def __init__(self, folder: str, workspace: str, deadline: float) -> None:
         self.folder, self.workspace, self.deadline = folder, workspace, deadline
+        self.new_objects = os.path.join(folder, "objects")
         self._modes: dict[str, dict[str, int]] = {"": {}}
         self.env = {
             "GIT_DIR": folder,
@@ -73,6 +76,8 @@ class Shadow:
         """What git prints. An exit code above `sound` is an error."""
         here = self.workspace if os.path.isdir(self.workspace) else self.folder
         environment = {**self.env, "GIT_WORK_TREE": here, **env}
+        if words[0] in _STORING:
+            environment["GIT_OBJECT_DIRECTORY"] = self.new_objects
         left = max(0.01, self.deadline - time.monotonic())
         done = run_git(here, *words, env=environment, stdin=stdin, timeout=left)
         if not 0 <= done.code <= sound:
@@ -193,12 +198,18 @@ def borrowed(home: Home, workspace: str) -> Iterator[Shadow]:
     folder = folder_of(home, workspace)
     with tempfile.TemporaryDirectory() as copy:
         _create(copy)
-        write_atomic(os.path.join(copy, "objects/info/alternates"), os.fsencode(folder) + b"/objects\n")
+        shadow = Shadow(copy, workspace, time.monotonic() + TIMEOUT)
+        # Git would set the time of a borrowed object that it meets again, so new ones are kept apart.
+        shadow.new_objects = os.path.join(copy, "new")
+        os.mkdir(shadow.new_objects)
+        write_atomic(
+            os.path.join(copy, "objects/info/alternates"), os.fsencode(f"{folder}/objects\n../new\n")
+        )
         # The state is written before the index, so in this order it is never the older of the two.
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(os.path.join(folder, "index"), copy)
             shutil.copy2(os.path.join(folder, "state.json"), copy)
-        yield Shadow(copy, workspace, time.monotonic() + TIMEOUT)
+        yield shadow
 
 
 def _locked(descriptor: int) -> bool:
