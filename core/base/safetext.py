@@ -15,6 +15,7 @@ _BLANKS = re.compile(
 # One selector straight after a pictogram, as in sofagent's warning sign, only asks for colour. It hides
 # nothing, but terminals disagree on its width, so it is left out.
 _EMOJI_STYLE = re.compile("(?<=[\u2139\u2600-\u27bf\U0001f300-\U0001faff])\ufe0f")
+_COLOUR = re.compile(r"\x1b(?:\[[\d;:]{0,60}[mK]|\(B)")
 _NAMED = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _IDEOGRAPHIC_SPACE = "\u3000"
 
@@ -28,6 +29,11 @@ def runs(text: str) -> Iterator[tuple[str, bool]]:
     """`visible(text)` in pieces, each with whether it is made of escapes."""
     for plain, run in groupby(_EMOJI_STYLE.sub("", text), _plain):
         yield "".join(map(str if plain else _escape, run)), not plain
+
+
+def uncoloured(text: str) -> str:
+    """A program's output without its colour codes. Any other escape stays, for `visible` to show."""
+    return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
 def disguised(text: str) -> bool:

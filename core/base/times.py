@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import datetime
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem, UserError
+from sofagent_tui.core.base.zones import ZONE, zone_of
 
 Clock = Callable[[], float]
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 DATE = r"(\d{4})\s?[-/.年]\s?(\d{1,2})\s?[-/.月]\s?(\d{1,2})(?!\d)\s?日?"
 TIME = r"(?:(上午|下午)\s?)?(\d{1,2})[:：](\d{2})(?:[:：](\d{2})([.,]\d+)?)?(?:\s?([AaPp][Mm])\b)?"
-_ZONE = r"(?:UTC|GMT)(?:[+-]\d{1,2}(?::?\d{2})?)?\b|[Zz]\b|[+-]\d{2}:?\d{2}\b|(?<=\d)\+\d{2}\b"
-MOMENT = rf"{DATE}(?:[Tt\s_]*{TIME}\s?({_ZONE})?)?"
+MOMENT = rf"{DATE}(?:[Tt\s_]*{TIME}\s?({ZONE})?)?"
 """A date with the year first, in any usual spelling, and perhaps a time and a zone. Dates with the year
 last are not read, as 01/02/2026 has two meanings."""
 
@@ -25,7 +25,10 @@ _IN_WORDS = rf"(?ai)(?:[a-z]+,? )??(?:{_NAMED} +(\d\d?)|(\d\d?)[ -]{_NAMED}),?[ 
 
 
 def parse_time(text: object) -> float | None:
-    """The moment that `text` starts with, taken as local time unless it names a zone."""
+    """The moment that `text` starts with, taken as local time unless it names a zone.
+
+    None if there is none, or if its zone has several meanings.
+    """
     if not isinstance(text, str):
         return None
     match = re.match(MOMENT, text := text.strip())
@@ -39,7 +42,7 @@ def parse_time(text: object) -> float | None:
         hours = hours % 12 + (12 if half == "下午" or (suffix or "").lower() == "pm" else 0)
     try:
         parts = int(year), int(month), int(day), hours, int(minute or 0), int(second or 0)
-        moment = datetime(*parts, tzinfo=_zone(zone)).timestamp()
+        moment = datetime(*parts, tzinfo=zone_of(zone)).timestamp()
         datetime.fromtimestamp(moment).astimezone()
     except (ValueError, OverflowError, OSError):
         return None
@@ -54,15 +57,9 @@ def _respelt(text: str) -> str:
     if basic := re.match(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", text):
         return "{}-{}-{}T{}:{}:{}".format(*basic.groups()) + text[basic.end() :]
     if clock := re.search(r"(\d\d?)[时点](?:(\d\d?)分(?:(\d\d?)秒)?)?", text):
-        return text[: clock.start()] + ":".join(part.zfill(2) for part in clock.groups("0"))
+        spelt = ":".join(part.zfill(2) for part in clock.groups("0"))
+        return text[: clock.start()] + spelt + text[clock.end() :]
     return text
-
-
-def _zone(text: str | None) -> tzinfo | None:
-    if not (found := re.search(r"([+-])(\d\d??):?(\d\d)?$", text or "")):
-        return UTC if text else None
-    offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
-    return timezone(-offset if found[1] == "-" else offset)
 
 
 def time_of(record: Mapping[str, object], key: str, file: object, problems: list[Problem]) -> float | None:

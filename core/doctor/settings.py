@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
-from sofagent_tui.core.base.i18n import LANGUAGES, say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, FileError, UserError, problem_of
 from sofagent_tui.core.doctor.result import Fault, Found, fault_of, unused
 from sofagent_tui.core.doctor.sofagent_doctor import audit_command
@@ -38,7 +38,7 @@ def _hosts(services: Services) -> object:
 
 _READERS: tuple[Reader, ...] = (
     _policy,
-    lambda services: services.settings().choice("language", LANGUAGES, "en"),
+    lambda services: services.settings().language("en"),
     # The section is read only where there is a URL. Nothing is sent to this one.
     lambda services: find_target(services.home, {URL_VARIABLE: "http://localhost"}),
     lambda services: read_scale(services.settings()),

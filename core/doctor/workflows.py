@@ -12,6 +12,8 @@ from sofagent_tui.core.doctor.stamps import stamps, walk
 from sofagent_tui.core.hub import steps
 from sofagent_tui.core.hub.status import State, deployment_states
 from sofagent_tui.core.sofagent.active_workflow import active_files, read_active
+from sofagent_tui.core.sofagent.misspelt_keys import misspelt_keys
+from sofagent_tui.core.sofagent.workflow import FILE, Workflow
 from sofagent_tui.core.store.ledger import HEAD_FILE
 from sofagent_tui.core.store.services import Services
 
@@ -23,24 +25,41 @@ def check_workflows(services: Services) -> Found:
     faults = [fault for state in states for fault in _faults(state)]
     for file in active:
         try:
-            read_active(file)
+            faults += _misspelt(read_active(file), file)
         except EXPECTED as error:
             fix = say("Mend the file. Until then the gate lets no agent read a knowledge page.")
             faults.append(fault_of(problem_of(file, error), fix, "fail"))
     notes = [say("{name} has a newer template.", name=state.name) for state in states if state.out_of_date]
+    notes += [
+        say(
+            "{name} has your edits in {files}. An upgrade merges them.",
+            name=s.name,
+            files=", ".join(s.drifted),
+        )
+        for s in states
+        if s.drifted
+    ]
     names = ", ".join(state.name for state in states) or ", ".join(map(services.places.short, active))
     return Found(say("{name} is valid and active", name=names), faults, notes)
+
+
+def _misspelt(workflow: Workflow, file: str) -> list[Fault]:
+    fix = say("Correct the key, move it, or remove it.")
+    return [fault_of(problem._replace(file=file), fix) for problem in misspelt_keys(workflow)]
 
 
 def _faults(state: State) -> Iterator[Fault]:
     name, folder = shlex.quote(state.name), str(state.folder)
     verb = f"activate {name}" if state.origin else f"deploy {name} --activate"
     activate = say("Run: {command}", command=f"sofagent-tui hub {verb}")
-    redeploy = say("Undo the change, or deploy it again: sofagent-tui hub deploy {name}", name=name)
+    mend = say(
+        "Mend the file, or take the template's: {command}",
+        command=f"sofagent-tui hub deploy {name} --replace {FILE}",
+    )
     for problem in state.invalid:
-        yield fault_of(problem, redeploy, "fail")
-    for file in state.drifted:
-        yield Fault("warn", str(state.folder / file), say("changed since it was deployed"), redeploy)
+        yield fault_of(problem, mend, "fail")
+    if state.workflow:
+        yield from _misspelt(state.workflow, str(state.folder / FILE))
     if state.invalid:
         return
     if not state.active:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection
 from typing import Any, NoReturn, TypeVar, cast
 
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n import LANGUAGES, language_named, say
 from sofagent_tui.core.base.problems import FileError, UserError
 from sofagent_tui.core.env.home import Home
 
@@ -103,6 +103,12 @@ class Section:
         if (value := str(self._value(key, str, default, wanted))) != default and value not in choices:
             self._wrong(key, wanted)
         return cast(Choice, value)
+
+    def language(self, default: str) -> str:
+        """The code of the language under `language`, however it is spelt."""
+        if (code := language_named(str(self.data.get("language") or default))) not in LANGUAGES:
+            self._wrong("language", say("one of {choices}", choices=", ".join(LANGUAGES)))
+        return code
 
     def number(self, key: str, default: float, low: float = 0, high: float = 1e9) -> float:
         wanted = say("a number from {low} to {high}", low=f"{low:.10g}", high=f"{high:.10g}")

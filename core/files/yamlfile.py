@@ -48,6 +48,14 @@ _Loader.add_constructor("tag:yaml.org,2002:int", _if_short(_Loader.construct_yam
 _Loader.add_constructor("tag:yaml.org,2002:float", _if_short(_Loader.construct_yaml_float))
 
 
+class _LoaderAsTyped(_Loader):
+    """Leaves numbers and truth values as text too, so that `007`, `1.10` and `no` stay as they were typed."""
+
+
+for _kind in "int", "float", "bool":
+    _LoaderAsTyped.add_constructor(f"tag:yaml.org,2002:{_kind}", _as_text)
+
+
 class Document(NamedTuple):
     data: Any
     lines: dict[Trail, int]
@@ -64,11 +72,14 @@ def read_yaml(path: AnyPath) -> Document:
     return parse_yaml(read_text(path, MAX_BYTES), path)
 
 
-def parse_yaml(text: str, file: AnyPath, first_line: int = 1) -> Document:
-    """Parses YAML. `first_line` is the line of the file on which `text` starts, as for front matter."""
+def parse_yaml(text: str, file: AnyPath, first_line: int = 1, as_typed: bool = False) -> Document:
+    """Parses YAML. `first_line` is the line of the file on which `text` starts, as for front matter.
+
+    With `as_typed`, every value but null is text.
+    """
     try:
         _check_size(text, file, first_line)
-        loader = _Loader(text)
+        loader = _LoaderAsTyped(text) if as_typed else _Loader(text)
         root = loader.get_single_node()
         if root is None:
             return Document(None, {})

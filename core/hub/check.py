@@ -15,9 +15,11 @@ from sofagent_tui.core.hub.filling import fill, is_structured, placeholders, tex
 from sofagent_tui.core.hub.params import PARAMS
 from sofagent_tui.core.hub.template import README, Template
 from sofagent_tui.core.hub.tree import Tree
+from sofagent_tui.core.sofagent.misspelt_keys import misspelt_keys
 from sofagent_tui.core.sofagent.workflow import FILE, Link, Workflow, read_workflow, text_of
 
 _META = ("name", "industry", "version", "description")
+_FACTS = [trail for key in _META for trail in (("meta", key), (key,))]
 
 
 class Checked(NamedTuple):
@@ -59,10 +61,14 @@ def check_files(files: Tree) -> Checked:
     try:
         if FILE not in files or not S_ISREG(files[FILE].mode):
             raise FileError(FILE, say("this file is missing"))
-        workflow = read_workflow(parse_yaml(decode(files[FILE].data, FILE), FILE), FILE)
+        text = decode(files[FILE].data, FILE)
+        workflow = read_workflow(parse_yaml(text, FILE), FILE)
+        if any(not isinstance(workflow.at(*workflow.root, *key), str | None) for key in _FACTS):
+            workflow = workflow._replace(as_typed=parse_yaml(text, FILE, as_typed=True).data)
     except FileError as error:
         return Checked(None, [error.problem, *problems])
     found = [*workflow.faults, *_fields(workflow), *_links(workflow), *_unreachable(workflow), *problems]
+    found += misspelt_keys(workflow)
     return Checked(workflow, _in_order(found))
 
 

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import json
-import math
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from sofagent_tui.core.base.i18n import language, say
 from sofagent_tui.core.base.problems import FileError, UserError
 from sofagent_tui.core.env.settings import Section, unknown_key
 from sofagent_tui.core.files.encoding import decode
 from sofagent_tui.core.files.yamlfile import parse_yaml
+from sofagent_tui.core.hub.amounts import amount_of
 
 PARAMS = "params.yml"
 NAME = r"[^\W\d][\w-]{0,63}"
@@ -25,7 +24,7 @@ MAX_LENGTH = 10_000
 Kind = Literal["text", "number", "choice", "list"]
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 _KEYS = ("name", "type", "label", "default", "min", "max", "integer", "choices")
-_COMMAS = "[,，\n]"
+_COMMAS = "[,，、;；\t\n]"
 
 Value = str | int | float | list[str]
 
@@ -41,6 +40,9 @@ class Param:
     integer: bool = False
     choices: tuple[Value, ...] = ()
     default: Value | None = None
+    low_param: str | None = None
+    high_param: str | None = None
+    """Other parameters, whose values limit this one."""
 
     @property
     def label(self) -> str:
@@ -88,6 +90,20 @@ class Param:
                 return value
         raise UserError(say("'{key}' must be {wanted}", key=self.name, wanted=self.wanted))
 
+    def fault_among(self, values: Mapping[str, Value]) -> str | None:
+        """Why its value in `values` breaks a limit that another parameter sets, if it does."""
+        if (value := values.get(self.name)) is None:
+            return None
+        size = len(value) if isinstance(value, str | list) else value
+        low, high = values.get(self.low_param or ""), values.get(self.high_param or "")
+        if isinstance(low, int | float) and size < low:
+            limit, other = say("at least {n}", n=as_text(low)), self.low_param
+        elif isinstance(high, int | float) and size > high:
+            limit, other = say("at most {n}", n=as_text(high)), self.high_param
+        else:
+            return None
+        return say("'{key}' must be {limit}, the value of '{other}'", key=self.name, limit=limit, other=other)
+
     def _typed(self, given: object) -> Value | None:
         if self.kind == "list":
             return _list(given)
@@ -95,7 +111,9 @@ class Param:
             return text
         if self.kind == "choice":
             return next((choice for choice in self.choices if as_text(choice) == text.strip()), None)
-        number = _number(text)
+        # `2%` is 2 only where the parameter is in percent. Elsewhere it might be 0.02.
+        in_percent = re.search("percent|[%％]|百分", " ".join((self.name, *self.labels.values())))
+        number = _number(text.strip().rstrip("%％") if in_percent else text)
         return None if self.integer and isinstance(number, float) else number
 
 
@@ -104,11 +122,8 @@ def _scalar(value: object) -> str | None:
 
 
 def _number(text: str) -> int | float | None:
-    """Takes full-width digits, and commas between thousands. `1,5` has two meanings, so it has none here."""
-    text = unicodedata.normalize("NFKC", text).strip()
-    if not re.fullmatch(r"[-+]?((\d{1,18}|\d{1,3}(,\d{3}){1,5})(\.\d{1,30})?|\.\d{1,30})", text, re.ASCII):
+    if (number := amount_of(text)) is None:
         return None
-    number = Decimal(text.replace(",", ""))
     return int(number) if number == int(number) else float(number)
 
 
@@ -116,7 +131,7 @@ def _list(given: object) -> list[str] | None:
     if isinstance(given, str) and not given.lstrip().startswith("["):
         return [item.strip() for item in re.split(_COMMAS, given) if item.strip()]
     try:
-        items = json.loads(given) if isinstance(given, str) else given
+        items = json.loads(given, parse_float=str) if isinstance(given, str) else given
     except (ValueError, RecursionError):
         return None
     texts = [_scalar(item) for item in items] if isinstance(items, list) else [None]
@@ -150,11 +165,14 @@ def choose_values(
     if missing := [name for name in names if name not in offered]:
         flags = " ".join(f"--set {name}=…" for name in missing)
         raise UserError(say("a value is missing: add {flags}", flags=flags))
-    return {param.name: param.accept(offered[param.name]) for param in params}
+    values = {param.name: param.accept(offered[param.name]) for param in params}
+    for fault in filter(None, (param.fault_among(values) for param in params)):
+        raise UserError(fault)
+    return values
 
 
 def read_params(data: bytes) -> list[Param]:
-    top, lines = parse_yaml(decode(data, PARAMS), PARAMS)
+    top, lines = parse_yaml(text := decode(data, PARAMS), PARAMS)
     if not isinstance(top, dict | None):
         raise FileError(PARAMS, say("the parameters must stand under 'params'"), 1)
     file = Section(PARAMS, top or {}, lines)
@@ -167,35 +185,67 @@ def read_params(data: bytes) -> list[Param]:
     if len(items) > MAX_PARAMS:
         file.fail("params", say("more than the limit of {n} parameters", n=MAX_PARAMS))
     params: dict[str, Param] = {}
-    for name, item in items:
+    typed = (parse_yaml(text, PARAMS, as_typed=True).data or {}).get("params") or []
+    for (name, item), spelt in zip(items, typed.values() if isinstance(typed, dict) else typed, strict=False):
         if not re.fullmatch(NAME, name):
             item.fail("name", say("a parameter needs a name of letters, digits, '_' and '-'"))
         if name in params:
             item.fail("name", say("the key '{key}' stands twice", key=name))
-        params[name] = _param(name, item.only(_KEYS))
+        params[name] = _param(name, item.only(_KEYS), spelt or {})
+    for name, item in items:
+        _check_linked(params[name], item, params)
     return list(params.values())
 
 
-def _param(name: str, item: Section) -> Param:
+def _check_linked(param: Param, item: Section, params: Mapping[str, Param]) -> None:
+    """Refuses a limit that names no other number, and defaults that break such a limit."""
+    numbers = [name for name, other in params.items() if other.kind == "number" and other is not param]
+    for key, name in ("min", param.low_param), ("max", param.high_param):
+        if name and name not in numbers:
+            message = say("'{key}' must be a number, or the name of another number parameter", key=key)
+            item.fail(key, say("{place}: {message}", place=message, message=unknown_key(name, numbers)))
+    if fault := param.fault_among({name: p.default for name, p in params.items() if p.default is not None}):
+        item.fail("default", fault)
+
+
+def _limit(item: Section, key: str, spelt: object) -> tuple[float | None, str | None]:
+    """The limit under `key`: a number, or else another parameter's name, bare or as a placeholder."""
+    if item.data.get(key) is None:
+        return None, None
+    if isinstance(spelt, str) and (number := _number(spelt)) is not None:
+        return float(number), None
+    if isinstance(text := item.data[key], str) and re.fullmatch(NAME, name := text.strip("{} ")):
+        return None, name
+    return item.number(key, 0, -1e18, 1e18), None
+
+
+def _param(name: str, item: Section, spelt: Mapping[str, Any]) -> Param:
+    """One declaration. `spelt` has its values as they were typed, as YAML would make 8 of `010`."""
     kind = item.choice("type", _KINDS, "text")
     if isinstance(item.data.get("label"), dict):
         labels = {code: item.section("label").text(code) for code in ("en", "zh")}
     else:
         labels = {"en": item.text("label")}
-    low, high = (None if item.data.get(k) is None else item.number(k, 0, -1e18, 1e18) for k in ("min", "max"))
+    (low, low_param), (high, high_param) = (_limit(item, key, spelt.get(key)) for key in ("min", "max"))
     if low is not None and high is not None and low > high:
         item.fail("min", say("'min' is above 'max'"))
-    choices = item.data.get("choices")
-    if (kind == "choice") != (isinstance(choices, list) and bool(choices) and all(map(_is_choice, choices))):
+    choices = spelt.get("choices")
+    listed = isinstance(choices, list) and bool(choices) and all(map(_scalar, choices))
+    if (kind == "choice") != listed:
         item.fail("choices", say("'type: choice' goes with 'choices', a list of texts or numbers"))
-    choices = tuple(choices or ()) if kind == "choice" else ()
-    param = Param(name, kind, labels, low, high, item.flag("integer", False), choices)
+    choices = tuple(map(_choice, item.data["choices"], choices or ())) if listed else ()
+    param = Param(
+        name, kind, labels, low, high, item.flag("integer", False), choices, None, low_param, high_param
+    )
+    default = spelt.get("default")
+    if kind == "number" and isinstance(default, str) and _number(default) is None and ":" not in default:
+        default = item.data["default"]  # YAML's own spellings, such as 1_000.
     try:
-        default = item.data.get("default")
         return param if default is None else replace(param, default=param.accept(default))
     except UserError as error:
         item.fail("default", error.message)
 
 
-def _is_choice(value: object) -> bool:
-    return bool(_scalar(value)) and (not isinstance(value, float) or math.isfinite(value))
+def _choice(value: object, spelt: str) -> Value:
+    """A choice is a number only if it reads the same as one."""
+    return value if isinstance(value, int | float) and _scalar(value) == spelt else spelt

@@ -23,11 +23,13 @@ from sofagent_tui.core.hub.activation import (
 )
 from sofagent_tui.core.hub.check import check_files, failures, undeclared
 from sofagent_tui.core.hub.filling import fill
+from sofagent_tui.core.hub.merging import Conflict, Side, merge_trees
 from sofagent_tui.core.hub.params import Value
+from sofagent_tui.core.hub.repeats import Repeat, find_repeats
 from sofagent_tui.core.hub.sources import commit_of
 from sofagent_tui.core.hub.steps import Origin, Step, StepKind
 from sofagent_tui.core.hub.template import Template, require_name
-from sofagent_tui.core.hub.tree import FOLDER, Limits, Tree, TreeItem, alike, differing, files_of, read_tree
+from sofagent_tui.core.hub.tree import FOLDER, Limits, Tree, TreeItem, differing, files_of, read_tree
 from sofagent_tui.core.sofagent.workflow import FILE, Workflow
 from sofagent_tui.core.store.services import Services
 
@@ -46,15 +48,8 @@ class Request:
     """For a file that was changed here: whether it stays, or the template's replaces it."""
     edits: Mapping[str, bytes] = field(default_factory=dict)
     """Staged files as the operator edited them. They count as local changes from then on."""
-
-
-class Conflict(NamedTuple):
-    """A file that was changed both in the deployment and in the template."""
-
-    path: str
-    base: TreeItem | None
-    deployed: TreeItem | None
-    incoming: TreeItem | None
+    prefer: Mapping[str, Side] = field(default_factory=dict)
+    """For a file in which some lines clash: whose lines stand there. The rest of it is merged."""
 
 
 class Swap(NamedTuple):
@@ -80,6 +75,10 @@ class Plan:
     conflicts: tuple[Conflict, ...] = ()
     kept: tuple[str, ...] = ()
     """The files whose local changes stay."""
+    merged: tuple[str, ...] = ()
+    """The files that were changed on both sides, and merged by line."""
+    repeats: tuple[Repeat, ...] = ()
+    """Values that the operator has changed in one place, and not in others."""
     discarded: Tree = field(default_factory=dict)
     """What was written since the step that is rolled back, and must be saved first."""
     problems: tuple[Problem, ...] = ()
@@ -111,13 +110,13 @@ def read_deployed(services: Services, name: str) -> Tree | None:
 
 
 def plan_deploy(services: Services, request: Request) -> Plan:
-    """Plans to deploy a template, keeping the operator's edits where the template has not changed."""
+    """Plans to deploy a template, merging its changes with the operator's."""
     template, found = request.template, request.template.found
     before, last = read_deployed(services, found.name), steps.last_step(services, found.name)
     filled = fill(template.files, request.values)
     # With the whole folder gone there is no edit to keep, and it is deployed afresh.
     base = steps.tree_of(services.store, last.base) if last and before else {}
-    files, conflicts = _merge(base, files_of(before), filled, request.keep_mine)
+    files, merged, conflicts = merge_trees(base, files_of(before), filled, request.keep_mine, request.prefer)
     for path in request.edits.keys() & files.keys():
         files[path] = TreeItem(files[path].mode, request.edits[path])
     workflow, problems = check_files(files)
@@ -150,6 +149,8 @@ def plan_deploy(services: Services, request: Request) -> Plan:
         after=after,
         conflicts=conflicts,
         kept=tuple(path for path in differing(filled, after) if path not in {*disputed, *request.edits}),
+        merged=merged,
+        repeats=() if conflicts else tuple(find_repeats(filled, files)),
         problems=(*undeclared(template), *problems),
     )
     if request.activate and not plan.blocked:
@@ -164,25 +165,6 @@ def is_active(services: Services, name: str) -> bool:
     """Whether the active workflow is some version of `name`."""
     latest = steps.last_activation(services.store, str(active_file(services.places)))
     return latest is not None and any(step.id == latest[0] for step in steps.history(services).get(name, ()))
-
-
-def _merge(
-    base: Tree, deployed: Tree, incoming: Tree, keep: Mapping[str, bool]
-) -> tuple[Tree, tuple[Conflict, ...]]:
-    """Merges the template's changes since `base` with the operator's, file by file."""
-    merged, conflicts, paths = {}, [], {*base, *deployed, *incoming}
-    for path in keep.keys() - paths:
-        raise FileError(path, say("neither the template nor the deployment has this file"))
-    for path in sorted(paths):
-        old, own, new = base.get(path), deployed.get(path), incoming.get(path)
-        untouched = alike(own, old)
-        if not (untouched or alike(new, old) or alike(new, own) or path in keep):
-            conflicts.append(Conflict(path, old, own, new))
-        if not keep.get(path, not untouched):
-            own = TreeItem(own.mode, new.data) if own and new and stat.S_ISREG(own.mode) else new
-        if own:
-            merged[path] = own
-    return merged, tuple(conflicts)
 
 
 def _with_folders(files: Tree, before: Tree) -> Tree:

@@ -11,8 +11,9 @@ from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.times import full_time
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.hub.filling import text_in
+from sofagent_tui.core.hub.merging import Conflict
 from sofagent_tui.core.hub.params import as_typed
-from sofagent_tui.core.hub.plan import Conflict, Plan
+from sofagent_tui.core.hub.plan import Plan
 from sofagent_tui.core.hub.steps import Origin, folder_of
 from sofagent_tui.core.hub.template import BUILT_IN
 from sofagent_tui.core.hub.tree import FILE, TreeItem, differing, files_of
@@ -79,11 +80,19 @@ def changes(services: Services, plan: Plan) -> list[Change]:
 
 def sides(conflict: Conflict) -> list[tuple[str, Change]]:
     """The diffs that explain a conflict, each with its caption."""
-    path, base, deployed, incoming = conflict
+    path, base, deployed, incoming, _why, clash = conflict
     if base is None:
         return [(say("from your file to the template's"), Change(path, deployed, incoming))]
     own, new = Change(path, base, deployed), Change(path, base, incoming)
-    return [(say("{word} here", word=own.word), own), (say("{word} in the template", word=new.word), new)]
+    return [
+        *(
+            [(say("the lines that clash, from yours to the template's"), Change(path, *clash))]
+            if clash
+            else []
+        ),
+        (say("{word} here", word=own.word), own),
+        (say("{word} in the template", word=new.word), new),
+    ]
 
 
 def title(plan: Plan) -> str:
@@ -121,6 +130,7 @@ def facts(services: Services, plan: Plan) -> list[tuple[str, str]]:
         (say("Active workflow"), places.short(plan.swap.file) if plan.swap else ""),
         (say("Values"), values_text(origin) if plan.kind == "deploy" else ""),
         (say("Your edits stay"), ", ".join(plan.kept)),
+        (say("Merged by line"), ", ".join(plan.merged)),
     ]
     return [(label, value) for label, value in pairs if value]
 

@@ -53,7 +53,7 @@ class State:
             (self.active and not self.unenforced, ("ok", say("active"))),
             (self.active_is_older, ("warn", say("earlier version active"))),
             (self.out_of_date, ("warn", say("out of date"))),
-            (self.drifted, ("warn", say("locally changed"))),
+            (self.drifted, ("ok", say("locally changed"))),
             (not self.origin, ("dim", say("deployed, no record"))),
         )
         return [word for holds, word in states if holds] or [("ok", say("deployed"))]

@@ -1,6 +1,6 @@
 """The shapes of `daemon-notice.md` and `daemon.log`.
 
-A level comes from a line's form and its writer, never from a word within it: "0 errors" is no error.
+A level comes from a line's label, or else from what it states. "0 errors" states no failure.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import MOMENT, parse_time
+from sofagent_tui.core.logs import failure_words
 from sofagent_tui.core.logs.entries import Format, Gist, Level
 
 _STAMPED = re.compile(
@@ -18,29 +19,35 @@ _STAMPED = re.compile(
 _PROMOTE = re.compile(r"\s*#{2,4}\s*A/B\s+Promote\b\W*", re.IGNORECASE)
 _BULLET = re.compile(r"\s*[-*]\s+\**([^:：*]{1,30})\**\s*[:：]\**\s*(.*)")
 _PATH = re.compile(r"\s+[-*]\s+(\S.*)")
-_TAGS = r"\s*(?:\[[^\]]{1,40}\]\s*){0,3}?"
+_TAGS = r"\s*(?:[\[【][^\]】]{1,40}[\]】]\s*){0,3}?"
+
+
+def _label(words: str) -> str:
+    """The pattern of a level's name in brackets, before a colon, or as a field."""
+    return rf"(?i:[\[【<] ?(?:{words}) ?[\]】>]|(?:{words})[:：]|.{{0,80}}?\blevel\"?[=:] ?\"?(?:{words})\b)"
+
+
 _ERROR = re.compile(
-    _TAGS + r"(?:❌|\[(?i:error|fatal)\]|(?:ERROR|FATAL|FAILED)\b|(?i:error|fatal|panic)[:：]"
-    r"|(?:Uncaught )?[\w.]{0,40}(?:Error|Exception)(?: \[\w+\])?:|Traceback \(|(?:错误|失败|异常)[:：]"
-    r"|\S{1,200}: line \d+: )"
+    rf"{_TAGS}(?:❌|{_label('error|fatal|panic|critical|failed|错误|失败|异常|严重|致命')}|npm ERR!"
+    r"|(?:ERROR|FATAL|FAILED|CRITICAL)\b|(?:Uncaught )?[\w.]{0,40}(?:Error|Exception)(?: \[\w+\])?:"
+    r"|Traceback \(|\S{1,200}: line \d+: )"
 )
 _WARNING = re.compile(
-    _TAGS + r"(?:⚠|\[(?i:warn|warning)\]|WARN(?:ING)?\b|(?i:warn|warning|degrade)[:：]|警告[:：]"
+    rf"{_TAGS}(?:⚠|{_label('warn|warning|degrade|警告|告警')}|WARN(?:ING)?\b"
     r"|SkillOpt[:：].{0,200}未安装|巡检层 .{0,40}告警 [1-9])"
 )
-_LEVEL_FORMS: dict[Level, re.Pattern[str]] = {"error": _ERROR, "warn": _WARNING}
+_INFO = re.compile(rf"{_TAGS}(?:ℹ|✅|{_label('info|debug|信息|提示|调试')}|(?:INFO|DEBUG)\b)")
+_LEVEL_FORMS: dict[Level, re.Pattern[str]] = {"error": _ERROR, "warn": _WARNING, "info": _INFO}
 _NONE = re.compile(r"[:：]\s*(?:0|none|null|无)\s*(?:$|[,，;；个项条])")
 ERROR_SIGNS = (
-    "❌",
-    "error",
+    *failure_words.SIGNS,
     "fatal",
-    "fail",
     "panic",
-    "exception",
+    "critical",
+    "err!",
     "traceback",
-    "错误",
-    "失败",
-    "异常",
+    "严重",
+    "致命",
     ": line ",
 )
 WARNING_SIGNS = ("⚠", "warn", "degrade", "警告", "未安装", "告警")
@@ -48,11 +55,11 @@ WARNING_SIGNS = ("⚠", "warn", "degrade", "警告", "未安装", "告警")
 
 
 def level_of(message: str) -> Level:
-    """The level that the start of a message gives it."""
+    """The level that a message is labelled with. Without a label, it is an error if it states a failure."""
     for level, form in _LEVEL_FORMS.items():
         if match := form.match(message):
             return "info" if _NONE.match(message, match.end() - 1) else level
-    return "info"
+    return "error" if failure_words.tells_of_failure(message, as_statement=True) else "info"
 
 
 def stamped(line: str) -> tuple[float | None, str]:
@@ -66,7 +73,10 @@ def stamped(line: str) -> tuple[float | None, str]:
 
 def plain_line(line: str, origin: str) -> Gist | None:
     time, message = stamped(line)
-    return Gist(time, level_of(message), origin, message) if line.strip() else None
+    # A stamp that gives no time stays in the message, where it would hide a label.
+    unread = _STAMPED.match(message) if time is None else None
+    level = level_of(message[unread.end() :] if unread else message)
+    return Gist(time, level, origin, message) if line.strip() else None
 
 
 def _notice(lines: Sequence[str]) -> Gist | None:

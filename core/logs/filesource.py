@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, takewhile
 
+from sofagent_tui.core.base.safetext import uncoloured
 from sofagent_tui.core.base.secrets import MASK, mask
 from sofagent_tui.core.files import MB
-from sofagent_tui.core.files.lines import Lines, RawLine
+from sofagent_tui.core.files.lines import LINE_LIMIT, Lines, RawLine
 from sofagent_tui.core.logs import tasklog
 from sofagent_tui.core.logs.entries import LINE_SHOWN, Format, Gist, Query, SourceKind, TimelineEntry
 from sofagent_tui.core.logs.prefilter import Prefilter
@@ -69,9 +70,12 @@ class FileSource:
         group = next(self._forward(entry.start), [])
         return entry._replace(text=self._shown(group, WHOLE_LINE), cut=_too_long(group, WHOLE_LINE))
 
+    def _text(self, line: RawLine, most: int = LINE_LIMIT) -> str:
+        return uncoloured(self.lines.text(line, most))
+
     def _shown(self, group: Group, most: int) -> str:
         # Half of a secret would not be recognised, so a line that is cut loses its last word too.
-        texts = (self.lines.text(line, most) for line in group)
+        texts = (self._text(line, most) for line in group)
         pairs = zip(group, texts, strict=True)
         whole = "\n".join(_without_last_word(text) if len(line.data) > most else text for line, text in pairs)
         return _KEY_BODY.sub(MASK, mask(whole))
@@ -104,7 +108,7 @@ class FileSource:
 
     def _searched(self, group: Group, gist: Gist) -> str:
         decoded = (gist.title, *(n for n in gist.notes if type(n) is str)) if self.format.json else ()
-        text = "\n".join(map(self.lines.text, group))
+        text = "\n".join(map(self._text, group))
         return "\n".join((text, *decoded)) if "\\" in text else text
 
     def _time_near(self, line: RawLine) -> float:
@@ -118,7 +122,7 @@ class FileSource:
     # From lines to records
 
     def _heads(self, line: RawLine) -> object:
-        return line.data and self.format.heads and self.format.heads(self.lines.text(line, 120))
+        return line.data and self.format.heads and self.format.heads(self._text(line, 120))
 
     def _anchor(self, offset: int) -> int:
         """The start of a record at or before `offset`: the head that may own that line, or the line."""
@@ -146,7 +150,7 @@ class FileSource:
 
     def _split(self, section: Group) -> Iterator[Group]:
         if section:
-            count = self.format.owns([self.lines.text(line, LINE_SHOWN) for line in section])
+            count = self.format.owns([self._text(line, LINE_SHOWN) for line in section])
             yield section[:count]
             yield from ([line] for line in section[count:])
 

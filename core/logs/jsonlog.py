@@ -7,6 +7,7 @@ from typing import Any
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
+from sofagent_tui.core.base.safetext import uncoloured
 from sofagent_tui.core.base.times import parse_time, span
 from sofagent_tui.core.files.jsonfile import parse_object
 from sofagent_tui.core.logs.entries import LINE_SHOWN, Format, Gist, Level, Task, cut
@@ -60,7 +61,9 @@ def _format(origin: str, read: Callable[[dict[str, Any], str], Gist]) -> Format:
 
 
 def _texts(record: dict[str, Any], *keys: str) -> tuple[str, ...]:
-    return tuple(cut(value, 1000) for key in keys if isinstance(value := record.get(key), str) and value)
+    return tuple(
+        cut(uncoloured(value), 1000) for key in keys if isinstance(value := record.get(key), str) and value
+    )
 
 
 def _count(record: dict[str, Any], key: str) -> int | None:

@@ -19,7 +19,8 @@ class Prefilter:
     """
 
     def __init__(self, query: Query, lines: Lines, json: bool) -> None:
-        groups: list[tuple[str, ...]] = [(part,) for part in map(_caseless_part, query.words) if part]
+        # A colour code may stand in the middle of a word.
+        groups: list[tuple[str, ...]] = [(part, "\x1b") for part in map(_caseless_part, query.words) if part]
         if json:
             # JSON may spell any character as an escape, and any line of it may be broken.
             groups = [(*group, "\\") for group in groups]
@@ -27,7 +28,7 @@ class Prefilter:
                 groups.append(jsonlog.ERROR_SIGNS)
         elif query.rank:
             warnings = (*daemonlog.WARNING_SIGNS, *tasklog.WARNING_SIGNS) if query.rank == 1 else ()
-            groups.append((*daemonlog.ERROR_SIGNS, *tasklog.ERROR_SIGNS, *warnings))
+            groups.append((*daemonlog.ERROR_SIGNS, *warnings))
         elif query.tasks:
             groups.append(tuple(lines.line_end + start for start in tasklog.TASK_STARTS))
         codecs = (lines.encoding.codec,) if lines.encoding.is_utf16 else ("utf-8", "gb18030")

@@ -8,11 +8,15 @@ from collections.abc import Sequence
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import DATE, MOMENT, TIME, parse_time
+from sofagent_tui.core.base.zones import ZONE
 from sofagent_tui.core.logs.daemonlog import plain_line, stamped
 from sofagent_tui.core.logs.entries import Format, Gist, Level, Task, TaskKind, TaskOutcome
+from sofagent_tui.core.logs.failure_words import tells_of_failure
 
 _HEAD = re.compile(r" {0,3}##(?!#)|Loop (?:checkpoint|failure|closure)\s*[|｜]")
-_WHEN = re.compile(rf"\s*[\[【]?(?:(?P<moment>{MOMENT})|(?P<time>{TIME}))?[\]】]?\s*(?:[—–|]+|-+(?!\S))?\s*")
+_WHEN = re.compile(
+    rf"\s*[\[【]?(?:(?P<moment>{MOMENT})|(?P<time>{TIME}(?:\s?(?:{ZONE}))?))?[\]】]?\s*(?:[—–|]+|-+(?!\S))?\s*"
+)
 _LABELS = {
     "status": ("状态", "检查点", "status"),
     "tokens": ("token", "tokens", "已用 token", "已用token"),
@@ -30,14 +34,16 @@ _FIELD = re.compile(r"\s*(?:[-*]\s+|[|｜]\s*)?\**([^|｜:：*]{1,20})\**\s*([|�
 _TAG = re.compile(r"#(failed|good|bad|checkpoint)\b")
 _TAGS_ALONE = re.compile(r"\s*(?:[-*]\s+)?(?:#(?:failed|good|bad|checkpoint)\s*)+$")
 _UNKNOWN = ("", "-", "?", "？", "未记录", "未知")
-_OUTCOMES: tuple[tuple[TaskOutcome, re.Pattern[str]], ...] = (
-    ("partial", re.compile(r"\W*(?:部分|未完成|partial)")),
-    ("failed", re.compile(r"\W*(?:(?:执行|任务)?失败|[未不]成功|fail|error\b)|\s*❌")),
-    ("ok", re.compile(r"\W*(?:已?(?:成功|完成|通过)|succe|ok\b|done\b|pass|complete)|\s*✅")),
+_PARTIAL = re.compile(
+    r"\W*(?:部分|尚?[未没]完成|完成度\D{0,3}\d\d?(?:\.\d+)?\s?[%％]|partial|incomplete|unfinished"
+    r"|not (?:done|complete|finished))"
+)
+_SUCCEEDED = re.compile(
+    r"\W*(?:(?:已|执行|任务|测试|全部|.{0,12}重试.{0,6}?)?(?:成功|完成|通过)(?![率中])|succe|ok\b|done\b|pass|complete)"
+    r"|\s*✅"
 )
 _LEVELS: dict[TaskOutcome | None, Level] = {"failed": "error", "partial": "warn", "ok": "ok", None: "info"}
-ERROR_SIGNS = ("未成功", "不成功")
-WARNING_SIGNS = ("部分", "未完成", "partial", "#bad")
+WARNING_SIGNS = ("部分", "未完成", "partial", "#bad", "没完成", "完成度", "incomplete", "unfinished")
 TASK_STARTS = ("##", " ##", "  ##", "   ##", "loop ", "\ufeff")
 
 _NUMBER = r"(?<![\d.,-])((?:[1-9]\d{0,2}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,12})?)(?![.,~-]?\d)"
@@ -123,8 +129,11 @@ def _owns(lines: Sequence[str]) -> int:
 def _outcome(status: str, tags: Sequence[str]) -> TaskOutcome | None:
     if "failed" in tags:
         return "failed"
-    found = next((outcome for outcome, form in _OUTCOMES if form.match(status.lower())), None)
-    return found or ("ok" if "good" in tags else None)
+    if _PARTIAL.match(status := status.lower()):
+        return "partial"
+    if tells_of_failure(status):
+        return "failed"
+    return "ok" if _SUCCEEDED.match(status) or "good" in tags else None
 
 
 def _level(outcome: TaskOutcome | None, tags: Sequence[str]) -> Level:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from sofagent_tui.core.base.i18n import LANGUAGES, language_of, say
+from sofagent_tui.core.base.i18n import language_of, say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.env.settings import load_settings
@@ -52,7 +52,7 @@ def find_target(home: Home, environ: Mapping[str, str]) -> Target | None:
         environ.get(SECRET_VARIABLE, "").strip(),
         section.choice("format", FORMATS, _HOSTS.get(_host(url), "json")),
         section.duration("after", DEFAULT_AFTER),
-        settings.choice("language", LANGUAGES, language_of(environ)),
+        settings.language(language_of(environ)),
     )
 
 

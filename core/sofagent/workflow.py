@@ -50,13 +50,16 @@ class Workflow(NamedTuple):
     """From `nextNodes` and `depends_on` alike. Either end may name a node that is not there."""
     faults: tuple[Problem, ...]
     """Values of the wrong shape, which were left out."""
+    as_typed: Any = None
+    """The document's data with its numbers as text, where `version: 1.10` must not become 1.1."""
 
     def at(self, *trail: str | int) -> Any:
         return _at(self.document.data, trail)
 
     def about(self, key: str) -> str:
         """A fact such as `name`, from under `meta` or else from beside the nodes."""
-        found = (self.at(*self.root, "meta", key), self.at(*self.root, key))
+        data = self.as_typed or self.document.data
+        found = (_at(data, (*self.root, "meta", key)), _at(data, (*self.root, key)))
         return next(filter(None, map(text_of, found)), "")
 
     def may_read(self, page: str) -> bool:

@@ -98,6 +98,7 @@ think add Never | think edit {lesson} --text x | think confirm {lesson} | think 
 think merge {lesson} 0123456789 | think apart {lesson} {lesson}
 think retire --stale | think undo | hub deploy {name} --yes | hub activate {name} --yes
 undo {checkpoint} --yes | checkpoints --prune
+hub new a/b
 hub rollback {name} --yes | ask Bash | hook claude | mcp -- true | profile watch | rules accept 1
 """
 

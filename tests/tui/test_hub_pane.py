@@ -31,7 +31,7 @@ def in_conflict(hub):
     )
     for path in "README.md", "skills/a.md":
         hub.world.write(hub.target / path, "one\nmine\n")
-        hub.publish({path: "theirs\none\n"})
+        hub.publish({path: "one\ntheirs\n"})
 
 
 async def test_one_whole_deployment(hub):
@@ -94,7 +94,31 @@ async def test_conflicts_are_settled_one_by_one(hub):
         await ui.confirm()
         await ui.see(f"Deployed {NAME}.")
     kept = [(hub.target / path).read_text() for path in ("README.md", "skills/a.md")]
-    assert kept == ["one\nmine\n", "theirs\none\n"]
+    assert kept == ["one\nmine\n", "one\ntheirs\n"]
+
+
+async def test_a_value_changed_in_the_preview_is_shown_where_else_it_stands(hub):
+    hub.publish(
+        {"params.yml": None, "workflow.yml": "#1,000\n" + WORKFLOW, "skills/a.md": "Up to 1000 [b]\n"}
+    )
+    async with hub.world.panel("hub") as ui:
+        await choose_returns(ui)
+        await ui.press("d", "e", "enter", "right", "5", "ctrl+s")
+        await ui.see("now has 51,000 for 1,000", "skills/a.md:1  Up to 1000 [b]")
+        await ui.press("e")
+        await ui.see("still has 1,000")
+
+
+async def test_the_form_holds_one_value_to_another_and_a_template_is_started(world):
+    async with world.panel("hub") as ui:
+        await ui.see("Take in the invoice")
+        await ui.press("d", "down", "down", "ctrl+u", "6", "万", "enter")
+        await ui.see("'auto_limit' must be at most 50000, the value of 'manager_limit'")
+        await ui.press("down", "ctrl+u", "7", "万", "enter")
+        await ui.see("auto_limit = 60000")
+        await ui.press("escape", "escape", "n", "down", "enter", *"a/b", "enter")
+        await ui.see("Started a/b in workflow-hub/templates/a/b")
+    assert "{{ auto_limit }}" in (world.repo / "workflow-hub/templates/a/b/workflow.yml").read_text()
 
 
 async def test_it_follows_the_files_and_says_why_an_action_is_unavailable(hub):

@@ -16,6 +16,7 @@ import pytest
 from sofagent_tui.core.notify import URL_VARIABLE
 from sofagent_tui.core.store import VERSION
 from tests.support.calls import claude_payload, hook_reply, start_hook
+from tests.support.hub import NAME, Hub
 from tests.support.webhook import Receiver
 from tests.support.world import wait_for
 
@@ -154,6 +155,8 @@ def test_a_full_home(world, upgrade):
     # The release takes the call that its waiver let through for tampering.
     assert before["verify"]["status"] == "tampered"
     before["verify"] = {"status": "intact"}
+    # The built-in template has gained a limit since.
+    before["hub status"][0]["out_of_date"] = True
     rows = stored_rows(world.store.path)
     assert {table for table in rows if not rows[table]} <= {"think_replaced", "watched_files"}
     upgrade()
@@ -190,6 +193,18 @@ def test_a_full_home(world, upgrade):
         ok(world, "disconnect", vendor)
     assert not (world.home / ".claude/settings.json").exists()
     ok(world, "verify")
+
+
+def test_a_deployment_of_the_release_is_merged_by_line(world, upgrade):
+    hub, text = Hub(world), "".join(f"line {n}\n" for n in range(50))
+    hub.publish({"skills/a.md": text})
+    ok(world, "hub", "deploy", NAME, "--yes")
+    world.write(hub.target / "skills/a.md", text.replace("line 2\n", "mine\n"))
+    hub.publish({"skills/a.md": text.replace("line 42", "theirs")})
+    upgrade()
+    assert world.json("hub", "deploy", NAME, "--yes")["merged"] == ["skills/a.md"]
+    merged = text.replace("line 2\n", "mine\n").replace("line 42", "theirs")
+    assert (hub.target / "skills/a.md").read_text() == merged
 
 
 def test_calls_that_the_release_parked_are_answered(world, upgrade):

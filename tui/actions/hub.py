@@ -30,6 +30,7 @@ ACTIONS = (
         footer=True,
         writes=True,
     ),
+    Action("hub.new", ("n",), say("new"), say("Start a template of your own"), footer=True, writes=True),
     Action("hub.view", ("v",), say("README"), say("Switch between the graph and the README"), footer=True),
     Action("hub.fetch", ("r",), say("fetch"), say("Fetch the git sources again"), footer=True, writes=True),
     Action(
@@ -40,14 +41,12 @@ ACTIONS = (
         footer=True,
     ),
     Action("preview.edit", ("e",), say("edit"), say("Edit a file before it is written"), footer=True),
-    Action(
-        "preview.keep", ("m",), say("keep mine"), say("Settle a conflict by keeping your file"), footer=True
-    ),
+    Action("preview.keep", ("m",), say("keep mine"), say("Settle a conflict your way"), footer=True),
     Action(
         "preview.replace",
         ("t",),
         say("take the template's"),
-        say("Settle a conflict with the template's file"),
+        say("Settle a conflict the template's way"),
         footer=True,
     ),
 )

@@ -9,7 +9,7 @@ import os
 import sys
 from importlib import import_module
 
-from sofagent_tui.core.base.i18n import LANGUAGES, _, language_of, local, say, set_language
+from sofagent_tui.core.base.i18n import LANGUAGES, _, language_named, language_of, local, say, set_language
 from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
 from sofagent_tui.core.env.home import find_home
 from sofagent_tui.core.env.locations import find_places
@@ -49,7 +49,8 @@ def _run(words: list[str]) -> int:
     own = words[: words.index("--")] if "--" in words else words
     flags = [part for word in own for part in word.split("=", 1)]
     asked = flags[flags.index("--lang") + 1 :][:1] if "--lang" in flags else []
-    set_language(asked[0] if asked and asked[0] in LANGUAGES else language_of(os.environ))
+    code = language_named("".join(asked))
+    set_language(code if code in LANGUAGES else language_of(os.environ))
 
     parser, rest = _parser_for(words)
     args = parser.parse_args(rest, argparse.Namespace(**SHARED_DEFAULTS))
@@ -57,11 +58,19 @@ def _run(words: list[str]) -> int:
     store = Store(find_home(args.store, args.settings), args.read_only)
     services = Services(find_places(args.repo or _folder_to_work_in(parser), args.data), store)
     if not args.lang:
-        # A broken file is reported by whatever needs it. It must not stop `deny` or `halt`.
-        with contextlib.suppress(*EXPECTED):
-            set_language(services.settings().choice("language", LANGUAGES, language_of(os.environ)))
+        _use_language_of_settings(services)
     with contextlib.closing(store), contextlib.ExitStack() as args.held:
         return int(args.run(services, args))
+
+
+def _use_language_of_settings(services: Services) -> None:
+    # A broken file is reported by whatever needs it. It must not stop `deny` or `halt`.
+    with contextlib.suppress(*EXPECTED):
+        settings = services.settings()
+        try:
+            set_language(settings.language(language_of(os.environ)))
+        except UserError as error:
+            warn(cause(error))
 
 
 def _check_host_flags(parser: Parser, args: argparse.Namespace) -> None:

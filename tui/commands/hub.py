@@ -1,9 +1,10 @@
-"""`hub`: list, check, deploy, activate and roll back workflow templates."""
+"""`hub`: list, start, check, deploy, activate and roll back workflow templates."""
 
 from __future__ import annotations
 
 import argparse
 import contextlib
+import shlex
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from sofagent_tui.core.hub.apply import apply, recover
 from sofagent_tui.core.hub.check import failures
 from sofagent_tui.core.hub.params import choose_values
 from sofagent_tui.core.hub.plan import Plan, Request, plan_activate, plan_deploy, plan_rollback
+from sofagent_tui.core.hub.starting import start_template
 from sofagent_tui.core.hub.status import deployed_templates, deployment_states, examine, read_overview
 from sofagent_tui.core.hub.template import Found
 from sofagent_tui.core.store.services import Services
@@ -42,9 +44,11 @@ def add_hub(parser: Parser) -> None:
     deploy = add("deploy", _deploy, _("fill in a template and deploy it"))
     activate = add("activate", _activate, _("make a deployed workflow the active one"))
     rollback = add("rollback", _rollback, _("undo the last deployment or activation"))
+    new = add("new", _new, _("start a template of your own"))
+    new.add_argument("--from", dest="source", metavar="TEMPLATE", help=_("copy this deployment or template"))
     for command in check, deploy:
         command.add_argument("template", metavar="TEMPLATE", help=_("a name or a folder"))
-    for command in activate, rollback:
+    for command in new, activate, rollback:
         command.add_argument("name", metavar="NAME", help="<industry>/<scenario>")
     for flag, value, purpose in (
         ("--set", "KEY=VALUE", _("give a parameter its value")),
@@ -52,6 +56,11 @@ def add_hub(parser: Parser) -> None:
         ("--replace", "FILE", _("replace your file with the template's")),
     ):
         deploy.add_argument(flag, metavar=value, action="append", default=[], help=purpose)
+    deploy.add_argument(
+        "--prefer",
+        choices=("mine", "template"),
+        help=_("settle only the lines that clash, and merge the rest"),
+    )
     deploy.add_argument("--activate", action="store_true", help=_("make it the active workflow too"))
     for command in deploy, activate, rollback:
         command.add_argument("--dry-run", action="store_true", help=_("show the changes, and write nothing"))
@@ -156,6 +165,23 @@ def _status(services: Services, args: argparse.Namespace) -> int:
     return 0
 
 
+def _new(services: Services, args: argparse.Namespace) -> int:
+    started = start_template(services, args.name, args.source)
+    if args.json:
+        print_json({**started._asdict(), "folder": str(started.folder)})
+        return 0
+    tell(say("Started {name} in {folder}.", name=started.name, folder=services.places.short(started.folder)))
+    for note in started.notes:
+        tell(note)
+    tell(
+        say(
+            "Edit its files, then run: {command}",
+            command=f"sofagent-tui hub deploy {shlex.quote(started.name)}",
+        )
+    )
+    return 0
+
+
 def _deploy(services: Services, args: argparse.Namespace) -> int:
     for text in args.set:
         if "=" not in text:
@@ -172,9 +198,9 @@ def _deploy(services: Services, args: argparse.Namespace) -> int:
     last = steps.last_step(services, found.name)
     given = dict(text.split("=", 1) for text in args.set)
     values = choose_values(template.params, given, last.origin.values if last else {})
-    return _carry_out(
-        services, args, plan_deploy(services, Request(template, values, args.activate, keep_mine))
-    )
+    prefer = dict.fromkeys(template.files, args.prefer) if args.prefer else {}
+    request = Request(template, values, args.activate, keep_mine, prefer=prefer)
+    return _carry_out(services, args, plan_deploy(services, request))
 
 
 def _activate(services: Services, args: argparse.Namespace) -> int:
@@ -211,6 +237,10 @@ def _carry_out(services: Services, args: argparse.Namespace, plan: Plan) -> int:
     if reason := plan.blocked:
         if plan.conflicts:
             reason = say("{cause}; choose with --keep FILE or --replace FILE", cause=reason)
+        if any(conflict.clash for conflict in plan.conflicts):
+            reason = say(
+                "{cause}, or for the lines that clash alone, --prefer mine or template", cause=reason
+            )
         raise UserError(say("nothing was changed: {cause}", cause=reason))
     return 0
 
@@ -223,5 +253,11 @@ def _print_preview(services: Services, plan: Plan) -> None:
     for word, change in diffs or [(change.word, change) for change in preview.changes(services, plan)]:
         tell(f"\n=== {visible(change.path)} ({local(word)})\n{local(change.diff)}")
     print()
+    for conflict in plan.conflicts:
+        tell(say("{file} was not merged: {why}.", file=visible(conflict.path), why=conflict.why))
+    for repeat in plan.repeats:
+        tell(repeat.text)
+        for place in repeat.places:
+            tell(f"  {visible(place.file)}:{place.line}  {place.text}")
     for note in plan.notes:
         tell(note)

@@ -30,6 +30,8 @@ def listed_json(item: Listed, found: Found) -> dict[str, object]:
             "min": p.low,
             "max": p.high,
             "choices": p.choices,
+            "min_param": p.low_param,
+            "max_param": p.high_param,
         }
         for p in (item.template.params if item.template and workflow else ())
     ]
@@ -85,6 +87,11 @@ def plan_json(services: Services, plan: Plan, applied: bool, saved: Path | None)
         ],
         "conflicts": [conflict.path for conflict in plan.conflicts],
         "kept": plan.kept,
+        "merged": plan.merged,
+        "repeats": [
+            {**repeat._asdict(), "places": [place._asdict() for place in repeat.places]}
+            for repeat in plan.repeats
+        ],
         "active_file": plan.swap and str(plan.swap.file),
         "problems": list(map(problem_json, plan.problems)),
         "notes": plan.notes,

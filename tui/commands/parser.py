@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any, NoReturn
 
-from sofagent_tui.core.base.i18n import LANGUAGES, _, say
+from sofagent_tui.core.base.i18n import LANGUAGES, _, language_named, say
 from sofagent_tui.core.base.problems import UserError
 
 SHARED_DEFAULTS = {
@@ -26,7 +26,7 @@ class Parser(argparse.ArgumentParser):
         add("--data", metavar="DIR", help=_("sofagent's data folder"))
         add("--store", metavar="DIR", help=_("our own folder, in place of $SOFAGENT_TUI_HOME"))
         add("--settings", metavar="FILE", help=_("our settings file"))
-        add("--lang", choices=LANGUAGES, help=_("the language; by default the locale's"))
+        add("--lang", type=language_named, choices=LANGUAGES, help=_("the language; by default the locale's"))
         add("--json", action="store_true", help=_("print one JSON value and nothing else"))
         add("--read-only", action="store_true", help=_("change nothing, anywhere"))
         add("--host", metavar="NAME", help=_("do it on this host, where a command can"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from textual.widget import Widget
@@ -22,14 +23,15 @@ class _ParamField(Field):
     def __init__(self, param: Param, text: str, margin: int, on_change: Callable[[str], None]) -> None:
         super().__init__("", text, on_change=on_change)
         self.param, self._margin = param, margin
+        self.others: Mapping[str, Value] = {}
+        """The form's valid values, some of which may limit this one."""
 
     @property
     def fault(self) -> str | None:
         try:
-            self.param.accept(self.value)
+            return self.param.fault_among({**self.others, self.param.name: self.param.accept(self.value)})
         except UserError as error:
             return error.message
-        return None
 
     def take_key(self, key: str, character: str | None) -> bool:
         choices = list(map(as_text, self.param.choices))
@@ -101,7 +103,18 @@ class Form(Dialog):
             self.app.focused.scroll_visible(animate=False, immediate=True)
         self._explain()
 
+    def _share_values(self) -> None:
+        values = {}
+        for field in self.fields:
+            with contextlib.suppress(UserError):
+                values[field.param.name] = field.param.accept(field.value)
+        for field in self.fields:
+            field.others = values
+            if field.param.low_param or field.param.high_param:
+                field.refresh()
+
     def _explain(self) -> None:
+        self._share_values()
         if isinstance(field := self.app.focused, _ParamField):
             param = field.param
             about = say("{place}: {message}", place=param.name, message=param.wanted)
@@ -110,6 +123,7 @@ class Form(Dialog):
             self._help.show([marked("bad", field.fault) if field.fault else Span(about, "dim"), usual])
 
     def do_confirm(self) -> None:
+        self._share_values()
         if wrong := next((field for field in self.fields if field.fault), None):
             self.give_focus(wrong)
             self.focus_moved()

@@ -13,6 +13,7 @@ from sofagent_tui.core.base.problems import cause
 from sofagent_tui.core.hub import preview
 from sofagent_tui.core.hub.apply import apply
 from sofagent_tui.core.hub.filling import text_in
+from sofagent_tui.core.hub.merging import Side
 from sofagent_tui.core.hub.plan import Plan, Request, plan_deploy
 from sofagent_tui.core.hub.preview import Change
 from sofagent_tui.core.sofagent.workflow import FILE
@@ -21,7 +22,7 @@ from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.dialogs.common import Choose, Option, Show
 from sofagent_tui.tui.dialogs.edit import Edit
 from sofagent_tui.tui.panes.hub.detail import marked_line, problem_blocks
-from sofagent_tui.widgets.blocks import Block, Heading, fields
+from sofagent_tui.widgets.blocks import Block, Heading, Indented, fields
 from sofagent_tui.widgets.diff import patch_blocks
 from sofagent_tui.widgets.text import Span
 
@@ -50,6 +51,9 @@ def prepare_deploy(services: Services, request: Request) -> Prepared:
 def _conflict_blocks(plan: Plan) -> list[Block]:
     path = plan.conflicts[0].path
     blocks = [marked_line("bad", say("changed both here and in the template: {files}", files=path))]
+    blocks.append(say("{file} was not merged: {why}.", file=path, why=plan.conflicts[0].why))
+    if plan.conflicts[0].clash:
+        blocks.append(Span(say("Your choice is for the lines that clash. The rest is merged."), "dim"))
     if later := ", ".join(conflict.path for conflict in plan.conflicts[1:]):
         blocks.append(Span(say("Also to settle: {files}", files=later), "dim"))
     return blocks + _diff_blocks(preview.sides(plan.conflicts[0]))
@@ -59,6 +63,9 @@ def _plan_blocks(services: Services, plan: Plan) -> list[Block]:
     changes = preview.changes(services, plan)
     listing = [(change.word, Span(change.path, _TONES[change.action])) for change in changes]
     warnings = [*(marked_line("warn", note) for note in plan.notes), *problem_blocks(plan.problems)]
+    for repeat in plan.repeats:
+        warnings.append(marked_line("warn", repeat.text))
+        warnings += [Indented([Span(f"{p.file}:{p.line}  ", "dim"), p.text], "    ") for p in repeat.places]
     if warnings:
         warnings.append("")
     return [
@@ -137,8 +144,12 @@ class Preview(Show):
         self._settle(False)
 
     def _settle(self, mine: bool) -> None:
-        path = self._plan.conflicts[0].path
-        self._revise(lambda request: replace(request, keep_mine={**request.keep_mine, path: mine}))
+        path, clash = self._plan.conflicts[0].path, self._plan.conflicts[0].clash
+        side: Side = "mine" if mine else "template"
+        if clash:
+            self._revise(lambda request: replace(request, prefer={**request.prefer, path: side}))
+        else:
+            self._revise(lambda request: replace(request, keep_mine={**request.keep_mine, path: mine}))
 
     def do_edit(self) -> None:
         files = {path: text_in(e) for path, e in (self._plan.after or {}).items() if S_ISREG(e.mode)}
@@ -146,7 +157,9 @@ class Preview(Show):
             (path for path, text in files.items() if text is not None), key=lambda p: (p != FILE, p)
         )
         warned = {problem.file for problem in self._plan.problems}
-        options = [Option(path, path, say("has a problem") if path in warned else "") for path in paths]
+        notes = {p.file: say("still has {value}", value=r.old) for r in self._plan.repeats for p in r.places}
+        notes = {**dict.fromkeys(warned, say("has a problem")), **notes}
+        options = [Option(path, path, notes.get(path, "")) for path in paths]
 
         def edit(path: str) -> None:
             def accept(text: str) -> None:

@@ -90,6 +90,14 @@ def set_language(code: str) -> None:
     _language = code
 
 
+def language_named(text: str) -> str:
+    """The code of the language that a name, or a tag such as `zh-CN`, means. Other text stays as it is."""
+    first = text.strip().lower().replace("_", "-").replace(".", "-").partition("-")[0]
+    if first in ("zh", "cn", "chinese", "中文", "简体中文", "简体", "汉语"):
+        return "zh"
+    return "en" if first in ("en", "english", "英文", "英语") else text
+
+
 def language_of(environ: Mapping[str, str]) -> str:
     locale = environ.get("LC_ALL") or environ.get("LC_MESSAGES") or environ.get("LANG") or ""
     return "zh" if locale.lower().startswith("zh") else "en"

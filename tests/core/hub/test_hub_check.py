@@ -83,7 +83,7 @@ def test_any_shape_gives_problems_with_a_line(text):
 
 def test_our_own_templates_have_no_problem(hub):
     ours = [item for item in hub.json("list") if item["source"] == "built-in"]
-    assert len(ours) == 3
+    assert len(ours) == 6
     for item in ours:
         assert item["params"] and hub.json("check", item["name"]) == []
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n import language, say
 from sofagent_tui.core.base.problems import Problem, problem_of
 from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.hub import sources
@@ -17,6 +17,7 @@ from sofagent_tui.core.hub.check import failures
 from sofagent_tui.core.hub.params import Value
 from sofagent_tui.core.hub.plan import Request, plan_activate, plan_rollback
 from sofagent_tui.core.hub.status import Listed, Overview, follow_overview
+from sofagent_tui.core.hub.template import BUILT_IN
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.panes.base import Pane
@@ -84,7 +85,7 @@ class HubPane(Pane):
         self.filter_changed()
 
     def filter_changed(self) -> None:
-        items = self.overview.items if self.overview else []
+        items = sorted(self.overview.items if self.overview else [], key=_in_other_language)
         self.caption(self.list, say("Templates"), "")
         self.list.show([i for i in items if self.matches(i.name, i.about("name"), i.about("description"))])
         self._show_bar()
@@ -167,6 +168,11 @@ class HubPane(Pane):
         form = Form(item.name, template.params, state.origin.values if state and state.origin else {}, go_on)
         self.panel.open(form)
 
+    def do_new(self) -> None:
+        from sofagent_tui.tui.dialogs.hub_new import ask_for_template
+
+        ask_for_template(self.panel, self.list.selected)
+
     def do_activate(self) -> None:
         from sofagent_tui.tui.dialogs.hub_preview import prepare
 
@@ -190,6 +196,12 @@ class HubPane(Pane):
                 self.panel.open(Preview(prepared, finished))
 
         self.panel.work(job, show)
+
+
+def _in_other_language(item: Listed) -> bool:
+    """Whether it is a built-in template in the language that the operator does not use. Those come last."""
+    unused = item.found and item.found.source == BUILT_IN and not item.state
+    return bool(unused) and item.name.isascii() != (language() == "en")
 
 
 def _key(item: Listed) -> Hashable:

@@ -15,6 +15,7 @@ params:
     label: {en: Approve without asking up to, zh: 自动审批上限}
     default: 1000
     min: 0
+    max: manager_limit
   manager_limit:
     type: number
     label: {en: A manager may approve up to, zh: 经理审批上限}
