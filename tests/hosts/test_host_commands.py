@@ -86,16 +86,17 @@ def test_a_halt_reaches_the_rest_when_hosts_are_down_and_each_says_what_to_do(wo
     box = machine(world, "box")
     park(box, "Bash", "git push")
 
-    def says(*lines):
+    def says(*lines, then="true"):
         script = "read line; " + "; ".join(
             f"echo '{json.dumps({'jsonrpc': '2.0', **line})}'" for line in lines
         )
-        return {"command": ["sh", "-c", f"{script}; cat > /dev/null"]}
+        return {"command": ["sh", "-c", f"{script}; {then}; cat > /dev/null"]}
 
     welcome = {"id": 1, "result": {"protocol": 1, "version": "1", "read_only": False}}
     down = {
         "newer": (says({"id": 1, "result": {"protocol": 2}}), "speaks protocol 2"),
         "asking": (says(welcome, {"id": 2, "method": "halt"}), "the protocol does not allow"),
+        "endless": (says(welcome, then="head -c 70000000 /dev/zero; echo"), "larger than 64 MB"),
         "bare": ({"command": ["env", "sofagent-tui", "serve"]}, "not found there. Install it"),
         "typo": ({"command": ["dokcer"]}, "cannot run dokcer"),
         "loud": ({"command": ["sh", "-c", r"printf '\033[2Jgone' >&2"]}, "gone"),
