@@ -28,7 +28,7 @@ from sofagent_tui.core.remote.wire import Malformed, pack, unpack
 from sofagent_tui.core.store.services import Services
 
 T = TypeVar("T")
-PING_SECONDS = 5.0
+PING_SECONDS = 7.0
 LATE_SECONDS = 3.0
 """A host whose answer to a ping takes longer counts as down until it comes."""
 SILENT_SECONDS = 10.0

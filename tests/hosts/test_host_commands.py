@@ -16,7 +16,7 @@ from sofagent_tui.core.remote.protocol import methods
 from sofagent_tui.core.vendors.table import effects_of
 from tests.support.calls import make_call, park
 from tests.support.hosts import by_command, machine, set_hosts
-from tests.terminal.test_read_only import changes, run, state_of
+from tests.support.unchanged import changes, run, state_of
 
 RELAY = sys.executable, Path(__file__).with_name("relay.py")
 HELLO = {"protocol": 1, "who": "me@laptop", "read_only": False, "present": True}
@@ -29,7 +29,7 @@ def listed(*words):
 
 
 def ledger(world):
-    return [tuple(row) for row in world.store.rows("SELECT kind, subject FROM ledger")]
+    return [tuple(row) for row in world.store.rows("SELECT kind, subject FROM ledger ORDER BY seq")]
 
 
 def talk(server, *requests):

@@ -1,9 +1,6 @@
 """`--read-only` changes nothing anywhere: not by any key, and not by any command."""
 
-import contextlib
-import io
 import os
-import stat
 import time
 
 import pytest
@@ -12,35 +9,15 @@ from sofagent_tui.core.calls import waiting
 from sofagent_tui.core.demo import workspace
 from sofagent_tui.core.store import Store
 from sofagent_tui.tui.actions.table import ACTIONS, PANES
-from sofagent_tui.tui.commands.dispatch import dispatch
 from sofagent_tui.tui.commands.table import COMMANDS
 from tests.support.calls import claude_payload, park, record, start_hook, wait_parked
 from tests.support.hub import NAME, Hub
 from tests.support.loops import fake_resume, loop_run
 from tests.support.turns import Session
+from tests.support.unchanged import changes, run, state_of
 from tests.support.world import wait_for
 
 PARKED, DEAD, OVERDUE = "c0ffee000003", "c0ffee000004", "c0ffee000005"
-
-
-def run(*words):
-    with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(io.StringIO()) as err:
-        code = dispatch(list(words))
-    return code, out.getvalue() + err.getvalue()
-
-
-def state_of(home):
-    """Every entry's mode, time and bytes. A folder's time shows even a file that came and went."""
-    found = {}
-    for path in home, *home.rglob("*"):
-        facts = path.lstat()
-        data = path.read_bytes() if stat.S_ISREG(facts.st_mode) else None
-        found[str(path.relative_to(home))] = facts.st_mode, facts.st_mtime_ns, data
-    return found
-
-
-def changes(before, after):
-    return sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
 
 
 @pytest.fixture
@@ -136,7 +113,11 @@ def test_the_hook_and_the_demo_refuse_as_processes_too(full, terminal):
 
 
 SHOWN = dict(
-    zip(PANES, ("Needs you", "Parked", "Timeline", "Reports", "Checks", "Ask first", NAME), strict=True)
+    zip(
+        PANES,
+        ("Needs you", "Parked", "Timeline", "Reports", "Checks", "Ask first", NAME, "Sessions"),
+        strict=True,
+    )
 )
 FOLLOWING = ("enter", "ctrl+s", "escape", "escape")
 
