@@ -16,7 +16,7 @@ import time
 
 import psutil
 
-from sofagent_tui.core.calls import records
+from sofagent_tui.core.calls import records, waiting
 from tests.bench.bench_logs import peak_mb
 from tests.bench.harness import (
     Result,
@@ -70,13 +70,14 @@ def round_trip_ms(network, name):
 
 
 def one_call(panel, other, number):
-    """From the hook's stamp on a call until it is on screen, and from Enter until the hook has replied."""
+    """From when the hook opens its pipe to wait until the call is on screen, and from Enter to its reply."""
     command = f"git push origin b{number}x"
     payload = claude_payload(other, "Bash", command, tool_use_id=f"use-{number}")
     hook = start_hook(other, payload)
     until_seen_ms(panel, f"b{number}x", time.perf_counter())
     shown_at = time.time()
     [parked] = records.select(other.store, "state = 'parked'")
+    parked_at = os.stat(other.own.path(waiting.CALLS, parked.id)).st_mtime
     panel.see(f"│ {command}")
     panel.press("a")
     panel.see("Press Enter to approve")
@@ -87,7 +88,7 @@ def one_call(panel, other, number):
     answered = 1000 * (time.perf_counter() - began)
     hook.communicate()
     panel.see("Nothing is parked")
-    return 1000 * (shown_at - parked.asked_at), answered
+    return 1000 * (shown_at - parked_at), answered
 
 
 def measure(world, size):
@@ -130,7 +131,13 @@ def measure(world, size):
 
         with busy(others) as agents:
             allowed = round_trip_ms(network, "host0") + 150
-            shown, answered = zip(*(one_call(panel, others[n % size], n) for n in range(ROUNDS)), strict=True)
+            taken = [
+                (*one_call(panel, others[n % size], n), one_call(panel, world, ROUNDS + n)[0])
+                for n in range(ROUNDS)
+            ]
+        shown, answered, shown_here = zip(*taken, strict=True)
+        ours, local = statistics.median(shown), statistics.median(shown_here)
+        yield Result(f"{size} hosts: a parked call shows, median", ours, "ms", "one on this machine", local)
         for what, times in ("a parked call shows", shown), ("an answer reaches its hook", answered):
             what = f"{size} hosts, {agents} busy agents: {what}, p95"
             yield Result(what, percentile(times, 0.95), "ms", "a round trip and 150 ms", allowed, target(1))
