@@ -18,6 +18,7 @@ from sofagent_tui.core.doctor import (
     locks,
     privacy,
     repository,
+    schedules,
     settings,
     skillopt,
     store,
@@ -66,6 +67,7 @@ def all_checks(readers: Sequence[settings.Reader] = ()) -> list[Check]:
         Check("config.rules", of_config, say("Audit rules"), config.check_rules, config.accepted_stamp),
         Check("config.accepted", of_config, say("Accepted config"),
               config.check_accepted, config.accepted_stamp),
+        Check("config.watch", of_config, "watch.yml", schedules.check_watch_file, schedules.watch_file_stamp),
         Check("config.settings", of_config, say("Our settings"),
               partial(settings.check_settings, readers), settings.settings_stamp),
         Check("config.webhook", of_config, "Webhook", settings.check_webhook, settings.settings_stamp),
@@ -76,6 +78,8 @@ def all_checks(readers: Sequence[settings.Reader] = ()) -> list[Check]:
                   partial(daemon.check_daemon, kind), partial(daemon.daemons_of, kind), "logs")
             for kind, title in (("node", say("Node daemon")), ("shell", say("Shell daemon")))
         ),
+        Check("daemon.schedules", of_daemon, say("Schedules"),
+              schedules.check_schedules, schedules.schedules_stamp, "overview"),
         Check("knowledge.entities", say("Knowledge"), say("Entities"),
               entities.check_entities, entities.entities_stamp, None, entities.knowledge_files, _LONG),
         Check("think.size", of_think, say("Token budget"),

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.times import DAY, iso
 from sofagent_tui.core.files.reading import stamp
-from sofagent_tui.core.logs.entries import Gist, Level, Query, Source, Task, TimelineEntry
+from sofagent_tui.core.logs.entries import Gist, Level, Query, Source, SourceKind, Task, TimelineEntry
 from sofagent_tui.core.logs.sources import Sources, find_files
 from sofagent_tui.core.store import notices
 from sofagent_tui.core.store.services import Services
@@ -45,6 +45,13 @@ def latest_notices(
 ) -> tuple[list[Notice], list[Problem]]:
     found, problems = _latest(Sources(services, ["notices", "log", "own"]), Query(), limit, since)
     return [_notice(entry, gist) for entry, gist in found], problems
+
+
+def latest_records(
+    services: Services, kinds: Collection[SourceKind], query: Query, limit: int
+) -> tuple[list[tuple[TimelineEntry, Gist]], list[Problem]]:
+    """The latest records that match, each with its text."""
+    return _latest(Sources(services, kinds), query, limit, None)
 
 
 def latest_promotions(services: Services, limit: int = 1) -> list[Notice]:

@@ -92,6 +92,8 @@ class Healthy:
         self.supplier = self.write("knowledge/entities/acme.md", SUPPLIER)
         self.write("knowledge/entities/invoice.md", "---\nname: Invoice 7\nlocations: [north]\n---\n")
         self.health = self.node_daemon()
+        self.watch = world.write(world.data / "watch.yml", "watch: {paths: [.], debounce_ms: 5000}\n")
+        self.inspected(3600)
         self.shell_daemon(os.getpid())
         self.write("daemon-notice.md", "[2026-12-25 10:11:00] SkillOpt: eval.md 累积 23 条，触发自进化\n")
         self.skillopt = world.write(self.bin / "skillopt-sleep", "#!/bin/sh\n")
@@ -114,6 +116,10 @@ class Healthy:
         times = {"startTime": self.world.now - 7200, "lastHeartbeat": self.world.now - beat}
         health = {"pid": os.getpid(), "status": status, **{k: histories.stamp(v) for k, v in times.items()}}
         return self.write("daemon-health.json", json.dumps({**health, **fields}))
+
+    def inspected(self, seconds_ago):
+        times = {"L1": histories.stamp(self.world.now - seconds_ago)}
+        self.write("dashboard/inspector-schedule.json", json.dumps({"lastSuccessAt": times}))
 
     def shell_daemon(self, pid):
         self.write("daemon.pid", f"{pid}\n")

@@ -62,7 +62,7 @@ audit | audit --staged | audit HEAD~3..HEAD | findings waivers | think list | th
 think similar | think files | think fit
 hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect codex --dry-run
 checkpoints | changes {checkpoint} | changes {checkpoint} --audit | undo {checkpoint} --dry-run
-hosts | explain ls | profile | rules suggest | rules replay
+loop | hosts | explain ls | profile | rules suggest | rules replay
 usage | sessions show s-1
 report | report --format html
 """

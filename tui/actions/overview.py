@@ -14,6 +14,12 @@ ACTIONS = (
         footer=True,
     ),
     Action(
+        "overview.loop",
+        ("e",),
+        say("sofagent's loop"),
+        say("Show sofagent's schedules, failure ledger, skill scores and A/B results"),
+    ),
+    Action(
         "overview.connect",
         ("c",),
         say("connect"),

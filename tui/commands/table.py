@@ -32,6 +32,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "serve": ("hosts", say("answer a panel on another machine, on stdin and stdout")),
     "tasks": ("feed", say("list task-log records")),
     "notices": ("feed", say("list notices")),
+    "loop": ("loop", say("show sofagent's schedules, failure ledger, skill scores and A/B results")),
     "sessions": ("sessions", say("list the sessions, or message, answer, stop or resume one")),
     "status": ("status", say("print one line for a status bar")),
     "agents": ("agents", say("list the agents seen, and whether they live")),

@@ -20,6 +20,7 @@ HARMLESS = {
     "hub list", "hub check", "hub status", "rules", "rules list",
     "findings waivers",
     "projects",
+    "loop",
     "explain",
     "sessions", "sessions show", "status",
     "checkpoints",

@@ -187,11 +187,14 @@ FAULTS = [
     ("hub.workflows", "fail", "returns/workflow.yml",
      lambda h: replace(h.hub.target / "workflow.yml", "nodes", "x")),
     ("hub.workflows", "warn", "unknown key 'excludes'; did you mean 'exclude'",
-     lambda h: replace(h.hub.active, "exclude", "excludes")),
+     lambda h: [replace(folder / "workflow.yml", "exclude", "excludes")
+                for folder in (h.hub.target, h.data / "orchestrator/workflows")]),
     ("hub.workflows", "warn", "not active",
      lambda h: (h.data / "orchestrator/workflows/workflow.yml").unlink()),
     ("hub.workflows", "fail", "orchestrator",
      lambda h: h.write("orchestrator/workflows/workflow.yml", "nodes: [")),
+    ("config.watch", "warn", "did you mean 'paths'", lambda h: replace(h.watch, "paths", "path")),
+    ("daemon.schedules", "warn", "2 runs missed", lambda h: h.inspected(60 * 3600)),
     ("skillopt.command", "warn", "daemon-notice.md: a notice of", lambda h: h.skillopt.unlink()),
 ]
 # fmt: on

@@ -13,6 +13,7 @@ from sofagent_tui.core.base.times import DAY, HOUR
 from sofagent_tui.core.connect import title
 from sofagent_tui.core.connect.survey import Survey, survey
 from sofagent_tui.core.doctor.result import Result
+from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.watch import Poll, when_changed
 from sofagent_tui.core.logs import today
 from sofagent_tui.core.logs.latest import Notice, feed_stamp, latest_notices, latest_promotions
@@ -23,6 +24,8 @@ from sofagent_tui.core.node.usage import UsageReport
 from sofagent_tui.core.node.values import Inbox, agent_of, key_of, on_host
 from sofagent_tui.core.notify.daemon_changes import follow_daemons
 from sofagent_tui.core.sofagent.daemon import Daemon
+from sofagent_tui.core.sofagent.failure_ledger import Failure, ledger_files, read_failures
+from sofagent_tui.core.sofagent.schedules import Schedule, read_schedules
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.memory import Memory, memory_poll
 from sofagent_tui.tui.live import if_different
@@ -77,6 +80,9 @@ class Board:
         self.memory: Memory | None = None
         self.checks: Sequence[Result] | None = None
         self.promotions: list[Notice] | None = None
+        self.schedules: tuple[list[Schedule], list[Problem]] | None = None
+        self.failures: tuple[list[Failure], list[Problem]] | None = None
+        self.loop_key = pane.panel.actions["overview.loop"].key
         self.survey: Survey | None = None
         self.gathered: Gathered | None = None
 
@@ -122,6 +128,11 @@ class Board:
                 "tasks": when_changed(files, lambda: today.tasks_today(services)),
                 "notices": when_changed(files, lambda: latest_notices(services, NOTICES)),
                 "promotions": when_changed(files, lambda: latest_promotions(services)),
+                "schedules": if_different(lambda: read_schedules(services.places, services.clock())),
+                "failures": when_changed(
+                    lambda: list(map(stamp, ledger_files(services.places))),
+                    lambda: read_failures(services.places),
+                ),
                 "survey": if_different(lambda: survey(services.places)),
                 "audits": when_changed(
                     lambda: (reports_stamp(services), services.clock() // HOUR), lambda: _audits(services)
@@ -153,7 +164,11 @@ class Board:
     @property
     def problems(self) -> list[Problem]:
         parts = self.agents, self.tasks, self.audits, self.notices, self.gathered, self.usage
-        return list(dict.fromkeys(problem for part in parts if part for problem in part[-1]))
+        return list(
+            dict.fromkeys(
+                problem for part in (*parts, self.schedules, self.failures) if part for problem in part[-1]
+            )
+        )
 
     def all_notices(self) -> list[Notice]:
         """This machine's and the hosts', oldest first."""

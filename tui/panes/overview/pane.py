@@ -172,6 +172,16 @@ class OverviewPane(Pane):
         else:
             self.panel.go("audit" if focused is self.page else "logs")
 
+    def do_loop(self) -> None:
+        from sofagent_tui.tui.dialogs.common import Show
+        from sofagent_tui.tui.panes.overview.loop import loop_blocks
+
+        panel, services = self.panel, self.panel.services
+        panel.work(
+            lambda: loop_blocks(services),
+            lambda blocks: panel.open(Show(say("sofagent's loop"), blocks, large=True)),
+        )
+
     def do_connect(self) -> None:
         from sofagent_tui.tui.dialogs.connect import connect_dialog
 

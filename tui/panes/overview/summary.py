@@ -225,4 +225,22 @@ def _sofagent_fields(board: Board) -> list[tuple[str, Line | None]]:
         ),
         (say("Loop runs"), loops or none),
         (say("A/B promotion"), promotion),
+        *_loop_fields(board),
+    ]
+
+
+def _loop_fields(board: Board) -> list[tuple[str, Line | None]]:
+    schedules = board.schedules[0] if board.schedules else []
+    failures = board.failures[0] if board.failures else []
+    late, kept = sum(bool(each.missed) for each in schedules), sum(each.missed == 0 for each in schedules)
+    unknown = len(schedules) - late - kept
+    runs = _counted(
+        (late, say("{n:,} with missed runs", n=late), "warn"),
+        (kept, say("{n:,} on time", n=kept), "ok"),
+        (unknown, say("{n:,} unknown", n=unknown), "dim"),
+    )
+    return [
+        (say("Schedules"), runs or None),
+        (say("Failure ledger"), joined(f"{each.mode} ×{each.records}" for each in failures[:2]) or None),
+        ("", Span(say("{key} shows schedules, failures and skills", key=board.loop_key), "dim")),
     ]
