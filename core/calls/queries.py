@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from sofagent_tui.core.calls.records import MAY_RUN, RECENT, CallOutcome, Record, select
 from sofagent_tui.core.store import Store, storable
@@ -130,25 +129,3 @@ def states_from(store: Store, first: int) -> dict[int, tuple[CallState, CallOutc
         (first,),
     )
     return {seq: (state, outcome) for seq, state, outcome in rows}
-
-
-class Headline(NamedTuple):
-    """What can be said of a parked call without reading its arguments, which may be large."""
-
-    id: str
-    vendor: str
-    session: str | None
-    tool: str
-    workspace: str
-    asked_at: float
-    deadline: float
-
-
-def parked_headlines(store: Store, now: float) -> list[Headline]:
-    """The parked calls whose time is not up, oldest first."""
-    rows = store.rows(
-        f"SELECT {', '.join(Headline._fields)} FROM calls INDEXED BY calls_parked"
-        " WHERE state = 'parked' AND deadline > ? ORDER BY seq",
-        (now,),
-    )
-    return [Headline(*row) for row in rows]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.calls import waiting
 from sofagent_tui.core.calls.records import GATE, MAY_RUN, VENDOR, Record
 from sofagent_tui.core.gate.halt import halt_reason, halted_by, stop_reason, stopped_by
 from sofagent_tui.core.policy import Policy
@@ -36,6 +35,8 @@ def ruling_for(store: Store, call: Call, verdict: Verdict, policy: Policy) -> Ru
         return Ruling(verdict, VENDOR, say("It was left to the agent's own prompt."))
     if verdict.state != "parked":
         return Ruling(verdict)
+    from sofagent_tui.core.calls import waiting
+
     unattended = (
         "wait" if policy.unattended == "wait" or waiting.panel_is_open(store.home) else policy.unattended
     )
@@ -82,6 +83,7 @@ def answer_for(store: Store, record: Record, has_edit: bool) -> Answer:
 
 
 def _edit(store: Store, record: Record) -> dict[str, object]:
+    from sofagent_tui.core.calls import waiting
     from sofagent_tui.core.files.jsonfile import read_object
 
     path = waiting.edit_file(store.home, record.id)

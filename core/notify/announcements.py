@@ -7,7 +7,8 @@ import os
 from typing import Any, Literal
 
 from sofagent_tui.core.base.secrets import mask, mask_start
-from sofagent_tui.core.calls import queries, waiting
+from sofagent_tui.core.calls import waiting
+from sofagent_tui.core.calls.headlines import parked_headlines
 from sofagent_tui.core.env.programs import lives
 from sofagent_tui.core.sessions import rows, turns
 from sofagent_tui.core.sessions.standing import parked_by_session, standing
@@ -46,7 +47,7 @@ def unannounced(store: Store, now: float) -> dict[str, Event]:
         (now - _STALE,),
     )
     found = {row["key"]: json.loads(row["event"]) for row in due}
-    for call in queries.parked_headlines(store, now):
+    for call in parked_headlines(store, now):
         key = f"call:{call.id}"
         if not _is_taken(store, key) and waiting.listening(store.home, waiting.CALLS, call.id):
             found[key] = {

@@ -12,8 +12,9 @@ from sofagent_tui.core.base.effects import ORDINARY
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import is_known
 from sofagent_tui.core.policy.meanings.naming import by_arguments, by_name
-from sofagent_tui.core.policy.parts import Part, Script, touches, within
+from sofagent_tui.core.policy.parts import Part, touches, within
 from sofagent_tui.core.policy.places import Places
+from sofagent_tui.core.policy.scripts import Script
 
 _DEEPEST = 8
 _MAX_TEXT = 60_000

@@ -8,7 +8,6 @@ from typing import Any
 
 from sofagent_tui.core.base.problems import EXPECTED, problem_of
 from sofagent_tui.core.files.reading import read_bytes, stamp
-from sofagent_tui.core.files.writing import write_atomic
 from sofagent_tui.core.policy.choices import Policy
 from sofagent_tui.core.policy.rules import Rule
 from sofagent_tui.core.store import Store
@@ -47,6 +46,7 @@ def _cached(store: Store, key: str) -> Policy | None:
 
 def _parsed(store: Store, key: str) -> Policy:
     from sofagent_tui.core.env.settings import load_settings
+    from sofagent_tui.core.files.writing import write_atomic
     from sofagent_tui.core.policy.reading import read_policy
 
     policy = read_policy(load_settings(store.home))

@@ -1,9 +1,12 @@
 """A call taken apart. It may run only if each of its parts passes or is waived."""
 
 import os
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sofagent_tui.core.base.effects import Effect
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.policy.scripts import Script
 
 MAX_PATH = 4096
 _MAC_DATA = "/system/volumes/data/"
@@ -40,21 +43,6 @@ class Touch(NamedTuple):
     file_filter: FileFilter = EVERYTHING
 
 
-class Script(NamedTuple):
-    """A script or a task that a command runs. `following.py` judges it."""
-
-    name: str
-    file: str
-    """Where it is, or would be, written down. Empty if that is not known."""
-    folder: str
-    lines: tuple[str, ...] | None = None
-    """Its shell lines, if they could be read."""
-    kind: Literal["task", "shell", "code"] = "task"
-    """An entry in a file of tasks, a shell script, or a file in another language."""
-    command: tuple[str, ...] = ()
-    """The words of the command that runs it, with the assignments before them."""
-
-
 class Part(NamedTuple):
     """One command of a line, one redirect, or all that a file tool does."""
 
@@ -82,7 +70,7 @@ class Part(NamedTuple):
     """Where a command runs."""
     inner: tuple["Part", ...] = ()
     """What it runs in turn, such as the commands of a project's script. Whatever answers it answers them."""
-    scripts: tuple[Script, ...] = ()
+    scripts: tuple["Script", ...] = ()
     prints: str = ""
     """The text that a command puts out, where the line spells it out."""
     unjudged: bool = False

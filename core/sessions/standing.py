@@ -6,7 +6,8 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
-from sofagent_tui.core.calls import queries, waiting
+from sofagent_tui.core.calls import waiting
+from sofagent_tui.core.calls.headlines import parked_headlines
 from sofagent_tui.core.sessions.rows import Row, TurnState
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Ending
@@ -34,7 +35,7 @@ class Standing(NamedTuple):
 
 def parked_by_session(store: Store, now: float) -> Parked:
     found: Parked = {}
-    for call in queries.parked_headlines(store, now):
+    for call in parked_headlines(store, now):
         if waiting.listening(store.home, waiting.CALLS, call.id):
             found.setdefault((call.vendor, call.session or call.workspace), []).append(call.id)
     return found

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from sofagent_tui.core.base.secrets import mask_start
-from sofagent_tui.core.calls import queries
+from sofagent_tui.core.calls.headlines import parked_headlines
 from sofagent_tui.core.env.parent import exists
 from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.sessions import rows, seen
@@ -109,7 +109,7 @@ def _whereabouts(store: Store, row: Row, event: Event, now: float) -> Changes:
 
 
 def _has_parked_call(store: Store, row: Row, now: float) -> bool:
-    parked = queries.parked_headlines(store, now)
+    parked = parked_headlines(store, now)
     return any((call.vendor, call.session) == (row.vendor, row.session) for call in parked)
 
 

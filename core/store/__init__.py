@@ -18,7 +18,6 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError, UserError
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.files.reading import stamp
-from sofagent_tui.core.files.writing import descriptor_of, put_in_place
 
 VERSION = 2
 BUSY_SECONDS = 10
@@ -173,6 +172,7 @@ class Store:
         """Builds the store aside and moves it into place, so that nobody ever sees half of one."""
         import fcntl
 
+        from sofagent_tui.core.files.writing import descriptor_of, put_in_place
         from sofagent_tui.core.store.migrations import migrate
 
         with descriptor_of(self.home.folder) as folder:

@@ -2,11 +2,14 @@
 
 import sys
 from types import ModuleType
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from sofagent_tui.core.vendors.call import Call, Effects
 from sofagent_tui.core.vendors.tools import unknown_tool
-from sofagent_tui.core.vendors.vendor import Adapter, Vendor
+from sofagent_tui.core.vendors.vendor import Vendor
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.vendors.adapting import Adapter
 
 _FOLDERS = (
     "claude",
@@ -27,8 +30,8 @@ def vendor_module(*names: str) -> ModuleType:
 VENDORS: dict[str, Vendor] = {name: vendor_module(name).VENDOR for name in _FOLDERS}
 
 
-def adapter(vendor: str) -> Adapter:
-    return cast(Adapter, vendor_module(vendor, "adapter"))
+def adapter(vendor: str) -> "Adapter":
+    return cast("Adapter", vendor_module(vendor, "adapter"))
 
 
 def sender(payload: dict[str, Any], route: str) -> str:

@@ -1,7 +1,7 @@
 """What a vendor's folder must provide.
 
 `__init__.py` has `VENDOR`, the facts that every call needs whichever agent makes it. It imports nothing slow.
-`adapter.py` is an `Adapter`, and is loaded only for the vendor's own calls.
+`adapter.py` is an `adapting.Adapter`, and is loaded only for the vendor's own calls.
 `installer.py` has `INSTALLER`, a subclass of `installing.target.Target`.
 `own_rules.py` has `offers(places)`, which yields each `Offer`, if the vendor's own rules can be imported.
 `transcript.py` is a `transcript.Reader`, if its transcripts can be read.
@@ -11,9 +11,7 @@
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
-
-from sofagent_tui.core.vendors.call import Answer, Effects, Event, EventKind, Reply
+from typing import Any, NamedTuple
 
 
 class Vendor(NamedTuple):
@@ -67,25 +65,3 @@ class Vendor(NamedTuple):
     """Its folder has `window.py`."""
     has_transcripts: bool = False
     """Its folder has `transcript.py`."""
-
-
-class Adapter(Protocol):
-    """A vendor's payloads in, its replies out, and what each of its tools does."""
-
-    KINDS: dict[str, EventKind]
-    """The events to be registered, by the vendor's names. The first is the one that gates calls."""
-
-    def parse(self, payload: dict[str, Any]) -> Event:
-        """Reads a payload. Raises a `UserError` for one that lacks what it needs."""
-
-    def effects(self, tool: str, arguments: dict[str, Any]) -> Effects:
-        """What a call of this tool would do."""
-
-    def reply(self, event: str | None, answer: Answer) -> Reply:
-        """Our answer in the vendor's form. `event` is None if the payload could not be read."""
-
-    def briefing(self, text: str) -> Reply:
-        """The reply to a session's start that puts `text` before the model."""
-
-    def shell_call(self, command: str, cwd: str) -> dict[str, Any]:
-        """The payload with which the vendor would ask to run a command."""

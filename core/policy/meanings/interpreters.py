@@ -7,7 +7,8 @@ from sofagent_tui.core.policy.marks import is_known, unmarked
 from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Programs, Row
 from sofagent_tui.core.policy.meanings.packaging import RUN, gravest, runs
 from sofagent_tui.core.policy.options import Arguments
-from sofagent_tui.core.policy.parts import MAX_PATH, Script
+from sofagent_tui.core.policy.parts import MAX_PATH
+from sofagent_tui.core.policy.scripts import Script
 
 COMPUTED = Meaning(("unknown",), say("runs code that another command puts together"))
 """It is an install where the line also downloads something."""

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.policy.marks import is_known, unmarked
 from sofagent_tui.core.policy.options import Arguments
-from sofagent_tui.core.policy.parts import Access, Script
+from sofagent_tui.core.policy.parts import Access
 from sofagent_tui.core.policy.reasons import excerpt
+from sofagent_tui.core.policy.scripts import Script
 
 
 class Invocation(NamedTuple):

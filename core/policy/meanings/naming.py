@@ -8,7 +8,7 @@ from itertools import dropwhile
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import unmarked
 from sofagent_tui.core.policy.meanings.meaning import Meaning
-from sofagent_tui.core.policy.parts import Script
+from sofagent_tui.core.policy.scripts import Script
 
 _CHECKS = {
     "test", "tests", "spec", "e2e", "lint", "check", "typecheck", "verify", "validate", "format", "fmt",

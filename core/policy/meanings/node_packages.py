@@ -10,7 +10,7 @@ from sofagent_tui.core.policy.marks import unmarked
 from sofagent_tui.core.policy.meanings.meaning import Meaning
 from sofagent_tui.core.policy.meanings.packaging import folders_upward
 from sofagent_tui.core.policy.meanings.task_files import MAX_TASKS, data_of, mapping, nearest, texts
-from sofagent_tui.core.policy.parts import Script
+from sofagent_tui.core.policy.scripts import Script
 
 
 def scripts_of(folder: str) -> dict[str, object]:

@@ -8,7 +8,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import unmarked
 from sofagent_tui.core.policy.meanings.meaning import Invocation, Meaning, Row, Run
 from sofagent_tui.core.policy.options import Arguments, each_as
-from sofagent_tui.core.policy.parts import Script
+from sofagent_tui.core.policy.scripts import Script
 
 RUN = Meaning(("run",))
 INSTALL = Meaning(("install",), say("installs a new package"))

@@ -11,7 +11,8 @@ from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.policy.meanings.meaning import Meaning
 from sofagent_tui.core.policy.meanings.packaging import folders_upward
-from sofagent_tui.core.policy.parts import Script, folded
+from sofagent_tui.core.policy.parts import folded
+from sofagent_tui.core.policy.scripts import Script
 
 MAX_TASKS = 200
 Task = tuple[list[str], list[str]]

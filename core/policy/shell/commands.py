@@ -13,7 +13,6 @@ from sofagent_tui.core.policy.marks import OUTPUT, UNRESOLVED, VARIABLE, is_know
 from sofagent_tui.core.policy.options import Arguments, Use
 from sofagent_tui.core.policy.parts import (
     Part,
-    Script,
     Touch,
 )
 from sofagent_tui.core.policy.protected import Protected
@@ -129,6 +128,8 @@ class PartCollector(Collected):
         elif own is None:
             # What a project's own script or environment starts is one of its tools.
             trusted = self._in_project or any({"run", "install"} & set(each.effects) for each in outer)
+            from sofagent_tui.core.policy.scripts import Script
+
             unread = (Script(os.path.basename(unmarked(run.words[0])), "", run.folder),)
             own = Meaning(("run",), scripts=unread) if trusted else Meaning(("unknown",))
         elif own.effects == ("unknown",) and self._has_downloaded():
