@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
+from sofagent_tui.core.audit.reports.report import Report
 from sofagent_tui.core.base.secrets import mask, mask_start
 from sofagent_tui.core.base.times import iso
 
 Level = Literal["info", "ok", "warn", "error"]
 TaskKind = Literal["task", "checkpoint", "loop", "operation"]
 TaskOutcome = Literal["ok", "failed", "partial"]
-SourceKind = Literal["tasks", "notices", "log", "progress", "calls", "own", "retained"]
+SourceKind = Literal["tasks", "notices", "log", "progress", "calls", "own", "audits", "retained"]
 """`own` is the panel's notices, and `retained` what a file held before it was overwritten."""
 
 RANKS: dict[Level, int] = {"info": 0, "ok": 0, "warn": 1, "error": 2}
@@ -56,6 +57,18 @@ class Gist(NamedTuple):
     """Why it could not be read as its file's format."""
     diff: str | None = None
     """For a notice of a change to an instruction file."""
+    call: str | None = None
+    """For a call, its id."""
+    report: Report | None = None
+    """For an audit."""
+
+
+class Spot(NamedTuple):
+    """Where a record is in the timeline, as its entry gives it. Without a source, only a moment."""
+
+    source: str
+    start: int
+    order: float
 
 
 class TimelineEntry(NamedTuple):
@@ -75,6 +88,10 @@ class TimelineEntry(NamedTuple):
     @property
     def key(self) -> tuple[str, int]:
         return self.source, self.start
+
+    @property
+    def spot(self) -> Spot:
+        return Spot(self.source, self.start, self.order)
 
 
 @dataclass(frozen=True)

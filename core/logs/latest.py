@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.times import DAY, iso
 from sofagent_tui.core.files.reading import stamp
-from sofagent_tui.core.logs.entries import Gist, Level, Query, Source, SourceKind, Task, TimelineEntry
+from sofagent_tui.core.logs.entries import Gist, Level, Query, Source, SourceKind, Spot, Task, TimelineEntry
 from sofagent_tui.core.logs.sources import Sources, find_files
 from sofagent_tui.core.store import notices
 from sofagent_tui.core.store.services import Services
@@ -27,17 +27,28 @@ class Notice(NamedTuple):
     """`daemon`, `skillopt`, `watcher`, `ab`, `output`, `log`, or the source of a notice of our own."""
     file: str | None
     diff: str | None = None
+    spot: Spot | None = None
+    host: str | None = None
 
     def as_json(self) -> dict[str, object]:
-        return {**self._asdict(), "time": iso(self.time)}
+        public = {name: value for name, value in self._asdict().items() if name not in ("spot", "host")}
+        return {**public, "time": iso(self.time)}
 
 
 def latest_tasks(
     services: Services, limit: int | None = 200, since: float | None = None
 ) -> tuple[list[Task], list[Problem]]:
     """The latest task records. With `since`, one of unknown time is left out."""
+    found, problems = placed_tasks(services, limit, since)
+    return [task for task, _spot in found], problems
+
+
+def placed_tasks(
+    services: Services, limit: int | None, since: float | None
+) -> tuple[list[tuple[Task, Spot]], list[Problem]]:
+    """The same, each with its place in the timeline."""
     found, problems = _latest(Sources(services, ["tasks"]), Query(tasks=True), limit, since)
-    return [gist.task for _entry, gist in found if gist.task], problems
+    return [(gist.task, entry.spot) for entry, gist in found if gist.task], problems
 
 
 def latest_notices(
@@ -62,7 +73,7 @@ def latest_promotions(services: Services, limit: int = 1) -> list[Notice]:
 
 def _notice(entry: TimelineEntry, gist: Gist) -> Notice:
     file = None if entry.source == "own" else entry.source
-    return Notice(gist.time, gist.level, gist.title, gist.origin, file, gist.diff)
+    return Notice(gist.time, gist.level, gist.title, gist.origin, file, gist.diff, entry.spot)
 
 
 def feed_stamp(services: Services) -> object:

@@ -15,13 +15,14 @@ from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.files.tail import Tail
 from sofagent_tui.core.files.unreachable import blocked
 from sofagent_tui.core.logs import daemonlog, jsonlog, tasklog
+from sofagent_tui.core.logs.auditsources import History, OwnAudits
 from sofagent_tui.core.logs.entries import Format, Source, SourceKind
 from sofagent_tui.core.logs.filesource import FileSource
 from sofagent_tui.core.logs.retained import RETAINED, Retained
 from sofagent_tui.core.logs.storesources import Calls, OwnNotices
 from sofagent_tui.core.store.services import Services
 
-KINDS: tuple[SourceKind, ...] = ("tasks", "notices", "log", "progress", "calls", "own")
+KINDS: tuple[SourceKind, ...] = ("tasks", "notices", "log", "progress", "calls", "own", "audits")
 _HELD = 32
 _TASK_LOGS = (".md", ".jsonl")
 
@@ -79,7 +80,10 @@ class Sources:
         To `remember` is to keep, as a source of its own, what a file held before it was overwritten.
         """
         self._services, self._kinds, self._remember = services, kinds, remember
-        self._tables = [t for t in (Calls(services.store), OwnNotices(services.store)) if t.kind in kinds]
+        tables = Calls(services.store), OwnNotices(services.store), OwnAudits(services.store)
+        self._tables = [table for table in tables if table.kind in kinds]
+        folders = services.places.candidates() if "audits" in kinds else ()
+        self._histories = [History(f"{each.path}/audit/history.jsonl", services.places) for each in folders]
         self._store_stamp: object = None
         self._tails: dict[str, Tail] = {}
         self._failures: list[Problem] = []
@@ -88,7 +92,7 @@ class Sources:
 
     @property
     def current(self) -> list[Source]:
-        return [*self._retained.values(), *self.files.values(), *self._tables]
+        return [*self._retained.values(), *self.files.values(), *self._tables, *self._histories]
 
     def look(self) -> Changes:
         changes = Changes({}, set())
@@ -109,6 +113,14 @@ class Sources:
                 self._drop(path, changes)
             if path not in wanted:
                 self._drop(path, changes)
+        for history in self._histories:
+            try:
+                if (growth := history.look()) and growth.restarted:
+                    changes.restarted.add(history.name)
+                elif growth:
+                    changes.grown[history.name] = growth.start
+            except EXPECTED as error:
+                failures.append(problem_of(history.path, error))
         try:
             if self._tables and (stamp := self._services.store.stamp()) != self._store_stamp:
                 for table in self._tables:

@@ -20,7 +20,9 @@ _WATCHED_CALLS = 2000
 """So many of the latest calls are watched for a later change, and every call that is parked."""
 
 
-class _Table:
+class Table:
+    """A table of the store as a source, read a few numbered rows at a time."""
+
     name: str
     kind: SourceKind
 
@@ -36,7 +38,7 @@ class _Table:
             yield from reversed(self._wanted(end - _PAGE, end, query))
 
     def _wanted(self, first: int, end: int, query: Query) -> list[TimelineEntry]:
-        return [e if _wants(query, e) else e._replace(gist=None) for e in self._page(first, end)]
+        return [e if wants(query, e) else e._replace(gist=None) for e in self._page(first, end)]
 
     def _first(self) -> int:
         raise NotImplementedError
@@ -45,7 +47,7 @@ class _Table:
         raise NotImplementedError
 
 
-class OwnNotices(_Table):
+class OwnNotices(Table):
     name = "own"
     kind = "own"
 
@@ -62,7 +64,7 @@ class OwnNotices(_Table):
             yield TimelineEntry(self.name, seq, at, Gist(at, level, source, text, diff=diff), text)
 
 
-class Calls(_Table):
+class Calls(Table):
     name = "calls"
     kind = "calls"
 
@@ -121,10 +123,12 @@ def _gist(record: records.Record, task: str | None) -> Gist:
         f"{call.tool}  {record.summary}",
         notes,
         present,
+        call=record.id,
     )
 
 
-def _wants(query: Query, entry: TimelineEntry) -> bool:
+def wants(query: Query, entry: TimelineEntry) -> bool:
+    """Whether a query wants an entry, by what is shown of it in either language."""
     gist = entry.gist
     assert gist
     said = (gist.origin, gist.title, *gist.notes, *(value for _label, value in gist.fields))

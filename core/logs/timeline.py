@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.logs.entries import Query, Source, TimelineEntry
+from sofagent_tui.core.logs.entries import Query, Source, Spot, TimelineEntry
 from sofagent_tui.core.logs.filesource import FileSource
 from sofagent_tui.core.logs.retained import RETAINED, Retained
 from sofagent_tui.core.logs.scans import Search, Tally
@@ -88,6 +88,17 @@ class Timeline:
 
     def to_first(self) -> None:
         self._ask(lambda: self._open(TimelineEntry("", -1, float("-inf"), None), {}))
+
+    def go_to(self, spot: Spot) -> None:
+        """Selects a record in the timeline of all, unfiltered. Pause first."""
+
+        def step() -> None:
+            self._alone, self._window.query = None, Query()
+            self._choose_sources()
+            self._stop_at(ends(self._sources))
+            self._open(TimelineEntry(*spot, None))
+
+        self._ask(step)
 
     def narrow(self, query: Query) -> None:
         def step() -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.calls.totals import Calls, calls_since
-from sofagent_tui.core.logs.entries import TaskOutcome
-from sofagent_tui.core.logs.latest import latest_tasks
+from sofagent_tui.core.logs.entries import Spot, Task, TaskOutcome
+from sofagent_tui.core.logs.latest import placed_tasks
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
 
@@ -31,6 +31,7 @@ class Tasks(NamedTuple):
     """By currency."""
     capped: bool
     """There may be more today than were read."""
+    last_failed: tuple[Task, Spot] | None
     problems: list[Problem]
 
 
@@ -39,15 +40,22 @@ def midnight(now: float) -> float:
 
 
 def tasks_today(services: Services) -> Tasks:
-    found, problems = latest_tasks(services, MOST_TASKS, midnight(services.clock()))
+    found, problems = placed_tasks(services, MOST_TASKS, midnight(services.clock()))
     # A checkpoint's figures are those so far, and are counted again when its task ends.
-    tasks = [task for task in found if task.kind == "task"]
+    tasks = [task for task, _spot in found if task.kind == "task"]
+    failed = [(task, spot) for task, spot in found if task.kind == "task" and task.outcome == "failed"]
     currencies = dict.fromkeys(task.currency for task in tasks if task.cost is not None)
     costs = {each: _sum(task.cost for task in tasks if task.currency == each) for each in currencies}
     tokens = _sum(task.tokens for task in tasks)
     outcomes = dict(Counter(task.outcome for task in tasks))
     return Tasks(
-        len(tasks), outcomes, tokens if tokens.given else None, costs, len(found) >= MOST_TASKS, problems
+        len(tasks),
+        outcomes,
+        tokens if tokens.given else None,
+        costs,
+        len(found) >= MOST_TASKS,
+        failed[-1] if failed else None,
+        problems,
     )
 
 

@@ -12,6 +12,7 @@ from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.gate.suggesting import Suggestion
 from sofagent_tui.core.node.figures import Agent, Calls
+from sofagent_tui.core.node.links import Link, Subject
 from sofagent_tui.core.node.projects import Project
 from sofagent_tui.core.node.review import FileDiff, Report, Review, Span, Turn
 from sofagent_tui.core.node.sessions import Figures, Sent, Session, Status
@@ -230,6 +231,14 @@ class Node(Protocol):
     @here_only
     def story_revision(self, session: str) -> str:
         """Returns a text that differs when that story may have changed."""
+
+    @reading
+    def links(self, subject: Subject) -> list[Link]:
+        """Returns what belongs with a session, a call, a report, a task or a notice, sure links first."""
+
+    @reading
+    def origin(self, report: Report) -> list[Link]:
+        """Returns the session, the prompt and the call behind the commits of a report."""
 
     @reading
     def gate_status(self) -> GateStatus:

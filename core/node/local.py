@@ -53,6 +53,7 @@ from sofagent_tui.core.vendors.table import effects_of
 if TYPE_CHECKING:
     from sofagent_tui.core.gate.suggesting import Suggestion
     from sofagent_tui.core.node.figures import Agent, Calls
+    from sofagent_tui.core.node.links import Link, Subject
     from sofagent_tui.core.node.projects import Project
     from sofagent_tui.core.node.review import FileDiff, Report, Review, Span, Turn
     from sofagent_tui.core.node.undo import Checkpoint, Preview, Undone, Wish
@@ -276,6 +277,16 @@ class LocalNode(LocalSessions):
         from sofagent_tui.core.sessions.story.pages import story_stamp
 
         return repr((self.revision(), story_stamp(self._services, session)))
+
+    def links(self, subject: Subject) -> list[Link]:
+        from sofagent_tui.core.node.trail import links_of
+
+        return links_of(self._services, subject)
+
+    def origin(self, report: Report) -> list[Link]:
+        from sofagent_tui.core.node.trail import origin_of
+
+        return origin_of(self._services, report)
 
     def gate_status(self) -> GateStatus:
         from sofagent_tui.core.node.setup import follow_status

@@ -14,6 +14,7 @@ from sofagent_tui.core.env.programs import lives
 from sofagent_tui.core.files.jsonfile import read_object
 from sofagent_tui.core.files.unreachable import blocked
 from sofagent_tui.core.sessions import rows
+from sofagent_tui.core.sessions.names import id_of
 from sofagent_tui.core.sessions.standing import Parked, parked_by_session, standing
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
@@ -40,6 +41,11 @@ class Agent(NamedTuple):
     """The id of its oldest parked call."""
     activity: tuple[int, ...] | None = None
     """Its calls in each five minutes of the last hour. None where its calls do not come through the gate."""
+
+    @property
+    def session_id(self) -> str | None:
+        """Our id for its session. None where its calls do not come through the gate."""
+        return None if self.activity is None else id_of(self.vendor, self.session or self.workspace or "")
 
     def as_json(self) -> dict[str, object]:
         return {**self._asdict(), "last_seen": iso(self.last_seen)}

@@ -8,7 +8,19 @@ from sofagent_tui.tui.actions.action import Action
 ACTIONS = (
     Action("pane.filter", ("/",), say("filter"), say("Filter the list"), footer=True),
     Action("pane.problems", ("p",), say("problems"), say("List what could not be read"), footer=True),
-    Action("pane.open", ("enter",), say("open"), say("Go to the detail of what is selected")),
+    Action(
+        "pane.open",
+        ("enter",),
+        say("open"),
+        say("Go to the detail of what is selected, and from there along its trail"),
+    ),
+    Action(
+        "pane.trail",
+        ("T",),
+        say("trail"),
+        say("Go to the sessions, calls, commits, audits, tasks or notices that belong with this"),
+        footer=True,
+    ),
     Action("pane.back", ("escape",), say("back"), say("Go back, or clear the filter")),
     Action("pane.detail_down", ("space", "J"), say("read on"), say("Scroll the detail down a page")),
     Action("pane.detail_up", ("K",), say("read back"), say("Scroll the detail up a page")),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, Problem
@@ -18,6 +18,9 @@ from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.text import Line, Span, joined
 from sofagent_tui.widgets.view import View
 
+if TYPE_CHECKING:
+    from sofagent_tui.core.node.links import Subject
+
 T = TypeVar("T")
 
 
@@ -25,6 +28,8 @@ class Pane(Host):
     """A subclass sets `scopes = ("<name>", "pane")`, and starts following its data in `on_mount`."""
 
     DEFAULT_CLASSES = "pane"
+    has_trail: ClassVar[bool] = False
+    """Set by a pane that gives a `trail_subject`."""
     live: Live
     """Set by the panel. For the pane of one project, it ends when the panel leaves that project."""
 
@@ -75,6 +80,8 @@ class Pane(Host):
         records.empty = say("Nothing matches the filter.") if self.filter else empty
 
     def offers(self, verb: str) -> bool:
+        if verb == "trail":
+            return self.has_trail
         return super().offers(verb) and (verb != "problems" or bool(self.problems))
 
     def why_stay(self) -> str | None:
@@ -83,6 +90,10 @@ class Pane(Host):
 
     def reveal(self, key: Hashable) -> None:
         """Selects the record that another pane points to. Its data may not have loaded yet."""
+
+    def trail_subject(self) -> Subject | None:
+        """What is selected, as the start of a trail."""
+        return None
 
     def detail(self) -> Page | None:
         return next(iter(self.query(".detail").results(Page)), None)
@@ -116,8 +127,18 @@ class Pane(Host):
         self.panel.open(Show(say("Problems"), blocks))
 
     def do_open(self) -> None:
-        if page := self.detail():
+        if (page := self.detail()) and self.app.focused is page and self.has_trail:
+            self.do_trail()
+        elif page:
             self.give_focus(page)
+
+    def do_trail(self) -> None:
+        from sofagent_tui.tui.trail import open_trail
+
+        if subject := self.trail_subject():
+            open_trail(self.panel, subject)
+        else:
+            self.panel.tell(say("Nothing else is known to belong with this."))
 
     def do_back(self) -> None:
         if (boxes := self.boxes()) and self.app.focused is not boxes[0]:

@@ -58,6 +58,22 @@ def unaudited(services: Services, reports: Iterable[Report] | None = None, windo
     return Coverage([commit._replace(message=mask(commit.message)) for commit in missed], oldest + 1, earlier)
 
 
+def stand_in(commit: Commit) -> Report:
+    """What takes the place of a report for a commit that no audit saw."""
+    return Report(
+        commit.time,
+        None,
+        trigger="unaudited",
+        base=commit.parent,
+        commit=commit.sha,
+        message=commit.message,
+        files=len(commit.paths),
+        paths=commit.paths,
+        actor=commit.author,
+        id=commit.sha,
+    )
+
+
 def left_to_audit(services: Services) -> list[str]:
     """The unaudited commits, oldest first, or else the recent ones from before the first audit."""
     found = unaudited(services, window=FURTHEST)

@@ -57,11 +57,16 @@ def diff_of(folder: Path, report: Report) -> Shown:
         return Shown(note=say("This audit looked at files that were not committed, so there is no diff."))
     try:
         git = Git(folder)
-        ends, note = (_staged if report.range == STAGED else _committed)(git, report)
+        ends, note = find_ends(git, report)
         return _load(git, report, ends)._replace(note=note) if ends else Shown(note=note)
     except (*EXPECTED, ValueError) as error:
         why = cause(error) if isinstance(error, EXPECTED) else str(error)
         return Shown(note=say("The diff cannot be shown: {cause}", cause=why))
+
+
+def find_ends(git: Git, report: Report) -> tuple[Ends | None, str | None]:
+    """The commits between which a report's change lies, and a note on why they are missing or in doubt."""
+    return (_staged if report.range == STAGED else _committed)(git, report)
 
 
 def _elsewhere(report: Report) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sofagent_tui.core.audit.reports.report import Finding, Report, Unchecked, Waived
 from sofagent_tui.core.base.i18n import pack, say, unpack
@@ -18,6 +18,7 @@ from sofagent_tui.core.store.ledger_reading import subjects_query
 SAVED = "report.saved"
 COLUMNS = "id", "at", "repository", "body"
 MOST_PATHS = 1000
+_DAMAGE = ValueError, TypeError, LookupError, AttributeError
 
 
 def save_report(store: Store, report: Report, who: str) -> Report:
@@ -40,7 +41,7 @@ def select(
     for row in reversed(store.rows(sql, (*values, limit))):
         try:
             reports.append(_report(row["id"], row["body"]))
-        except (ValueError, TypeError, LookupError, AttributeError):
+        except _DAMAGE:
             problems.append(_damaged(store, row))
     # The first release stored no project.
     older = {r.repository for r in reports if not r.project}
@@ -50,6 +51,17 @@ def select(
         for r in reports
     ]
     return placed, problems
+
+
+def numbered(store: Store, first: int, end: int) -> Iterator[tuple[int, Report]]:
+    """The reports whose `seq` is from `first` up to, but not including, `end`, without damaged ones."""
+    for seq, report_id, body in store.rows(
+        "SELECT seq, id, body FROM reports WHERE seq >= ? AND seq < ? ORDER BY seq", (first, end)
+    ):
+        try:
+            yield seq, _report(report_id, body)
+        except _DAMAGE:
+            continue
 
 
 def last_seq(store: Store) -> int:

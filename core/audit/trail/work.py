@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sofagent_tui.core.audit.reports import commits
 from sofagent_tui.core.audit.reports.commits import Commit
 from sofagent_tui.core.audit.reports.coverage import WINDOW, audits_by_commit
+from sofagent_tui.core.audit.reports.diffs import find_ends
 from sofagent_tui.core.audit.reports.latest import latest_reports
 from sofagent_tui.core.audit.reports.report import ALONE, STAGED, Report
 from sofagent_tui.core.base.problems import Problem
@@ -18,6 +19,8 @@ from sofagent_tui.core.env.git import Git
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import linked_worktrees
 from sofagent_tui.core.store.services import Services
+
+_MOST_OF_A_RANGE = 10
 
 
 class Judged(NamedTuple):
@@ -75,6 +78,18 @@ def work_since(services: Services, project: str, since: float) -> Work:
     }
     judged.sort(key=lambda each: each.commit.time)
     return Work(judged, list(latest.values()), [git for git, _heads in repositories], problems)
+
+
+def commits_of(folder: str, report: Report) -> list[Commit]:
+    """The commit that a report is about, or the newest few of its range."""
+    stopped = report.trigger == "hook" and report.verdict == "fail"
+    if stopped or report.trigger in ("event", "daemon", "loop") or not git_root(folder):
+        return []
+    if not (ends := find_ends(git := Git(folder), report)[0]):
+        return []
+    if ends.base and ".." in (report.range or ""):
+        return commits.log(git, f"-{_MOST_OF_A_RANGE}", ends.commit, "--not", ends.base)
+    return commits.log(git, "-1", ends.commit)
 
 
 def _repositories(folders: list[str]) -> Iterator[tuple[Git, list[str]]]:

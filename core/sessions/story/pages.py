@@ -91,6 +91,19 @@ def read_story(services: Services, session: str, wanted: Wanted) -> Story:
     )
 
 
+def prompt_before(services: Services, session: str, moment: float) -> Step | None:
+    """The last prompt that a session was given before a moment, if its transcript shows one."""
+    wanted = Wanted()
+    while True:
+        story = read_story(services, session, wanted)
+        for step in reversed(story.steps):
+            if step.kind == "prompt" and step.at is not None and step.at <= moment:
+                return step
+        if not story.start:
+            return None
+        wanted = Wanted(before=story.start)
+
+
 def story_stamp(services: Services, session: str) -> object:
     """Differs when the session's transcript has changed."""
     file = _find(services, session).file

@@ -91,7 +91,7 @@ def test_the_published_log_of_an_agent(world):
 
 def test_the_real_progress_of_sub_agents(world):
     world.use_sample_home()
-    gists = [entry.gist for entry in Watch(world.services).sight.entries]
+    gists = [entry.gist for entry in Watch(world.services).sight.entries if not entry.gist.report]
     once = [("engineer", "info"), ("engineer", "error"), ("reviewer", "info"), ("reviewer", "error")]
     assert [(gist.origin, gist.level) for gist in gists] == 2 * once
 

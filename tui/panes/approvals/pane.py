@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -34,6 +35,8 @@ from sofagent_tui.tui.requests import waiting_words
 from sofagent_tui.widgets.records import RecordList
 from sofagent_tui.widgets.text import Span, joined
 
+if TYPE_CHECKING:
+    from sofagent_tui.core.node.links import Subject
 HISTORY_ROWS, HOST_HISTORY_ROWS = 1000, 100
 ARMED_SECONDS = 15
 _ON_A_CALL = ("approve", "deny", "waive", "edit", "deny_all")
@@ -43,6 +46,7 @@ _APPROVING = ("approve", "confirm", "waive", "edit", "save_rule")
 
 class ApprovalsPane(Pane):
     scopes = ("approvals", "pane")
+    has_trail = True
     DEFAULT_CSS = """
     ApprovalsPane #waivers { height: auto; max-height: 40%; }
     ApprovalsPane.-queue #history { display: none; }
@@ -204,6 +208,12 @@ class ApprovalsPane(Pane):
         self._show_queue()
         self._ask_for_history()
 
+    def trail_subject(self) -> Subject | None:
+        from sofagent_tui.core.node.links import Subject
+
+        # A loop run is no call of the gate's, and has no number.
+        return Subject(call=record.id, host=record.host) if (record := self.record) and record.seq else None
+
     def reveal(self, key: Hashable) -> None:
         self._wanted = key
         if self._in_history:
@@ -359,6 +369,11 @@ class ApprovalsPane(Pane):
             self.panel.open(
                 lesson_dialog(self.panel, local(say("Do not use {call}: {reason}", call=what, reason=why)))
             )
+
+    def do_open(self) -> None:
+        """In the queue, Enter also confirms, so one too many must not lead away."""
+        if self._in_history or self.app.focused is not self.page:
+            super().do_open()
 
     def do_history(self) -> None:
         self._in_history, self._on_waivers = not self._in_history, False

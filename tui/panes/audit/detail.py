@@ -13,7 +13,9 @@ from sofagent_tui.core.audit.reports.report import STAGED, Finding, Report, trig
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import full_time
 from sofagent_tui.core.env.projects import name_of
+from sofagent_tui.core.node.links import Link
 from sofagent_tui.tui.panes.audit.feeds import UNAUDITED
+from sofagent_tui.tui.trail import origin_fields
 from sofagent_tui.widgets.blocks import Block, Heading, Indented, fields, lines_of
 from sofagent_tui.widgets.diff import diff_line
 from sofagent_tui.widgets.meters import marked
@@ -37,12 +39,15 @@ def verdict_mark(report: Report) -> Line:
     return marked(TONES.get(report.verdict or "", "dim"), verdict_word(report.verdict))
 
 
-def report_detail(report: Report, shown: Shown | None, here: str, flaws: Sequence[Flaw] = ()) -> Detail:
+def report_detail(
+    report: Report, shown: Shown | None, here: str, flaws: Sequence[Flaw] = (), origin: Sequence[Link] = ()
+) -> Detail:
     """Sets a report out as a page.
 
     `shown` is None until the diff is read. The panel's repository, `here`, goes without saying.
     """
     blocks: list[Block] = [Span(report.title, "bold")] if report.title else []
+    blocks += fields(*origin_fields(origin))
     for flaw in flaws:
         tone = "bad" if flaw.status == TAMPERED else "warn"
         warning = say("The chain does not vouch for this record: {why}", why=flaw.message)

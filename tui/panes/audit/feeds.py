@@ -11,7 +11,6 @@ from typing import Final, NamedTuple
 
 from sofagent_tui.core.audit.reports import coverage
 from sofagent_tui.core.audit.reports.catalog import rule_name
-from sofagent_tui.core.audit.reports.commits import Commit
 from sofagent_tui.core.audit.reports.latest import Listing, Loader, reports_stamp
 from sofagent_tui.core.audit.reports.report import Report, trigger_word, verdict_word
 from sofagent_tui.core.audit.reports.trend import Day, Rate, by_day, top_rules
@@ -104,27 +103,12 @@ class Feeds:
         except EXPECTED as error:
             missed = Missed([], 0, cause(error))
         else:
-            missed = Missed([_row(commit) for commit in found.commits], found.looked, None, head)
+            missed = Missed([coverage.stand_in(commit) for commit in found.commits], found.looked, None, head)
         # A commit comes just after its report. Seen before it, it would be a false alarm.
         if reports_stamp(self._services) != stamp:
             return None
         self._covered = basis
         return missed
-
-
-def _row(commit: Commit) -> Report:
-    return Report(
-        commit.time,
-        None,
-        trigger=UNAUDITED,
-        base=commit.parent,
-        commit=commit.sha,
-        message=commit.message,
-        files=len(commit.paths),
-        paths=commit.paths,
-        actor=commit.author,
-        id=commit.sha,
-    )
 
 
 def of_project(reports: list[Report], checkout: Path) -> list[Report]:

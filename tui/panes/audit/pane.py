@@ -18,6 +18,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.files.watch import when_changed
+from sofagent_tui.core.node.links import Link, Subject
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.panes.audit import rows, summary
@@ -37,6 +38,7 @@ _ROWS_FOR_TREND, _TALL = 28, 40
 
 class AuditPane(Pane):
     scopes = ("audit", "pane")
+    has_trail = True
     DEFAULT_CSS = """
     AuditPane #trend { height: auto; }
     .-narrow AuditPane #trend { display: none !important; }
@@ -61,6 +63,7 @@ class AuditPane(Pane):
         self._flaws: dict[str | None, list[Flaw]] = {}
         self._selected: Report | None = None
         self._diff: tuple[Report, Shown] | None = None
+        self._origin: tuple[Report | None, list[Link]] = None, []
         self._drawn: object = None
         self._blocks: list[Block] = []
         self._places: list[int] = []
@@ -77,6 +80,7 @@ class AuditPane(Pane):
         self._coverer = self.follow(self.feeds.cover, self._covered, gap=1)
         diffs = when_changed(lambda: (self._selected, self.missed and self.missed.head), self._read_diff)
         self._differ = self.follow(diffs, self._diff_read)
+        self._tracer = self.follow(when_changed(lambda: self._selected, self._read_origin), self._origin_read)
         self._loader = self.follow(self.feeds.load, self._loaded)
         self._show_list()
 
@@ -128,6 +132,14 @@ class AuditPane(Pane):
 
     def _diff_read(self, diff: tuple[Report, Shown] | None) -> None:
         self._diff = diff
+        self._show_detail()
+
+    def _read_origin(self) -> tuple[Report | None, list[Link]]:
+        report = self._selected
+        return report, self.panel.node.origin(report) if report else []
+
+    def _origin_read(self, origin: tuple[Report | None, list[Link]]) -> None:
+        self._origin = origin
         self._show_detail()
 
     # Showing
@@ -207,16 +219,20 @@ class AuditPane(Pane):
         if report != self._selected:
             self._selected, self._place, self._opening = report, -1, False
             self._differ.wake()
+            self._tracer.wake()
         self._show_detail()
 
     def _show_detail(self) -> None:
         report = self._selected
         shown = self._diff[1] if self._diff and self._diff[0] == report else None
         flaws = self._flaws.get(report.id, []) if report else []
-        if (report, shown, flaws) == self._drawn:
+        origin = self._origin[1] if self._origin[0] == report else []
+        if (report, shown, flaws, origin) == self._drawn:
             return
-        self._drawn = report, shown, flaws
-        self._blocks, self._places = report_detail(report, shown, self._here, flaws) if report else ([], [])
+        self._drawn = report, shown, flaws, origin
+        self._blocks, self._places = (
+            report_detail(report, shown, self._here, flaws, origin) if report else ([], [])
+        )
         self.page.retitle(verdict_mark(report) if report else "")
         self.page.show(self._blocks, report and report.id)
         if self._opening and shown:
@@ -230,6 +246,9 @@ class AuditPane(Pane):
 
     def filter_changed(self) -> None:
         self._wish(self.feeds.wish._replace(text=self.filter))
+
+    def trail_subject(self) -> Subject | None:
+        return Subject(report=self._selected) if self._selected else None
 
     def reveal(self, key: Hashable) -> None:
         """Selects a report by its id, or an unaudited commit by `(UNAUDITED, sha)`."""
@@ -282,6 +301,8 @@ class AuditPane(Pane):
     # Actions
 
     def do_open(self) -> None:
+        if self.app.focused is self.page:
+            return self.do_trail()
         super().do_open()
         self._opening = not (self._diff and self._diff[0] == self._selected)
         self._place = -1

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.widget import Widget
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.logs.entries import RANKS, Query, TimelineEntry, words_of
+from sofagent_tui.core.logs.entries import RANKS, Query, Spot, TimelineEntry, words_of
 from sofagent_tui.core.logs.timeline import MARGIN, Sight, Timeline
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
@@ -22,12 +23,15 @@ from sofagent_tui.widgets.logview import LogView
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.text import Line, Span, joined
 
+if TYPE_CHECKING:
+    from sofagent_tui.core.node.links import Subject
 _UNSEEN_REST = 0.2
 _PAN, _FAR = 20, 1 << 30
 
 
 class LogsPane(Pane):
     scopes = ("logs", "pane")
+    has_trail = True
 
     def __init__(self, services: Services) -> None:
         super().__init__(services)
@@ -134,6 +138,25 @@ class LogsPane(Pane):
         self.log_view.repaint()
         self._follower.wake()
 
+    def trail_subject(self) -> Subject | None:
+        from sofagent_tui.core.node.links import Subject
+
+        entry = self.log_view.selected
+        if entry is None or entry.gist is None or entry.gist.time is None:
+            return None
+        gist = entry.gist
+        return Subject(None, gist.call, gist.report, entry.spot, gist.title, entry.text)
+
+    def reveal(self, key: Hashable) -> None:
+        """Selects the record at a `Spot`, and opens it."""
+        if isinstance(key, Spot):
+            self._pause()
+            self._alone, self.filter, self._sought, self._rank, self._pan = None, "", "", 0, 0
+            self.timeline.go_to(key)
+            self._changed()
+            self.page.display = True
+            self.give_focus(self.page)
+
     # Moving
 
     def _move(self, rows: int) -> None:
@@ -201,6 +224,8 @@ class LogsPane(Pane):
         self._pause() if self.log_view.following else self._follow()
 
     def do_open(self) -> None:
+        if self.page.display:
+            return self.do_trail()
         self._pause()
         self.page.display = True
         self._selection_moved()

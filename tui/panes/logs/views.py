@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.times import full_time, short_time
 from sofagent_tui.core.env.locations import Places
+from sofagent_tui.core.logs.auditsources import HISTORY
 from sofagent_tui.core.logs.entries import TimelineEntry
 from sofagent_tui.core.logs.retained import RETAINED
 from sofagent_tui.core.logs.tasklog import money
@@ -69,7 +70,9 @@ def highlighted(text: str, words: Sequence[str], tone: str = "") -> list[Span]:
 
 
 def source_name(name: str, places: Places) -> str:
-    names = {"calls": say("the gate's calls"), "own": say("the panel's notices")}
+    names = {"calls": say("the gate's calls"), "own": say("the panel's notices"), "audits": say("our audits")}
+    if name.startswith(HISTORY):
+        return places.short(name.removeprefix(HISTORY))
     if name.startswith(RETAINED):
         return say("{file}, as it was", file=places.short(name.removeprefix(RETAINED)))
     return names.get(name) or places.short(name)
@@ -81,6 +84,7 @@ def kind_name(kind: str) -> str:
         "notices": say("daemon notices"),
         "log": say("daemon log"),
         "progress": say("sub-agent progress"),
+        "audits": say("audits"),
         "retained": say("no longer in the file"),
     }
     return names.get(kind, "")
@@ -109,7 +113,9 @@ def detail(entry: TimelineEntry, places: Places, raw: bool) -> list[Block]:
     blocks += fields(*pairs)
     if gist.diff:
         blocks += ["", *patch_blocks(gist.diff)]
-    if entry.source != "own":
+    if gist.report:
+        blocks += ["", Heading(say("Findings")), *code(entry.text)] if entry.text else []
+    elif entry.source != "own":
         blocks += ["", Heading(say("Arguments") if entry.source == "calls" else say("As written"))]
         blocks += code(entry.text)
     if entry.cut:

@@ -179,7 +179,15 @@ class Board:
     @property
     def complete(self) -> bool:
         """Whether an empty list of needs really means that there are none."""
-        read = None not in (self.inbox, self.sessions, self.audits, self.memory, self.survey, self.gathered)
+        read = None not in (
+            self.inbox,
+            self.sessions,
+            self.tasks,
+            self.audits,
+            self.memory,
+            self.survey,
+            self.gathered,
+        )
         read = read and (self.hosts is None or self.hosts.complete)
         return read and self.checks is not None and not any(check.running for check in self.checks)
 
@@ -221,6 +229,10 @@ class Board:
         for folder, (last, *earlier) in by_folder.items():
             what = say("{n:,} {n:audit|audits} failed in 24 h", n=1 + len(earlier))
             yield Need("audit", last.id, "bad", what, " ".join((*last.fired, last.title)), folder=folder)
+        if self.tasks and self.tasks.last_failed:
+            task, spot = self.tasks.last_failed
+            what = say("{n:,} {n:task|tasks} failed today", n=self.tasks.outcomes["failed"])
+            yield Need("logs", spot, "bad", what, task.title)
         # A host that is down has its own row.
         if broken := [c for c in self.checks or () if c.status == "fail" and not c.id.startswith("host.")]:
             what = say("{n:,} {n:check fails|checks fail}", n=len(broken))

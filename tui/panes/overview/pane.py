@@ -157,6 +157,7 @@ class OverviewPane(Pane):
     def do_go(self) -> None:
         focused, agent = self.app.focused, self.agents.selected
         need = self.needs.selected if focused is self.needs else None
+        notice = self.notices.selected if focused is self.notices else None
         if need and need.host:
             from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
 
@@ -169,8 +170,18 @@ class OverviewPane(Pane):
             self.panel.go(need.pane, need.key)
         elif focused is self.agents and agent and agent.parked:
             self.panel.go("approvals", agent.parked)
+        elif focused is self.agents and agent and agent.session_id:
+            self.panel.go("sessions", agent.session_id)
+        elif focused is self.agents and agent and agent.last_seen:
+            from sofagent_tui.core.logs.entries import Spot
+
+            self.panel.go("logs", Spot("", -1, agent.last_seen))
+        elif notice and notice.host:
+            from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
+
+            open_hosts_dialog(self.panel, notice.host, "logs")
         else:
-            self.panel.go("audit" if focused is self.page else "logs")
+            self.panel.go("audit" if focused is self.page else "logs", notice and notice.spot)
 
     def do_loop(self) -> None:
         from sofagent_tui.tui.dialogs.common import Show

@@ -24,6 +24,7 @@ from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.text import joined
 
 if TYPE_CHECKING:
+    from sofagent_tui.core.node.links import Subject
     from sofagent_tui.core.node.usage import UsageReport
     from sofagent_tui.tui.panes.sessions.review import ReviewView
     from sofagent_tui.tui.panes.sessions.turns import Work
@@ -37,6 +38,7 @@ _IN_THE_LIST = ("answer", "terminal", "usage", "find", "whole", "older", "filter
 
 class SessionsPane(Pane):
     scopes = ("sessions", "pane")
+    has_trail = True
     DEFAULT_CSS = """
     SessionsPane #week { height: auto; max-height: 40%; }
     .-narrow SessionsPane #week { display: none; }
@@ -132,6 +134,11 @@ class SessionsPane(Pane):
             self._week.show(lambda width: chart(report, "day", width))
 
         self.follow(if_different(read), show, gap=3, tick=10)
+
+    def trail_subject(self) -> Subject | None:
+        from sofagent_tui.core.node.links import Subject
+
+        return Subject(session=self.session.id, host=self.session.host) if self.session else None
 
     def reveal(self, key: Hashable) -> None:
         self._wanted, self.filter = key, ""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
 
 STEPS_AT_ONCE, MOST_STEPS = 100, 2000
+_SOUGHT_WORDS = 8
 
 
 class _Read(NamedTuple):
@@ -39,6 +40,7 @@ class StoryPage(Page):
         self._limit = STEPS_AT_ONCE
         self._read: _Read | None = None
         self._at_end = True
+        self._sought: tuple[str, str, str] | None = None
 
     @property
     def loaded(self) -> bool:
@@ -56,6 +58,11 @@ class StoryPage(Page):
 
     def search(self, words: str) -> None:
         self.words, self._at_end = words.strip(), True
+        self.reload()
+
+    def seek(self, session_key: str, step_key: str, text: str) -> None:
+        """Shows a step as soon as its session is selected. One too far back is searched for by `text`."""
+        self._sought, self.words = (session_key, step_key, text), ""
         self.reload()
 
     def reload(self) -> None:
@@ -105,11 +112,30 @@ class StoryPage(Page):
         before, self._read, self.prepared = self._read, read, read.layout
         top = self.top
         self.show(read.layout.blocks)
+        if self._show_sought(read):
+            return
         if self._at_end or before is None:
             return super().step(self.length)
         rows = ((key, before.layout.starts[block]) for key, block in before.starts.items())
         if held := next(((key, row) for key, row in rows if row >= top and key in read.starts), None):
             super().step(read.layout.starts[read.starts[held[0]]] - (held[1] - top) - self.top)
+
+    def _show_sought(self, read: _Read) -> bool:
+        """Goes to the step that `seek` asked for, or reads further back. Returns whether it is on screen."""
+        if not (self._sought and self.session and key_of(self.session) == self._sought[0]):
+            return False
+        _session, key, text = self._sought
+        if key in read.starts:
+            self._sought, self._at_end = None, False
+            super().step(read.layout.starts[read.starts[key]] - self.top)
+            return True
+        if read.has_earlier and self._limit < MOST_STEPS:
+            self._limit = min(4 * self._limit, MOST_STEPS)
+            self.reload()
+        else:
+            self._sought = None
+            self.search(" ".join(text.split()[:_SOUGHT_WORDS]))
+        return False
 
     def _failed(self, why: str) -> None:
         if self._read is None:
