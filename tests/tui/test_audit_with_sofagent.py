@@ -31,6 +31,9 @@ async def test_each_report_appears_while_the_panel_is_open(world):
         assert ui.app.pane.list.items[0].verdict == answer["verdict"].lower() == "fail"
     assert peer.verify_chain() == "ok" and world.run("verify").returncode == 0
     assert [report["verdict"] for report in world.json("audits")] == ["pass", "warn", "fail", "fail"]
+    period = world.json("report")
+    assert [each["verdict"] for each in period["commits"]] == ["pass", "warn", "fail"]
+    assert [each["trigger"] for each in period["reports"]] == ["hook", "hook", "manual", "hook"]
 
 
 def test_intact_where_sofagent_doubts_its_own_untouched_history(world):

@@ -1,5 +1,7 @@
 """The trail: between a commit and its session and prompt, and between notices, tasks, calls and audits."""
 
+import time
+
 from sofagent_tui.core.audit.reports.commits import log
 from sofagent_tui.core.audit.reports.latest import latest_reports
 from sofagent_tui.core.audit.trail.makers import Makers
@@ -8,6 +10,7 @@ from sofagent_tui.core.env.git import Git
 from sofagent_tui.core.logs.entries import Query
 from sofagent_tui.core.store.notices import add_notice
 from tests.support.calls import record
+from tests.support.hosts import by_command, machine, set_hosts
 from tests.support.logs import DAY_FILE, LOG_FILE, Watch, append, numbered, stamped, task
 from tests.support.sessions import Talker
 from tests.support.transcripts import ClaudeLog
@@ -142,3 +145,19 @@ def test_audits_are_in_the_timeline(world):
     assert set(audits()) == {report.id for report in latest_reports(world.services)[0]}
     watch.timeline.narrow(Query((".env", "settings"), rank=2))
     assert watch.look() == ["Add the settings file"]
+
+
+async def test_the_trail_of_another_hosts_call(world):
+    box = machine(world, "box")
+    set_hosts(world, box=by_command(box))
+    now = time.time()
+    Talker(box).note("UserPromptSubmit", prompt="Sum up the cart", at=now - 60, pid=False)
+    ran(box, "git commit -m 'Add the total of the cart'", int(now) - 30)
+    sha = commit_at(box, int(now) - 30, "Add the total of the cart", {"cart.py": "1\n"})
+    async with world.panel("approvals") as ui:
+        await ui.press("v")
+        await ui.see("git commit")
+        await ui.press("T")
+        await ui.see(f"{sha[:7]} Add the total of the cart")
+        await choose(ui, "Sum up the cart")
+        await ui.until(lambda: getattr(ui.app.pane, "session", None) and ui.app.pane.session.host == "box")
