@@ -20,7 +20,7 @@ async def test_each_report_appears_while_the_panel_is_open(world):
             sha = peer.commit(message, files)
             theirs = json.loads(peer.history.read_text().split("\n")[-2])["exitCode"]
             assert ("pass", "warn", "fail")[theirs] == verdict and (sha is None) == (verdict == "fail")
-            await ui.see(f"{verdict}  {message}")
+            await ui.until(lambda row=f"{verdict} {message}": row in " ".join(ui.screen.split()))
             await ui.press("g")
             await ui.see(sha[:12] if sha else "The commit was blocked")
         await ui.see("chain intact", "0 of 2 commits unaudited")
