@@ -18,7 +18,7 @@ from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.env.programs import alive
 from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.watch import Poll
-from sofagent_tui.core.gate import halt, queue, waivers_always
+from sofagent_tui.core.gate import halt, queue
 from sofagent_tui.core.gate.waivers_grant import draft, grant, require_waivable
 from sofagent_tui.core.node import inbox
 from sofagent_tui.core.node.local_sessions import LocalSessions
@@ -112,6 +112,7 @@ class LocalNode(LocalSessions):
         return CallContext(context.before(self._store, record), files, tuple(found), teachable, task)
 
     def habit(self, call_id: str) -> Habit | None:
+        from sofagent_tui.core.gate import waivers_always
         from sofagent_tui.core.gate.suggesting import suggestions
 
         if record := records.find(self._store, call_id):
@@ -169,6 +170,8 @@ class LocalNode(LocalSessions):
         return waivers.revoke(self._store, waiver_id, operator(), self._clock())
 
     def pass_always(self, call_id: str, rule: Rule) -> str:
+        from sofagent_tui.core.gate import waivers_always
+
         record = records.get(self._store, call_id)
         waivers_always.pass_always(self._store, record, rule.written, operator(), self._clock())
         return self._services.places.short(self._services.home.settings)
@@ -321,6 +324,8 @@ class LocalNode(LocalSessions):
             return Unavailable(error.message)
 
     def _rule(self, record: Record, scope: Scope) -> Rule | Unavailable:
+        from sofagent_tui.core.gate import waivers_always
+
         try:
             written = waivers_always.rule_for(self._store, record, scope, self._clock())
             return Rule(written, waivers_always.sentence(written))
@@ -337,6 +342,8 @@ def _for_project_in_view(in_view: Callable[[], Services], follow: Callable[[Serv
 def _widened(rule: Rule | Unavailable, reach: Reach, record: Record) -> Rule | Unavailable:
     if isinstance(rule, Unavailable):
         return rule
+    from sofagent_tui.core.gate import waivers_always
+
     written = waivers_always.widened(rule.written, reach, record.project or record.workspace)
     return Rule(written, waivers_always.sentence(written))
 

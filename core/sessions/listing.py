@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
@@ -21,6 +21,7 @@ from sofagent_tui.core.sessions.rows import Row
 from sofagent_tui.core.sessions.spending import Source, Spending, spending
 from sofagent_tui.core.sessions.standing import (
     STATES,
+    Parked,
     SessionState,
     Standing,
     known_of,
@@ -35,6 +36,8 @@ from sofagent_tui.core.vendors.steering import steering_of
 Figures = Literal["none", "quick", "all"]
 """How far transcripts are read for tokens and cost. After `quick`, ask again while any is `reading`."""
 _QUICK_SECONDS = 0.05
+_LOOK_AGAIN = 30
+"""After how many seconds a session is looked at although nothing of it seems to have changed."""
 
 
 class Abilities(NamedTuple):
@@ -168,7 +171,7 @@ def describe(services: Services, found: list[Row], figures: Figures) -> list[Ses
     parked, branch, project = parked_by_session(store, now), cache(_branch), cache(_project)
     sessions = []
     for row in found:
-        state, since, ending, unseen = standing(row, parked, lives, now)
+        state, since, ending, unseen = _standing(row, parked, now)
         there = state != "gone"
         busy = there and ending in (None, "finished")
         session = Session(
@@ -204,6 +207,25 @@ def describe(services: Services, found: list[Row], figures: Figures) -> list[Ses
     return sorted(sessions, key=lambda session: session.need)
 
 
+def _standing(row: Row, parked: Parked, now: float) -> Standing:
+    """`standing`, which reads files, is worked out again only once something of a session has changed."""
+    if (row.vendor, row.session) in parked or not row.transcript:
+        return standing(row, parked, lives, now)
+    return _remembered_standing(row, _outside(row), now // _LOOK_AGAIN * _LOOK_AGAIN)
+
+
+@lru_cache(maxsize=1000)
+def _remembered_standing(row: Row, _outside: object, now: float) -> Standing:
+    return standing(row, {}, lives, now)
+
+
+def _outside(row: Row) -> tuple[object, ...] | None:
+    """What a session's state depends on beside its row: its processes, and files of its vendor's."""
+    if row.event == "end" or row.pid is not None and not alive(row.pid):
+        return None
+    return *map(stamp, steering_of(row.vendor).watched(known_of(row))), *map(alive, row.windows)
+
+
 def _with_spending(session: Session, read: Spending) -> Session:
     """The hooks know best which subagents run. Those of an earlier release do not tell."""
     working = (mask_start(each.description, 200) for each in read.subagents if each.working)
@@ -214,11 +236,8 @@ def _with_spending(session: Session, read: Spending) -> Session:
 def revision(store: Store, now: float) -> str:
     """A text that differs when the recent sessions may have. Not every change of theirs is in the store."""
     outside: list[object] = [stamp(store.home.path(waiting.SESSIONS)), parked_by_session(store, now)]
-    for row in rows.latest(store, now - rows.RECENT):
-        if row.event != "end" and (row.pid is None or alive(row.pid)):
-            outside += map(stamp, steering_of(row.vendor).watched(known_of(row)))
-            outside += map(alive, row.windows)
-    return repr((store.stamp(), outside, now // 30))
+    outside += map(_outside, rows.latest(store, now - rows.RECENT))
+    return repr((store.stamp(), outside, now // _LOOK_AGAIN))
 
 
 def _abilities(store: Store, row: Row, state: SessionState, ending: Ending | None) -> Abilities:

@@ -28,7 +28,7 @@ class AllSessions:
         self.heard_from: set[str | None] = set()
         self._listeners: list[Callable[[list[Session]], None]] = []
         here = when_changed(panel.node.sessions_revision, panel.node.sessions)
-        panel.nodes.gather(lambda node: node.sessions(), self._merge, here, gap=0.1, tick=2)
+        panel.nodes.gather(lambda node: node.sessions(), self._merge, here, gap=0.05, tick=2)
 
     def listen(self, show: Callable[[list[Session]], None]) -> None:
         self._listeners.append(show)

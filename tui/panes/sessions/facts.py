@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import short_time
-from sofagent_tui.core.node.review import ChangedFile
 from sofagent_tui.core.node.sessions import Session
 from sofagent_tui.widgets.blocks import Block, Cut
 from sofagent_tui.widgets.text import Line, Span, fit, joined, spans, width_of
+
+if TYPE_CHECKING:
+    from sofagent_tui.core.node.review import ChangedFile
 
 _MOST_FILES = 8
 _LONGEST = 400

@@ -2,71 +2,95 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.node.sessions import Session
-from sofagent_tui.tui.live import if_different
+from sofagent_tui.core.node.values import key_of
+from sofagent_tui.tui.monitors.sessions import sessions_of
 
 if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
     from sofagent_tui.tui.nodes import ByHost
+
+_STATES_FIRST = 0.15
+"""For how many seconds the figures wait after a change, so that the new state is on screen before them."""
+_READ_AGAIN = 10
 
 
 class Feed:
     def __init__(
         self, panel: Panel, show: Callable[[list[Session]], None], unseen: Callable[[], bool]
     ) -> None:
-        self._panel, self._show, node = panel, show, panel.node
-        self.everything = self.loaded = False
-        self._found: ByHost[list[Session]] = {}
-        self._figures: dict[str, Session] = {}
-        """This machine's sessions as they were when their transcripts were last read."""
-        states = when_changed(
-            lambda: (node.sessions_revision(), self.everything), lambda: node.sessions(self.everything)
-        )
-        self._hosts = panel.nodes.gather(None, self._states_came, states, gap=0.05, tick=1, unseen=unseen)
-        self._figures_follower = panel.live.follow(
-            if_different(self._read_figures), self._figures_came, gap=1, tick=2, unseen=unseen
-        )
+        self._panel, self._show = panel, show
+        self.everything = False
+        self._recent: list[Session] | None = None
+        self._read: dict[str, Session] = {}
+        """By key, the sessions as they were when their transcripts were last read."""
+        self._last_read: object = None
+        self._reading = False
+        self._figures = panel.nodes.gather(None, self._figures_came, gap=1)
+        self._follower = panel.live.follow(self._read_here, self._figures.here, gap=1, tick=2, unseen=unseen)
         self.ask_for(everything=False)
+
+    def start(self) -> None:
+        sessions_of(self._panel).listen(self._states_came)
+
+    @property
+    def loaded(self) -> bool:
+        return self._recent is not None
 
     def ask_for(self, everything: bool) -> None:
         """Lists all sessions from now on, or only those of the last day."""
         self.everything = everything
-        self._hosts.ask(lambda node: node.sessions(everything, "quick"))
-        self._panel.live.wake()
+        self._figures.ask(lambda node: node.sessions(everything, "quick"))
+        self._follower.wake()
 
-    def _read_figures(self) -> list[Session]:
-        # The list comes first: reading transcripts would slow the first screen.
-        found = self._panel.node.sessions(self.everything, "quick") if self.loaded else []
-        if any(each.spending and each.spending.reading for each in found):
-            self._figures_follower.wake()
+    def _read_here(self) -> list[Session] | None:
+        if not self.loaded:
+            return None
+        node, everything = self._panel.node, self.everything
+        if not self._reading:
+            time.sleep(_STATES_FIRST)
+            # A subagent's transcript grows with no other sign.
+            now = node.sessions_revision(), everything, time.monotonic() // _READ_AGAIN
+            if now == self._last_read:
+                return None
+            self._last_read = now
+        found = node.sessions(everything, "quick")
+        self._reading = any(each.spending and each.spending.reading for each in found)
+        if self._reading:
+            self._follower.wake()
         return found
 
-    def _states_came(self, found: ByHost[list[Session]]) -> None:
-        first, self._found, self.loaded = not self.loaded, found, None in found
+    def _states_came(self, sessions: list[Session]) -> None:
+        first, self._recent = not self.loaded, sessions
         self._merge()
         if first:
-            self._panel.call_after_refresh(self._figures_follower.wake)
+            self._follower.wake()
 
-    def _figures_came(self, found: list[Session]) -> None:
-        self._figures = {each.id: each for each in found}
-        if found:
+    def _figures_came(self, found: ByHost[list[Session]]) -> None:
+        self._read = {key_of(each): each for part in found.values() for each in part}
+        if self.loaded:
             self._merge()
 
     def _merge(self) -> None:
+        recent = {key_of(each): self._with_figures(each) for each in self._recent or ()}
+        sessions = (self._read | recent if self.everything else recent).values()
         ahead = self._panel.nodes.ahead
-        sessions = [self._with_figures(each) for part in self._found.values() for each in part]
         self._show(sorted(sessions, key=lambda each: _by_our_clock(each, ahead(each.host)).need))
 
     def _with_figures(self, session: Session) -> Session:
-        if session.host or (read := self._figures.get(session.id)) is None:
+        if (read := self._read.get(key_of(session))) is None:
             return session
         subagents = session.subagents or (read.subagents if read.state == session.state else ())
         return session._replace(spending=read.spending, model=read.model, subagents=subagents)
 
 
 def _by_our_clock(session: Session, ahead: float) -> Session:
-    return session._replace(since=session.since - ahead, started_at=session.started_at - ahead)
+    return (
+        session._replace(since=session.since - ahead, started_at=session.started_at - ahead)
+        if ahead
+        else session
+    )

@@ -66,6 +66,7 @@ class SessionsPane(Pane):
 
     def on_mount(self) -> None:
         self._feed = Feed(self.panel, self._show_sessions, self.unseen)
+        self._feed.start()
         self.follow(if_different(self.view.story_revision), lambda _new: self.view.story.reload(), tick=1)
         self.panel.after_first_screen(lambda: None, lambda _nothing: self._follow_week())
 
