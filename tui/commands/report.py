@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 
 from sofagent_tui.core.audit.period.formats import FORMATS, written
@@ -31,6 +32,8 @@ def _report(services: Services, args: argparse.Namespace) -> int:
         warn(problem.text)
     if args.json:
         print_json(mask_json(period.as_json()))
-    else:
-        sys.stdout.buffer.write(written(period, args.format or "md", services.places))
+        return 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    sys.stdout.write(written(period, args.format or "md", services.places).decode())
     return 0
