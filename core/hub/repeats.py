@@ -110,17 +110,22 @@ def _changed_lines(old: list[str], new: list[str]) -> Iterator[tuple[str, str, i
         pairs = enumerate(zip(old, new, strict=True), 1) if len(old) == len(new) else ()
         yield from ((was, now, number) for number, (was, now) in pairs if was != now)
         return
-    # Without their digits, two lines that differ only in a number are paired.
-    shapes = [[re.sub(r"\d[\d,.]*", "0", line) for line in side] for side in (old, new)]
-    matcher = SequenceMatcher(None, shapes[0], shapes[1], autojunk=False)
-    for tag, start, end, new_start, new_end in matcher.get_opcodes():
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag == "replace":
+            was, now = old[start:end], new[new_start:new_end]
+            yield from ((was[at], now[to], new_start + to + 1) for at, to in _paired(was, now))
+
+
+def _paired(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """Which line of a rewritten block became which. Lines that differ only in their numbers are pairs."""
+    was, now = ([re.sub(r"\d[\d,.]*", "0", line) for line in side] for side in (old, new))
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
         for at in range(start, end) if tag in ("equal", "replace") else ():
-            number = new_start + at - start
+            to = new_start + at - start
             if end - start != new_end - new_start:
-                near = range(max(new_start, min(number, new_end) - 5), min(new_end, number + 6))
-                number = max((SequenceMatcher(None, old[at], new[n]).quick_ratio(), n) for n in near)[1]
-            if old[at] != new[number]:
-                yield old[at], new[number], number + 1
+                near = range(max(new_start, min(to, new_end) - 5), min(new_end, to + 6))
+                to = max((SequenceMatcher(None, old[at], new[n]).quick_ratio(), n) for n in near)[1]
+            yield at, to
 
 
 def _tokens(line: str) -> list[_Token]:

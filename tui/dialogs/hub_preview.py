@@ -62,10 +62,11 @@ def _conflict_blocks(plan: Plan) -> list[Block]:
 def _plan_blocks(services: Services, plan: Plan) -> list[Block]:
     changes = preview.changes(services, plan)
     listing = [(change.word, Span(change.path, _TONES[change.action])) for change in changes]
-    warnings = [*(marked_line("warn", note) for note in plan.notes), *problem_blocks(plan.problems)]
+    warnings = [marked_line("warn", note) for note in plan.notes]
     for repeat in plan.repeats:
         warnings.append(marked_line("warn", repeat.text))
         warnings += [Indented([Span(f"{p.file}:{p.line}  ", "dim"), p.text], "    ") for p in repeat.places]
+    warnings += problem_blocks(plan.problems)
     if warnings:
         warnings.append("")
     return [

@@ -116,6 +116,7 @@ def test_a_threshold_of_the_published_template_is_found_in_its_second_file(hub):
         ("交部门经理审批", "交财务主管审批", "| 部门经理 |\n审批", [1]),
         ("to: ap@a.example", "to: pay@a.example", "Mail ap@a.example.\nmap@a.example", [1]),
         ("Read the order first", "Read this order first", "the end", []),
+        ("- 100\n- 200\n- 300", "- 200\n- 300", "100 200", []),
         ("up to 10000", "up to 10,000", "10000", []),
         ("a 500\nb 900", "new\na 900\nb 1200", "900", [1]),
     ],
