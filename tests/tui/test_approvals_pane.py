@@ -162,7 +162,7 @@ async def test_who_asks_is_shown_and_deny_all_takes_one_agent(world):
         await ui.press("D")
         await ui.confirm()
         assert states(world) == ["denied", "parked", "denied"]
-        await ui.see("claude · s-2", "/srv/web")
+        await ui.see("claude s-2", "/srv/web")
 
 
 async def test_an_abandoned_call_says_so(world):
