@@ -19,6 +19,7 @@ from tests.support.violations import BLOCKED
 
 PEER = "sofagent-audit"
 STORED = 10_000
+SAMPLED = 20
 COMMITS = int(os.environ.get("BENCH_COMMITS", 1000))
 
 
@@ -75,7 +76,7 @@ def growth():
 
 
 def every_commit():
-    """`--each` over a history, and the peer once for each of its commits."""
+    """`--each` over a history, and the peer once for each of its commits, reckoned from a sample of them."""
     with scratch_world() as world:
         peer = Sofagent(world).init()
         world.git("config", "core.hooksPath", "/dev/null")
@@ -87,12 +88,12 @@ def every_commit():
         ours = run_ms(world, [*world.command, "audit", f"{shas[0]}..HEAD", "--each", "--json"])
         assert len(world.json("audits", "--limit", COMMITS + 1)) == COMMITS
         theirs = 0
-        for old, new in pairwise(shas):
+        for old, new in list(pairwise(shas))[::SAMPLED]:
             # The peer slows down as its history grows, which is not what is compared here.
             for file in peer.history.parent.glob("history*"):
                 file.unlink()
             words = [peer.program, "--diff", f"{old}..{new}", "--json"]
-            theirs += run_ms(world, words, codes=(0, 1), env=peer.env)
+            theirs += SAMPLED * run_ms(world, words, codes=(0, 1), env=peer.env)
         return Result(f"Audit each of {COMMITS:,} commits", ours, "ms", f"{PEER}, once for each", theirs, 0.1)
 
 

@@ -58,7 +58,8 @@ def fill(world):
 def usage(world):
     ours, theirs = [*world.command, "usage", "--json"], [tool("ccusage", "ccusage"), "--offline", "--json"]
     first = run_ms(world, ours)
-    second, peer = medians(lambda: run_ms(world, ours), lambda: run_ms(world, theirs), rounds=3)
+    # ccusage takes minutes, so it runs once. The files are in the page cache by now.
+    [second], peer = medians(lambda: run_ms(world, ours)), run_ms(world, theirs)
     yield Result("`usage`, first run", first, "ms", "ccusage", peer)
     yield Result("`usage`, second run", second, "ms", "ccusage", peer, 0.25)
 
