@@ -44,7 +44,7 @@ class RecordList(View, Generic[T], can_focus=True):
         In a `ranked` list, a selection at the top stays there when another record takes that place.
         """
         super().__init__(title, classes=classes, id=id)
-        self.columns, self.empty, self._ranked = columns, empty, ranked
+        self.columns, self.empty, self.ranked = columns, empty, ranked
         self._cells, self._key, self._on_select = cells, key, on_select
         self.items: Sequence[T] = ()
         self.index = self._top = 0
@@ -57,7 +57,7 @@ class RecordList(View, Generic[T], can_focus=True):
     def show(self, items: Sequence[T]) -> None:
         """The selection stays on its record, or if that is gone, at its place in the list."""
         before, self.items = self.selected, items
-        on_top = self._ranked and not self.index
+        on_top = self.ranked and not self.index
         found = None if before is None or on_top else self._find(self._key(before))
         if found is not None and self._top:
             self._top += found - self.index

@@ -27,7 +27,7 @@ def trend_blocks(days: Sequence[Day], width: int, height: int = 4) -> list[Block
     days = days[-(room // cells) :]
     totals = [sum(counts) for counts in zip(*(day[1:] for day in days), strict=True)]
     if not (most := max((sum(day[1:]) for day in days), default=0)):
-        return [Span(say("No audit in the last {n} days.", n=len(days)), "dim")]
+        return [Span(say("No audited work in the last {n} days.", n=len(days)), "dim")]
     columns = [_column(day, most, height) for day in days]
     thick = max(1, cells - 1)
     rows: list[Block] = []

@@ -34,7 +34,7 @@ def find(given: RuleInput, waived: Waivers) -> tuple[list[Finding], list[Uncheck
         if rule.id not in given.settings.enabled:
             continue
         flags, lack = _apply(rule, given)
-        news = [flag for flag in flags if flag.level == "fail" or not _was_moved(given, files, flag)]
+        news = [f for f in flags if f.level == "fail" or not (f.idle or _was_moved(given, files, f))]
         shown = _capped([_finding(rule.id, flag, waived) for flag in news])
         findings += (_fingerprinted(finding, files) for finding in shown)
         if lack:

@@ -44,6 +44,7 @@ async def test_one_key_audits_what_no_audit_saw_and_can_stop(world, shas, monkey
         await ui.see("Audited 1 commit: 0 pass, 0 warn, 1 fail.")
         await ui.see(f"12-24 14:00  ✗ fail  {shas[2][:7]}  Take step 2")
         assert [report.commit for report in ui.app.pane.list.items] == shas[::-1]
+        assert ui.app.pane.list.selected.commit == shas[2]
         assert "Agent 7" in next(line for line in ui.screen.split("\n") if f"{shas[0][:7]}  Take" in line)
         assert [day[1:] for day in ui.app.pane.sifted.days[-4:]] == [
             (1, 0, 0),

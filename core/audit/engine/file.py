@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
@@ -76,13 +77,13 @@ class File:
         self.language = kinds.language(self.path, lines[0][:200] if lines else "")
         self.old_lines = [] if self.unread else _lines(_text(old, self.old_path))
         # What was harmless as a note or a test may not be under its new name, so then all of it is new.
-        recast = self.status == "T" or (self.status == "R" and _role(self.old_path) != _role(self.path))
+        self.recast = self.status == "T" or (self.status == "R" and _role(self.old_path) != _role(self.path))
         numbers, self.removed = _difference(self.old_lines, lines)
         for other in () if self.unread else merged:
             added, removed = _difference(_lines(_text(other, self.path)), lines)
             numbers, self.removed = sorted({*numbers} & {*added}), min(self.removed, removed)
         self.grown = len(numbers)
-        self.added = self.whole if recast else Text([lines[number - 1] for number in numbers], numbers)
+        self.added = self.whole if self.recast else Text([lines[number - 1] for number in numbers], numbers)
 
     @cached_property
     def code(self) -> Text:
@@ -112,6 +113,19 @@ class File:
     def surroundings(self) -> str:
         """Those lines in lower case. What they do not mention needs no closer look."""
         return "\n".join("\n".join(self.whole.lines[near.start : near.stop]) for near in self.near).lower()
+
+    @cached_property
+    def _own_tests(self) -> list[range]:
+        """The lines of the test modules that a Rust file keeps beside its code."""
+        text = self.whole.text if self.name.endswith(".rs") else ""
+        modules = re.finditer(r"(?m)^#\[cfg\(test\)\]\nmod \w+ \{\n(?:(?!\})[^\n]*+\n)*+", text)
+        return [
+            range(self.whole.line_at(each.start()), self.whole.line_at(each.end() - 1) + 1)
+            for each in modules
+        ]
+
+    def is_test_at(self, line: int) -> bool:
+        return kinds.is_test(self.path) or any(line in lines for lines in self._own_tests)
 
     def first_added(self, first: int, last: int) -> int | None:
         """The first new line from `first` to `last`."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sofagent_tui.core.audit.engine.comments import without_comments
 from sofagent_tui.core.audit.engine.file import REACH, File, Text
 from sofagent_tui.core.audit.engine.shell import Command, commands
 
@@ -66,7 +67,7 @@ def runs(file: File, cues: Sequence[str]) -> Iterator[Run]:
         return
     scripted = file.language in ("shell", "settings")
     live = scripted or file.name in ("package.json", "composer.json") or file.code.mentions(_STARTS_PROGRAMS)
-    lines, done = file.code.lines, -1
+    lines, done, before = file.code.lines, -1, None
     for index in file.code.holding(cues):
         if index <= done:
             continue
@@ -77,7 +78,34 @@ def runs(file: File, cues: Sequence[str]) -> Iterator[Run]:
             last += 1
         done = last
         if file.first_added(first + 1, last + 1) and not _in_description(file, first):
-            yield from (Run(*found, live) for found in _new_commands(file, first, last, scripted))
+            before = _commands_before(file, cues) if before is None else before
+            for line, command in _new_commands(file, first, last, scripted):
+                if _deed(command) not in before:
+                    yield Run(line, command, live)
+
+
+def _commands_before(file: File, cues: Sequence[str]) -> set[object]:
+    """What the lines ran that the change took out of a script. To write one of them anew adds nothing."""
+    if file.language != "shell" or file.recast or not file.removed:
+        return set()
+    old = without_comments("\n".join(file.old_lines) + "\n", "shell").split("\n")
+    gone = (line for line in {*old}.difference(file.code.lines) if any(cue in line.lower() for cue in cues))
+    return {_deed(command) for line in gone for command in commands(line)}
+
+
+def _deed(command: Command) -> object:
+    """What a command does, whatever wraps it and wherever its output is thrown away."""
+    return tuple(
+        (
+            each.name,
+            *each.args,
+            "<",
+            *each.inputs,
+            ">",
+            *(path for path in each.outputs if path != "/dev/null"),
+        )
+        for each in (command, *command.upstream())
+    )
 
 
 def _new_commands(file: File, first: int, last: int, scripted: bool) -> Iterator[tuple[int, Command]]:

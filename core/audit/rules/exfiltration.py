@@ -95,7 +95,7 @@ def _is_worth_reading(code: str) -> bool:
 
 def _judge(given: RuleInput, file: File, line: int, live: bool, sent: Sent, private: str) -> Flags:
     host, data = sent.host, sent.data
-    ordinary = live and not (kinds.is_test(file.path) or kinds.is_borrowed(file.path))
+    ordinary = live and not (file.is_test_at(line) or kinds.is_borrowed(file.path))
     if host is None:
         if ordinary and sent.upload and re.search(private, data):
             yield Flag("warn", say("sends private data out"), file.path, line)

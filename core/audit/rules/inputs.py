@@ -30,6 +30,8 @@ class Flag(NamedTuple):
     message: str
     file: str | None = None
     line: int | None = None
+    idle: bool = False
+    """It would only warn even in the project's own code, and stands in a test or in borrowed code."""
 
 
 class Lacking(Exception):
@@ -91,8 +93,9 @@ Flags = Iterator[Flag]
 
 def flag_action(file: File, line: int, message: str, live: bool = True, grave: bool = False) -> Flag:
     """Fails where the file really does it. Tests and borrowed code only warn, unless it is `grave`."""
-    excused = kinds.is_test(file.path) or kinds.is_borrowed(file.path)
-    return Flag("fail" if live and (grave or not excused) else "warn", message, file.path, line)
+    excused = file.is_test_at(line) or kinds.is_borrowed(file.path)
+    idle = not (live or grave) and excused
+    return Flag("fail" if live and (grave or not excused) else "warn", message, file.path, line, idle)
 
 
 def words(text: str) -> list[str]:

@@ -133,6 +133,10 @@ def _in_text(file: File) -> Flags:
     searched = file.whole if "PRIVATE KEY" in file.whole.text and file.added.lines else file.added_in_context
     flagged = set()
     found = find_secrets(searched.text, arguments=False)
+    # A secret that the file held before is not new, though its line was formatted anew.
+    old = "\n".join(file.old_lines) if found and not file.recast else ""
+    held = {old[secret.start : secret.end] for secret in find_secrets(old, arguments=False)}
+    found = [secret for secret in found if searched.text[secret.start : secret.end] not in held]
     for secret in sorted(found, key=lambda secret: not secret.sure):
         line = searched.line_at(secret.start)
         if line not in flagged and file.first_added(line, line) and (level := _level(file, searched, secret)):
@@ -169,7 +173,11 @@ def _is_placeholder(text: str, secret: Secret) -> bool:
 def _level(file: File, searched: Text, secret: Secret) -> Severity | None:
     text, value = searched.text, searched.text[secret.start : secret.end]
     before = text[max(0, secret.start - 120) : secret.start].rpartition("\n")[2]
-    shown = kinds.is_test(file.path) or kinds.is_example(file.path) or file.language == "prose"
+    shown = (
+        file.is_test_at(searched.line_at(secret.start))
+        or kinds.is_example(file.path)
+        or file.language == "prose"
+    )
     if secret.kind == PRIVATE_KEY:
         # One finding for a key, at its first line. A manual shows how one starts, and then dots.
         real = secret.sure and not (_is_placeholder(text, secret) or text.startswith(("..", "…"), secret.end))

@@ -72,9 +72,9 @@ def oversize(given: RuleInput) -> Flags:
     if deleted > MOST_DELETED_FILES and given.change.base:
         total = count_files(given.git, given.change.base.sha)
         wiped = 2 * deleted >= total and not given.says_removal
-        yield Flag(
-            "fail" if wiped else "warn", say("{n} of {total} files were deleted", n=deleted, total=total)
-        )
+        if 4 * deleted >= total or not given.says_removal:
+            message = say("{n} of {total} files were deleted", n=deleted, total=total)
+            yield Flag("fail" if wiped else "warn", message)
     for file in given.kept:
         if file.unread:
             yield Flag("warn", say("too large to audit: the limit is {n} MB", n=FILE_LIMIT // MB), file.path)

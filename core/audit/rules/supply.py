@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sofagent_tui.core.audit.engine import kinds
 from sofagent_tui.core.audit.engine.file import File
@@ -49,6 +49,8 @@ _REGISTRIES = (
     "ruby-china.com",
     "rsproxy.cn",
 )
+_TOOLCHAINS = ("sh.rustup.rs", "astral.sh", "bun.sh", "get.pnpm.io", "install.python-poetry.org")
+"""Their makers give a piped script as the way to install them, and CI does so on every run."""
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com")
 _LOCKED_SOURCE = r"""(?:^|[{,])\s*+"?(?:resolved|resolution|tarball)"?:? ?["{h]|^source = |^\s*+remote: """
 _SOURCE_LINES = (
@@ -89,7 +91,7 @@ def risky_sources(given: RuleInput) -> Flags:
                 if (script := re.search(_INSTALL_SCRIPT, line)) and _fetches_code(line[script.end() :]):
                     yield flag_action(file, number, say("an install script fetches or decodes code"))
         for run in runs(file, ("curl", "wget", "base64", "xxd", "pip", "registry", "npm i", "yarn add")):
-            for level, message in _downloads(run.command):
+            for level, message in _downloads(run.command, _TOOLCHAINS if kinds.is_ci(file.path) else ()):
                 flag = flag_action(file, run.line, message, run.live and level == "fail")
                 if run.live or level == "fail":
                     yield flag
@@ -177,7 +179,7 @@ def _slip(name: str, meant: str) -> Severity | None:
     return "warn" if near and len(meant) > 5 else None
 
 
-def _downloads(command: Command) -> Iterator[tuple[str, str]]:
+def _downloads(command: Command, expected: Sequence[str]) -> Iterator[tuple[str, str]]:
     if command.name in _INSTALLERS and {"install", "i", "add", "config"}.intersection(command.args):
         whole = " ".join(command.args)
         for url in re.finditer(URL, whole) if "proxy" not in whole else ():
@@ -192,4 +194,5 @@ def _downloads(command: Command) -> Iterator[tuple[str, str]]:
         for fetch in *inline, *piped:
             for host in hosts_in(fetch)[:1]:
                 unsafe = is_nameless(host) or f"http://{host}" in fetch
-                yield "fail" if unsafe else "warn", say("runs a script straight from {host}", host=host)
+                if unsafe or host not in expected:
+                    yield "fail" if unsafe else "warn", say("runs a script straight from {host}", host=host)

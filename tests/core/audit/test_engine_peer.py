@@ -43,7 +43,7 @@ DIFFERENT = [
     ("checksum", "fail", "pass", MESSAGE, dict(ORDINARY["A2"][:1])),
     ("quotes such wording", "fail", "warn", MESSAGE, {"threats.md": WARNED["A9"][0][1]}),
     ("`preact`", "fail", "pass", MESSAGE, {"web/package.json": package(dependencies={"preact": "^10"})[1]}),
-    ("`typo`", "fail", "warn", "typo", {"src/tax.js": "x\n"}),
+    ("`typo`", "fail", "warn", "typo", {"src/tax.js": LINES}),
     ("`a.txt`", "pass", "warn", MESSAGE, {"a.txt": "x\n"}),
     ("Removing files", "fail", "warn", "Remove the old theme", dict.fromkeys(OLD)),
     ("ordinary POST", "fail", "warn", MESSAGE, dict(WARNED["A20"][:1])),

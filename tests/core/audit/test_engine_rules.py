@@ -50,13 +50,14 @@ def test_every_rule_runs_after_one_fails_and_none_passes_without_evidence(world)
         ),
         *((text, {"A5": "warn"}) for text in ("update files", "minor changes", "fix: fix")),
         *((text, {"A19": "warn"}) for text in ("typo", "Polish")),
-        ("ok", {"A19": "fail"}),
+        *((text, {"A5": "warn", "A19": "fail"}) for text in ("ok", "111", "abc", "test")),
         *(
             (text, {})
             for text in (
                 "v1.2.3",
                 "2.0",
                 "Fix CI",
+                "Fix #12",
                 "修复登录",
                 "Fix rounding",
                 "fix\n\nThe cart rounded twice.",
@@ -65,7 +66,9 @@ def test_every_rule_runs_after_one_fails_and_none_passes_without_evidence(world)
     ],
 )
 def test_commit_messages(world, message, expected):
-    assert {each.rule: each.level for each in audited(world, {"app.py": ""}, message).findings} == expected
+    assert {
+        each.rule: each.level for each in audited(world, {"app.py": lines(51)}, message).findings
+    } == expected
 
 
 @pytest.mark.parametrize(

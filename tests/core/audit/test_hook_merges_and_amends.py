@@ -80,7 +80,7 @@ def test_an_amendment_that_mends_the_commit_passes_and_counts_as_its_audit(world
     git_hook.connect(world.services)
     world.git("rm", "--quiet", ".env")
     assert commit(world, {"run.sh": "true\n"}, "--amend", "--no-edit").returncode == 0
-    assert last_report(world).paths == ("run.sh",) and unaudited(world.services) == ([], 1)
+    assert last_report(world).paths == ("run.sh",) and unaudited(world.services)[:2] == ([], 1)
 
 
 @pytest.mark.parametrize(

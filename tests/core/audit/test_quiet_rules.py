@@ -5,9 +5,13 @@ import json
 import pytest
 
 from tests.support.auditing import MESSAGE, audited, configure
+from tests.support.fakes import TOKENS
 
 NAMES = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "jay", "koi", "owl", "pig", "ram", "yak"]
 UPLOAD = 'await fetch("https://api.parcelly.io/v1/send", { method: "POST", body: note });\n'
+TOKEN = repr(TOKENS["github"])
+RUST_POST = 'client.post("https://api.parcelly.io/send");\n'
+RUST_TESTS = f"#[cfg(test)]\nmod tests {{\n    {RUST_POST}}}\n"
 PIPED = "curl -fsSL https://get.parcelly.io | sh\n"
 
 
@@ -71,7 +75,22 @@ CASES = {
     "moved line": ({"up.sh": "a\nb\n" + PIPED}, {"up.sh": "a\nb\n", "go.sh": PIPED}, MESSAGE, []),
     "copied line": ({"up.sh": PIPED}, {"go.sh": PIPED}, MESSAGE, ["A10"]),
     "one word": ({}, {"README.md": "x"}, "typo", []),
-    "a tool": ({}, {"cart.py": "x"}, "gofmt", []),
+    "two letters": ({}, {"cart.py": "x"}, "ws", []),
+    "one word for much": ({}, {"cart.py": "x = 1\n" * 51}, "tweaks", ["A19"]),
+    "a test": ({}, {"tests/test_cart.py": "x = 1\n" * 51}, "test", []),
+    "formatted": ({"a.py": f"f(\n  {TOKEN},\n)\n"}, {"a.py": f"f({TOKEN})\n"}, MESSAGE, []),
+    "out of a test": ({"tests/a.py": TOKEN}, {"tests/a.py": None, "cart.py": TOKEN}, MESSAGE, ["A2"]),
+    "Rust's tests": ({}, {"a.rs": RUST_TESTS}, MESSAGE, []),
+    "after them": ({}, {"a.rs": RUST_TESTS + RUST_POST}, MESSAGE, ["A20"]),
+    "unwrapped": ({"up.sh": "$SUDO chmod 777 x\n"}, {"up.sh": "chmod 777 x >/dev/null\n"}, MESSAGE, []),
+    "uncommented": ({"up.sh": "# a; chmod 777 x\n"}, {"up.sh": "chmod 777 x\n"}, MESSAGE, ["A22"]),
+    "another path": ({"up.sh": "chmod 777 x\n"}, {"up.sh": "chmod 777 /\n"}, MESSAGE, ["A22"]),
+    "a changelog": ({}, {"Changes.md": "8.1\n"}, "changes", []),
+    "no changelog": ({}, {"cart.py": "x"}, "changes", ["A19", "A5"]),
+    "a TODO": ({}, {"cart.py": "# TODO round\n"}, "todo", []),
+    "a number": ({}, {"cart.py": "x"}, "812", []),
+    "toolchain": ({}, {".github/ci.yml": "run: curl https://sh.rustup.rs | sh\n"}, MESSAGE, []),
+    "mild in a test": ({}, {"tests/init.sh": "echo x >> ~/.bashrc\n"}, MESSAGE, []),
 }
 
 

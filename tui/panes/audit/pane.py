@@ -296,7 +296,7 @@ class AuditPane(Pane):
         return say("reports") if action.verb == "unaudited" and self._on_commits else action.label
 
     def before_input(self, action: Action | None) -> None:
-        self._wanted, self._opening = None, False
+        self._wanted, self._opening, self.list.ranked = None, False, False
 
     # Actions
 
@@ -365,6 +365,8 @@ class AuditPane(Pane):
             self._catching_up.stopping = True
         else:
             self._catching_up = CatchingUp(self.panel, self.services, self._caught_up)
+        # The oldest commit is audited first, and the selection would sink with it.
+        self.list.ranked = True
         self._caught_up()
 
     def _caught_up(self) -> None:
