@@ -74,7 +74,7 @@ def plan(
             steps.append(Step(path, "blocked", None, None))
             continue
         outcome, wanted = (
-            (by_others[path], present) if path in by_others else _taken_back(shadow, present, own)
+            (by_others[path], present) if path in by_others else taken_back(shadow, present, own)
         )
         if outcome in ("keep", "conflict", "merge") and _is_chosen(path, overwrite):
             outcome, wanted = "overwrite", then
@@ -108,7 +108,7 @@ def _require_held(shadow: Shadow, checkpoint: Checkpoint, paths: Sequence[str], 
             raise UserError(say("the checkpoint does not hold {path}: it is ignored, or misspelt", path=path))
 
 
-def _taken_back(
+def taken_back(
     shadow: Shadow, present: Version | None, changes: Sequence[tuple[Version | None, Version | None]]
 ) -> tuple[Outcome, Version | None]:
     """A file's version without these changes to it, each from one version to another."""

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from sofagent_tui.core.base.i18n import pack, say, unpack
+from sofagent_tui.core.base.i18n import Phrase, pack, say, unpack
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.store import Store, storable
@@ -43,6 +43,19 @@ class Checkpoint(NamedTuple):
     @property
     def agent(self) -> "Agent":
         return self.vendor, self.session
+
+    @property
+    def prompt(self) -> str:
+        """The start of the prompt at which it was taken, if there was one."""
+        return self._in_label("prompt")
+
+    @property
+    def undoes(self) -> str:
+        """For an undo, the id of the checkpoint that it went back to."""
+        return self._in_label("id")
+
+    def _in_label(self, name: str) -> str:
+        return str(self.label.values.get(name, "")) if isinstance(self.label, Phrase) else ""
 
     def as_json(self) -> dict[str, object]:
         from sofagent_tui.core.base.times import iso

@@ -11,9 +11,18 @@ from sofagent_tui.core.audit.reports.report import Report
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.checkpoints import records
-from sofagent_tui.core.checkpoints.comparing import Change, Changes, change_of, compare, unseen, with_versions
+from sofagent_tui.core.checkpoints.comparing import (
+    Change,
+    Changes,
+    Version,
+    change_of,
+    compare,
+    unseen,
+    with_versions,
+)
+from sofagent_tui.core.checkpoints.planning import taken_back
 from sofagent_tui.core.checkpoints.records import Checkpoint, Snapshot
-from sofagent_tui.core.checkpoints.shadow import Shadow, borrowed
+from sofagent_tui.core.checkpoints.shadow import LINK, Shadow, borrowed
 from sofagent_tui.core.checkpoints.snapshots import snapshot
 from sofagent_tui.core.checkpoints.turns import Stretch, Turn, doubts, stretches_of, turns_of
 from sofagent_tui.core.checkpoints.wording import left_out_notes, not_held
@@ -102,15 +111,49 @@ def diff(services: Services, span: Span, path: str) -> FileDiff:
     with _sides(services, span) as sides:
         if why := sides.old.left_out.get(path) or sides.new.left_out.get(path):
             return FileDiff(path, None, [DiffLine("@", 0, not_held(path, why))])
-        return one_file(sides.git(), sides.old.tree, sides.new.tree, path)
+        if (versions := compare(sides.shadow, sides.old, sides.new).get(path)) is None:
+            return FileDiff(path, None, [DiffLine("@", 0, _why_no_diff(sides, path))])
+        found = one_file(sides.git(), sides.old.tree, sides.new.tree, path)
+    return found._replace(lines=[*_beside_the_lines(*versions), *found.lines])
+
+
+def _why_no_diff(sides: _Sides, path: str) -> str:
+    """Raises an error for a path of which nothing is known, as "no line changed" may be untrue of it."""
+    held = sides.shadow.blobs(sides.new.tree)
+    if path in held:
+        return say("no line changed")
+    if path == "." or any(
+        each.startswith(f"{path}/") for each in (*held, *sides.shadow.blobs(sides.old.tree))
+    ):
+        raise UserError(say("{path} is a folder: name one of its files", path=path))
+    raise UserError(say("the checkpoint does not hold {path}: it is ignored, or misspelt", path=path))
+
+
+def _beside_the_lines(before: Version | None, after: Version | None) -> Iterator[DiffLine]:
+    """Says what a diff does not show: that the text is a link's target, or that the permissions changed."""
+    if any(version and version.blob.mode == LINK for version in (before, after)):
+        yield DiffLine("@", 0, say("a symbolic link, shown by its target"))
+    elif before and after and before.permissions != after.permissions:
+        modes = {"old": f"{before.permissions:o}", "new": f"{after.permissions:o}"}
+        yield DiffLine("@", 0, say("the permissions changed from {old} to {new}", **modes))
 
 
 def audit(services: Services, span: Span, task: str | None) -> Report:
+    """Without a `task`, the changes are held against what the agent was asked."""
     from sofagent_tui.core.audit.uncommitted import audit_trees
 
     with _sides(services, span) as sides:
         start, trees = sides.start, (sides.old.tree, sides.new.tree)
+        task = task or _asked(services, start, sides.until)
         return audit_trees(services, start.workspace, sides.git(), trees, (start.at, sides.until), task)
+
+
+def _asked(services: Services, start: Checkpoint, until: float) -> str | None:
+    """The session's task, and the starts of its prompts from this checkpoint on."""
+    row = rows.get(services.store, start.vendor or "", start.session or "")
+    later = records.of_workspace(services.store, start.workspace, start.seq)
+    prompts = [each.prompt for each in later if each.agent == start.agent and each.at <= until]
+    return "\n".join(dict.fromkeys(filter(None, (row and row.task, *prompts)))) or None
 
 
 def present(services: Services, shadow: Shadow) -> Snapshot:
@@ -147,10 +190,19 @@ def _sides(services: Services, span: Span) -> Iterator[_Sides]:
 def _without_others(
     shadow: Shadow, old: Snapshot, new: Snapshot, stretches: list[Stretch]
 ) -> tuple[Snapshot, Snapshot]:
-    """Two snapshots that differ only in the files that changed within the turns, and not between them."""
-    net: Changes = {}
+    """Two snapshots that differ by what changed within the turns, and not by what changed between them.
+
+    Where others changed the very same lines of a file in between, their change cannot be left out.
+    """
+    steps: dict[str, list[tuple[Version | None, Version | None]]] = {}
     for stretch in stretches:
-        net |= {path: (net.get(path, both)[0], both[1]) for path, both in stretch.changed.items()}
+        for path, both in stretch.changed.items():
+            steps.setdefault(path, []).append(both)
+    net: Changes = {}
+    for path, own in steps.items():
+        first, last = own[0][0], own[-1][1]
+        outcome, without = taken_back(shadow, last, own)
+        net[path] = first if outcome == "conflict" else without, last
     before = with_versions(shadow, old, {path: both[0] for path, both in net.items()})
     after = with_versions(shadow, before, {path: both[1] for path, both in net.items()})
     return before, after._replace(left_out=new.left_out)

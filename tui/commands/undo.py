@@ -200,7 +200,7 @@ def _show(preview: Preview, as_json: bool) -> None:
                 warn(say("{place}: {message}", place=path, message=outcome_phrase(outcome)))
     else:
         rows = [(path, outcome_phrase(outcome)) for path, outcome in preview.files]
-        print_table((say("File"), say("Would be")), rows, say("Nothing differs from it."))
+        print_table((say("File"), say("What becomes of it")), rows, say("Nothing differs from it."))
     hint = [say("--overwrite also takes back what somebody else changed.")] if preview.having("keep") else []
     for note in *preview.notes, *hint:
         (warn if as_json else tell)(note)

@@ -80,9 +80,65 @@ def test_the_audit_sees_only_the_turn_and_stores_nothing(world, node, plain):
     done = run("changes", leaking, "--turn", "--audit", "--json")
     failing = [(f["rule"], f["file"], f["line"]) for f in done.json["findings"] if f["level"] == "fail"]
     assert (done.code, failing) == (2, [("A2", "pay.py", 2)]) and TOKEN not in done.stdout
-    report = node.audit_changes(Span(harmless, "turn"))
+    report = node.audit_changes(Span(harmless, "turn"), "Keep notes")
     assert (report.verdict, report.paths, report.repository) == ("pass", ("notes.md",), str(world.repo))
     assert run("audits", "--json").json == []
     if not plain:
         run("findings", "waive", "A2", "pay.py", "--reason", "a test key")
         assert run("changes", leaking, "--audit").code < 2
+
+
+def test_a_sessions_changes_leave_out_what_others_did_to_the_same_file_between_turns(world, node):
+    world.write("cart.py", "".join(f"line {n}\n" for n in range(30)))
+    session = Session(world)
+    with session.turn() as first:
+        shell(world, "sed -i 's/line 1$/first/' cart.py; echo a > old.py")
+    shell(world, "sed -i 's/line 15/mine/' cart.py; echo mine > old.py")
+    with session.turn():
+        shell(world, "sed -i 's/line 28/second/' cart.py; echo b > old.py")
+    whole = Span(first, "session")
+    assert [line.text for line in node.change_diff(whole, "cart.py").lines if line.sign == "+"] == [
+        *("first", "second")
+    ]
+    assert node.review(whole).files == [("cart.py", "changed", 2, 2), ("old.py", "changed", 1, 1)]
+    undo(first, "cart.py")
+    assert [each.path for each in node.review(whole).files] == ["old.py"]
+
+
+def test_a_diff_says_what_changed_beside_the_lines_and_refuses_an_unknown_path(world, node):
+    shell(world, "mkdir src; touch src/same.py; chmod 644 cart.py old.py")
+    with Session(world).turn() as start:
+        shell(world, "chmod 755 cart.py; chmod 600 old.py; echo more >> old.py; ln -s cart.py link")
+
+    def shown(path):
+        done = run("changes", start, "--diff", path)
+        return done.code, (done.stdout + done.stderr).splitlines()
+
+    assert shown("cart.py") == (0, ["the permissions changed from 644 to 755", "no line changed"])
+    assert shown("old.py") == (0, ["the permissions changed from 644 to 600", " gone", "+more"])
+    assert shown("link") == (0, ["a symbolic link, shown by its target", "+cart.py"])
+    assert shown("src/same.py") == (0, ["no line changed"])
+    for path, cause in ("crat.py", "misspelt"), ("src", "is a folder"):
+        code, (line,) = shown(path)
+        assert code == 3 and cause in line
+
+
+def test_the_audit_holds_a_turn_against_its_own_prompt_too(world, node):
+    session = Session(world)
+    with session.turn() as first:
+        shell(world, "echo a > invoice.py; echo b > invoice_view.py")
+    session.event("UserPromptSubmit", prompt="Now rework the invoice")
+    second = session.checkpoints[-1].id
+    shell(world, "echo c > invoice.py; echo d > invoice_view.py")
+    session.event("Stop")
+
+    def off_task(*words):
+        return "A3" in [
+            each["rule"] for each in run("changes", *words, "--turn", "--audit", "--json").json["findings"]
+        ]
+
+    assert (off_task(first), off_task(second), off_task(second, "--task", "Add coupons")) == (
+        True,
+        False,
+        True,
+    )

@@ -89,9 +89,7 @@ class ReviewView(Widget):
             self._auditing = True
             self.page.retitle(say("Audit"))
             self.page.show([Span(say("Auditing…"), "dim")], "audit")
-            self._audits.load(
-                work.span, session.host, lambda node: node.audit_changes(work.span, session.task)
-            )
+            self._audits.load(work.span, session.host, lambda node: node.audit_changes(work.span))
 
     def wish(self, since: bool) -> tuple[str, str, Wish] | None:
         """What an undo of the selection is: its title, its checkpoint, and how far it goes."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from sofagent_tui.core.base.i18n import Phrase, say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.node.review import ChangedFile, Span, Turn
 
 if TYPE_CHECKING:
@@ -25,23 +25,22 @@ class Work(NamedTuple):
 def work_of(node: Node, session_id: str) -> list[Work]:
     """The whole session first, and then its turns, newest first. It is empty without checkpoints."""
     turns = node.turns(session_id)
-    labels = {each.id: _prompt_in(each.label) for each in node.checkpoints(session_id)}
+    checkpoints = {each.id: each for each in node.checkpoints(session_id)}
     firsts = {turn.workspace: turn for turn in reversed(turns)}
     whole = [
         Work(Span(turn.checkpoint, "session"), say("Whole session"), turn, os.path.basename(workspace))
         for workspace, turn in firsts.items()
     ]
-    single, number = [], 0
+    single, number, names = [], 0, dict[str, str]()
     for turn in turns:
         number += not turn.is_undo
-        name = say("An undo") if turn.is_undo else say("Turn {n}", n=number)
-        single.append(Work(Span(turn.checkpoint, "turn"), name, turn, labels.get(turn.checkpoint, "")))
+        name = names[turn.checkpoint] = say("An undo") if turn.is_undo else say("Turn {n}", n=number)
+        start = checkpoints.get(turn.checkpoint)
+        about = start.prompt if start else ""
+        if start and start.undoes in names:
+            about = say("undoes: {turn}", turn=names[start.undoes])
+        single.append(Work(Span(turn.checkpoint, "turn"), name, turn, about))
     return whole + single[::-1]
-
-
-def _prompt_in(label: str) -> str:
-    """The prompt that a checkpoint's label quotes, or else the label."""
-    return str(label.values.get("prompt", "")) or label if isinstance(label, Phrase) else label
 
 
 def last_change(works: list[Work]) -> Work | None:
