@@ -130,7 +130,10 @@ class Session(NamedTuple):
             **{key: getattr(self, key) for key in plain.split()},
             "asks": self.question,
             "asks_kind": self.asks and self.asks.kind,
-            "questions": [{"text": each.text, "choices": list(each.choices)} for each in asked],
+            "questions": [
+                {**each._asdict(), "choices": list(each.choices), "descriptions": list(each.descriptions)}
+                for each in asked
+            ],
             "parked": list(self.parked),
             "stopped_by": self.stopped_by,
             "subagents": list(self.subagents),

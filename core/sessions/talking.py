@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import time
 from typing import NamedTuple
 
@@ -115,6 +116,17 @@ def _usable(text: str) -> str:
 
 
 def _chosen(question: Question, answer: str) -> str:
+    """The answer as the agent gets it. Several choices are parted by commas, as Claude Code wants them."""
+    if (whole := _choice(question, answer)) in question.choices or not question.several:
+        return whole
+    parts = (
+        re.findall(r"\d+", answer) if re.fullmatch(r"[\d\s,，、]+", answer) else re.split("[,，、]", answer)
+    )
+    taken = dict.fromkeys(_choice(question, part.strip()) for part in parts if part.strip())
+    return ", ".join(taken) if taken and set(taken) <= set(question.choices) else answer
+
+
+def _choice(question: Question, answer: str) -> str:
     """A choice may be given in any case, or by its number, unless choices are themselves numbers."""
     by_name = {choice.casefold(): choice for choice in question.choices}
     if answer.casefold() in by_name:

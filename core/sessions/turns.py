@@ -62,7 +62,10 @@ def asks_of(row: Row) -> Asks | None:
     if row.state != "asking" or not row.asks:
         return None
     kind, questions = json.loads(row.asks)
-    return Asks(kind, tuple(Question(text, tuple(choices)) for text, choices in questions))
+    found = (
+        Question(text, tuple(labels), tuple(means), several) for text, labels, means, several in questions
+    )
+    return Asks(kind, tuple(found))
 
 
 def subagents_of(row: Row) -> list[dict[str, str]]:
@@ -116,7 +119,12 @@ def _has_parked_call(store: Store, row: Row, now: float) -> bool:
 def _asking(row: Row, event: Event, asks: Asks, now: float) -> Changes:
     """A question reaches us more than once, and last as a mere dialog. The first word of it stands."""
     questions = [
-        (mask_start(each.text, _MESSAGE), [mask_start(choice, _LABEL) for choice in each.choices])
+        (
+            mask_start(each.text, _MESSAGE),
+            [mask_start(choice, _LABEL) for choice in each.choices],
+            [mask_start(description, _TASK) for description in each.descriptions],
+            each.several,
+        )
         for each in asks.questions
     ]
     stored = json.dumps([asks.kind, questions])

@@ -129,6 +129,15 @@ class Outcome(NamedTuple):
 class Question(NamedTuple):
     text: str
     choices: tuple[str, ...] = ()
+    descriptions: tuple[str, ...] = ()
+    """What each choice means, or nothing, in the same order."""
+    several: bool = False
+    """Whether more than one choice may be taken."""
+
+    def described(self) -> list[str]:
+        """Each choice with its number and what it means, such as `2. After: Discount the gross`."""
+        both = enumerate(zip(self.choices, self.descriptions, strict=True), 1)
+        return [f"{n}. {choice}: {means}" if means else f"{n}. {choice}" for n, (choice, means) in both]
 
 
 class Asks(NamedTuple):

@@ -37,12 +37,18 @@ def event_of(vendor: str, name: str, kind: EventKind, payload: dict[str, Any]) -
 
 def questions(arguments: dict[str, Any]) -> Asks:
     """What a call of a tool for questions asks. The vendors' tools take the same arguments."""
-    found = (
-        Question(asked, tuple(filter(None, (text(option, "label") for option in _objects(each, "options")))))
-        for each in _objects(arguments, "questions")
-        if (asked := text(each, "question"))
+    found = map(_question, _objects(arguments, "questions"))
+    return Asks("question", tuple(each for each in found if each.text))
+
+
+def _question(fields: dict[str, Any]) -> Question:
+    options = [option for option in _objects(fields, "options") if text(option, "label")]
+    return Question(
+        text(fields, "question") or "",
+        tuple(text(option, "label") or "" for option in options),
+        tuple(text(option, "description") or "" for option in options),
+        fields.get("multiSelect") is True,
     )
-    return Asks("question", tuple(found))
 
 
 def plan(words: str | None) -> Asks:

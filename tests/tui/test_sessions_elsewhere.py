@@ -49,3 +49,12 @@ async def test_approvals_and_logs_show_the_name_and_the_task(world):
         await ui.see(name)
         await ui.press("enter")
         await ui.see("Timeline", "Rotate the DNS records")
+
+
+async def test_the_overview_has_questions_on_one_line_and_does_not_call_their_agent_idle(world):
+    world.settings("checkpoints: {enabled: false}\n")
+    asked = {"questions": [{"question": "Before\ntax?"}, {"question": "Why?"}]}
+    Talker(world).note("PermissionRequest", "AskUserQuestion", asked, at=world.now, pid=False)
+    async with world.panel(size=(160, 30)) as ui:
+        await ui.see("Before tax? Why?", "shop  asks you")
+        assert "idle" not in ui.screen

@@ -114,6 +114,15 @@ async def test_questions_are_answered_one_after_the_other(world):
     questions = [
         {"question": "Before or after tax?", "options": [{"label": "Before"}, {"label": "After"}]},
         {"question": "Which currency?", "options": [{"label": "EUR"}]},
+        {
+            "question": "Which kinds?",
+            "options": [
+                {"label": "Percent", "description": "Ten off"},
+                {"label": "Fixed"},
+                {"label": "Free"},
+            ],
+            "multiSelect": True,
+        },
     ]
     payload = claude_payload(
         world, "AskUserQuestion", {"questions": questions}, "PermissionRequest", session_id="s"
@@ -124,14 +133,30 @@ async def test_questions_are_answered_one_after_the_other(world):
         await ui.until(lambda: ui.app.pane.session.can.answer)
         await ui.press("a", "down")
         await ui.confirm()
-        await ui.see("Question 2 of 2")
+        await ui.see("Question 2 of 3")
         await ui.press("down")
         await ui.confirm()
         await ui.type("yuan")
         await ui.press("enter")
+        await ui.see("[ ] Percent", "Ten off")
+        for keys, shown in (
+            ((), "[x] Percent"),
+            (["down"], "[x] Fixed"),
+            ((), "[ ] Fixed"),
+            (["down"], "[x] Free"),
+        ):
+            await ui.press(*keys)
+            await ui.confirm()
+            await ui.see(shown)
+        await ui.press("down")
+        await ui.confirm()
         await ui.see("has your answer")
     answers = hook_reply(hook)["hookSpecificOutput"]["decision"]["updatedInput"]["answers"]
-    assert answers == {"Before or after tax?": "After", "Which currency?": "yuan"}
+    assert answers == {
+        "Before or after tax?": "After",
+        "Which currency?": "yuan",
+        "Which kinds?": "Percent, Free",
+    }
 
 
 async def test_work_is_reviewed_audited_and_undone(world):

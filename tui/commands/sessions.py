@@ -71,7 +71,9 @@ def _lines_below(session: Session) -> Iterator[str]:
     """What a session asks, its subagents and its queued messages."""
     for question in session.asks.questions if session.asks else ():
         yield f"? {_line(question.text)}"
-        yield from (f"  {n}. {_line(choice)}" for n, choice in enumerate(question.choices, 1))
+        yield from (f"  {_line(choice)}" for choice in question.described())
+        if question.several:
+            yield "  " + _("You may choose several, such as 1,2.")
     yield from (f"└ {_line(each)}" for each in session.subagents)
     yield from (_("queued: {text}", text=_line(m.text)) for m in session.messages if not m.delivered_at)
 

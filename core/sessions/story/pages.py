@@ -20,6 +20,7 @@ from sofagent_tui.core.sessions import rows
 from sofagent_tui.core.sessions.names import id_of, name_of
 from sofagent_tui.core.sessions.spending import Source, locate, why_none
 from sofagent_tui.core.sessions.story.matching import Records
+from sofagent_tui.core.sessions.story.operator_acts import OperatorActs
 from sofagent_tui.core.sessions.story.steps import Step, call_step, recorded_step, said_step, with_decision
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.usage.files import File, Transcript
@@ -78,14 +79,14 @@ def read_story(services: Services, session: str, wanted: Wanted) -> Story:
     workspace, own_id = (row.workspace, row.vendor_id) if row else ("", source.session)
     story = Story(id_of(*source[:2]), name_of(source.vendor, own_id), row.task if row else None, [])
     records = Records(decisions.of_session(services.store, source.vendor, own_id, workspace))
-    page = _Page(source.vendor, workspace, records, wanted)
+    page = _Page(source.vendor, workspace, records, OperatorActs(services.store, row), wanted)
     try:
         if file and (reader := reader_of(file.vendor)):
             return page.read(Transcript(file.path), reader, story)
         problem = why_none(source)
     except EXPECTED as error:
         problem = problem_of(file and file.path, error).text
-    calls = page.recorded(0, math.inf)
+    calls = page.recorded(0, math.inf, [])
     return story._replace(
         steps=calls if wanted.after is not None else calls[-wanted.limit :], problem=problem
     )
@@ -126,8 +127,11 @@ def _find(services: Services, wanted: str) -> _Session:
 
 
 class _Page:
-    def __init__(self, vendor: str, workspace: str, records: Records, wanted: Wanted) -> None:
+    def __init__(
+        self, vendor: str, workspace: str, records: Records, acts: OperatorActs, wanted: Wanted
+    ) -> None:
         self._vendor, self._workspace, self._records, self._wanted = vendor, workspace, records, wanted
+        self._acts = acts
         self._words = wanted.words.casefold().split()
         self._results: dict[str, Returned] = {}
         self._seen: set[tuple[str, str]] = set()
@@ -145,12 +149,14 @@ class _Page:
             if after is None and len(steps) >= limit:
                 start = line.start
                 break
-        calls = self.recorded(since if start else 0, until)
+        calls = self.recorded(since if start else 0, until, steps)
         merged = list(heapq.merge(reversed(steps), calls, key=lambda step: step.at or 0))
         return story._replace(steps=merged, start=start, end=end, last=end >= size)
 
-    def recorded(self, since: float, until: float) -> list[Step]:
-        steps = map(recorded_step, self._records.unmatched(since, until))
+    def recorded(self, since: float, until: float, shown: list[Step]) -> list[Step]:
+        """The steps of a span of time that only our own records have, oldest first."""
+        calls = map(recorded_step, self._records.unmatched(since, until))
+        steps = heapq.merge(calls, self._acts.steps(since, until, shown), key=lambda step: step.at or 0)
         return [step for step in steps if step.mentions(self._words)]
 
     def _sides(

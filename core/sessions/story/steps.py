@@ -4,12 +4,14 @@ import difflib
 import json
 from typing import Literal, NamedTuple
 
+from sofagent_tui.core.base.fields import text
 from sofagent_tui.core.base.i18n import Phrase
 from sofagent_tui.core.base.masked_json import Masked, masked_json
 from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.base.times import iso
 from sofagent_tui.core.calls.decisions import Decided
 from sofagent_tui.core.vendors.call import Call, CallState, Change, Effects
+from sofagent_tui.core.vendors.payloads import questions
 from sofagent_tui.core.vendors.table import effects_of
 from sofagent_tui.core.vendors.transcript import Returned, Said
 
@@ -27,14 +29,14 @@ class Step(NamedTuple):
     at: float | None
     kind: Literal["prompt", "reply", "note", "call"]
     text: str
-    """What was said. For a call, its command, paths, purpose or else arguments."""
+    """What was said. For a call, its command, paths, questions, purpose or else arguments."""
     tool: str = ""
     diff: str = ""
     """An edit, as a patch with `+` and `-` lines."""
     added: int = 0
     removed: int = 0
     output: str = ""
-    """The end of what a command printed, or of any other call's error."""
+    """The end of what a command printed, of the answer to a question, or of any other call's error."""
     ok: bool | None = None
     """None while it runs, or where the transcript does not say."""
     call: str | None = None
@@ -65,12 +67,13 @@ def call_step(key: str, at: float | None, call: Call, returned: Returned | None)
     patches = (_patch(change, call.cwd, masked) for change in effects.changes)
     diff = _masked_patch(effects.patch, masked) if effects.patch else "\n".join(patches)
     signs = [line[:1] for line in diff.split("\n") if not line.startswith("*** ")]
-    has_output = returned and (effects.kind not in ("files", "inert") or returned.ok is False)
+    asked = _asked(call) if effects.kind == "inert" else ""
+    has_output = returned and (asked or effects.kind not in ("files", "inert") or returned.ok is False)
     return Step(
         key,
         at,
         "call",
-        _headline(effects, masked, call.cwd),
+        _headline(effects, masked, call.cwd, asked),
         masked.mask(call.tool),
         diff[:LONGEST_TEXT] + "\n…" * (len(diff) > LONGEST_TEXT),
         signs.count("+"),
@@ -92,10 +95,17 @@ def with_decision(step: Step, decided: Decided) -> Step:
     )
 
 
-def _headline(effects: Effects, masked: Masked, workspace: str) -> str:
+def _asked(call: Call) -> str:
+    """The questions with their choices, or the plan, that a call puts to the user."""
+    asked = questions(call.input).questions
+    lines = [line for each in asked for line in (each.text, *(f"  {choice}" for choice in each.described()))]
+    return "\n".join(lines) or text(call.input, "plan") or ""
+
+
+def _headline(effects: Effects, masked: Masked, workspace: str, asked: str) -> str:
     paths = effects.writes or effects.reads or effects.searches or effects.lists
-    if effects.command:
-        whole, most = effects.command, LONGEST_TEXT
+    if words := effects.command or asked:
+        whole, most = words, LONGEST_TEXT
     elif paths and effects.kind == "files":
         names = [*(path.removeprefix(f"{workspace}/") for path in paths), *effects.globs]
         whole, most = " ".join(names), _LONGEST_ARGUMENTS

@@ -177,3 +177,28 @@ def test_the_jump_goes_to_the_agents_pane_only_while_it_is_there(world, node, te
     tmux.tmux("respawn-pane", "-k", "-t", pane, "cat", ";", "select-window", "-t", "%0")
     with pytest.raises(UserError, match="no longer"):
         node.jump("s-1")
+
+
+def test_several_choices_are_given_by_number_or_name(world, node):
+    options = [{"label": "Percent", "description": "10% off"}, {"label": "Fixed"}, {"label": "Free, once"}]
+    typed = {
+        "3,1": "Free, once, Percent",
+        "1，2": "Percent, Fixed",
+        "1 2 2": "Percent, Fixed",
+        "fixed, 1": "Fixed, Percent",
+        "free, once": "Free, once",
+        "1, but later": "1, but later",
+        "1,7": "1,7",
+    }
+    asked = [{"question": text, "options": options, "multiSelect": True} for text in typed]
+    asked.append({"question": "1,2", "options": options})
+    talker = Talker(world)
+    waiter = talker.start("PermissionRequest", "AskUserQuestion", {"questions": asked}, env=ATTENDED)
+    wait_for(lambda: node.sessions() and talker.now.can.answer)
+    listed = world.run("sessions").stdout
+    assert "1. Percent: 10% off" in listed and listed.count("You may choose several") == len(typed)
+    node.answer_question("s-1", [*typed, "1,2"])
+    assert hook_reply(waiter)["hookSpecificOutput"]["decision"]["updatedInput"]["answers"] == {
+        **typed,
+        "1,2": "1,2",
+    }

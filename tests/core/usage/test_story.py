@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import time
 
 import pytest
 from markdown_it import MarkdownIt
 
 from sofagent_tui.core.env.hosts import read_hosts
 from sofagent_tui.core.node.local import LocalNode
+from sofagent_tui.core.node.undo import Wish
 from sofagent_tui.core.node.usage import Wanted
 from sofagent_tui.core.remote.node import Remote
 from sofagent_tui.core.sessions.story import pages
@@ -17,6 +19,7 @@ from tests.support.fakes import noise
 from tests.support.hosts import by_command, machine, set_hosts
 from tests.support.needs import sample
 from tests.support.transcripts import ClaudeLog, CodexLog, GeminiLog, gemini_message
+from tests.support.turns import Session
 from tests.support.world import NOW
 
 
@@ -200,3 +203,41 @@ def test_real_transcripts(world, name, opening, marker):
     assert "Content from referenced files" not in json.dumps(steps)
     assert sum(step.kind == "call" for step in steps) == path.read_text().count(marker)
     assert any(step.added for step in steps) and any(step.kind == "reply" for step in steps)
+
+
+def test_questions_and_plans_read_as_text_with_their_answers(world):
+    options = [{"label": "Before", "description": "On the net"}, {"label": "After"}]
+    asked = {"questions": [{"question": "Tax?", "options": options}, {"question": "Why?"}]}
+    plan = "# Plan\n" + "A step.\n" * 100 + "The end."
+    log = ClaudeLog(world).prompt("Go").call("t1", "AskUserQuestion", asked, "Answered: After")
+    log.call("t2", "ExitPlanMode", {"plan": plan, "planFilePath": "/p.md"}, "Approved")
+    assert record(world, "AskUserQuestion", asked, vendor_id="t1", at=log.at - 3).summary == "Tax? Why?"
+    assert [(step.text, step.output) for step in story(world).steps[1:]] == [
+        ("Tax?\n  1. Before: On the net\n  2. After\nWhy?", "Answered: After"),
+        (plan, "Approved"),
+    ]
+
+
+def test_what_the_operator_did_stands_in_the_story_once(world):
+    world.now = time.time()
+    node, session, log = LocalNode(world.services), Session(world), ClaudeLog(world, at=world.now - 60)
+    with session.turn() as start:
+        world.write("cart.py", "new\n")
+    Session(world, "other").prompt()
+    session.prompt()
+    log.prompt("Go").reply("Looking.")
+    secret = f"gh{'p'}_{noise(36)}"
+    node.say("s-1", f"Use {secret}")
+    node.say("other", "Not for this one")
+    node.say("s-1", "Wake up")
+    node.stop_session("s-1")
+    node.resume_session("s-1")
+    node.undo(start, Wish())
+    log.at = world.now
+    log.prompt("Wake up").reply("Done.")
+    steps = story(world).steps
+    notes = [step.text.partition(" ")[2] for step in steps[2:-2]]
+    assert notes[0].startswith("sent a message: Use ") and secret not in notes[0]
+    assert notes[1:] == ["stopped the session.", "resumed the session.", "put 1 file back."]
+    assert [step.kind for step in steps] == ["prompt", "reply", *["note"] * 4, "prompt", "reply"]
+    assert list(whole_story(node, "s-1")[1]) == steps and story(world, words="resumed").steps == [steps[4]]

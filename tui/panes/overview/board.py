@@ -250,7 +250,8 @@ class Board:
 
 def _session_needs(sessions: list[Session]) -> Iterator[Need]:
     def need(first: Session, tone: str, what: str, words: str | None) -> Need:
-        return Need("sessions", key_of(first), tone, what, f"{on_host(first.host, first.name)} {words or ''}")
+        detail = " ".join([on_host(first.host, first.name), *(words or "").split()])
+        return Need("sessions", key_of(first), tone, what, detail)
 
     if asking := [each for each in sessions if each.state == "asking"]:
         what = say("{n:,} {n:session asks|sessions ask} you", n=len(asking))

@@ -132,7 +132,8 @@ class OverviewPane(Pane):
     def _agent_cells(self, agent: Agent) -> Sequence[Line]:
         from sofagent_tui.tui.panes.overview.summary import agent_cells
 
-        return agent_cells(agent, self.services.clock())
+        assert self.board
+        return agent_cells(agent, self.board)
 
     def _notice_cells(self, notice: Notice) -> Sequence[Line]:
         from sofagent_tui.tui.panes.overview.summary import notice_cells

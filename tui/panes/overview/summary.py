@@ -40,12 +40,21 @@ def listed_agents(board: Board) -> list[Agent]:
     return sorted(recent, key=lambda agent: (STATES.index(agent.state), agent.name))
 
 
-def agent_cells(agent: Agent, now: float) -> Sequence[Line]:
+def _state(agent: Agent, board: Board) -> Span:
+    """An agent that is idle because it asks, or was stopped, has the word that Sessions has for that."""
+    for session in board.sessions or () if agent.state == "idle" else ():
+        if (session.host, session.name) == (None, agent.name) and session.state in ("asking", "stopped"):
+            return Span(session.state_word, "warn bold" if session.state == "asking" else "bad")
+    return Span(state_word(agent.state), _STATE_TONES[agent.state])
+
+
+def agent_cells(agent: Agent, board: Board) -> Sequence[Line]:
+    now = board.services.clock()
     dim = "dim" if agent.state == "gone" else ""
     return (
         Span(agent.name, dim),
         Span(os.path.basename(agent.workspace or ""), "dim"),
-        Span(state_word(agent.state), _STATE_TONES[agent.state]),
+        _state(agent, board),
         sparkline(agent.activity, dim or "accent") if agent.activity else "",
         Span(agent.last_call or say("last seen {time}", time=short_time(agent.last_seen, now)), dim),
     )

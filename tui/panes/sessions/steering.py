@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.node.sessions import Sent, Session
+from sofagent_tui.core.node.sessions import Question, Sent, Session
 from sofagent_tui.core.node.values import on_host
 from sofagent_tui.tui.dialogs.common import Ask, Choose, Confirm, Option, Show
 from sofagent_tui.tui.panes.sessions.rows import title_of
@@ -15,6 +15,9 @@ from sofagent_tui.widgets.text import Span, joined
 
 if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
+
+_Other = Literal["done", "type"]
+"""The rows below a question's choices."""
 
 
 def headline(session: Session) -> Block:
@@ -99,16 +102,30 @@ def answer(panel: Panel, session: Session, given: tuple[str, ...] = ()) -> None:
     def type_it() -> None:
         panel.open(Ask(title, words, say("answer"), accept))
 
-    if not question.choices:
-        return type_it()
-    options = [*(Option(choice, choice) for choice in question.choices), Option("", say("Something else…"))]
-    panel.open(
-        Choose(
-            title,
-            words,
-            say("answer"),
-            options,
-            lambda text: accept(text) if text else type_it(),
-            decides=True,
-        )
-    )
+    def offer(ticked: frozenset[int], start: int) -> None:
+        def picked(choice: int | _Other) -> Request | bool | None:
+            if choice == "type":
+                type_it()
+            elif choice == "done":
+                return accept(", ".join(question.choices[n] for n in sorted(ticked)))
+            elif not question.several:
+                return accept(question.choices[choice])
+            else:
+                offer(ticked ^ {choice}, choice)
+            return None
+
+        verb = say("choose") if question.several else say("answer")
+        panel.open(Choose(title, words, verb, _options(question, ticked), picked, start=start, decides=True))
+
+    return offer(frozenset(), 0) if question.choices else type_it()
+
+
+def _options(question: Question, ticked: frozenset[int]) -> list[Option[int | _Other]]:
+    """The choices, by their positions. Where several may be taken, each has a box to tick."""
+    options: list[Option[int | _Other]] = []
+    for number, (choice, means) in enumerate(zip(question.choices, question.descriptions, strict=True)):
+        box = ("[x] " if number in ticked else "[ ] ") if question.several else ""
+        options.append(Option(number, box + choice, " ".join(means.split())))
+    if ticked:
+        options.append(Option("done", say("Answer with those that are ticked")))
+    return [*options, Option("type", say("Something else…"))]
