@@ -1,7 +1,9 @@
 """Sessions in the other panes: the bell, the Overview's needs, and names and tasks beside calls."""
 
 from sofagent_tui.core.node.local import LocalNode
+from sofagent_tui.tui.panes.sessions.loading import Loader
 from tests.support.calls import park
+from tests.support.hosts import by_command, machine, set_hosts
 from tests.support.sessions import QUESTIONS, Talker
 
 CODEX = "01a2c034-5aae-7643-8552-c6ce2fa98944"
@@ -58,3 +60,14 @@ async def test_the_overview_has_questions_on_one_line_and_does_not_call_their_ag
     async with world.panel(size=(160, 30)) as ui:
         await ui.see("Before tax? Why?", "shop  asks you")
         assert "idle" not in ui.screen
+
+
+async def test_what_could_not_be_read_while_a_host_was_down_is_read_once_it_is_up(world):
+    async with world.panel("sessions") as ui:
+        nodes, shown, failures = ui.app.nodes, [], []
+        nodes.stale, nodes.why_not = (lambda host: True), (lambda host: "down")
+        Loader(ui.app, shown.append, failures.append).load("story", None, lambda node: "read")
+        assert (shown, failures) == ([], ["down"])
+        del nodes.stale, nodes.why_not
+        set_hosts(world, box=by_command(machine(world, "box")))
+        await ui.until(lambda: shown == ["read"])

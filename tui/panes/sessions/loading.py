@@ -22,6 +22,7 @@ class Loader(Generic[T]):
         self._subject: object = None
         self._next: tuple[str | None, Callable[[Node], T]] | None = None
         self._busy: set[str | None] = set()
+        panel.nodes.on_states(self._start)
 
     def load(self, subject: object, host: str | None, job: Callable[[Node], T]) -> None:
         """Runs `job` in a thread. An earlier job's result still shows if it had the same `subject`."""
@@ -34,10 +35,11 @@ class Loader(Generic[T]):
     def _start(self) -> None:
         if self._next is None or self._next[0] in self._busy:
             return
-        (host, job), subject, self._next = self._next, self._subject, None
+        (host, job), subject = self._next, self._subject
+        # The job stays, and runs once its host is up.
         if self._panel.nodes.stale(host):
             return self._failed(self._panel.nodes.why_not(host) or "")
-        node = self._panel.nodes.of(host)
+        node, self._next = self._panel.nodes.of(host), None
 
         def finish(deliver: Callable[[], None]) -> None:
             self._busy.discard(host)
