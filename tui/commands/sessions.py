@@ -62,7 +62,9 @@ def _list(services: Services, args: argparse.Namespace) -> int:
 
 def _cells(session: Session, now: float) -> Sequence[object]:
     spent = session.spending and session.spending.spent
-    own = session.id, session.name, session.state_word, short_time(session.last_seen, now)
+    unseen = session.state == "done" and session.unseen
+    state = say("{state}, not seen", state=session.state_word) if unseen else session.state_word
+    own = session.id, session.name, state, short_time(session.last_seen, now)
     place = on_host(session.host, session.place) or None
     return *own, place, spent and spent.cost_text, session.task and _line(session.task)
 

@@ -4,6 +4,7 @@ import pytest
 
 from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.node.review import Span
+from sofagent_tui.tui.panes.sessions.turns import work_of
 from tests.support.auditing import configure
 from tests.support.fakes import noise
 from tests.support.turns import Session, run, shell, undo
@@ -142,3 +143,17 @@ def test_the_audit_holds_a_turn_against_its_own_prompt_too(world, node):
         False,
         True,
     )
+
+
+def test_the_list_of_turns_has_each_prompt_and_what_an_undo_took_back(world, node):
+    session = Session(world)
+    with session.turn() as first:
+        shell(world, "rm old.py")
+    session.event("UserPromptSubmit", prompt="")
+    session.event("Stop")
+    undo(first)
+    assert [(work.name, work.about) for work in work_of(node, "s-1")[1:]] == [
+        ("An undo", "undoes: Turn 1"),
+        ("Turn 2", ""),
+        ("Turn 1", "Add coupons"),
+    ]

@@ -202,3 +202,10 @@ def test_several_choices_are_given_by_number_or_name(world, node):
         **typed,
         "1,2": "1,2",
     }
+
+
+def test_the_list_says_which_finished_turn_is_not_yet_seen(world, node):
+    Talker(world).note("UserPromptSubmit", prompt="Add coupons").note("Stop")
+    assert "done, not seen" in world.run("sessions").stdout
+    node.mark_seen("s-1")
+    assert "done  " in world.run("sessions").stdout
