@@ -130,6 +130,9 @@ def audit(
     else:
         change = committed(auditor.git, target or "HEAD")
     report = auditor.judge(change, "hook" if hook else "manual")
+    if ".." in change.label and not change.commits:
+        # An empty range vouches for no commit, not even for the one at both of its ends.
+        report = report._replace(commit=None)
     if problems is not None:
         problems += auditor.problems
     return report if report.is_of_nothing else auditor.store([report])[0]

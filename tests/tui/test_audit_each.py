@@ -76,7 +76,7 @@ def test_since_goes_by_each_commits_own_date(world, run):
     assert chosen("--since", "36500d") == shas
     code, reports, said = run("--since", "7d", "--json")
     assert (code, reports) == (0, []) and "no commit since" in said
-    for words in ["--since", "lately"], ["--since", ""], ["--each", "--staged"], ["HEAD..HEAD", "--each"]:
+    for words in ["--since", "lately"], ["--since", ""], ["--each", "--staged"], ["HEAD..nope", "--each"]:
         code, out, said = run(*words)
         assert (code, out, said.count("\n")) == (3, "", 1)
     assert latest_reports(world.services) == ([], [])

@@ -60,11 +60,15 @@ def _audit(services: Services, args: argparse.Namespace) -> int:
     )
     _warn_of(problems)
     if report.is_of_nothing:
-        warn(say("Nothing is staged, so no report was stored."))
+        warn(say("Nothing is staged, so no report was stored.") if args.staged else _empty(args.range))
     if form == "sarif":
         _print_sarif([report], problems)
         return _exit_code(report, hook)
-    return show_report(report, form == "json", hook)
+    return 0 if report.is_of_nothing and form == "text" else show_report(report, form == "json", hook)
+
+
+def _empty(target: str) -> str:
+    return say("the range '{range}' holds no commit, so nothing was audited", range=target)
 
 
 def show_report(report: Report, as_json: bool, hook: bool = False) -> int:
@@ -93,7 +97,9 @@ def _audit_each(services: Services, args: argparse.Namespace, form: str) -> int:
         reports += batch
         _show_progress(len(reports) + auditor.skipped, len(commits))
     _warn_of(list(auditor.problems))
-    if not commits:
+    if not commits and since is None:
+        warn(_empty(args.range))
+    elif not commits:
         warn(say("There is no commit since {time}, so nothing was audited.", time=full_time(since)))
     if form == "sarif":
         _print_sarif(reports, auditor.problems, not auditor.skipped)

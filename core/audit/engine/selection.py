@@ -34,7 +34,7 @@ def span_of(git: Git, target: str) -> Span:
     start, _dots, end = target.replace("...", "..").partition("..")
     head, first = commit_named(git, end or "HEAD"), commit_named(git, start or "HEAD")
     if head.sha == first.sha:
-        raise UserError(say("the range '{range}' holds no commit, so nothing was audited", range=target))
+        return Span(head.sha, head, [])
     fork = git.answer("merge-base", first.sha, head.sha)
     if fork == head.sha:
         raise UserError(say("the range '{range}' holds no commit; is it the wrong way round?", range=target))

@@ -104,8 +104,8 @@ class Report(NamedTuple):
 
     @property
     def is_of_nothing(self) -> bool:
-        """Whether the staged changes were asked for while there were none. Such a report is not stored."""
-        return self.range == STAGED and self.trigger == "manual" and not self.files
+        """Whether it is of an empty range, or of staged changes while there were none. It is not stored."""
+        return self.commit is None and self.trigger == "manual" and not self.files
 
     @property
     def title(self) -> str:

@@ -5,7 +5,6 @@ import pytest
 from sofagent_tui.core.audit.engine import waivers
 from sofagent_tui.core.audit.reports.latest import latest_reports
 from sofagent_tui.core.audit.run import audit
-from sofagent_tui.core.base.problems import UserError
 from tests.support.auditing import MESSAGE, found
 
 TOKEN, OTHER = (f'CLIENT = "gh{"p"}_{start}8Zq2Lm9Xv4Tn7Rb1Kc5Wd3Yf6Hs0Jg2Pa"\n' for start in ("Ak", "Bu"))
@@ -48,13 +47,15 @@ def test_a_merge_answers_for_the_history_that_it_brings_in(world):
     world.git("switch", "--quiet", "main")
     world.git("merge", "--quiet", "--no-ff", "--message", MESSAGE, "side")
     assert found(audit(world.services), "A2") == [("fail", "client.py", None)]
-    assert audit(world.services, "HEAD^!").verdict == "pass"
+    alone = audit(world.services, "HEAD^!")
+    assert (alone.verdict, alone.commit) == ("pass", world.git("rev-parse", "HEAD"))
 
 
-@pytest.mark.parametrize("target", ["HEAD..HEAD", "main..", "..", "main...HEAD", "HEAD..HEAD~1"])
+@pytest.mark.parametrize("target", ["HEAD..HEAD", "main..", "..", "main...HEAD"])
 def test_a_range_with_no_commit_says_so_and_stores_nothing(world, target):
     world.commit(MESSAGE, {"cart.py": ""})
-    with pytest.raises(UserError, match="holds no commit"):
-        audit(world.services, target)
+    for more in [], ["--each"]:
+        done = world.run("audit", target, *more)
+        assert (done.returncode, done.stdout) == (0, "") and "holds no commit" in done.stderr
     assert audit(world.services, staged=True).is_of_nothing
     assert latest_reports(world.services) == ([], [])
