@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.nodes import Nodes
 
 T = TypeVar("T")
-_STATUS_ORDER = ("demo", "mode", "project", "daemon", "gate", "profile", "hosts")
+_STATUS_ORDER = ("demo", "mode", "machine", "project", "daemon", "gate", "profile", "hosts")
 
 
 def _load_monitors() -> list[Any]:

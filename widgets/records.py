@@ -13,6 +13,7 @@ from sofagent_tui.widgets.text import Line, Span, fit, width_of
 from sofagent_tui.widgets.view import View, empty_row
 
 T = TypeVar("T")
+_READABLE = 20
 _MEASURED = 60
 
 
@@ -21,6 +22,8 @@ class Column(NamedTuple):
     most: int = 0
     """It is as wide as its cells, up to this. With 0 it takes the room that is left."""
     right: bool = False
+    least: int = 0
+    """If set, it narrows as far as this where the column that takes the rest would be too short to read."""
 
 
 class RecordList(View, Generic[T], can_focus=True):
@@ -129,8 +132,12 @@ class RecordList(View, Generic[T], can_focus=True):
     def _columns(self, cells: Sequence[Line], width: int) -> list[Span]:
         gap = 2 if width >= 60 else 1
         left = width - sum(self._widths) - gap * (len(self.columns) - 1)
+        widths = list(self._widths)
+        for number, column in enumerate(self.columns):
+            given = max(0, min(_READABLE - left, widths[number] - column.least)) if column.least else 0
+            widths[number], left = widths[number] - given, left + given
         share = max(4, left // max(1, sum(not column.most for column in self.columns)))
         pieces: list[Span] = []
-        for column, own, cell in zip(self.columns, self._widths, cells, strict=True):
+        for column, own, cell in zip(self.columns, widths, cells, strict=True):
             pieces += [Span(" " * gap), *fit(cell, own if column.most else share, column.right)]
         return pieces[1:]

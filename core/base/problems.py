@@ -16,6 +16,10 @@ class UserError(Exception):
         self.message = message
 
 
+class UnknownId(UserError):
+    """This machine has no call, session or checkpoint with that id. Another host may."""
+
+
 class FileError(UserError):
     """A fault in one file, at a line counted from 1 where that is known."""
 

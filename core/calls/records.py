@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say, unpack
-from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.problems import UnknownId
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Call, CallState
 
@@ -134,7 +134,7 @@ def find(store: Store, call_id: str) -> Record | None:
 
 def get(store: Store, call_id: str) -> Record:
     if (record := find(store, call_id)) is None:
-        raise UserError(say("there is no call with the id '{id}'", id=call_id))
+        raise UnknownId(say("there is no call with the id '{id}'", id=call_id))
     return record
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import Phrase, pack, say, unpack
-from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.problems import UnknownId
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.store import Store, storable
 
@@ -98,7 +98,7 @@ def add(
 def get(store: Store, checkpoint_id: str) -> Checkpoint:
     for found in _select(store, "id = ?", (storable(checkpoint_id),)):
         return found
-    raise UserError(say("there is no checkpoint with the id '{id}'", id=checkpoint_id))
+    raise UnknownId(say("there is no checkpoint with the id '{id}'", id=checkpoint_id))
 
 
 def of_workspace(store: Store, workspace: str, first: int = 0) -> list[Checkpoint]:

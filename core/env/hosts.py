@@ -69,6 +69,8 @@ def read_hosts(settings: Section) -> dict[str, Host]:
             hosts.fail(
                 str(name), say("a host's name is one word, such as build1; quote one that is only a number")
             )
+    if "here" in hosts.data:
+        hosts.fail("here", say("'here' stands for this machine: give the host another name"))
     return {name: _host(name, hosts) for name in hosts.data}
 
 

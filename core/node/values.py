@@ -48,7 +48,12 @@ class Row(Protocol):
 
 def key_of(row: Row) -> str:
     """Tells a row from all others, although two hosts may use one id. On this machine it is the id."""
-    return row.id if row.host is None else f"{row.host}\0{row.id}"
+    return key_on(row.host, row.id)
+
+
+def key_on(host: str | None, row_id: str) -> str:
+    """The key of the row that has this id on this host."""
+    return row_id if host is None else f"{host}\0{row_id}"
 
 
 def on_host(host: str | None, path: str) -> str:

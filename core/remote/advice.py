@@ -17,8 +17,20 @@ LOGIN_REFUSED = "Permission denied ("
 def why_it_ended(host: Host, code: int | None, complaint: str) -> str:
     said = mask(complaint.strip().rpartition("\n")[2].strip())[:300]
     login = shlex.join(["ssh", *host.ssh]) if host.ssh else "ssh"
+    if code == _SSH_FAILED and re.search(r"[Hh]ost key for \S+ has changed", complaint):
+        return say(
+            "its host key has changed, so it may not be the same machine. Check it with: {command}",
+            command=login,
+        )
     if code == _SSH_FAILED and "Host key verification failed" in complaint:
-        return say("its host key is unknown or has changed. Check it with: {command}", command=login)
+        return say("its host key is not accepted yet. Check it with: {command}", command=login)
+    if code == _SSH_FAILED and LOGIN_REFUSED in said and re.search("password|keyboard-interactive", said):
+        return say(
+            "{cause} No password can be typed here: use a key (ssh-copy-id, ssh-add), or open a ControlMaster"
+            " connection first. Try: {command}",
+            cause=said,
+            command=login,
+        )
     if code == _SSH_FAILED and LOGIN_REFUSED in complaint:
         return say(
             "{cause} No password or passphrase can be typed here: use ssh-add, and then try: {command}",

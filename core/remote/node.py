@@ -146,6 +146,8 @@ class Remote:
                 raise UserError(self._about(error.message)) from None
             what = " ".join([method.name, *(each for each in args[:2] if isinstance(each, str))])[:80]
             reply = self._recover(receipt, what, attempts)
+        if self.state.read_only and not method.reads and "error" in reply:
+            raise UserError(say("{host} lets you look, but change nothing.", host=self.host.name))
         try:
             return self._result(method.types["return"], reply)
         except UserError as error:

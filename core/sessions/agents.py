@@ -41,6 +41,8 @@ class Agent(NamedTuple):
     """The id of its oldest parked call."""
     activity: tuple[int, ...] | None = None
     """Its calls in each five minutes of the last hour. None where its calls do not come through the gate."""
+    host: str | None = None
+    """None on this machine."""
 
     @property
     def session_id(self) -> str | None:
@@ -48,7 +50,8 @@ class Agent(NamedTuple):
         return None if self.activity is None else id_of(self.vendor, self.session or self.workspace or "")
 
     def as_json(self) -> dict[str, object]:
-        return {**self._asdict(), "last_seen": iso(self.last_seen)}
+        fields = {name: value for name, value in self._asdict().items() if name != "host"}
+        return {**fields, "last_seen": iso(self.last_seen)}
 
 
 def state_word(state: AgentState) -> str:

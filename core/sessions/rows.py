@@ -4,7 +4,7 @@ import json
 from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import UserError
+from sofagent_tui.core.base.problems import UnknownId, UserError
 from sofagent_tui.core.sessions.names import id_of, name_of
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Call, Ending, EventKind
@@ -103,5 +103,5 @@ def find(store: Store, wanted: str) -> Row:
         ids = ", ".join(id_of(*key) for key in found[:5])
         raise UserError(say("'{id}' fits more than one session: {ids}", id=wanted, ids=ids))
     if not found or not (row := get(store, *found[0])):
-        raise UserError(say("there is no session '{id}'; 'sessions --all' lists them", id=wanted))
+        raise UnknownId(say("there is no session '{id}'; 'sessions --all' lists them", id=wanted))
     return row

@@ -123,7 +123,10 @@ def test_a_halt_reaches_the_rest_when_hosts_are_down_and_each_says_what_to_do(wo
         ("think retire --stale --host box", "takes no --host"),
         ("--host box", "takes no --host"),
         ("approve x --all-hosts", "one machine at a time"),
-        ("calls --host bocks", "no such host"),
+        ("calls --host bocks", "'bocks'. They have: box"),
+        ("approve 3f9a1c", "add --host NAME"),
+        ("sessions stop 3f9a1c", "add --host NAME"),
+        ("undo 3f9a1c", "add --host NAME"),
         ("halt --host=", "no such host"),
         ("halt --host box --all-hosts", "either"),
     ],
@@ -132,6 +135,12 @@ def test_a_command_for_another_host_never_runs_here(world, line, complaint):
     set_hosts(world, box={"command": ["false"]})
     code, said = run(*line.split())
     assert code == 3 and complaint in said and ledger(world) == []
+
+
+def test_no_host_takes_the_name_by_which_tables_call_this_machine(world):
+    set_hosts(world, here={"command": ["false"]})
+    code, said = run("hosts")
+    assert code == 3 and "config.yml:1: 'here' stands for this machine" in said
 
 
 def test_broken_settings_do_not_stop_a_halt_here(world):

@@ -1,5 +1,6 @@
 """Real sshds in network namespaces of our own, with OpenSSH's own client."""
 
+import os
 import subprocess
 
 import pytest
@@ -60,7 +61,7 @@ def test_a_real_agent_is_answered_from_another_host_through_a_freeze_and_a_cut(w
     panel.press("@")
     panel.see("up, with sofagent-tui")
     panel.press("Enter")
-    panel.see("Needs you", "touch second")
+    panel.see("Needs you", "touch second", f"on {os.uname().nodename.partition('.')[0][:28]} ·")
     assert "1 host" not in panel.screen
     panel.press("q")
     panel.see("Parked", "1 host")
@@ -70,13 +71,17 @@ def test_a_real_agent_is_answered_from_another_host_through_a_freeze_and_a_cut(w
 
 
 def test_logins_that_cannot_work_say_why_and_a_forced_command_gives_a_viewer(world, terminal, network):
-    machines = {name: machine(world, name) for name in ("view", "locked", "stranger", "bare")}
+    machines = {name: machine(world, name) for name in ("view", "locked", "stranger", "changed", "bare")}
     hosts = {name: network.add(name, other) for name, other in machines.items()}
+    only_password = "Match all", "AuthenticationMethods password"
+    hosts["asks"] = network.add("asks", machine(world, "asks"), *only_password)
     keys = machines["view"].home / "sshd" / "user.pub"
     keys.write_text(f'restrict,command="sofagent-tui serve --read-only" {keys.read_text()}')
     lock = ["-q", "-p", "-P", "", "-N", "a passphrase", "-f", machines["locked"].home / "sshd" / "user"]
     subprocess.run([program("ssh-keygen"), *lock], env=world.env, check=True)
     (known := machines["stranger"].home / "sshd" / "known").write_text("")
+    another_key = (machines["view"].home / "sshd" / "host.pub").read_text()
+    (machines["changed"].home / "sshd" / "known").write_text(f"scratch {another_key}")
     (machines["bare"].home / "bin" / "sofagent-tui").unlink()
     set_hosts(world, **hosts)
     record = park(machines["view"], "Bash", "git push")
@@ -89,9 +94,11 @@ def test_logins_that_cannot_work_say_why_and_a_forced_command_gives_a_viewer(wor
     assert set(rows) == {"Host", *hosts}, shown
     assert "connected" in rows["view"] and "read-only" in rows["view"]
     assert "Permission denied" in rows["locked"] and "ssh-add" in rows["locked"]
-    assert "host key is unknown or has changed" in rows["stranger"] and known.read_text() == ""
+    assert "host key is not accepted yet" in rows["stranger"] and known.read_text() == ""
+    assert "Permission denied (password)" in rows["asks"] and "ControlMaster" in rows["asks"]
+    assert "host key has changed" in rows["changed"]
     assert "not found there" in rows["bare"] and "'program'" in rows["bare"]
 
     refused = world.run("approve", record.id, "--host", "view")
-    assert refused.returncode == 3 and "Read-only" in refused.stderr
+    assert refused.returncode == 3 and "view lets you look, but change nothing" in refused.stderr
     assert [call["state"] for call in world.json("calls", "--host", "view")] == ["parked"]

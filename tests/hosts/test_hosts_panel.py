@@ -116,6 +116,30 @@ async def test_the_operator_learns_what_became_of_an_answer_once_the_host_is_bac
     assert ledger(box) == [("call.approved", record.id)]
 
 
+async def test_a_hosts_agent_is_in_the_overview_and_its_story_comes_back_with_the_host(world, monkeypatch):
+    monkeypatch.setattr(node, "PING_SECONDS", 0.2)
+    monkeypatch.setattr(node, "SILENT_SECONDS", 600)
+    box = machine(world, "box")
+    set_hosts(world, build1=by_command(box), lost={"command": ["/no/docker"]}, mute={"command": ["false"]})
+    park(box, "Bash", "make deploy", session="a1ff4944")
+    async with world.panel(size=(120, 40)) as ui:
+        await ui.see(
+            "build1:shop", "waiting for you", "Today on this machine", "lost, mute · lost: cannot run"
+        )
+        await ui.press("tab", "enter")
+        await ui.see("│ make deploy", "Bash make depl")
+        [frozen] = servers_of(box)
+        frozen.suspend()
+        ui._send(["1"])
+        await ui.see("3 down", "build1:shop", "stale link")
+        ui._send(["8"])
+        await ui.see("Cost on this machine", "build1 is down: it does not answer")
+        frozen.resume()
+        await ui.see("make deploy  parked")
+        await ui.press("c")
+        await ui.see("build1 · claude a1ff4944", "No checkpoint yet")
+
+
 def test_without_hosts_none_of_their_code_is_loaded(world):
     script = """if True:
         import asyncio, sys

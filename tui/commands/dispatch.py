@@ -10,7 +10,7 @@ import sys
 from importlib import import_module
 
 from sofagent_tui.core.base.i18n import LANGUAGES, _, language_named, language_of, local, say, set_language
-from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.base.problems import EXPECTED, UnknownId, UserError, cause
 from sofagent_tui.core.env.home import find_home
 from sofagent_tui.core.env.locations import find_places
 from sofagent_tui.core.store import Store
@@ -60,7 +60,20 @@ def _run(words: list[str]) -> int:
     if not args.lang:
         _use_language_of_settings(services)
     with contextlib.closing(store), contextlib.ExitStack() as args.held:
-        return int(args.run(services, args))
+        try:
+            return int(args.run(services, args))
+        except UnknownId as error:
+            if parser.prog.split()[-1] in ON_HOSTS and _has_hosts(services):
+                raise UserError(
+                    say("{cause}. If it is on another host, add --host NAME", cause=error.message)
+                ) from None
+            raise
+
+
+def _has_hosts(services: Services) -> bool:
+    with contextlib.suppress(*EXPECTED):
+        return bool(services.settings().data.get("hosts"))
+    return False
 
 
 def _use_language_of_settings(services: Services) -> None:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
-from sofagent_tui.core.env.settings import unknown_key
 from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, warn
@@ -44,7 +43,10 @@ def reach(services: Services, args: argparse.Namespace) -> Reached:
     if args.host is None:
         return _here(services)
     if args.host not in (hosts := _hosts(services)):
-        raise UserError(say("no such host in the settings: {cause}", cause=unknown_key(args.host, hosts)))
+        names = ", ".join(hosts) or "-"
+        raise UserError(
+            say("no such host in the settings: '{name}'. They have: {hosts}", name=args.host, hosts=names)
+        )
     return _connect(services, args, hosts[args.host])
 
 

@@ -1,4 +1,4 @@
-"""Names the current project in the status line."""
+"""Names the current project in the status line, and over SSH the machine."""
 
 from __future__ import annotations
 
@@ -24,6 +24,9 @@ def start(panel: Panel) -> None:
     def show(status: Line) -> None:
         panel.set_status("project", fit(status, min(_WIDEST, width_of(status))))
 
+    if "SSH_CONNECTION" in os.environ:  # Or a host's own panel would look just like the one that opened it.
+        machine = os.uname().nodename.partition(".")[0][:_WIDEST]
+        panel.set_status("machine", Span(say("on {machine}", machine=machine), "accent"))
     show(Span(name_of(str(places.repo)), "bold"))
     panel.desk.live.follow(if_different(lambda: _status(places, node.projects())), show, gap=10, tick=20)
 

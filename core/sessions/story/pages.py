@@ -78,7 +78,8 @@ def read_story(services: Services, session: str, wanted: Wanted) -> Story:
     source, file, row = _find(services, session)
     workspace, own_id = (row.workspace, row.vendor_id) if row else ("", source.session)
     story = Story(id_of(*source[:2]), name_of(source.vendor, own_id), row.task if row else None, [])
-    records = Records(decisions.of_session(services.store, source.vendor, own_id, workspace))
+    decided = decisions.of_session(services.store, source.vendor, own_id, workspace)
+    records = Records(decided, source.vendor, workspace)
     page = _Page(source.vendor, workspace, records, OperatorActs(services.store, row), wanted)
     try:
         if file and (reader := reader_of(file.vendor)):
@@ -155,7 +156,10 @@ class _Page:
 
     def recorded(self, since: float, until: float, shown: list[Step]) -> list[Step]:
         """The steps of a span of time that only our own records have, oldest first."""
-        calls = map(recorded_step, self._records.unmatched(since, until))
+        calls = (
+            recorded_step(each, Call(self._vendor, each.tool, {}, self._workspace))
+            for each in self._records.unmatched(since, until)
+        )
         steps = heapq.merge(calls, self._acts.steps(since, until, shown), key=lambda step: step.at or 0)
         return [step for step in steps if step.mentions(self._words)]
 
@@ -212,9 +216,10 @@ class _Page:
                     yield said_step(key, each)
             elif self._is_new(each):
                 call = self._call(each)
-                step = call_step(key, each.at, call, self._results.pop(each.id, None))
-                decided = self._records.match(call, each.at)
-                yield with_decision(step, decided) if decided else step
+                decided, returned = self._records.match(call, each.at), self._results.pop(each.id, None)
+                ran = call._replace(input=decided.edit.approved) if decided and decided.edit else call
+                step = call_step(key, each.at, ran, returned, sent=call)
+                yield with_decision(step, decided, call) if decided else step
 
     def _keep(self, returned: Returned) -> None:
         """Keeps a result until its call is reached. A search may pass any number whose call never is."""

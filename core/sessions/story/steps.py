@@ -5,7 +5,7 @@ import json
 from typing import Literal, NamedTuple
 
 from sofagent_tui.core.base.fields import text
-from sofagent_tui.core.base.i18n import Phrase
+from sofagent_tui.core.base.i18n import Phrase, say
 from sofagent_tui.core.base.masked_json import Masked, masked_json
 from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.base.times import iso
@@ -61,14 +61,18 @@ def said_step(key: str, said: Said) -> Step:
     return Step(key, said.at, said.kind, mask_start(words, LONGEST_TEXT) + "…" * (len(words) > LONGEST_TEXT))
 
 
-def call_step(key: str, at: float | None, call: Call, returned: Returned | None) -> Step:
-    """A call from the transcript. Its `cwd` is the session's workspace, from which paths are shown."""
+def call_step(key: str, at: float | None, call: Call, returned: Returned | None, sent: Call) -> Step:
+    """A call from the transcript. Its `cwd` is the session's workspace, from which paths are shown.
+
+    `sent` is the call before any edit. Its secrets are masked in the output too.
+    """
     effects, masked = effects_of(call), masked_json(call.input)
     patches = (_patch(change, call.cwd, masked) for change in effects.changes)
     diff = _masked_patch(effects.patch, masked) if effects.patch else "\n".join(patches)
     signs = [line[:1] for line in diff.split("\n") if not line.startswith("*** ")]
     asked = _asked(call) if effects.kind == "inert" else ""
     has_output = returned and (asked or effects.kind not in ("files", "inert") or returned.ok is False)
+    secrets = masked if sent is call else masked_json(sent.input)
     return Step(
         key,
         at,
@@ -78,20 +82,27 @@ def call_step(key: str, at: float | None, call: Call, returned: Returned | None)
         diff[:LONGEST_TEXT] + "\n…" * (len(diff) > LONGEST_TEXT),
         signs.count("+"),
         signs.count("-"),
-        _ending(returned.output, masked) if returned and has_output else "",
+        _ending(returned.output, secrets) if returned and has_output else "",
         returned.ok if returned else None,
     )
 
 
-def recorded_step(decided: Decided) -> Step:
+def recorded_step(decided: Decided, call: Call) -> Step:
     """A call that only the gate's record has, such as a subagent's."""
     ok = {"ok": True, "failed": False}.get(decided.outcome or "")
-    return with_decision(Step("", decided.asked_at, "call", decided.summary, decided.tool, ok=ok), decided)
+    step = Step("", decided.asked_at, "call", decided.summary, decided.tool, ok=ok)
+    return with_decision(step, decided, call)
 
 
-def with_decision(step: Step, decided: Decided) -> Step:
+def with_decision(step: Step, decided: Decided, call: Call) -> Step:
+    """Adds the gate's word. `call` gives the vendor, tool and workspace for what the agent first sent."""
+    why = decided.why
+    if decided.edit:
+        sent = call._replace(input=decided.edit.asked)
+        headline = _headline(effects_of(sent), masked_json(sent.input), call.cwd, asked="")
+        why = say("Edited by the operator. The agent sent: {call}", call=headline[:_LONGEST_ARGUMENTS])
     return step._replace(
-        key=decided.id, call=decided.id, decision=decided.state, why=decided.why, subagent=decided.subagent
+        key=decided.id, call=decided.id, decision=decided.state, why=why, subagent=decided.subagent
     )
 
 

@@ -14,7 +14,7 @@ from sofagent_tui.core.node.usage import Wanted
 from sofagent_tui.core.remote.node import Remote
 from sofagent_tui.core.sessions.story import pages
 from sofagent_tui.tui.story import markdown, whole_story
-from tests.support.calls import record
+from tests.support.calls import park, record
 from tests.support.fakes import noise
 from tests.support.hosts import by_command, machine, set_hosts
 from tests.support.needs import sample
@@ -77,6 +77,32 @@ def test_gemini_calls_have_no_id_so_the_same_call_twice_is_told_by_its_time(worl
         ("Try 1", None, ""),
         ("make", "approved", "out 1"),
     ]
+
+
+def test_an_edited_call_is_shown_once_as_it_ran_above_what_the_agent_sent(world):
+    def edited(tool, sent, approved, **fields):
+        call = park(world, tool, sent, **fields)
+        LocalNode(world.services).answer(call.id, "approve", edited=approved)
+
+    def shown(session):
+        return [(each.text, each.why.partition("sent: ")[2]) for each in story(world, session).steps]
+
+    secret = noise(33)
+    sent, approved = ({"command": f"deploy {to} --token {secret}"} for to in ("live", "staging"))
+    write = {"file_path": str(world.repo / "a.py"), "content": "theirs\n"}
+    ClaudeLog(world).call("t1", "Bash", sent, f"bad: {secret}").call("t2", "Write", write, "Done")
+    edited("Bash", sent, approved, vendor_id="t1")
+    edited("Write", write, {**write, "content": "mine\n"}, vendor_id="t2")
+    steps = story(world).steps
+    assert [text[:11] for text in shown("s-1")[0]] == ["deploy stag", "deploy live"]
+    assert steps[1].diff.endswith("+mine") and secret not in repr(steps)
+
+    # Gemini's calls have no id, and the last session has no transcript.
+    call = {"id": "c", "name": "run_shell_command", "args": {"command": "make all"}, "status": "success"}
+    GeminiLog(world, "1234abcd-0001").add({**gemini_message("m", NOW, content=""), "toolCalls": [call]})
+    edited("run_shell_command", "make all", {"command": "make"}, vendor="gemini", session="1234abcd-0001")
+    edited("Bash", "make all", {"command": "make"}, session="unwritten")
+    assert shown("1234abcd-0001") == shown("unwritten") == [("make", "make all")]
 
 
 def test_secrets_are_masked_everywhere_and_cannot_be_searched_for(world):

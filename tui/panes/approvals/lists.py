@@ -15,7 +15,7 @@ from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span, joined
 
 GRACE = 1.0
-_AGENT = Column(most=24)
+_AGENT = Column(most=24, least=15)
 
 
 def _agent(host: str | None, name: str) -> Line:

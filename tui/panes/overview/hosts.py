@@ -9,7 +9,9 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.tui.monitors.calls import inboxes_of
 
 if TYPE_CHECKING:
+    from sofagent_tui.core.base.problems import Problem
     from sofagent_tui.core.logs.latest import Notice
+    from sofagent_tui.core.node.figures import Agent
     from sofagent_tui.core.remote.protocol import Attention
     from sofagent_tui.tui.app import Panel
     from sofagent_tui.tui.nodes import ByHost
@@ -29,12 +31,23 @@ class HostsBoard:
     def __init__(self, panel: Panel, changed: Callable[[], None]) -> None:
         self._nodes, self._inboxes = panel.nodes, inboxes_of(panel)
         self._found: dict[str, Attention] = {}
+        self.agents: list[Agent] = []
+        """With their times by our clock."""
 
         def arrived(found: ByHost[Attention]) -> None:
             self._found = {host: each for host, each in found.items() if host}
             changed()
 
+        def agents_arrived(found: ByHost[tuple[list[Agent], list[Problem]]]) -> None:
+            self.agents = [
+                each._replace(last_seen=each.last_seen and each.last_seen - self._nodes.ahead(host))
+                for host, (agents, _problems) in found.items()
+                for each in agents
+            ]
+            changed()
+
         panel.nodes.gather(lambda node: node.attention(), arrived, gap=2)
+        panel.nodes.gather(lambda node: node.agents(), agents_arrived, gap=3)
 
     @property
     def complete(self) -> bool:
@@ -63,11 +76,13 @@ class HostsBoard:
 
 
 def _first(found: Sequence[tuple[str, str]], pane: str, what: str) -> Trouble:
-    """Names every host, and gives the first one's words."""
+    """Names every host, and gives the first one's words as its own, since the others' may differ."""
     host, text = found[0]
     others = [other for other in dict.fromkeys(other for other, _text in found) if other != host]
-    place = say("{host} (also {others})", host=host, others=", ".join(others)) if others else host
-    return Trouble(host, pane, what, _on(place, text))
+    detail = _on(host, text)
+    if others:
+        detail = say("{hosts} · {first}", hosts=", ".join([host, *others]), first=detail)
+    return Trouble(host, pane, what, detail)
 
 
 def _on(host: str, text: str) -> str:

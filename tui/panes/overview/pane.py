@@ -49,12 +49,12 @@ class OverviewPane(Pane):
             ranked=True,
             id="needs",
         )
-        agent_columns = Column(most=16), Column(most=12), Column(most=15), Column(most=12), Column()
+        agent_columns = Column(most=16), Column(most=20, least=12), Column(most=15), Column(most=12), Column()
         self.agents: RecordList[Agent] = RecordList(
             say("Agents"),
             agent_columns,
             self._agent_cells,
-            lambda a: (a.name, a.session, a.workspace),
+            lambda a: (a.host, a.name, a.session, a.workspace),
             empty=reading,
             ranked=True,
             id="agents",
@@ -103,7 +103,9 @@ class OverviewPane(Pane):
         self.agents.empty = (
             say("Nothing matches the filter.") if self.filter else no_agent if board.agents else reading
         )
-        self.agents.show([a for a in listed_agents(board) if self.matches(a.name, a.workspace, a.last_call)])
+        self.agents.show(
+            [a for a in listed_agents(board) if self.matches(a.host, a.name, a.workspace, a.last_call)]
+        )
         if board.notices:
             self.notices.empty = say("Nothing matches the filter.") if self.filter else say("No notices yet.")
             self.notices.show(
@@ -133,7 +135,7 @@ class OverviewPane(Pane):
         from sofagent_tui.tui.panes.overview.summary import agent_cells
 
         assert self.board
-        return agent_cells(agent, self.board)
+        return agent_cells(agent, self.board, self.panel.nodes.stale(agent.host))
 
     def _notice_cells(self, notice: Notice) -> Sequence[Line]:
         from sofagent_tui.tui.panes.overview.summary import notice_cells
@@ -156,6 +158,8 @@ class OverviewPane(Pane):
         return say("Nothing is selected.") if verb == "go" and nothing else super().why_not(verb)
 
     def do_go(self) -> None:
+        from sofagent_tui.core.node.values import key_on
+
         focused, agent = self.app.focused, self.agents.selected
         need = self.needs.selected if focused is self.needs else None
         notice = self.notices.selected if focused is self.notices else None
@@ -170,9 +174,13 @@ class OverviewPane(Pane):
         elif need:
             self.panel.go(need.pane, need.key)
         elif focused is self.agents and agent and agent.parked:
-            self.panel.go("approvals", agent.parked)
+            self.panel.go("approvals", key_on(agent.host, agent.parked))
         elif focused is self.agents and agent and agent.session_id:
-            self.panel.go("sessions", agent.session_id)
+            self.panel.go("sessions", key_on(agent.host, agent.session_id))
+        elif focused is self.agents and agent and agent.host:
+            from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
+
+            open_hosts_dialog(self.panel, agent.host, "logs")
         elif focused is self.agents and agent and agent.last_seen:
             from sofagent_tui.core.logs.entries import Spot
 

@@ -17,6 +17,7 @@ from sofagent_tui.core.logs.latest import Notice
 from sofagent_tui.core.logs.today import Sum, Tasks
 from sofagent_tui.core.node.figures import STATES, Agent, Calls, state_word
 from sofagent_tui.core.node.usage import UsageReport
+from sofagent_tui.core.node.values import on_host
 from sofagent_tui.core.policy.profiles import SUMMARIES, TRUSTS
 from sofagent_tui.tui.panes.overview.board import MOST_REPORTS, TREND_DAYS, Board
 from sofagent_tui.widgets.blocks import Block, Cut, Heading, fields
@@ -32,29 +33,28 @@ _STATE_TONES = {"waiting": "warn bold", "working": "ok", "idle": "", "gone": "di
 def listed_agents(board: Board) -> list[Agent]:
     """Those that need the operator first. One that has been gone for a day is left to the command."""
     since = board.services.clock() - DAY
-    recent = [
-        a
-        for a in (board.agents[0] if board.agents else ())
-        if a.state != "gone" or (a.last_seen or 0) > since
-    ]
+    known = [*(board.agents[0] if board.agents else ()), *(board.hosts.agents if board.hosts else ())]
+    recent = [a for a in known if a.state != "gone" or (a.last_seen or 0) > since]
     return sorted(recent, key=lambda agent: (STATES.index(agent.state), agent.name))
 
 
 def _state(agent: Agent, board: Board) -> Span:
     """An agent that is idle because it asks, or was stopped, has the word that Sessions has for that."""
     for session in board.sessions or () if agent.state == "idle" else ():
-        if (session.host, session.name) == (None, agent.name) and session.state in ("asking", "stopped"):
+        same = (session.host, session.name) == (agent.host, agent.name)
+        if same and session.state in ("asking", "stopped"):
             return Span(session.state_word, "warn bold" if session.state == "asking" else "bad")
     return Span(state_word(agent.state), _STATE_TONES[agent.state])
 
 
-def agent_cells(agent: Agent, board: Board) -> Sequence[Line]:
+def agent_cells(agent: Agent, board: Board, stale: bool) -> Sequence[Line]:
+    """`stale` says that its host is down, so that its state is not known."""
     now = board.services.clock()
-    dim = "dim" if agent.state == "gone" else ""
+    dim = "dim" if stale or agent.state == "gone" else ""
     return (
         Span(agent.name, dim),
-        Span(os.path.basename(agent.workspace or ""), "dim"),
-        _state(agent, board),
+        Span(on_host(agent.host, os.path.basename(agent.workspace or "")), "dim"),
+        Span(say("stale link"), "bad") if stale else _state(agent, board),
         sparkline(agent.activity, dim or "accent") if agent.activity else "",
         Span(agent.last_call or say("last seen {time}", time=short_time(agent.last_seen, now)), dim),
     )
@@ -68,7 +68,7 @@ def notice_cells(notice: Notice, now: float) -> Sequence[Line]:
 def summary_blocks(board: Board, width: int, narrow: bool) -> list[Block]:
     blocks = _found(board.survey, board.services.places) if board.first_run and board.survey else []
     today = fields(*_task_fields(board.tasks), *_usage_fields(board.usage), *_call_fields(board.calls))
-    blocks += [Heading(say("Today")), *today]
+    blocks += [Heading(say("Today on this machine") if board.hosts else say("Today")), *today]
     blocks += [*([] if narrow else [""]), Heading(say("Audits")), *_trend(board, width, 2 if narrow else 4)]
     if board.survey and board.survey.data:
         blocks += ["", Heading("sofagent"), *fields(*_sofagent_fields(board))]

@@ -69,6 +69,7 @@ class SessionsPane(Pane):
         self._feed.start()
         self.follow(if_different(self.view.story_revision), lambda _new: self.view.story.reload(), tick=1)
         self.panel.after_first_screen(lambda: None, lambda _nothing: self._follow_week())
+        self.panel.nodes.on_states(self._hosts_changed)
 
     # Showing
 
@@ -94,6 +95,14 @@ class SessionsPane(Pane):
             self._wanted = None
         elif self._wanted and not self._feed.everything:
             self.do_older()
+
+    def _hosts_changed(self) -> None:
+        """Reads again what could not be read while the selected session's host was down."""
+        if self.selected_host and not self.panel.nodes.stale(self.selected_host):
+            self.view.story.reload()
+            self.view.reload_changes()
+            if self._reviewing:
+                self.review.reload()
 
     def filter_changed(self) -> None:
         empty = say("No session in the last day. One shows here when a connected agent starts.")
@@ -123,15 +132,18 @@ class SessionsPane(Pane):
             )
 
     def _follow_week(self) -> None:
-        def read() -> UsageReport:
+        def read() -> tuple[UsageReport, bool]:
             from sofagent_tui.tui.panes.sessions.costs import WEEK
 
-            return self.panel.node.usage(self.services.clock() - WEEK, "day", 0.05)
+            week = self.panel.node.usage(self.services.clock() - WEEK, "day", 0.05)
+            return week, bool(self.panel.nodes.states)
 
-        def show(report: UsageReport) -> None:
+        def show(found: tuple[UsageReport, bool]) -> None:
             from sofagent_tui.tui.panes.sessions.costs import caption, chart
 
-            self._week.retitle(joined((say("Cost"), caption(report))))
+            report, has_hosts = found
+            title = say("Cost on this machine") if has_hosts else say("Cost")
+            self._week.retitle(joined((title, caption(report))))
             self._week.show(lambda width: chart(report, "day", width))
 
         self.follow(if_different(read), show, gap=3, tick=10)

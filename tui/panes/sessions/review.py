@@ -74,7 +74,7 @@ class ReviewView(Widget):
     def open(self, session: Session, audit: bool = False) -> None:
         self.session, self._listed = session, None
         self.turns.empty = say("Reading…")
-        self.turns.retitle(title_of(session))
+        self.turns.retitle(joined((Span(session.host or "", "bold"), title_of(session))))
         self.turns.show([])
         self._auditing = audit
         self.reload()
