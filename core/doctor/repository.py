@@ -18,6 +18,7 @@ from sofagent_tui.core.connect.edits import Edit
 from sofagent_tui.core.doctor.result import Fault, Found, Repair, fault_of, unused
 from sofagent_tui.core.doctor.stamps import audits_stamp, stamps
 from sofagent_tui.core.env.git import Git
+from sofagent_tui.core.env.programs import is_other_installation
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.sofagent import package
@@ -72,6 +73,13 @@ def check_hook(services: Services) -> Found:
     if (script := hook.script) and not _is_runnable(script.command or ""):
         message = say("the hook runs {program}, which is missing", program=script.command or "?")
         faults.append(Fault("fail", script.path, message, advice, repair=_rewriting(services, hook)))
+    elif script and is_other_installation(script.command or ""):
+        message = say(
+            "the hook runs another installation, {program}. An older one blocks every commit once this"
+            " one has used the store",
+            program=script.command,
+        )
+        faults.append(Fault("warn", script.path, message, advice, repair=_rewriting(services, hook)))
     for path in dict.fromkeys((hook.path, script.path if script else hook.path)):
         if not os.access(path, os.X_OK):
             faults.append(_not_executable(services, path))

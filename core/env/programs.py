@@ -105,3 +105,12 @@ def own_command() -> list[str]:
     """How another process starts this very installation, whatever its PATH and working folder."""
     script = os.path.join(os.path.dirname(sys.executable), "sofagent-tui")
     return [script] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "sofagent_tui.tui.cli"]
+
+
+def is_other_installation(program: str) -> bool:
+    """Whether a hook's program is a copy of ours from elsewhere, which may be of another release."""
+    return (
+        os.path.isabs(program)
+        and os.path.basename(program) == "sofagent-tui"
+        and os.path.realpath(program) != os.path.realpath(own_command()[0])
+    )

@@ -2,7 +2,7 @@
 
 import shlex
 
-from sofagent_tui.core.base.effects import ORDINARY, gravity
+from sofagent_tui.core.base.effects import ORDINARY, effect_phrase, gravity
 from sofagent_tui.core.base.secrets import MASK, mask
 from sofagent_tui.core.node.values import Consequence, Record, Teachable
 from sofagent_tui.core.policy import load_policy
@@ -25,7 +25,11 @@ def consequences(store: Store, record: Record) -> tuple[list[Consequence], Teach
     for part in case.parts:
         # The repository has moved on since a call that is over, so its commits are not counted again.
         counted = record.state == "parked" and push_in_words(part)
-        for effect, words in case.findings(part):
+        findings = case.findings(part)
+        detailed = {effect for effect, words in findings if words != effect_phrase(effect)}
+        for effect, words in findings:
+            if effect in detailed and words == effect_phrase(effect):
+                continue
             found.append(Consequence(effect, counted if counted and effect in part.effects else words))
     found = sorted(dict.fromkeys(found), key=lambda each: -gravity([each.effect]))
     grave = [each for each in found if each.effect not in ORDINARY]

@@ -6,7 +6,7 @@ Waivers and guards come after.
 import os
 
 from sofagent_tui.core.base.effects import ORDINARY, Effect, effect_phrase, gravity, in_order
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n import Phrase, say
 from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.policy.choices import Policy
@@ -15,7 +15,7 @@ from sofagent_tui.core.policy.matching import CallRules
 from sofagent_tui.core.policy.parts import Access, Part, Touch
 from sofagent_tui.core.policy.places import Finding, Places
 from sofagent_tui.core.policy.protected import Protected
-from sofagent_tui.core.policy.reasons import excerpt
+from sofagent_tui.core.policy.reasons import excerpt, unproven
 from sofagent_tui.core.policy.rules import Rule
 from sofagent_tui.core.policy.taking_apart import parts_of_call, with_searched
 from sofagent_tui.core.policy.workspace import Workspace
@@ -113,6 +113,8 @@ class Case:
             return None
         if part.park_reason and findings and findings[0][0] not in ORDINARY | {"unknown"} and part.words:
             return _sentence(part, *findings[0])
+        if part.park_reason and findings and part.words:
+            return _in_plain_words(part.park_reason, *findings[0])
         return part.park_reason or next(filter(None, map(self._against, part.touches)), None)
 
     def _against(self, touch: Touch) -> str | None:
@@ -196,7 +198,19 @@ def _sentence(part: Part, effect: Effect, words: str) -> str:
         return part.park_reason
     if not part.words:
         return say("it {does}", does=words)
+    if effect == "unknown" and part.words[0].startswith("…"):
+        return say("it runs a command that is known only once the line runs")
     return say("{command} {does}", command=excerpt(" ".join(part.name or part.words[:1])), does=words)
+
+
+def _in_plain_words(reason: str, effect: Effect, words: str) -> str:
+    """Puts what a command does in the place of "is not known to be read-only", where that is known."""
+    command = reason.values.get("command") if isinstance(reason, Phrase) else None
+    if effect == "read" or reason != unproven(command):
+        return reason
+    if effect == "edit":
+        return say("{command} {does}, and under strict a command may only read", command=command, does=words)
+    return say("{command} {does}", command=command, does=words)
 
 
 def _because(reason: str, rule: Rule) -> str:

@@ -48,7 +48,11 @@ def explain(call: Call, policy: Policy, store: Store, now: float) -> Explained:
         state: CallState = "refused"
         if not (reason := case.refusal_of(part)):
             state, reason = "parked", case.objection(part)
-            if reason is None:
+            if policy.broken:
+                reason = say("nothing passes while the settings are broken: {cause}", cause=policy.broken)
+            elif reason is None and (rule := case.passing(part)):
+                state, reason = "passed", say("your rule on line {line} passes it", line=rule.line)
+            elif reason is None:
                 state, reason = "passed", say("it {does}", does=case.findings(part)[0][1])
             elif waiver := next((each for each in waivers if covers(each, case, part, same)), None):
                 state, reason = "waived", say("a waiver covers {what}", what=waiver.label)

@@ -61,9 +61,9 @@ def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: St
     held = held_parts(case)
     # A call that passes needs a waiver only for the vendor's own prompt.
     waivers = _waivers(case, call, effects, store, now) if held or call.vendor_asks else {}
-    for part, reason in held:
-        if part not in waivers:
-            return Verdict("parked", reason)
+    if uncovered := [(part, reason) for part, reason in held if part not in waivers]:
+        # The agent's own dialog shows this one reason, so it is that of the gravest part.
+        return Verdict("parked", max(uncovered, key=lambda each: _weight(case, each[0]))[1])
     if call.prompt:
         return at_prompt(call, policy)
     granted = bool(held or call.vendor_asks) and grants(case, call, waivers.__contains__)
@@ -72,6 +72,12 @@ def _verdict(case: Case, call: Call, effects: Effects, policy: Policy, store: St
     used = {waivers[part].id: waivers[part] for part, _reason in held}
     first = next(iter(used.values()))
     return Verdict("waived", say("a waiver covers {what}", what=first.label), tuple(used), granted)
+
+
+def _weight(case: Case, part: Part) -> tuple[int, bool]:
+    """Of two parts that are as grave, the one whose effect is known says more."""
+    effects = case.effects_of(part)
+    return gravity(effects), "unknown" not in effects
 
 
 def _waivers(case: Case, call: Call, effects: Effects, store: Store, now: float) -> dict[Part, Waiver]:

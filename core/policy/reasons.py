@@ -1,6 +1,6 @@
 """Makes a reason fit to be stored and shown: its secrets are masked, and only then is it cut."""
 
-from sofagent_tui.core.base.i18n import Phrase
+from sofagent_tui.core.base.i18n import Phrase, say
 from sofagent_tui.core.base.masked_json import Masked
 
 _LONGEST = 80
@@ -16,6 +16,11 @@ def excerpt(words: str) -> Excerpt:
     cut = Excerpt(words if len(words) <= _LONGEST else words[: _LONGEST - 1] + "…")
     cut.whole = words
     return cut
+
+
+def unproven(command: object) -> Phrase:
+    """Why `strict` parks a command about which it has nothing more to say."""
+    return say("{command} is not known to be read-only", command=command)
 
 
 def masked_reason(reason: str, arguments: Masked) -> str:

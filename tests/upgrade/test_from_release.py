@@ -18,7 +18,7 @@ from sofagent_tui.core.store import VERSION
 from tests.support.calls import claude_payload, hook_reply, start_hook
 from tests.support.hub import NAME, Hub
 from tests.support.webhook import Receiver
-from tests.support.world import wait_for
+from tests.support.world import COMMAND, wait_for
 
 VENDORS = ("claude", "codex", "gemini", "cursor", "openclaw")
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"
@@ -221,6 +221,25 @@ def test_calls_that_the_release_parked_are_answered(world, upgrade):
     ok(world, "verify")
     copy = Path(world.own.path("format-1", "store.db"))
     assert copy.stat().st_mode & 0o777 == 0o600 and TOKEN.encode() not in copy.read_bytes()
+
+
+def test_hooks_of_a_release_that_stays_installed_elsewhere(world, upgrade):
+    def hooks():
+        return [each for each in world.json("doctor") if each["id"] in ("gate.claude", "git.hook")]
+
+    for target in "claude", "git":
+        ok(world, "connect", target)
+    ok(world, "ask", "Bash", '{"command": "ls"}')
+    (release,), world.command = world.command, [COMMAND]
+    for check in hooks():
+        assert check["status"] == "warn" and release in check["message"]
+    assert stored_format(world.store.path) == 1
+    ok(world, "calls")
+    assert [check["status"] for check in hooks()] == ["fail", "warn"]
+    world.run("doctor", "--fix")
+    assert [check["status"] for check in hooks()] == ["ok", "ok"]
+    world.commit("Add the cart", {"cart.py": "total = 1\n"})
+    assert len(world.json("audits")) == 1
 
 
 def test_the_way_back(world, upgrade, release_source):

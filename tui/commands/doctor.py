@@ -7,9 +7,12 @@ import contextlib
 import sys
 
 from sofagent_tui.core.base.i18n import _, local, say
+from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.doctor.hosts import host_checks
 from sofagent_tui.core.doctor.result import Repair, Result, repairs_of, tally
 from sofagent_tui.core.doctor.runner import repair, run_checks
+from sofagent_tui.core.node.local import LocalNode
+from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.output import print_json, print_table, tell, warn
 from sofagent_tui.tui.commands.parser import Parser
@@ -43,7 +46,16 @@ def _doctor(services: Services, args: argparse.Namespace) -> int:
         )
     else:
         _report(services, results)
+        _tell_of_a_halt(services)
     return max(_EXIT_CODES[result.status] for result in results)
+
+
+def _tell_of_a_halt(services: Services) -> None:
+    """It is no fault, but it is why no agent works. A store that cannot be read has its own check."""
+    store = Store(services.home, read_only=True)
+    with contextlib.suppress(*EXPECTED), contextlib.closing(store):
+        if who := LocalNode(Services(services.places, store)).halted_by():
+            tell(say("Halted by {who}: every call is denied until 'sofagent-tui resume'.", who=who))
 
 
 def _fix(services: Services, repairs: list[Repair]) -> list[Repair]:

@@ -18,6 +18,7 @@ from sofagent_tui.core.policy.reading import read_policy
 from sofagent_tui.core.policy.replaying import replay
 from sofagent_tui.core.policy.saving import add_rules, as_rule
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.tui.commands.explain import require_named_settings
 from sofagent_tui.tui.commands.output import print_json, print_table, tell
 from sofagent_tui.tui.commands.parser import Parser
 
@@ -76,6 +77,7 @@ def _accept(services: Services, args: argparse.Namespace) -> int:
 
 
 def _replay(services: Services, args: argparse.Namespace) -> int:
+    require_named_settings(services, args)
     policy = read_policy(services.settings())
     policy = policy._replace(profile=args.profile or policy.profile)
     found = replay(services.store, policy, services.clock() - parse_duration(args.since))

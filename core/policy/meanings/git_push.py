@@ -17,6 +17,12 @@ from sofagent_tui.core.policy.options import Arguments
 GIT_OPTIONS = "* -cC= --git-dir= --work-tree= --namespace= --config-env= --attr-source="
 """Those that come before git's subcommand."""
 _OPTIONS = "* -o= --push-option= --repo= --receive-pack= --exec= --recurse-submodules="
+_SETS: dict[str, str] = {
+    "--all": say("all branches"),
+    "--branches": say("all branches"),
+    "--tags": say("all tags"),
+    "--mirror": say("all branches and tags"),
+}
 
 
 class Ref(NamedTuple):
@@ -51,6 +57,8 @@ def push_meaning(invocation: Invocation) -> Meaning:
     deleted = [ref.target for ref in push.refs if not ref.source]
     sent = [ref.source if ref.source == ref.target else f"{ref.source}:{ref.target}" for ref in push.refs]
     refs = listed([*sent, *push.sets]) if sent or push.sets else say("the current branch")
+    if not sent and len(push.sets) == 1:
+        refs = _SETS.get(push.sets[0], refs)
     if push.dry_run:
         meaning = Meaning(("fetch",))
     elif deleted:

@@ -12,7 +12,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import OUTPUT, unmarked
 from sofagent_tui.core.policy.options import Arguments, Use, each_as
 from sofagent_tui.core.policy.parts import EVERYTHING, Access, FileFilter
-from sofagent_tui.core.policy.reasons import excerpt
+from sofagent_tui.core.policy.reasons import excerpt, unproven
 
 PRINTERS = ("echo", "printf", "basename", "dirname", "true", "false", ":")
 """Their arguments are only text, so they may be what another command printed."""
@@ -119,7 +119,7 @@ def is_reader(program: str) -> bool:
 
 
 def not_read_only(*words: str) -> str:
-    return say("{command} is not known to be read-only", command=excerpt(unmarked(" ".join(words))))
+    return unproven(excerpt(unmarked(" ".join(words))))
 
 
 def _use(

@@ -12,6 +12,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, FileError, Severity, problem_of
 from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.env.locations import Places
+from sofagent_tui.core.env.programs import is_other_installation
 from sofagent_tui.core.env.projects import places_of
 from sofagent_tui.core.vendors.installing.command import Hook
 from sofagent_tui.core.vendors.installing.document import Document
@@ -138,6 +139,13 @@ class Target(ABC):
         if program := hook.missing_program():
             message = say("the hook runs {program}, which is missing", program=program)
             yield self.repairable("command", "fail", message)
+        elif is_other_installation(other := hook.program[-1]):
+            message = say(
+                "the hook runs another installation, {program}. An older one denies every call once this"
+                " one has used the store",
+                program=other,
+            )
+            yield self.repairable("command", "warn", message)
         for flag, expected in ("--store", home.folder), ("--settings", home.settings):
             if (used := hook.flag(flag)) and os.path.realpath(used) != os.path.realpath(expected):
                 message = say(

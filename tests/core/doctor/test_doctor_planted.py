@@ -92,7 +92,7 @@ FAULTS = [
     ("gate.claude", "fail", "settings.json:", lambda h: h.claude.write_text(h.claude.read_text()[:-9])),
     ("gate.claude", "fail", "which is missing",
      lambda h: replace(h.claude, h.world.command[0], "/gone/sofagent-tui"), SAFE),
-    ("gate.claude", "fail", "did not answer a test call (exit 2): No module", broken_program),
+    ("gate.claude", "fail", "did not answer a test call (exit 2): No module", broken_program, SAFE),
     ("gate.claude", "fail", "would run if", lambda h: edit_claude(h, lambda s, k: k.pop("onFailure")), SAFE),
     ("gate.claude", "fail", "time-out", lambda h: edit_claude(h, lambda s, k: k.update(timeout=60)), SAFE),
     ("gate.claude", "warn", "no hook for Stop",

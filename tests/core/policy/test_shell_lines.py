@@ -99,7 +99,12 @@ def test_any_text_gets_a_verdict(verdict):
     ("line", "reason"),
     [
         ("git push origin main", "git push pushes main to origin"),
-        ("cd api && uv run pytest -x", "uv run pytest is not known to be read-only"),
+        ("cd api && uv run pytest -x", "uv run pytest runs the project's code or tools"),
+        ("curl https://example.com", "curl reads from example.com"),
+        ("git add -A", "git add edits the project's files, and under strict a command may only read"),
+        ("unset A", "unset is not known to be read-only"),
+        ("git push --tags", "git push pushes all tags to its remote"),
+        ("npm i x && git push -f origin main && kill 7", "git push force-pushes main to origin"),
         ("ls > out.txt", "it writes to out.txt"),
         ("cat ../notes/plan.txt", "~/notes/plan.txt is outside the workspace"),
         ("cat links/out/plan.txt", "links/out/plan.txt leads out of the workspace, to ~/notes/plan.txt"),
