@@ -12,16 +12,32 @@ _AMOUNT = re.compile(rf"([-+]?)(?:(?:{_CURRENCY}) ?)?(.+?)(?: ?(?:{_CURRENCY}))*
 _NUMERALS = {**{char: n for n, char in enumerate("一二三四五六七八九", 1)}, "两": 2}
 _UNITS = {"亿": 10**8, "万": 10**4, "w": 10**4, "千": 1000, "k": 1000, "百": 100, "十": 10}
 """Largest first. `m` is not among them, as it also means minutes and metres."""
+_FORMAL = str.maketrans("壹贰叁肆伍陆柒捌玖拾佰仟萬億圆", "一二三四五六七八九十百千万亿元")
+"""The numerals of invoices and contracts."""
 _LONGEST = 80
 
 
 def amount_of(text: str) -> Decimal | None:
     """The number that `text` is, or None. `1,5` and `1万5` have two meanings, so they have none here."""
-    text = unicodedata.normalize("NFKC", text).strip().lower().replace("萬", "万").replace("億", "亿")
+    text = _plain(text)
     match = _AMOUNT.fullmatch(text) if len(text) <= _LONGEST else None
     if not match or (number := _number(match[2])) is None:
         return None
     return number.copy_negate() if match[1] == "-" else number
+
+
+def meanings_of(text: str) -> tuple[Decimal, Decimal] | None:
+    """The two numbers that an amount like `1万5` or `两千五` could be: in speech, and read strictly."""
+    if not (match := re.fullmatch(r"(.+([亿万千百wk]))([1-9一二三四五六七八九])[元块]?", _plain(text))):
+        return None
+    whole, last = amount_of(match[1]), amount_of(match[3])
+    if whole is None or last is None or whole < 0:
+        return None
+    return whole + last * (_UNITS[match[2]] // 10), whole + last
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().lower().translate(_FORMAL)
 
 
 def _number(text: str) -> Decimal | None:

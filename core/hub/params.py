@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -14,7 +15,7 @@ from sofagent_tui.core.base.problems import FileError, UserError
 from sofagent_tui.core.env.settings import Section, unknown_key
 from sofagent_tui.core.files.encoding import decode
 from sofagent_tui.core.files.yamlfile import parse_yaml
-from sofagent_tui.core.hub.amounts import amount_of
+from sofagent_tui.core.hub.amounts import amount_of, meanings_of
 
 PARAMS = "params.yml"
 NAME = r"[^\W\d][\w-]{0,63}"
@@ -88,7 +89,11 @@ class Param:
             size = len(value) if isinstance(value, str | list) else value
             if (self.low is None or size >= self.low) and (self.high is None or size <= self.high):
                 return value
-        raise UserError(say("'{key}' must be {wanted}", key=self.name, wanted=self.wanted))
+        fault = say("'{key}' must be {wanted}", key=self.name, wanted=self.wanted)
+        if self.kind == "number" and isinstance(given, str) and (meanings := meanings_of(given)):
+            spoken, strict = (f"{meaning:f}" for meaning in meanings)
+            fault = say("{fault}; this could be {a} or {b}", fault=fault, a=spoken, b=strict)
+        raise UserError(fault)
 
     def fault_among(self, values: Mapping[str, Value]) -> str | None:
         """Why its value in `values` breaks a limit that another parameter sets, if it does."""
@@ -110,11 +115,18 @@ class Param:
         if (text := _scalar(given)) is None or self.kind == "text":
             return text
         if self.kind == "choice":
-            return next((choice for choice in self.choices if as_text(choice) == text.strip()), None)
+            same = [choice for choice in self.choices if as_text(choice) == text.strip()]
+            alike = [choice for choice in self.choices if _plain(as_text(choice)) == _plain(text)]
+            return same[0] if same else alike[0] if len(alike) == 1 else None
         # `2%` is 2 only where the parameter is in percent. Elsewhere it might be 0.02.
         in_percent = re.search("percent|[%％]|百分", " ".join((self.name, *self.labels.values())))
         number = _number(text.strip().rstrip("%％") if in_percent else text)
         return None if self.integer and isinstance(number, float) else number
+
+
+def _plain(text: str) -> str:
+    """A name without its case, its width and the spaces around it."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
 def _scalar(value: object) -> str | None:
@@ -158,9 +170,7 @@ def choose_values(
 ) -> dict[str, Value]:
     """Each parameter's value: the one given, else the one last deployed, else its default."""
     names = [param.name for param in params]
-    for name in given:
-        if name not in names:
-            raise UserError(unknown_key(name, names) if names else say("this template has no parameters"))
+    given = {_name_meant(key, params): value for key, value in given.items()}
     offered = {**{p.name: p.default for p in params if p.default is not None}, **remembered, **given}
     if missing := [name for name in names if name not in offered]:
         flags = " ".join(f"--set {name}=…" for name in missing)
@@ -169,6 +179,19 @@ def choose_values(
     for fault in filter(None, (param.fault_among(values) for param in params)):
         raise UserError(fault)
     return values
+
+
+def _name_meant(key: str, params: Sequence[Param]) -> str:
+    """The parameter that `key` names: by its name, or by the label that the form shows for it alone."""
+    if not (names := [param.name for param in params]):
+        raise UserError(say("this template has no parameters"))
+    if key in names:
+        return key
+    alike = [p.name for p in params if _plain(key) in map(_plain, filter(None, (p.name, *p.labels.values())))]
+    if len(alike) == 1:
+        return alike[0]
+    fault = unknown_key(key, names)
+    raise UserError(say("{fault} (the parameters are {names})", fault=fault, names=", ".join(names)))
 
 
 def read_params(data: bytes) -> list[Param]:

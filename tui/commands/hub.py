@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import re
 import shlex
 import sys
 import tempfile
@@ -182,10 +183,15 @@ def _new(services: Services, args: argparse.Namespace) -> int:
     return 0
 
 
+def _key_and_value(text: str) -> tuple[str, str]:
+    key, *value = re.split("[=＝]", text, maxsplit=1)
+    if not value:
+        raise UserError(say("--set takes KEY=VALUE, not '{text}'", text=text))
+    return key, value[0]
+
+
 def _deploy(services: Services, args: argparse.Namespace) -> int:
-    for text in args.set:
-        if "=" not in text:
-            raise UserError(say("--set takes KEY=VALUE, not '{text}'", text=text))
+    given = dict(map(_key_and_value, args.set))
     for path in set(args.keep) & set(args.replace):
         raise UserError(say("{file} cannot be both kept and replaced", file=path))
     keep_mine = {**dict.fromkeys(args.keep, True), **dict.fromkeys(args.replace, False)}
@@ -196,7 +202,6 @@ def _deploy(services: Services, args: argparse.Namespace) -> int:
         raise UserError(say("nothing was changed: {cause}", cause=checked.problems[0].text))
     _recover(services, args)
     last = steps.last_step(services, found.name)
-    given = dict(text.split("=", 1) for text in args.set)
     values = choose_values(template.params, given, last.origin.values if last else {})
     prefer = dict.fromkeys(template.files, args.prefer) if args.prefer else {}
     request = Request(template, values, args.activate, keep_mine, prefer=prefer)

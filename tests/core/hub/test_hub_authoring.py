@@ -5,7 +5,7 @@ import re
 import pytest
 
 from sofagent_tui.core.base.problems import FileError, UserError
-from sofagent_tui.core.hub.params import read_params
+from sofagent_tui.core.hub.params import choose_values, read_params
 from tests.support.hub import NAME, WORKFLOW, contents
 
 
@@ -20,6 +20,7 @@ def param(spec):
             (text, 50000)
             for text in ("5万", "¥50000", "￥50,000.00", "５万元", "五万", "50k", "5w", "50 000", "RMB 50000")
         ),
+        *(("伍万元整", 50000), ("人民币壹拾贰万叁仟圆整", 123000)),
         *(("1.5万", 15000), ("1万5千", 15000), ("十二万零五百", 120500), ("-$3", -3), ("1.2亿", 120000000)),
         *(
             (text, None)
@@ -33,6 +34,32 @@ def test_an_amount_as_typed(typed, value):
             param("type: number").accept(typed)
     else:
         assert repr(param("type: number").accept(typed)) == repr(value)
+
+
+def test_an_amount_with_two_meanings_names_both():
+    for text, both in ("1万5", "15000 or 10005"), ("两千五", "2500 or 2005"), ("3k2", "3200 or 3002"):
+        with pytest.raises(UserError, match=f"could be {both}$"):
+            param("type: number").accept(text)
+
+
+def test_a_choice_in_another_case_or_width_is_taken_if_only_one_fits():
+    choice = param("type: choice, choices: [CNY, mb, Mb]")
+    assert [choice.accept(text) for text in ("cny", " ＣＮＹ", "mb", "Mb")] == ["CNY", "CNY", "mb", "Mb"]
+    with pytest.raises(UserError, match="one of"):
+        choice.accept("MB")
+
+
+def test_a_parameter_is_set_by_its_label_unless_two_share_it():
+    params = read_params("params: {a: {label: {zh: 上限}}, b: {label: Team}, c: {label: Team}}".encode())
+    assert choose_values(params, {"上限": "1", "B ": "2", "c": "3"}, {}) == {"a": "1", "b": "2", "c": "3"}
+    for key in "Team", "", "下限":
+        with pytest.raises(UserError, match="the parameters are a, b, c"):
+            choose_values(params, {key: "1"}, {})
+
+
+def test_set_takes_the_equals_sign_of_a_chinese_keyboard(world):
+    done = world.run("hub", "deploy", "应付账款", "--dry-run", "--set", "company＝甲=乙＝丙")
+    assert "company = 甲=乙＝丙;" in done.stdout
 
 
 def test_lists_and_percentages_as_typed():
