@@ -19,6 +19,15 @@ MOMENT = rf"{DATE}(?:[Tt\s_]*{TIME}\s?({ZONE})?)?"
 """A date with the year first, in any usual spelling, and perhaps a time and a zone. Dates with the year
 last are not read, as 01/02/2026 has two meanings."""
 
+_UNITS = {
+    1: "s sec secs second seconds 秒 秒钟",
+    MINUTE: "m min mins minute minutes 分 分钟",
+    HOUR: "h hr hrs hour hours 小时 个小时",
+    DAY: "d day days 天",
+    7 * DAY: "w week weeks 周 星期 个星期",
+}
+"""The names of each unit of a duration. Months and years have no fixed length."""
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NAMED = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
 _IN_WORDS = rf"(?ai)(?:[a-z]+,? )??(?:{_NAMED} +(\d\d?)|(\d\d?)[ -]{_NAMED}),?[ -](\d{{4}})\b,?"
@@ -106,9 +115,9 @@ def span(seconds: float) -> str:
 
 
 def parse_duration(text: str) -> float:
-    """Seconds, from `90s`, `15m`, `1h30m` or `7d`."""
-    part = r"(\d{1,9}(?:\.\d+)?)\s*([smhd])\s*"
-    units = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY}
+    """Seconds, from `90s`, `15m`, `1h30m`, `7d`, `2 weeks` or `7天`."""
+    units = {name: seconds for seconds, names in _UNITS.items() for name in names.split()}
+    part = rf"(\d{{1,9}}(?:\.\d+)?)\s*({'|'.join(sorted(units, key=len, reverse=True))})\s*"
     spelt = text.strip().lower()
     seconds = sum(float(number) * units[unit] for number, unit in re.findall(part, spelt))
     if not re.fullmatch(f"(?:{part})+", spelt) or seconds <= 0:

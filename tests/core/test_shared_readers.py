@@ -129,7 +129,9 @@ def test_what_is_no_moment(text):
 
 def test_durations():
     assert [parse_duration(text) for text in ("90s", "15m", "1h30m", "7D")] == [90, 900, 5400, 604800]
-    for text in "15", "0m", "-1h", "1w", "":
+    assert {parse_duration(text) for text in ("1w", "1 week", "7 Days", "7天", "７天", "1周")} == {604800}
+    assert {parse_duration(text) for text in ("1小时30分钟", "90 min", "1 hour 30 minutes")} == {5400}
+    for text in "15", "0m", "-1h", "1 month", "1mo", "1个月", "5ms", "12月25日", "":
         with pytest.raises(UserError, match="not a duration"):
             parse_duration(text)
 
