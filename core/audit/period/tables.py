@@ -223,7 +223,7 @@ def _unchecked(reports: list[Report]) -> Iterator[list[Cell]]:
     alike: dict[tuple[int, str], list[str]] = {}
     for (rule, why), count in counts.most_common():
         alike.setdefault((count, why), []).append(rule)
-    return ([" ".join(rules), count, why] for (count, why), rules in alike.items())
+    return ([" · ".join(map(_rule, rules)), count, why] for (count, why), rules in alike.items())
 
 
 def _call_cells(call: GraveCall) -> list[Cell]:
