@@ -6,6 +6,7 @@ import threading
 import time
 
 from sofagent_tui.core.audit.reports.latest import latest_reports, reports_stamp
+from sofagent_tui.core.audit.reports.repeats import still_failing
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import DAY, HOUR
 from sofagent_tui.core.checkpoints.records import Checkpoint, of_every_workspace
@@ -56,6 +57,4 @@ class ServedNode(LocalNode):
 
 def _failed_audits(services: Services) -> list[str]:
     reports, _problems = latest_reports(services, MOST_REPORTS, services.clock() - DAY)
-    return [
-        f"{' '.join(each.fired)} {each.title}".strip()[:200] for each in reports if each.verdict == "fail"
-    ]
+    return [f"{' '.join(each.fired)} {each.title}".strip()[:200] for each in still_failing(reports)]

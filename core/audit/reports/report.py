@@ -113,6 +113,8 @@ class Report(NamedTuple):
         if isinstance(self.task, Phrase):
             return self.task
         words = (self.task or self.message or "").strip().partition("\n")[0]
+        if words and not self.task and self.commit and ".." in (self.range or ""):
+            return f"{self.range} · {words}"  # By its message alone, it would pass for its last commit.
         return words or self.range or self.repository or ""
 
     @property

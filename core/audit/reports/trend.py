@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from sofagent_tui.core.audit.reports.repeats import latest_of_each
 from sofagent_tui.core.audit.reports.report import VERDICTS, Report
 
 
@@ -24,21 +25,10 @@ class Rate(NamedTuple):
     """The audits in which the rule really ran."""
 
 
-def _once(reports: Iterable[Report]) -> list[Report]:
-    """The reports, with only the latest of those that audited the same commits."""
-    others, latest = [], dict[tuple[str | None, str], Report]()
-    for report in reports:
-        if not report.commit:
-            others.append(report)
-        elif (report.time or 0) > (latest.setdefault((report.base, report.commit), report).time or 0):
-            latest[report.base, report.commit] = report
-    return [*others, *latest.values()]
-
-
 def by_day(reports: Iterable[Report], now: float, days: int) -> list[Day]:
     """Every local day up to today, oldest first, empty ones too. A commit counts on its own day."""
     counts = Counter(
-        (date.fromtimestamp(at), r.verdict) for r in _once(reports) if (at := r.date) is not None
+        (date.fromtimestamp(at), r.verdict) for r in latest_of_each(reports) if (at := r.date) is not None
     )
     dates = (date.fromtimestamp(now) - timedelta(days=back) for back in reversed(range(days)))
     return [Day(day, *(counts[day, verdict] for verdict in VERDICTS)) for day in dates]
@@ -48,7 +38,7 @@ def top_rules(reports: Iterable[Report]) -> list[Rate]:
     """The rules that fired, the most frequent first. A waived finding does not count."""
     fired: Counter[str] = Counter()
     alike: Counter[tuple[str, ...]] = Counter()
-    for report in _once(reports):
+    for report in latest_of_each(reports):
         rules = report.fired if report.findings else []
         fired.update(rules)
         alike[report.checked + tuple(rule for rule in rules if rule not in report.checked)] += 1

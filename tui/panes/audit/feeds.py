@@ -12,6 +12,7 @@ from typing import Final, NamedTuple
 from sofagent_tui.core.audit.reports import coverage
 from sofagent_tui.core.audit.reports.catalog import rule_name
 from sofagent_tui.core.audit.reports.latest import Listing, Loader, reports_stamp
+from sofagent_tui.core.audit.reports.repeats import repeated
 from sofagent_tui.core.audit.reports.report import Report, trigger_word, verdict_word
 from sofagent_tui.core.audit.reports.trend import Day, Rate, by_day, top_rules
 from sofagent_tui.core.base.i18n import language, local
@@ -44,6 +45,8 @@ class Sifted(NamedTuple):
     """How many reports are left out as those of other projects."""
     names: Mapping[str, str] = {}
     """The name of each project that has a report."""
+    repeats: Mapping[str, str] = {}
+    """The id of each report that is left out as a later one says the same, with that one's id."""
 
 
 class Missed(NamedTuple):
@@ -59,6 +62,8 @@ class Feeds:
     def __init__(self, services: Services) -> None:
         self._services, self._loader = services, Loader(services)
         self.wish = Wish()
+        self.flawed = self._sifted_flawed = frozenset[str | None]()
+        """The reports in which the check of the chains found a flaw. Each keeps its own row."""
         self._loaded: tuple[object, Listing | None] = None, None
         self._sifted: tuple[Listing, date, Sifted] | None = None
         self._covered: object = None
@@ -74,7 +79,9 @@ class Feeds:
         if listing is None:
             return None
         fresh = self._sifted and self._sifted[0] is listing and self._sifted[1] == today
-        last = self._sifted[2] if self._sifted and fresh else None
+        flawed = self.flawed
+        last = self._sifted[2] if self._sifted and fresh and flawed == self._sifted_flawed else None
+        self._sifted_flawed = flawed
         if last and last.wish == wish:
             return None
         reports = (
@@ -82,14 +89,13 @@ class Feeds:
         )
         names = distinct_names([*{report.project for report in reports if report.project}])
         if last and last.wish.everywhere == wish.everywhere:
-            days, rates = last.days, last.rates
+            days, rates, repeats = last.days, last.rates, last.repeats
         else:
             days, rates = by_day(reports, now, _TREND_DAYS), top_rules(reports)
-        self._sifted = (
-            listing,
-            today,
-            Sifted(wish, matching(reports, wish), days, rates, len(listing.reports) - len(reports), names),
-        )
+            repeats = repeated(report for report in reports if report.id not in flawed)
+        listed = matching((report for report in reports if report.id not in repeats), wish)
+        elsewhere = len(listing.reports) - len(reports)
+        self._sifted = listing, today, Sifted(wish, listed, days, rates, elsewhere, names, repeats)
         return self._sifted[2]
 
     def cover(self) -> Missed | None:

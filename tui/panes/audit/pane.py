@@ -69,7 +69,7 @@ class AuditPane(Pane):
         self._places: list[int] = []
         self._place = -1
         self._opening = self._on_commits = self._verifying = False
-        self._wanted: Hashable = None
+        self._wanted: str | None = None
 
     def compose(self) -> ComposeResult:
         yield self.bar
@@ -121,6 +121,8 @@ class AuditPane(Pane):
         self.checked, self._flaws = checked, {}
         for flaw in (flaw for chain in checked.chains for flaw in chain.problems):
             self._flaws.setdefault(flaw.report, []).append(flaw)
+        self.feeds.flawed = frozenset(self._flaws)
+        self._sifter.wake()
         self._show_list()
 
     def _read_diff(self) -> tuple[Report, Shown] | None:
@@ -174,8 +176,11 @@ class AuditPane(Pane):
                 )
             )
             self.caption(self.list, name, self._no_reports())
+        repeats = self.sifted.repeats
+        if self._selected and self._selected.id in repeats and not (self._wanted or self._on_commits):
+            self._wanted = self._selected.id
         self.list.show(listed)
-        if self._wanted and self.list.select(self._wanted):
+        if self._wanted and self.list.select(repeats.get(self._wanted, self._wanted)):
             self._wanted = None
         self._show_summary()
 
@@ -253,7 +258,7 @@ class AuditPane(Pane):
     def reveal(self, key: Hashable) -> None:
         """Selects a report by its id, or an unaudited commit by `(UNAUDITED, sha)`."""
         self._on_commits = isinstance(key, tuple)
-        self._wanted = key[1] if isinstance(key, tuple) else key
+        self._wanted = key[1] if isinstance(key, tuple) else key if isinstance(key, str) else None
         self._wish(Wish())
 
     # What is on offer

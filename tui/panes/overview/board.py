@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sofagent_tui.core.audit.reports.latest import latest_reports, reports_stamp
+from sofagent_tui.core.audit.reports.repeats import still_failing
 from sofagent_tui.core.audit.reports.report import Report
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
@@ -215,11 +216,9 @@ class Board:
         if self.first_run and self.survey and (vendors := self.survey.unconnected):
             yield Need("overview", None, "accent", say("Connect an agent"), ", ".join(map(title, vendors)))
         since = self.services.clock() - DAY
-        failed = [
-            r
-            for r in (self.audits.reports if self.audits else ())
-            if r.verdict == "fail" and (r.time or 0) > since
-        ]
+        failed = still_failing(
+            r for r in (self.audits.reports if self.audits else ()) if (r.time or 0) > since
+        )
         # A report leads to its checkout, or to its project if that was a worktree which is gone.
         titles = self.gathered.titles if self.gathered else {}
         by_folder: dict[str | None, list[Report]] = {}
