@@ -111,7 +111,8 @@ class Case:
         findings = self.findings(part)
         if all(self.policy.actions.get(effect) == "pass" for effect in self.effects_of(part)):
             return None
-        if part.park_reason and findings and findings[0][0] not in ORDINARY | {"unknown"} and part.words:
+        is_grave = findings and findings[0][0] not in ORDINARY | {"unknown"}
+        if part.park_reason and is_grave and (part.words or part.does):
             return _sentence(part, *findings[0])
         if part.park_reason and findings and part.words:
             return _in_plain_words(part.park_reason, *findings[0])

@@ -42,7 +42,7 @@ class QueueList(RecordList[Record]):
     ) -> None:
         """`look_up` finds out what became of a call that has left, and passes that to `learn_fate`."""
         self._look_up = look_up
-        columns = _AGENT, Column(most=16), Column(), Column(most=7), Column(most=18, right=True)
+        columns = _AGENT, Column(most=16, least=5), Column(), Column(most=7), Column(most=18, right=True)
         super().__init__("", columns, self.cells, key_of, on_select=on_select, id="queue")
         self._machines = nodes
         self._answered: deque[tuple[str, float]] = deque(maxlen=500)

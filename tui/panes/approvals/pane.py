@@ -51,6 +51,7 @@ class ApprovalsPane(Pane):
     ApprovalsPane #waivers { height: auto; max-height: 40%; }
     ApprovalsPane.-queue #history { display: none; }
     ApprovalsPane.-history #queue, ApprovalsPane.-history #waivers { display: none; }
+    .-wide ApprovalsPane .split > .main { width: 11fr; }
     .-narrow ApprovalsPane.-queue .main { height: auto; }
     .-narrow ApprovalsPane #queue { height: auto; max-height: 7; }
     .-narrow ApprovalsPane #waivers { max-height: 4; }

@@ -23,7 +23,7 @@ def columns(width: int) -> list[Column]:
         *[Column(most=7)] * (width >= ROOM_FOR_HASH),
         Column(),
         *[Column(most=12)] * (width >= ROOM_FOR_AUTHOR),
-        Column(most=12, right=True),
+        Column(most=12, right=True, least=5),
     ]
 
 
