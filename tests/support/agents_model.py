@@ -105,7 +105,7 @@ def serve(script, log):
             with open(log, "a") as file:
                 file.write(json.dumps(json.loads(body)) + "\n")
             step = max((int(n) + 1 for n in re.findall(r"scripted(\d+)x", body)), default=0)
-            if route is responses and not json.loads(body).get("tools"):
+            if route is responses and not json.loads(body).get("tools") and "exec_command" not in body:
                 step = len(script)  # Codex asks for the session's title on the side.
             if step < len(script) and script[step][2:]:
                 Path(script[step].pop()).read_text()

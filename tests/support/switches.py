@@ -3,6 +3,7 @@
 import json
 
 from sofagent_tui.core.vendors.installing.document import Document
+from sofagent_tui.core.vendors.installing.hookfile import WAITING
 
 PREFIX = {"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/true"}}
 GATE = 'hooks.state."HOME/.codex/hooks.json:pre_tool_use:0:0"'
@@ -21,7 +22,7 @@ SWITCHES = [
     ("codex", "~/.codex/.env", "export BASH_ENV='HOME/quit.sh'"),
     ("codex", "~/.codex/.env", "SHELLOPTS=noexec"),
     ("gemini", "~/.gemini/settings.json", {"hooksConfig": {"enabled": 0}}),
-    ("gemini", ".gemini/settings.json", {"hooksConfig": {"disabled": ["sofagent-tui"]}}),
+    ("gemini", ".gemini/settings.json", {"hooksConfig": {"disabled": [WAITING]}}),
     ("gemini", ".env", "SHELLOPTS=noexec"),
     ("openclaw", "~/.openclaw/openclaw.json", {"plugins": {"enabled": False}}),
 ]

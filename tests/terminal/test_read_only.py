@@ -164,6 +164,8 @@ def test_a_real_panel_changes_nothing_and_says_why(full, terminal):
 
 @pytest.mark.parametrize("killed", [False, True], ids=["waiting", "killed"])
 def test_the_side_files_of_a_hook_s_open_store_stay_as_they_are(world, killed):
+    # The hook would be taking its turn's checkpoint while it waits.
+    world.settings("checkpoints: {enabled: false}\n")
     hook = start_hook(world, claude_payload(world, "Bash", "git push"))
     wait_parked(world)
     world.store.close()

@@ -17,12 +17,13 @@ from tests.support.world import wait_for
 # What each pane shows of the demo's data, in either language, and the pane before it does not.
 SHOWN = {
     "1": "mcp demo",
-    "2": "claude · demo",
+    "2": "│ pytest",
     "3": "rg -n DISCOUNT",
     "4": "Keep stock",
     "5": "think.md:2",
     "6": "0.70",
     "7": "accounts-payable",
+    "8": "shop@",
 }
 ASCII_ONLY = {"LANG": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 
@@ -54,14 +55,14 @@ def assert_fills(panel, size, *texts):
 
 def visit(panel, key):
     panel.press(key)
-    wait_for(lambda: re.search(SHOWN[key].replace("·", "."), panel.screen), lambda: panel.screen)
+    wait_for(lambda: re.search(SHOWN[key].replace("│", "[│|]"), panel.screen), lambda: panel.screen)
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_every_pane_and_a_dialog_follow_the_size_and_their_frames_align(demo, lang):
     # A size that a shell has exported must not outrank the real one.
     panel = demo("--lang", lang, COLUMNS="80", LINES="24")
-    for key in "2345671":
+    for key in "23456781":
         visit(panel, key)
         for size in (240, 60), (80, 24):
             panel.resize(*size)
@@ -81,7 +82,7 @@ def test_it_survives_any_smaller_size(demo):
     visit(panel, "2")
     for size in (40, 10), (9, 3), (1, 1):
         panel.resize(*size)
-        panel.press(*"2345671", "?", "C-c", "H", "C-c")
+        panel.press(*"23456781", "?", "C-c", "H", "C-c")
         # Keys are taken in order, so this one's effect shows that all were, at this size.
         copies = panel.output.count(b"\x1b]52;")
         panel.press("2", "y")
@@ -108,7 +109,7 @@ def colours(output):
 def test_every_pane_draws_on_a_plain_terminal(demo, env, coloured, mark):
     """With NO_COLOR, this is log row 9 of the field reports."""
     panel = demo(**env)
-    for key in "2345671":
+    for key in "23456781":
         visit(panel, key)
         # The selection has a mark, since colour may not show it. The Logs select nothing while following.
         wait_for(

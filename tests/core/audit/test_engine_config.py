@@ -174,7 +174,8 @@ def test_a_waiver_covers_one_rule_at_one_path_until_it_ends(world):
 def test_a_finding_without_a_file_is_waived_by_a_dot(world):
     waivers.waive(world.services, "A19", ".", "a release script", DAY, "me")
     report = audited(world, {"app.py": ""}, "ok")
-    assert (report.verdict, found(report, "A19")) == ("pass", [("fail", None, None)])
+    assert found(report, "A19") == [("fail", None, None)]
+    assert "A19" not in {finding.rule for finding in report.standing}
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,8 @@ def test_a_program_that_cannot_start_blocks(world, monkeypatch, program):
     if not program:
         ours.unlink()
     assert git_hook.status(world.services).script.command == str(ours)
-    assert hook_check(world)[0] == ("ok" if program else "fail")
+    # To the doctor, a program that is there is another installation.
+    assert hook_check(world)[0] == ("warn" if program else "fail")
     assert commit(world, {"app.py": ""}).returncode
 
 

@@ -120,6 +120,7 @@ def test_a_report_comes_back_whole_but_for_its_secrets(world):
     saved = save_report(world.store, given, "ada")
     assert saved == given._replace(
         id=saved.id,
+        project="/r",
         task="use ghp_***\ud83d",
         findings=(finding._replace(waived=Waived("test ghp_***", 5, "ada")),),
     )
