@@ -114,6 +114,8 @@ def read_catalog(services: Services, aside: Path | None = None) -> Catalog:
 def _search(root: Path, catalog: Catalog, source: str = "", commit: str | None = None) -> None:
     known = {os.path.realpath(found.folder) for found in catalog.templates}
     for folder in _template_folders(root, catalog.problems):
+        if root == _BUILT_IN_FOLDER and not str(folder.relative_to(root)).isprintable():
+            continue  # Its name is Chinese, and this locale has only ASCII.
         names = folder.relative_to(root).parts
         below = names[1:] if names[:1] == ("templates",) else names
         name = "/".join(below[-2:]) if len(below) > 1 else _own_name(folder)

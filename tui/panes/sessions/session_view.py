@@ -54,7 +54,8 @@ class SessionView(Widget):
             self.reload_changes()
 
     def reload_changes(self) -> None:
-        if session := self.session:
+        # Comparing needs temporary files, which a read-only panel makes only when it is asked to.
+        if (session := self.session) and not self._panel.services.read_only:
 
             def read(node: Node) -> list[ChangedFile]:
                 from sofagent_tui.tui.panes.sessions.turns import changed_files
