@@ -48,7 +48,7 @@ def measure(world, count):
         return hook("Stop")
 
     def packed():
-        assert world.run("checkpoints", "--prune").returncode == 0
+        run_ms(world, [*world.command, "checkpoints", "--prune"])
         return size_of(world.own) / 1024
 
     changed, began = [], time.perf_counter()
