@@ -33,6 +33,11 @@ def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="run only the quick tier")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, as the tests often wait for other programs."""
+    return os.cpu_count() + 1
+
+
 def pytest_collection_modifyitems(config, items):
     for item in items:
         if "snap_compare" in item.fixturenames:

@@ -21,7 +21,8 @@ def test_a_working_day(world, terminal):
     day = Day(world, SEED)
     day.do("think", "add", "Round the totals last")
     play(day)
-    day.panel = terminal("--pane", "approvals")
+    # Wide enough to show a command and its token on one line.
+    day.panel = terminal("--pane", "approvals", size=(200, 40))
     day.panel.see("gate on")
     play(day)
     day.panel.press("q")

@@ -43,7 +43,7 @@ def demo(world, terminal, tmp_path):
 
 
 def test_the_agents_wait_for_keys_and_go_on(demo):
-    demo.see("DEMO", "pytest -x", "apply_patch", "delete_customer")
+    demo.see("DEMO", "pytest -x", "../infra/dns.tf", "delete_customer")
     demo.press("/")
     demo.type("claude")
     demo.press("Enter")
