@@ -310,6 +310,7 @@ class Panel(App[None], inherit_bindings=False):
                 await super().on_event(event)
         except EXPECTED as error:
             self.tell(cause(error), "bad")
+        await self.requests.give_head_start()
         await self._finish_mounting()
 
     def perform(self, action: Action) -> None:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 KEYS_WAIT_SECONDS = 0.25
 """For how long a new request holds back the next key, so that a burst meets the screens that it expects."""
+HEAD_START_SECONDS = 0.04
+"""For how long a change on this machine runs before the screen is drawn again, which would slow its thread."""
 
 
 def waiting_words() -> str:
@@ -30,7 +32,8 @@ class Request:
         self.done, self.failed = done, failed
         self.on_success: Callable[[], object] = lambda: None
         self.result: Future[Any] = Future()
-        self.holds_keys_until = time.monotonic() + (KEYS_WAIT_SECONDS if host is None else 0)
+        self.started = time.monotonic()
+        self.holds_keys_until = self.started + (KEYS_WAIT_SECONDS if host is None else 0)
         self.pending = True
 
 
@@ -64,6 +67,14 @@ class Requests:
                 self._deliver(request)
             if all(each.holds_keys_until <= time.monotonic() for each in self._pending):
                 return
+            await asyncio.sleep(0.002)
+
+    async def give_head_start(self) -> None:
+        """Waits a moment for the change that has just begun on this machine, and delivers it if it is done."""
+        change = self._last_changes.get(None)
+        while change and change.pending and time.monotonic() < change.started + HEAD_START_SECONDS:
+            if change.result.done():
+                return self._deliver(change)
             await asyncio.sleep(0.002)
 
     def _start(self, job: Callable[[], object], request: Request, after: Request | None) -> Request:
