@@ -173,16 +173,18 @@ class Panel(App[None], inherit_bindings=False):
             self._driver.write(notification(text, self._alert_style))
 
     def set_badge(self, pane: str, badge: Line) -> None:
-        self._badges[pane] = badge
-        self.redraw()
+        if self._badges.get(pane) != badge:
+            self._badges[pane] = badge
+            self.redraw()
 
     def set_status(self, name: str, status: Line) -> None:
         """Shows a status in the status line.
 
         `name` is its place: `demo`, `mode`, `project`, `daemon`, `gate`, `profile` or `hosts`.
         """
-        self._status[name] = status
-        self.redraw()
+        if self._status.get(name) != status:
+            self._status[name] = status
+            self.redraw()
 
     def deliberate(self) -> bool:
         """Whether the key just pressed came after a quiet moment. If not, it asks for the key again."""
@@ -209,6 +211,7 @@ class Panel(App[None], inherit_bindings=False):
 
         if name in self.panes:
             self.pane.display = True
+            self.pane.returned_to()
             self.live.wake()
             arrive()
         else:

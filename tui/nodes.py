@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 ByHost = dict[str | None, T]
 """A value from each machine that has given one. None stands for this machine, which comes first."""
+_REST = 5
+"""After a value is shown, its next change waits this many times as long as that took. So busy hosts cannot
+take the key thread from the keys and the queue."""
 
 
 class Gathering(Generic[T]):
@@ -31,6 +35,7 @@ class Gathering(Generic[T]):
         self._values: ByHost[T] = {}
         self._stops: dict[Remote, Callable[[], None]] = {}
         self.outdated = False
+        self.rests_until = 0.0
 
     def ask(self, read: Callable[[Served], T] | None) -> None:
         """Follows another value of the hosts from now on, or none. `read` makes one call of a node."""
@@ -44,10 +49,11 @@ class Gathering(Generic[T]):
         self.show()
 
     def show(self) -> None:
-        self.outdated = False
+        self.outdated, began = False, time.thread_time()
         self._show(
             {host: self._values[host] for host in (None, *self._nodes.remotes) if host in self._values}
         )
+        self.rests_until = time.monotonic() + _REST * (time.thread_time() - began)
 
     def keep_to(self, remotes: list[Remote]) -> None:
         for gone in self._stops.keys() - remotes:
@@ -170,8 +176,10 @@ class Nodes:
     def _catch_up(self, _stirs: int = 0) -> None:
         before, self.states = self.states, {name: each.state for name, each in self.remotes.items()}
         for gathering in self._gatherings:
-            if gathering.outdated or before != self.states:
+            if before != self.states or gathering.outdated and gathering.rests_until <= time.monotonic():
                 gathering.show()
+            elif gathering.outdated:
+                self.stir()
         for listener in self._listeners if before != self.states else ():
             listener()
         while self._news:

@@ -52,6 +52,7 @@ class RecordList(View, Generic[T], can_focus=True):
         self.items: Sequence[T] = ()
         self.index = self._top = 0
         self._widths: list[int] = []
+        self._shape: object = None
 
     @property
     def selected(self) -> T | None:
@@ -70,7 +71,9 @@ class RecordList(View, Generic[T], can_focus=True):
             for n, column in enumerate(self.columns)
         ]
         self._go(self.index if found is None else found)
-        self.refresh(layout=self.styles.is_auto_height)
+        # Laying the screen out again is slow, and only these two decide the list's height.
+        shape, self._shape = self._shape, len(items) or self.empty
+        self.refresh(layout=self.styles.is_auto_height and shape != self._shape)
 
     def select(self, key: Hashable) -> bool:
         if (found := self._find(key)) is not None:

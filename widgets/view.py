@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.content import Content
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -43,6 +45,8 @@ class View(Widget):
     DEFAULT_CSS = "View { width: 1fr; height: 1fr; }"
     empty: Line = ""
     """What a list says while it has nothing to show."""
+    _base_style: Style | None = None
+    """Textual works it out from all ancestors, which for every row would be a third of the drawing."""
 
     def __init__(self, title: Line | None = None, *, classes: str = "", id: str | None = None) -> None:
         """Makes an empty view. With a `title`, even an empty one, it has a frame."""
@@ -59,12 +63,18 @@ class View(Widget):
         """A tone for the whole of a row, such as `selected`."""
         return ""
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base_style = None
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         width = self.size.width
         return self._strip(fit(self.row(y, width), width), self.row_tone(y))
 
     def _strip(self, pieces: Iterable[Span], row_tone: str) -> Strip:
-        base, theme = self.rich_style, self.app.theme
+        if self._base_style is None:
+            self._base_style = self.rich_style
+        base, theme = self._base_style, self.app.theme
         return Strip([Segment(s.text, base + tone_style(theme, f"{s.tone} {row_tone}")) for s in pieces])
 
     def step(self, rows: int) -> None:

@@ -25,7 +25,7 @@ from tests.bench.harness import (
     medians,
     percentile,
     scratch_world,
-    until_seen_ms,
+    when_sent,
 )
 from tests.support.calls import claude_payload, record, start_hook
 from tests.support.hosts import Network, machine, servers_of, set_hosts
@@ -73,9 +73,10 @@ def one_call(panel, other, number):
     """From when the hook opens its pipe to wait until the call is on screen, and from Enter to its reply."""
     command = f"git push origin b{number}x"
     payload = claude_payload(other, "Bash", command, tool_use_id=f"use-{number}")
+    start = panel.output_file.stat().st_size
     hook = start_hook(other, payload)
-    until_seen_ms(panel, f"b{number}x", time.perf_counter())
-    shown_at = time.time()
+    # The command itself is sent earlier, in the desktop notification.
+    shown_at = when_sent(panel, "min left", start)
     [parked] = records.select(other.store, "state = 'parked'")
     parked_at = os.stat(other.own.path(waiting.CALLS, parked.id)).st_mtime
     panel.see(f"│ {command}")
@@ -87,7 +88,7 @@ def one_call(panel, other, number):
     assert '"allow"' in hook.stdout.readline()
     answered = 1000 * (time.perf_counter() - began)
     hook.communicate()
-    panel.see("Nothing is parked")
+    panel.see("Nothing is parked", " approved ")
     return 1000 * (shown_at - parked_at), answered
 
 

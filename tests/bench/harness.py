@@ -75,6 +75,21 @@ def until_seen_ms(terminal, text, began, patience=120):
     return 1000 * (time.perf_counter() - began)
 
 
+def when_sent(terminal, word, start, patience=120):
+    """The time of day at which a word reached the terminal, past byte `start` of the program's output.
+
+    Looking at the screen every few milliseconds would take a core from a subject that needs both.
+    """
+    deadline = time.monotonic() + patience
+    with open(terminal.output_file, "rb") as output:
+        output.seek(start)
+        sent = b""
+        while word.encode() not in (sent := sent + output.read()):
+            assert time.monotonic() < deadline, f"{word!r} never came:\n{terminal.screen}"
+            time.sleep(0.002)
+    return time.time()
+
+
 @contextlib.contextmanager
 def launched(world, argv, text):
     """A program in a terminal, and the time from its start until `text` was on screen."""

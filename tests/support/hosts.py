@@ -71,7 +71,10 @@ class Network:
         address = f"10.77.{1 + number // 200}.{1 + number % 200}"
         veth = f"link add v{number} type veth peer name eth0 netns {space}"
         self._ip(self._own, veth, f"link set v{number} master hub up")
-        self._ip(space, f"address add {address}/16 dev eth0", "link set eth0 up")
+        # With an IPv6 address each machine would call for routers, and all the others would count that.
+        self._ip(
+            space, "link set eth0 addrgenmode none", f"address add {address}/16 dev eth0", "link set eth0 up"
+        )
         folder = other.home / "sshd"
         folder.mkdir()
         inside = [program("ip"), "netns", "exec", space]

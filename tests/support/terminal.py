@@ -20,15 +20,15 @@ class Terminal:
         self.folder = Path(tempfile.mkdtemp(prefix="tmux-"))
         self._tmux = [program("tmux"), "-u", "-S", str(self.folder / "socket"), "-f", "/dev/null"]
         self._env = {"HOME": env["HOME"], "PATH": env["PATH"], "LANG": "C.UTF-8", "SHELL": "/bin/sh"}
-        self._output, self._gate = self.folder / "output", self.folder / "gate"
-        self._output.touch()
+        self.output_file, self._gate = self.folder / "output", self.folder / "gate"
+        self.output_file.touch()
         subprocess.run(["mkfifo", self._gate], check=True)
         variables = [f"{name}={value}" for name, value in {"TERM": "xterm-256color", **env}.items()]
         command = shlex.join(["env", "-i", *variables, *map(str, argv)])
         script = f"read x < {self._gate}; exec {command}"
         width, height = map(str, size)
         self.tmux("new-session", "-d", "-x", width, "-y", height, "-c", str(cwd), "sh", "-c", script)
-        self.tmux("set", "-g", "remain-on-exit", "on", ";", "pipe-pane", f"cat >> {self._output}")
+        self.tmux("set", "-g", "remain-on-exit", "on", ";", "pipe-pane", f"cat >> {self.output_file}")
         self.pid = int(self.tmux("display", "-p", "#{pane_pid}"))
         if not held:
             self.release()
@@ -47,7 +47,7 @@ class Terminal:
     @property
     def output(self):
         """Every byte that the program has sent to the terminal."""
-        return self._output.read_bytes()
+        return self.output_file.read_bytes()
 
     def press(self, *keys):
         """By tmux's names: `a`, `Enter`, `Escape`, `C-p`."""

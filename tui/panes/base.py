@@ -55,6 +55,9 @@ class Pane(Host):
     def unseen(self) -> bool:
         return not self.display
 
+    def returned_to(self) -> None:
+        """Draws what has changed while another pane was open, for a pane that does not do so meanwhile."""
+
     def filter_changed(self) -> None:
         """Shows the list again under `self.filter`."""
 

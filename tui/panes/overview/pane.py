@@ -83,11 +83,14 @@ class OverviewPane(Pane):
         self.board = Board(self, self._show)
         self._show()
 
+    def returned_to(self) -> None:
+        self._show()
+
     def _show(self) -> None:
         from sofagent_tui.tui.panes.overview.projects import project_blocks, project_needs
         from sofagent_tui.tui.panes.overview.summary import listed_agents, summary_blocks
 
-        if not (board := self.board):
+        if self.unseen() or not (board := self.board):
             return
         reading = say("reading…")
         self.caption(
