@@ -9,7 +9,7 @@ import sys
 
 def main(argv: list[str] | None = None) -> int:
     # Loading makes many objects and next to no garbage: Python's own pace of looking for it slows a start.
-    # Old objects get their turn sooner, or a panel would keep their garbage for hours.
+    # Old objects get their turn sooner, or a long run would keep their garbage for hours.
     gc.set_threshold(50_000, 2, 2)
     words = sys.argv[1:] if argv is None else argv
     if words[:1] == ["hook"] and not {"-h", "--help"}.intersection(words):

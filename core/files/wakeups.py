@@ -8,8 +8,13 @@ import time
 from collections.abc import Callable, Iterable
 
 
-def _only_opened(path: str) -> bool:
-    """Whether an event only means that the store was opened: as root, SQLite sets its log's owner then."""
+def _is_own_noise(path: str) -> bool:
+    """Whether an event only comes from a look, and so would make each look cause the next.
+
+    Reading the transcripts writes their index. And as root, SQLite sets a log's owner when it opens a store.
+    """
+    if os.path.basename(path).startswith("usage.db"):
+        return True
     try:
         return path.endswith(".db-wal") and os.stat(path).st_mtime < time.time() - 1
     except OSError:
@@ -69,7 +74,7 @@ class Watcher:
                     force_polling=False,
                 ):
                     self.trouble = None
-                    if any(not _only_opened(path) for _change, path in changes):
+                    if any(not _is_own_noise(path) for _change, path in changes):
                         self._stir()
                     # A new folder may get the inode of the one that was deleted.
                     deleted = any((watchfiles.Change.deleted, root) in changes for root in roots)

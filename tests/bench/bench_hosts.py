@@ -98,6 +98,8 @@ def measure(world, size):
     hosts = {name: network.add(name, other) for name, other in machines.items()}
     others = list(machines.values())
     for other in others:
+        # A real host would take its checkpoints on its own cores, and not on the panel's.
+        other.settings("checkpoints: {enabled: false}\n")
         record(other, "Bash", "ls")
 
     def target(limit):

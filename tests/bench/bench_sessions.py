@@ -22,7 +22,7 @@ from tests.bench.harness import (
     percentile,
     run_ms,
     scratch_world,
-    until_seen_ms,
+    when_sent,
 )
 from tests.support.calls import claude_payload
 from tests.support.needs import tool
@@ -113,8 +113,11 @@ def screen(world, logs):
         yield Result("Sessions, most memory until all is read", most / 10**6, "MB", limit=100)
         delays = []
         for _change in range(20):
+            start = terminal.output_file.stat().st_size
             send(world, logs[0], "Stop", last_assistant_message="Finished")
-            delays.append(until_seen_ms(terminal, "✓ done", time.perf_counter()))
+            stored = time.time()
+            delays.append(1000 * (when_sent(terminal, "done", start) - stored))
+            terminal.see("✓ done")
             send(world, logs[0], "UserPromptSubmit", prompt="Go on")
             terminal.gone("✓ done")
             time.sleep(0.5)

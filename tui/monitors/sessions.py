@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import _
-from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.node.values import key_of, on_host
+from sofagent_tui.tui.live import if_different
 from sofagent_tui.widgets.text import Span
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class AllSessions:
         self.merged: list[Session] | None = None
         self.heard_from: set[str | None] = set()
         self._listeners: list[Callable[[list[Session]], None]] = []
-        here = when_changed(panel.node.sessions_revision, panel.node.sessions)
+        here = if_different(panel.node.sessions)
         panel.nodes.gather(lambda node: node.sessions(), self._merge, here, gap=0.05, tick=2)
 
     def listen(self, show: Callable[[list[Session]], None]) -> None:

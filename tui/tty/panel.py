@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -39,6 +40,13 @@ class TerminalPanel(Panel, inherit_bindings=False):
         asyncio.get_running_loop().set_exception_handler(self._loop_failed)
         if self.ended_by:
             self.exit()
+
+    def _start_monitors(self, monitors: list[Any]) -> None:
+        # Looking for garbage stops every thread. So from here on it comes in small steps, and passes over
+        # all that was loaded for the start.
+        gc.freeze()
+        gc.set_threshold(5_000, 2, 2)
+        super()._start_monitors(monitors)
 
     @property
     def _ending(self) -> bool:

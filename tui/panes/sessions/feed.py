@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
     from sofagent_tui.tui.nodes import ByHost
 
-_STATES_FIRST = 0.15
-"""For how many seconds the figures wait after a change, so that the new state is on screen before them."""
+STATES_FIRST = 0.15
+"""For how many seconds figures and story wait after a change, so that the new state is on screen first."""
 _READ_AGAIN = 10
 
 
@@ -52,7 +52,7 @@ class Feed:
             return None
         node, everything = self._panel.node, self.everything
         if not self._reading:
-            time.sleep(_STATES_FIRST)
+            time.sleep(STATES_FIRST)
             # A subagent's transcript grows with no other sign.
             now = node.sessions_revision(), everything, time.monotonic() // _READ_AGAIN
             if now == self._last_read:

@@ -66,9 +66,14 @@ class SessionsPane(Pane):
 
     def on_mount(self) -> None:
         self._feed = Feed(self.panel, self._show_sessions, self.unseen)
+        if first := self.read_at_launch(self.panel.node.sessions):
+            self._show_sessions(first)
+        self.panel.after_first_screen(lambda: None, lambda _nothing: self._start_following())
+
+    def _start_following(self) -> None:
         self._feed.start()
         self.follow(if_different(self.view.story_revision), lambda _new: self.view.story.reload(), tick=1)
-        self.panel.after_first_screen(lambda: None, lambda _nothing: self._follow_week())
+        self._follow_week()
         self.panel.nodes.on_states(self._hosts_changed)
 
     # Showing
@@ -113,6 +118,8 @@ class SessionsPane(Pane):
         return self.matches(each.name, each.id, each.task, each.place, each.host, each.model, each.state)
 
     def _moved(self, row: Row | None) -> None:
+        if not self._feed.loaded:
+            return  # Reading a story would hold back the first screen.
         before, session = self.view.session, row.session if row else None
         if (before and key_of(before)) != (session and key_of(session)):
             if before and self.display and time.monotonic() - self._shown_since > SEEN_AFTER:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import TYPE_CHECKING
 
 from textual.widget import Widget
@@ -9,6 +10,7 @@ from textual.widget import Widget
 from sofagent_tui.core.node.sessions import Session
 from sofagent_tui.core.node.values import key_of
 from sofagent_tui.tui.panes.sessions.facts import facts
+from sofagent_tui.tui.panes.sessions.feed import STATES_FIRST
 from sofagent_tui.tui.panes.sessions.loading import Loader
 from sofagent_tui.tui.panes.sessions.rows import title_of
 from sofagent_tui.tui.panes.sessions.story_page import StoryPage
@@ -66,6 +68,7 @@ class SessionView(Widget):
 
     def story_revision(self) -> object:
         """Differs when a local session's story may have. A host sends a changed session instead."""
+        time.sleep(STATES_FIRST)
         session = self.session
         return "" if session is None or session.host else self._panel.node.story_revision(session.id)
 
