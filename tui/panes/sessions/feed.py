@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 STATES_FIRST = 0.15
 """For how many seconds figures and story wait after a change, so that the new state is on screen first."""
 _READ_AGAIN = 10
+_FEW = 10
 
 
 class Feed:
@@ -28,7 +29,10 @@ class Feed:
         self._recent: list[Session] | None = None
         self._read: dict[str, Session] = {}
         """By key, the sessions as they were when their transcripts were last read."""
-        self._last_read: object = None
+        self._local: dict[str, Session] = {}
+        self._states_read: dict[str, Session] = {}
+        """By id, this machine's sessions with their figures, and as they were listed before that reading."""
+        self._period: object = None
         self._reading = False
         self._figures = panel.nodes.gather(None, self._figures_came, gap=1)
         self._follower = panel.live.follow(self._read_here, self._figures.here, gap=1, tick=2, unseen=unseen)
@@ -48,21 +52,27 @@ class Feed:
         self._follower.wake()
 
     def _read_here(self) -> list[Session] | None:
+        """Reads the figures of the sessions that have changed, and now and then those of all."""
         if not self.loaded:
             return None
-        node, everything = self._panel.node, self.everything
         if not self._reading:
             time.sleep(STATES_FIRST)
-            # A subagent's transcript grows with no other sign.
-            now = node.sessions_revision(), everything, time.monotonic() // _READ_AGAIN
-            if now == self._last_read:
-                return None
-            self._last_read = now
-        found = node.sessions(everything, "quick")
-        self._reading = any(each.spending and each.spending.reading for each in found)
+        node, everything = self._panel.node, self.everything
+        states = {each.id: each for each in self._recent or () if each.host is None}
+        changed = [name for name, each in states.items() if each != self._states_read.get(name)]
+        # A subagent's transcript grows with no other sign.
+        period = everything, time.monotonic() // _READ_AGAIN
+        if self._reading or period != self._period or len(changed) > _FEW:
+            self._local = {each.id: each for each in node.sessions(everything, "quick")}
+        elif changed:
+            self._local |= {name: node.session(name, "quick") for name in changed}
+        else:
+            return None
+        self._states_read, self._period = states, period
+        self._reading = any(each.spending and each.spending.reading for each in self._local.values())
         if self._reading:
             self._follower.wake()
-        return found
+        return list(self._local.values())
 
     def _states_came(self, sessions: list[Session]) -> None:
         first, self._recent = not self.loaded, sessions
