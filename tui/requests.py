@@ -18,7 +18,7 @@ T = TypeVar("T")
 KEYS_WAIT_SECONDS = 0.25
 """For how long a new request holds back the next key, so that a burst meets the screens that it expects."""
 HEAD_START_SECONDS = 0.04
-"""For how long a change on this machine runs before the screen is drawn again, which would slow its thread."""
+"""For how long a change on this machine runs before the screen is redrawn, which would slow its thread."""
 
 
 def waiting_words() -> str:
@@ -70,7 +70,7 @@ class Requests:
             await asyncio.sleep(0.002)
 
     async def give_head_start(self) -> None:
-        """Waits a moment for the change that has just begun on this machine, and delivers it if it is done."""
+        """Waits a moment for a change that has just begun on this machine, and delivers it if it ends."""
         change = self._last_changes.get(None)
         while change and change.pending and time.monotonic() < change.started + HEAD_START_SECONDS:
             if change.result.done():

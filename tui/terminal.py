@@ -31,7 +31,7 @@ def run_panel(services: Services, pane: str | None, theme: str | None, demo: boo
     if demo:
         panel.set_status("demo", Span(say("DEMO"), "warn bold reverse"))
     _hear_signals(panel)
-    # After each system call a thread waits this long for a busy one. Python's own 5 ms add up to a visible lag.
+    # After each system call a thread waits this long for a busy one. Python's 5 ms add up to a lag.
     sys.setswitchinterval(0.001)
     threading.excepthook = lambda fault: panel.crashed(fault.exc_value or fault.exc_type())
     on_screen = [stream.fileno() for stream in (sys.stdout, sys.stderr) if stream.isatty()]

@@ -6,8 +6,9 @@ import threading
 
 import pytest
 
-from sofagent_tui.core.files.wakeups import Watcher, _only_opened
+from sofagent_tui.core.files.wakeups import Watcher, _is_own_noise
 from sofagent_tui.core.files.watch import Follower, when_changed
+from sofagent_tui.core.usage import index
 from tests.support.world import wait_for
 
 
@@ -37,9 +38,13 @@ def test_opening_the_store_is_no_news(tmp_path):
     for file in log, other:
         file.write_text("x")
         os.utime(file, (0, 0))
-    assert _only_opened(str(log)) and not _only_opened(str(other))
+    assert _is_own_noise(str(log)) and not _is_own_noise(str(other))
     os.utime(log, (2**32, 2**32))
-    assert not _only_opened(str(log))
+    assert not _is_own_noise(str(log))
+
+
+def test_indexing_the_transcripts_is_no_news(tmp_path):
+    assert all(_is_own_noise(str(tmp_path / (index.FILE + ending))) for ending in ("", "-wal", "-shm"))
 
 
 def test_a_load_that_fails_is_reported_and_tried_again():

@@ -35,6 +35,17 @@ async def test_a_first_run_says_what_it_found_and_offers_to_connect(world):
     assert json.loads(settings.read_text()).keys() == {"model", "hooks"}
 
 
+async def test_what_changed_behind_another_pane_is_there_on_return(world):
+    async with world.panel() as ui:
+        await ui.see("Nothing needs you now")
+        await ui.press("2")
+        park(world, "Bash", "git push origin main")
+        await ui.see("│ git push origin main")
+        await ui.settle()
+        await ui.press("1")
+        assert "1 call waits" in ui.screen
+
+
 def a_working_day(world):
     for minute in (50, 48, 47, 31, 30, 29, 28, 12, 3, 2):
         record(world, "Read", {"file_path": "src/cart.py"}, at=world.now - 60 * minute, session="4f2a9c1e")

@@ -55,6 +55,21 @@ async def test_sessions_stand_in_order_of_need(world):
         await ui.see("Parked", "│ terraform apply")
 
 
+async def test_a_session_that_changes_gets_new_figures_and_the_others_keep_theirs(world, monkeypatch):
+    monkeypatch.setattr("sofagent_tui.tui.panes.sessions.feed._READ_AGAIN", 10**9)
+    (changing, log), (_other, other_log) = begin(world, "a", "Add coupons"), begin(world, "b", "Fix tax")
+    other_log.reply("Working.", tokens=(7_000, 0, 0, 0))
+    async with world.panel("sessions", size=(170, 30)) as ui:
+        await ui.see("7,000 tokens")
+        log.reply("Finished.", tokens=(5_000, 0, 0, 0))
+        changing.event("Stop", last_assistant_message="Finished.")
+        await ui.see("✓ done")
+        await ui.press("g")
+        await ui.see("Spent  about $0.0", "5,000 tokens")
+        await ui.press("j")
+        await ui.see("7,000 tokens ·")
+
+
 async def test_the_story_is_live_and_can_be_searched_and_saved(world):
     _session, log = begin(world, "s", "Add coupons")
     log.reply("An early needle.")
