@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import threading
 import time
 
@@ -18,14 +19,15 @@ from sofagent_tui.core.remote.protocol import Attention
 from sofagent_tui.core.store.services import Services
 
 MOST_NOTICES, MOST_REPORTS = 20, 500
-_CHECK_EVERY = 50
+_CHECK_EVERY = 30, 70
+"""Seconds, at random between the two: hosts that connect together may share a machine, as containers do."""
 
 
 class ServedNode(LocalNode):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self._runner: Runner | None = None
-        self._checked_at = -float("inf")
+        self._next_check = -float("inf")
         self._lock = threading.Lock()
         self._news: tuple[list[Notice], list[str]] = [], []
         self._follow_news = when_changed(
@@ -47,8 +49,8 @@ class ServedNode(LocalNode):
         from sofagent_tui.core.doctor.table import all_checks
 
         runner = self._runner = self._runner or Runner(self._services, all_checks())
-        if time.monotonic() > self._checked_at + _CHECK_EVERY:
-            self._checked_at = time.monotonic()
+        if time.monotonic() > self._next_check:
+            self._next_check = time.monotonic() + random.uniform(*_CHECK_EVERY)
             runner.ask()
         runner.work(2)
         failed = (each for each in runner.results if each.status == "fail")

@@ -32,7 +32,7 @@ from tests.support.hosts import Network, machine, servers_of, set_hosts
 from tests.support.world import wait_for
 
 SIZES = [int(size) for size in os.environ.get("BENCH_HOSTS", "20 100").split()]
-TARGETS_UP_TO = 20
+TARGETS_UP_TO, EARLIER_CALLS = 20, 30
 AGENTS, CALL_EVERY, ROUNDS, DELAY_MS, IDLE_SECONDS = 100, 2, 40, 20, 30
 CONNECT = """import socket, sys, time
 began = time.perf_counter()
@@ -100,7 +100,9 @@ def measure(world, size):
     for other in others:
         # A real host would take its checkpoints on its own cores, and not on the panel's.
         other.settings("checkpoints: {enabled: false}\n")
-        record(other, "Bash", "ls")
+        # A store of some size is checked by a process of its own, at first as its host joins.
+        for number in range(EARLIER_CALLS):
+            record(other, "Bash", f"ls earlier{number}")
 
     def target(limit):
         return limit if size <= TARGETS_UP_TO else None
