@@ -103,9 +103,10 @@ class Panel(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self.pane.take_focus()
         self.redraw()
-        self.after_first_screen(_load_monitors, self._start_monitors)
+        self.after_first_screen(_load_monitors, self.start_monitors)
 
-    def _start_monitors(self, monitors: list[Any]) -> None:
+    def start_monitors(self, monitors: list[Any]) -> None:
+        """Starts what follows files and the store in the background, once the first screen is drawn."""
         for monitor in monitors:
             if monitor.__name__.rpartition(".")[2] in PROJECT_MONITORS:
                 self.desks.in_every_project(partial(monitor.start, self))

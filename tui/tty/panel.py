@@ -41,12 +41,12 @@ class TerminalPanel(Panel, inherit_bindings=False):
         if self.ended_by:
             self.exit()
 
-    def _start_monitors(self, monitors: list[Any]) -> None:
+    def start_monitors(self, monitors: list[Any]) -> None:
         # Looking for garbage stops every thread. So from here on it comes in small steps, and passes over
         # all that was loaded for the start.
         gc.freeze()
         gc.set_threshold(5_000, 2, 2)
-        super()._start_monitors(monitors)
+        super().start_monitors(monitors)
 
     @property
     def _ending(self) -> bool:
