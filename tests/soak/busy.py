@@ -23,7 +23,7 @@ from tests.support.calls import claude_payload, start_hook
 from tests.support.terminal import Terminal
 from tests.support.think import lived_in, write_think
 
-AGENTS, PANES = 20, "1234567"
+AGENTS, PANES = 20, "12345678"
 PAUSE = 4.0
 """The mean number of seconds between an agent's calls."""
 MEMORY_GROWTH, MORE_DESCRIPTORS = 1.05, 4
