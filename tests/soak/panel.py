@@ -31,6 +31,7 @@ def _kill(stage, name, count, chance, report):
         _answer(stage, name, log)
     # Each thread counts its own calls, and others use `write` for keys and pictures as often as they please.
     moments = [moment for moment in tracing.moments_in(log) if moment.call != "write"]
+    moments = [moment for moment in moments if not tracing.shared_with_other_threads(moment, log)]
     armed = tracing.Moment("the dialog", 1, "before")
     for moment in [armed, *tracing.choose(moments, count - 1, chance)]:
         with report.trial(f"the panel's {name}, killed at {moment}"):

@@ -47,10 +47,24 @@ def was_killed(log):
     return "killed by SIGKILL" in log.read_text()
 
 
+def _writer(trace):
+    """The thread that moves the ledger, in a trace with several threads."""
+    found = re.search(r"^(\d+) .*ledger\.head", trace, re.MULTILINE)
+    return found and found[1]
+
+
+def shared_with_other_threads(moment, log):
+    """Whether another thread gets there too. strace counts for each thread, and would kill at the first."""
+    trace = log.read_text()
+    uses = Counter(re.findall(rf"^(\d+) +{moment.call}\(", trace, re.MULTILINE))
+    del uses[_writer(trace)]
+    return any(count >= moment.nth for count in uses.values())
+
+
 def _of_the_writer(trace):
     """The lines of a trace. Of one with several threads, only those of the thread that moves the ledger."""
-    if writer := re.search(r"^(\d+) .*ledger\.head", trace, re.MULTILINE):
-        return re.findall(rf"^{writer[1]} +(.*)", trace, re.MULTILINE)
+    if writer := _writer(trace):
+        return re.findall(rf"^{writer} +(.*)", trace, re.MULTILINE)
     return trace.splitlines()
 
 
