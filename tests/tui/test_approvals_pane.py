@@ -81,6 +81,18 @@ async def test_a_call_that_comes_to_an_emptied_queue_is_selected_after_a_moment(
         await ui.see("│ make deploy")
 
 
+async def test_it_is_selected_too_if_the_queue_emptied_one_call_at_a_time(world):
+    first, second = park(world, "Bash", PUSH), park(world, "Bash", "rm -rf build")
+    async with world.panel("approvals") as ui:
+        queue.settle(world.store, first.id, "denied", "colleague", world.now)
+        await ui.see("denied", "colleague", "●1")
+        queue.settle(world.store, second.id, "denied", "colleague", world.now)
+        await ui.until(lambda: len(ui.app.pane.queue.items) == 1)
+        await asyncio.sleep(GRACE)
+        park(world, "Bash", "make deploy")
+        await ui.see("│ make deploy")
+
+
 @pytest.mark.parametrize(
     "keys", ["aaaa", ["a", "enter"], ["a", *["enter"] * 30], [*"bad and wasteful", "enter"]]
 )

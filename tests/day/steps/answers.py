@@ -61,7 +61,10 @@ def the_operator_approves_in_the_panel(day):
     if day.panel:
         script = f"./release-{day.number()}.sh"
         parked = day.park(day.agent(), f"{script} --token {day.secret()}")
-        day.panel.see(script, day.secrets[-1])
+        # The step before may have left its call selected, if the panel never saw the queue empty.
+        day.panel.see(script)
+        day.panel.press("j")
+        day.panel.see(day.secrets[-1])
         day.panel.press("a")
         day.panel.confirm()
         assert "Denied" not in day.told(parked) and day.state(parked.id) == "approved"

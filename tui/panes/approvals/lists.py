@@ -63,10 +63,12 @@ class QueueList(RecordList[Record]):
         if selected is None or any(key_of(record) == key_of(selected) for record in queue):
             self.departed = None
         elif self.departed is None or key_of(self.departed) != key_of(selected):
-            # Once the queue has been seen to be empty, the next call to come is nobody's neighbour.
-            self.departed, self._yields_at = self._keep(selected), None if queue else now + GRACE
+            self.departed, self._yields_at = self._keep(selected), None
         elif queue and self._grace_is_over:
             self.departed = None
+        if not queue and self._yields_at is None:
+            # Once the queue has been seen to be empty, the next call to come is nobody's neighbour.
+            self._yields_at = now + GRACE
         listed = sorted([*queue, *filter(None, [self.departed])], key=self._place)
         self.show([record for record in listed if wanted(record)])
 
