@@ -91,12 +91,9 @@ def numbered(store: Store, first: int, end: int) -> list[Record]:
     return select(store, "seq >= ? AND seq < ?", (first, end))
 
 
-def each_since(store: Store, since: float, asked_only: bool = False) -> Iterator[Record]:
-    """The calls since a time, newest first, read a few at a time.
-
-    Or only those that a person was asked about.
-    """
-    where = "seq < ? AND seq >= ? AND asked_at >= ?" + (" AND deadline IS NOT NULL" if asked_only else "")
+def each_since(store: Store, since: float) -> Iterator[Record]:
+    """The calls since a time, newest first, read a few at a time."""
+    where = "seq < ? AND seq >= ? AND asked_at >= ?"
     first = store.value("SELECT min(seq) FROM calls INDEXED BY calls_by_time WHERE asked_at >= ?", (since,))
     end = next_number(store)
     while page := select(store, where, (end, first, since), _PAGE):
@@ -104,12 +101,22 @@ def each_since(store: Store, since: float, asked_only: bool = False) -> Iterator
         end = page[0].seq
 
 
-def denied_by_a_person(store: Store) -> Iterator[Record]:
-    """Every call that the operator ever denied, oldest first."""
-    for (seq,) in store.rows(
-        "SELECT seq FROM calls INDEXED BY calls_denied WHERE state = 'denied' AND deadline IS NOT NULL"
-    ):
-        yield from numbered(store, seq, seq + 1)
+def approved_as_asked(store: Store, since: float) -> list[str]:
+    """The ids of the parked calls that a person let through unedited since a time, newest first."""
+    rows = store.rows(
+        "SELECT id FROM calls INDEXED BY calls_by_time WHERE asked_at >= ?"
+        " AND state IN ('approved', 'waived') AND deadline IS NOT NULL AND edited IS NULL ORDER BY seq DESC",
+        (since,),
+    )
+    return [row["id"] for row in rows]
+
+
+def denied_by_a_person(store: Store) -> list[str]:
+    """The ids of all calls that the operator ever denied."""
+    rows = store.rows(
+        "SELECT id FROM calls INDEXED BY calls_denied WHERE state = 'denied' AND deadline IS NOT NULL"
+    )
+    return [row["id"] for row in rows]
 
 
 def first_number(store: Store) -> int | None:

@@ -8,7 +8,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from sofagent_tui.core.base.secrets import MASK, mask
-from sofagent_tui.core.calls import queries
+from sofagent_tui.core.calls import queries, records
 from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.gate.halt import halt_reason
 from sofagent_tui.core.policy import Policy
@@ -30,29 +30,55 @@ class Suggestion(NamedTuple):
     """How many approved calls this rule alone would have passed."""
 
 
-def suggestions(store: Store, policy: Policy, since: float, like: Record | None = None) -> list[Suggestion]:
-    """The rules that would have saved the most prompts first.
+class Habits:
+    """Finds the operator's habits under one policy.
 
-    With `like`, only the one that passes that call.
+    A panel asks about every parked call that it shows, so each decided call is judged only once.
     """
-    wanted = like and _rule_for(like, policy, store)
-    if like and not wanted:
-        return []
-    counts: Counter[str] = Counter()
-    for record in queries.each_since(store, since, asked_only=True):
-        if like and (record.project, record.effects) != (like.project, like.effects):
-            continue
-        approved = record.state in ("approved", "waived") and record.edited is None
-        if approved and (rule := _rule_for(record, policy, store)) and wanted in (None, rule):
-            counts[json.dumps(rule)] += 1
-    found = [
-        Suggestion(f"{zlib.crc32(text.encode()):08x}", json.loads(text), n)
-        for text, n in counts.most_common()
-        if n >= FEWEST
-    ]
-    found = [each for each in found if not is_among(each.rule, policy.rules)]
-    denied = _denied(store, policy) if found else set()
-    return [each for each in found if _subject(each.rule) not in denied]
+
+    def __init__(self, store: Store, policy: Policy) -> None:
+        self._store, self.policy = store, policy
+        self._rules: dict[str, str | None] = {}
+        """For each approved call, as JSON, the rule that would have passed it."""
+        self._subjects: dict[str, set[str]] = {}
+        """For each denied call, its commands, files and tools."""
+
+    def suggestions(self, since: float, like: Record | None = None) -> list[Suggestion]:
+        """The rules that would have saved the most prompts first.
+
+        With `like`, only the one that passes that call.
+        """
+        wanted = like and self._rule_text(like)
+        if like and not wanted:
+            return []
+        rules = map(self._rule_of_approved, queries.approved_as_asked(self._store, since))
+        counts = Counter(rule for rule in rules if rule and wanted in (None, rule))
+        found = [
+            Suggestion(f"{zlib.crc32(text.encode()):08x}", json.loads(text), n)
+            for text, n in counts.most_common()
+            if n >= FEWEST
+        ]
+        found = [each for each in found if not is_among(each.rule, self.policy.rules)]
+        denials = queries.denied_by_a_person(self._store) if found else []
+        denied = {subject for call_id in denials for subject in self._subjects_of_denied(call_id)}
+        return [each for each in found if _subject(each.rule) not in denied]
+
+    def _rule_text(self, record: Record | None) -> str | None:
+        rule = record and _rule_for(record, self.policy, self._store)
+        return json.dumps(rule) if rule else None
+
+    def _rule_of_approved(self, call_id: str) -> str | None:
+        if call_id not in self._rules:
+            self._rules[call_id] = self._rule_text(records.find(self._store, call_id))
+        return self._rules[call_id]
+
+    def _subjects_of_denied(self, call_id: str) -> set[str]:
+        if call_id not in self._subjects:
+            record, subjects = records.find(self._store, call_id), set()
+            if record and record.note != halt_reason() and (case := _case(record, self.policy, self._store)):
+                subjects = {_subject(_conditions(record, case, part)) for part in case.parts}
+            self._subjects[call_id] = subjects
+        return self._subjects[call_id]
 
 
 def _rule_for(record: Record, policy: Policy, store: Store) -> Written | None:
@@ -88,15 +114,6 @@ def _conditions(record: Record, case: Case, part: Part) -> Written:
         text.isprintable() and "*" not in text and MASK not in mask(text) for text in conditions.values()
     )
     return conditions if sound else {}
-
-
-def _denied(store: Store, policy: Policy) -> set[str]:
-    """The commands, files and tools of the calls that the operator denied, in any project."""
-    subjects = set()
-    for record in queries.denied_by_a_person(store):
-        if record.note != halt_reason() and (case := _case(record, policy, store)):
-            subjects |= {_subject(_conditions(record, case, part)) for part in case.parts}
-    return subjects
 
 
 def _subject(rule: Written) -> str:

@@ -51,7 +51,7 @@ from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.table import effects_of
 
 if TYPE_CHECKING:
-    from sofagent_tui.core.gate.suggesting import Suggestion
+    from sofagent_tui.core.gate.suggesting import Habits, Suggestion
     from sofagent_tui.core.node.figures import Agent, Calls
     from sofagent_tui.core.node.links import Link, Subject
     from sofagent_tui.core.node.projects import Project
@@ -73,6 +73,8 @@ class LocalNode(LocalSessions):
         self._latest: inbox.Waiting | None = None
         self._follow_status: Poll[GateStatus] | None = None
         self._status: GateStatus = "unused"
+        self._habits: tuple[float, Habits] | None = None
+        """With the day on which they were begun."""
         self._name = f"{os.getpid()}-{os.urandom(3).hex()}"
         self._held = contextlib.ExitStack()
 
@@ -113,10 +115,14 @@ class LocalNode(LocalSessions):
 
     def habit(self, call_id: str) -> Habit | None:
         from sofagent_tui.core.gate import waivers_always
-        from sofagent_tui.core.gate.suggesting import suggestions
+        from sofagent_tui.core.gate.suggesting import Habits
 
+        # A judgement also depends on the files on disk, so none is kept for more than a day.
+        policy, today = load_policy(self._store), self._clock() // DAY
+        if self._habits is None or (self._habits[0], self._habits[1].policy) != (today, policy):
+            self._habits = today, Habits(self._store, policy)
         if record := records.find(self._store, call_id):
-            for found in suggestions(self._store, load_policy(self._store), self._clock() - 7 * DAY, record):
+            for found in self._habits[1].suggestions(self._clock() - 7 * DAY, record):
                 return Habit(Rule(found.rule, waivers_always.sentence(found.rule)), found.prompts)
         return None
 
@@ -177,10 +183,10 @@ class LocalNode(LocalSessions):
         return self._services.places.short(self._services.home.settings)
 
     def suggestions(self, since: float) -> list[Suggestion]:
-        from sofagent_tui.core.gate.suggesting import suggestions
+        from sofagent_tui.core.gate.suggesting import Habits
         from sofagent_tui.core.policy.reading import read_policy
 
-        return suggestions(self._store, read_policy(self._services.settings()), since)
+        return Habits(self._store, read_policy(self._services.settings())).suggestions(since)
 
     def halted_by(self) -> str | None:
         return halt.halted_by(self._store)

@@ -1,7 +1,7 @@
 """Sessions in the other panes: the bell, the Overview's needs, and names and tasks beside calls."""
 
 from sofagent_tui.core.node.local import LocalNode
-from sofagent_tui.tui.panes.sessions.loading import Loader
+from sofagent_tui.tui.loading import Loader
 from tests.support.calls import park
 from tests.support.hosts import by_command, machine, set_hosts
 from tests.support.sessions import QUESTIONS, Talker

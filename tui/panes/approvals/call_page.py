@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.node.values import CallContext, Habit, Record, Teachable, Waiver, key_of
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.tui.loading import Loader
 from sofagent_tui.tui.panes.approvals.detail import Shown, show_call, waiver_blocks
 from sofagent_tui.widgets.page import Layout, lay_out
 from sofagent_tui.widgets.proof import ProofPage
@@ -26,6 +27,7 @@ class CallPage(ProofPage):
     teachable: Teachable | None = None
     habit: Habit | None = None
     """What can be taught or saved for the call on screen."""
+    _habits: Loader[tuple[Record, Shown, Habit | None]] | None = None
 
     def shows(self, record: Record) -> bool:
         return self._shown == record
@@ -56,21 +58,7 @@ class CallPage(ProofPage):
                 shown, layout, self.teachable = prepared
                 self._show(record, shown, layout)
                 if node and record.state == "parked" and record.seq:
-                    # It goes through a week's approvals, so it holds back neither the call nor a key.
-                    panel.work(lambda: node.habit(record.id), lambda habit: offer(shown, habit), wake=False)
-
-        def offer(shown: Shown, habit: Habit | None) -> None:
-            if habit and record == self._selected:
-                key = panel.actions["approvals.save_rule"].key
-                hint = say(
-                    "You approved this {n} times in a week. {key} saves a rule for it.",
-                    n=habit.approvals,
-                    key=key,
-                )
-                self.habit = habit
-                self._show(
-                    record, shown._replace(background=[*shown.background, "", Span(hint, "accent")]), None
-                )
+                    self._look_for_habit(panel, record, shown)
 
         panel.requests.read(prepare, arrived, record.host)
 
@@ -79,6 +67,24 @@ class CallPage(ProofPage):
         if record := self._selected:
             self._selected = None
             self.load(panel, record)
+
+    def _look_for_habit(self, panel: Panel, record: Record, shown: Shown) -> None:
+        """Goes through a week's approvals, for one call at a time. That holds back no call and no key."""
+        if self._habits is None:
+            self._habits = Loader(
+                panel, lambda found: self._offer(panel, *found), lambda cause: panel.tell(cause, "bad")
+            )
+        self._habits.load(record, record.host, lambda node: (record, shown, node.habit(record.id)))
+
+    def _offer(self, panel: Panel, record: Record, shown: Shown, habit: Habit | None) -> None:
+        if habit and record == self._selected:
+            hint = say(
+                "You approved this {n} times in a week. {key} saves a rule for it.",
+                n=habit.approvals,
+                key=panel.actions["approvals.save_rule"].key,
+            )
+            self.habit = habit
+            self._show(record, shown._replace(background=[*shown.background, "", Span(hint, "accent")]), None)
 
     def _show(self, record: Record, shown: Shown, layout: Layout | None) -> None:
         self._shown, self.prepared = record, layout

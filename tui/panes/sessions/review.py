@@ -13,9 +13,9 @@ from sofagent_tui.core.node.review import ChangedFile, FileDiff, Report, Review,
 from sofagent_tui.core.node.sessions import Session
 from sofagent_tui.core.node.undo import Wish
 from sofagent_tui.core.node.values import key_of
+from sofagent_tui.tui.loading import Loader
 from sofagent_tui.tui.panes.audit.detail import report_summary, verdict_mark
 from sofagent_tui.tui.panes.sessions.facts import line_counts
-from sofagent_tui.tui.panes.sessions.loading import Loader
 from sofagent_tui.tui.panes.sessions.rows import title_of
 from sofagent_tui.tui.panes.sessions.turns import Work, work_of
 from sofagent_tui.widgets.blocks import Block, Indented

@@ -9,9 +9,9 @@ from textual.widget import Widget
 
 from sofagent_tui.core.node.sessions import Session
 from sofagent_tui.core.node.values import key_of
+from sofagent_tui.tui.loading import Loader
 from sofagent_tui.tui.panes.sessions.facts import facts
 from sofagent_tui.tui.panes.sessions.feed import STATES_FIRST
-from sofagent_tui.tui.panes.sessions.loading import Loader
 from sofagent_tui.tui.panes.sessions.rows import title_of
 from sofagent_tui.tui.panes.sessions.story_page import StoryPage
 from sofagent_tui.widgets.blocks import Heading

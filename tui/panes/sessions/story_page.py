@@ -9,7 +9,7 @@ from textual.widget import Widget
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.node.sessions import Session
 from sofagent_tui.core.node.values import key_of
-from sofagent_tui.tui.panes.sessions.loading import Loader
+from sofagent_tui.tui.loading import Loader
 from sofagent_tui.widgets.page import Layout, Page, lay_out
 from sofagent_tui.widgets.text import Line, Span, joined
 from sofagent_tui.widgets.view import set_titles
