@@ -24,7 +24,7 @@ def main():
     )
     parser.add_argument("--kills", type=int, default=10, metavar="N", help="kills for each scenario")
     parser.add_argument("--fills", type=int, default=3, metavar="N", help="full disks for each scenario")
-    parser.add_argument("--minutes", type=float, default=10, help="how long the agents are busy")
+    parser.add_argument("--minutes", type=float, default=20, help="how long the agents are busy")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
