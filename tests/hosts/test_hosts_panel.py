@@ -50,7 +50,7 @@ async def test_one_queue_sends_each_answer_to_its_own_host(world):
         await ui.press("tab", "x")
         await ui.see("Revoked the waiver")
         await ui.press("v")
-        await ui.see("History", "make release", "make clean", "[bold]one")
+        await ui.see("History", "make release", "make clean", "origin [bold]")
         assert (states(world), states(box)) == (["parked"], ["approved", "waived", "denied"])
         assert waiting.panel_is_open(box.own) and ledger(world) == []
     wait_for(lambda: not waiting.panel_is_open(box.own), "the host to be left alone")
