@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
@@ -60,12 +61,13 @@ class _Hook:
         self.out = out
         self.name: str | None = None
         self.is_question = False
+        self.stopped = False
 
     def reply(self, words: list[str]) -> Reply:
         stops = signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGALRM
         try:
             for number in stops:
-                signal.signal(number, _interrupt)
+                signal.signal(number, self._interrupt)
             reply = self._serve(words)
             signal.pthread_sigmask(signal.SIG_BLOCK, stops)
         except BaseException as error:
@@ -78,6 +80,16 @@ class _Hook:
                 return Reply(code=1, stderr=f"sofagent-tui: {cause(error)}")
             return adapter(self.vendor).reply(self.name, Answer("deny", FAILED + cause(error)))
         return reply
+
+    def _interrupt(self, number: int, _frame: object) -> None:
+        if number == signal.SIGALRM:
+            raise UserError(say("it took too long"))
+        self.stopped = True
+        raise UserError(say("it was stopped by signal {n}", n=number))
+
+    def _gone(self, parent: Parent) -> Callable[[], bool]:
+        """Tells a wait to end. A signal's error is lost if it lands in a step that is allowed to fail."""
+        return lambda: self.stopped or parent.gone()
 
     def _is_call(self, words: list[str]) -> bool:
         """Whatever is not known to be something else."""
@@ -109,13 +121,13 @@ class _Hook:
                 from sofagent_tui.core.gate.steering import wake_when_told
 
                 signal.alarm(0)
-                return wake_when_told(store, event, parent.gone)
+                return wake_when_told(store, event, self._gone(parent))
             reply = self._note(store, event, parent)
             if self.is_question:
                 from sofagent_tui.core.gate.steering import answer_question
 
                 signal.alarm(int(wait) + GRACE)
-                return answer_question(store, event, payload, wait, parent.gone)
+                return answer_question(store, event, payload, wait, self._gone(parent))
         lessons = _brief(home, event, flags) if event.kind == "start" and "--brief" in words else ""
         return vendor.briefing(lessons) if lessons else reply
 
@@ -123,7 +135,9 @@ class _Hook:
         from sofagent_tui.core.gate import flow
 
         pid = _agent_pid(store, event, parent)
-        caller = flow.Caller(wait, pid, self.route, parent.gone, lambda parked: _remind(store, parked), event)
+        caller = flow.Caller(
+            wait, pid, self.route, self._gone(parent), lambda parked: _remind(store, parked), event
+        )
         decided = flow.ask(store, call, caller)
         reply = adapter(self.vendor).reply(event.name, decided.answer)
         unusual = decided.answer.decision == "deny" or call.prompt or event.asks or event.delegates
@@ -233,9 +247,3 @@ def _flags(words: list[str]) -> dict[str, str]:
     if len(parts) % 2 or any(flag not in _FLAGS for flag in parts[::2]):
         raise UserError(say("hook does not understand '{words}'", words=" ".join(words)))
     return dict(zip(parts[::2], parts[1::2], strict=True))
-
-
-def _interrupt(number: int, _frame: object) -> None:
-    if number == signal.SIGALRM:
-        raise UserError(say("it took too long"))
-    raise UserError(say("it was stopped by signal {n}", n=number))

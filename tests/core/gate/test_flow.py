@@ -91,6 +91,31 @@ def test_a_call_whose_waiter_died_cannot_be_approved(world, number):
     assert states(world) == ["abandoned"] and os.listdir(world.own.path("waiting")) == []
 
 
+def test_a_signal_ends_the_wait_even_if_a_step_swallows_its_error(world):
+    script = """
+import contextlib, signal, sys
+from sofagent_tui.tui.commands import hook
+
+def remind(store, record):
+    with contextlib.suppress(Exception):
+        signal.raise_signal(signal.SIGTERM)
+
+hook._remind = remind
+sys.exit(hook.main(["claude"]))
+"""
+    payload = json.dumps(claude_payload(world, "Bash", PUSH))
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        input=payload,
+        env=world.env,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    assert json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert states(world) == ["abandoned"]
+
+
 def test_the_agent_dies_behind_the_shell_that_runs_the_hook(world):
     payload = world.write("payload.json", json.dumps(claude_payload(world, "Bash", PUSH)))
     line = f"{world.command[0]} hook claude <{payload} >/dev/null || exit 2"
