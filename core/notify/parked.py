@@ -37,18 +37,26 @@ def remind(store: Store, record: Record) -> None:
 
 
 def _look(store: Store, now: float) -> None:
-    # What can be noted, `dispatch` notes. The hook's stderr belongs to the agent.
-    with contextlib.suppress(Exception), contextlib.closing(store):
-        from sofagent_tui.core.notify.dispatch import dispatch
-
-        dispatch(store, now)
-    _looking.release()
+    try:
+        with contextlib.closing(store):
+            _dispatch_or_note(store, now)
+    finally:
+        _looking.release()
 
 
 def announce_session(store: Store) -> None:
     """Sees to it that a session which now asks, or is done, is announced in time. It never raises."""
     if os.environ.get(URL_VARIABLE):
-        with contextlib.suppress(Exception):
-            from sofagent_tui.core.notify.dispatch import dispatch
+        _dispatch_or_note(store, time.time())
 
-            dispatch(store, time.time())
+
+def _dispatch_or_note(store: Store, now: float) -> None:
+    """Hands over what is due. Any error becomes a notice, since the hook's stderr belongs to the agent."""
+    # Only an error that the store cannot take either is lost. It must not change the call's answer.
+    with contextlib.suppress(Exception):
+        from sofagent_tui.core.notify.dispatch import complain, dispatch
+
+        try:
+            dispatch(store, now)
+        except Exception as error:
+            complain(store, error, now)
