@@ -51,6 +51,9 @@ async def test_one_queue_sends_each_answer_to_its_own_host(world):
         await ui.see("Revoked the waiver")
         await ui.press("v")
         await ui.see("History", "make release", "make clean", "origin [bold]")
+        # The row is cut, and which one is selected depends on the host that answered first.
+        await ui.press("g", "j", "j")
+        await ui.see("│ git push origin [bold]one")
         assert (states(world), states(box)) == (["parked"], ["approved", "waived", "denied"])
         assert waiting.panel_is_open(box.own) and ledger(world) == []
     wait_for(lambda: not waiting.panel_is_open(box.own), "the host to be left alone")
