@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 STATES_FIRST = 0.15
 """For how many seconds figures and story wait after a change, so that the new state is on screen first."""
 _READ_AGAIN = 10
-_FEW = 10
+"""After how many seconds the figures of all sessions are read, changed or not."""
+_MOST_READ_SINGLY = 10
+"""When more sessions than this have changed, all are read in one go."""
 
 
 class Feed:
@@ -62,7 +64,7 @@ class Feed:
         changed = [name for name, each in states.items() if each != self._states_read.get(name)]
         # A subagent's transcript grows with no other sign.
         period = everything, time.monotonic() // _READ_AGAIN
-        if self._reading or period != self._period or len(changed) > _FEW:
+        if self._reading or period != self._period or len(changed) > _MOST_READ_SINGLY:
             self._local = {each.id: each for each in node.sessions(everything, "quick")}
         elif changed:
             self._local |= {name: node.session(name, "quick") for name in changed}
