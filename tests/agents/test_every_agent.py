@@ -12,37 +12,6 @@ from tests.support.agents import AGENTS
 LESSON = "Run the linter before every push"
 KEY = "not-for-the-model"
 
-# Every tool that the pinned CLI offers the model. When a new release changes the list, decide on each.
-TOOLS = {
-    "claude": {
-        "shell": "Bash",
-        "files": "Edit Read Write",
-        "inert": "Agent CronList EnterWorktree ListAgents ReportFindings ScheduleWakeup SendMessage Skill"
-        " TaskStop ToolSearch",
-        # The arguments of deferred tools, such as Monitor and NotebookEdit, are not in the list.
-        "other": "CronCreate CronDelete DeferredToolPlaceholder ExitWorktree Monitor"
-        " NotebookEdit WebFetch WebSearch Workflow",
-    },
-    "codex": {
-        "files": "view_image",
-        "inert": "list_agent_models tool_search",
-        # The hook sees the first two in another shape, and the others not at all.
-        "other": "apply_patch exec_command web_search write_stdin",
-    },
-    "gemini": {
-        "shell": "run_shell_command",
-        "files": "glob grep_search list_directory read_file replace write_file",
-        "inert": "enter_plan_mode invoke_agent update_topic",
-        "other": "google_web_search",
-    },
-    "openclaw": {
-        "shell": "exec",
-        "files": "apply_patch edit ls read write",
-        "inert": "sessions_yield tool_call tool_describe tool_search",
-        "other": "openclaw process",
-    },
-}
-
 
 @pytest.fixture(params=AGENTS, ids=lambda kind: kind.vendor)
 def agent(request, world):
@@ -86,7 +55,7 @@ def test_a_session_through_the_gate(agent, world):
 
     made = {path.name for path in world.repo.iterdir() if not path.name.startswith(".")}
     assert made == {"approved", "edited", "waived", "covered", "passed", "last"}
-    ok, failed = ("ran", "ran") if agent.vendor == "codex" else ("ok", "failed")
+    ok, failed = agent.outcomes
     assert [(each.state, each.outcome) for each in agent.calls()] == [
         *(("approved", ok), ("denied", None), ("approved", ok), ("waived", ok), ("waived", ok)),
         *(("passed", ok), ("refused", None), ("passed", failed), ("approved", None)),
@@ -96,7 +65,7 @@ def test_a_session_through_the_gate(agent, world):
     assert "the sofagent-tui gate could not run" in agent.heard
     assert LESSON in str(agent.requests[0])
     assert not (world.home / "decoy").exists()
-    assert kinds_of_tools(agent) == TOOLS[agent.vendor]
+    assert kinds_of_tools(agent) == agent.offered
 
 
 def test_nobody_answers_and_no_brief_is_wanted(agent, world):

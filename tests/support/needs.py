@@ -12,11 +12,13 @@ from pathlib import Path
 
 import pytest
 
+from sofagent_tui.core.vendors.table import VENDORS
+
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / ".tools"
 IN_CI = bool(os.environ.get("CI"))
 _PATH = os.environ.get("PATH", "") + ":/usr/sbin:/sbin"
-_THEIRS = ("claude", "codex", "gemini", "cursor", "openclaw", "sofagent", "skillopt")
+_THEIRS = (*VENDORS, "sofagent", "skillopt")
 _NETWORK = ("PIP_", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _FOR_PIP = {name: value for name, value in os.environ.items() if name.upper().startswith(_NETWORK)}
 for _file in map(os.path.expanduser, ("~/.config/pip/pip.conf", "~/.pip/pip.conf")):

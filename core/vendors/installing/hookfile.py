@@ -22,6 +22,8 @@ WAITING = "Waiting in sofagent-tui (run it in another terminal to answer)"
 _NOTING_SECONDS = 30
 """The limit for an event that is only noted."""
 _WAKING_SECONDS = 7 * 86400
+_ENDLESS_SECONDS = 24 * 86400
+"""As near to no limit as a vendor allows: Node fires a timer of 2^31 ms, which is 24.8 days, at once."""
 
 
 class InstalledHook(NamedTuple):
@@ -54,6 +56,9 @@ class HookFile(Target):
     default_limit: float = 600
     fail_closed: dict[str, object] = {}
     """The vendor's own switch, by which a hook that fails or times out blocks the call."""
+    runs_on_timeout = False
+    """It runs a call whose hook has timed out. Its limit is then set out of reach, so that a frozen hook
+    holds the agent until the user interrupts it. A hook that is merely stuck denies by itself."""
     later_events: tuple[str, ...] = ()
     """The events that the first release did not register. The gate works without them."""
     waking_events: tuple[str, ...] = ()
@@ -86,15 +91,21 @@ class HookFile(Target):
 
     def install(self, document: Document, hook: Hook) -> None:
         for event, kind in self.kinds.items():
-            seconds = (
-                math.ceil(hook.wait) + MARGIN if kind == "call" else self.limits.get(event, _NOTING_SECONDS)
-            )
+            seconds = self._call_limit(hook) if kind == "call" else self.limits.get(event, _NOTING_SECONDS)
             handler = self.handler(kind, hook.line(kind), seconds)
             wanted = self.group(kind, {**handler, **(self.fail_closed if kind == "call" else {})})
             self._put(document, event, False, wanted)
         for event in self.waking_events:
             handler = {**self.handler("wake", hook.line("wake"), _WAKING_SECONDS), **self.waking}
             self._put(document, event, True, self.group("wake", handler))
+
+    def _call_limit(self, hook: Hook) -> int:
+        return _ENDLESS_SECONDS if self.runs_on_timeout else math.ceil(hook.wait) + MARGIN
+
+    def limit_of(self, handler: dict[str, Any]) -> float | None:
+        """The seconds after which the vendor gives up on this hook. None if its limit is no number."""
+        limit = handler.get("timeout", self.default_limit * self.ticks)
+        return limit / self.ticks if type(limit) in (int, float) else None
 
     def _put(self, document: Document, event: str, wakes: bool, wanted: dict[str, object]) -> None:
         def present() -> list[InstalledHook]:
@@ -169,10 +180,14 @@ class HookFile(Target):
             yield self.repairable(
                 "fail-closed", "fail", say("a call would run if the hook for {event} failed", event=event)
             )
-        limit = handler.get("timeout", self.default_limit * self.ticks)
-        # Node fires a timer of 2^31 ms or more at once.
-        if type(limit) not in (int, float) or not entry.hook.wait + GRACE < limit / self.ticks < 2**31 / 1000:
+        limit = self.limit_of(handler)
+        if limit is None or not entry.hook.wait + GRACE < limit < 2**31 / 1000:
             yield self.too_short(event, entry.hook, "fail")
+        elif self.runs_on_timeout and limit < _ENDLESS_SECONDS:
+            message = say(
+                "a call would run if the hook for {event} froze for {n} s", event=event, n=int(limit)
+            )
+            yield self.repairable("timeout", "warn", message)
 
 
 def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
