@@ -18,6 +18,7 @@ import struct
 import subprocess
 import sys
 import threading
+import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -83,8 +84,14 @@ def completions(step, call):
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         delta = {"tool_calls": [{"index": 0, "id": call_id(step), "type": "function", "function": function}]}
     ending = "tool_calls" if call else "stop"
-    yield {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]}
-    yield {"choices": [{"index": 0, "delta": {}, "finish_reason": ending}]}
+    usage = {"prompt_tokens": PROMPT, "completion_tokens": OUTPUT, "total_tokens": PROMPT + OUTPUT}
+    usage["prompt_tokens_details"] = {"cached_tokens": CACHED}
+    usage["completion_tokens_details"] = {"reasoning_tokens": REASONING}
+    chunk = {"id": f"chatcmpl-{uuid.uuid4().hex}", "object": "chat.completion.chunk", "model": "scripted"}
+    chunk["created"] = int(time.time())
+    yield {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}]}
+    yield {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": ending}]}
+    yield {**chunk, "choices": [], "usage": usage}
 
 
 ROUTES = {
@@ -115,6 +122,8 @@ def serve(script, log):
             for event in route(step, script[step] if step < len(script) and script[step][0] else None):
                 name = f"event: {event['type']}\n" if "type" in event else ""
                 self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            if route is completions:
+                self.wfile.write(b"data: [DONE]\n\n")
 
         def log_message(self, *_arguments):
             pass
