@@ -116,7 +116,7 @@ class Places:
 
     @cached_property
     def _own_folders(self) -> list[str]:
-        return self._protected.places_of(self._vendor.folder) if self._vendor else []
+        return self._protected.places_of(*self._vendor.home_folders) if self._vendor else []
 
 
 def _below(path: str, folder: str, patterns: tuple[str, ...]) -> bool:

@@ -11,11 +11,12 @@ from sofagent_tui.core.env.home import Home
 from sofagent_tui.core.policy.parts import Touch, folded, within
 from sofagent_tui.core.policy.workspace import Workspace
 from sofagent_tui.core.vendors.table import VENDORS
+from sofagent_tui.core.vendors.vendor import XDG_VARIABLES
 
 # A place starts at the root, or at a folder of the home, which the variable beside it may move.
 _MOVED_BY = {
     ".sofagent": "SOFAGENT_HOME",
-    ".config": "XDG_CONFIG_HOME",
+    **XDG_VARIABLES,
     ".gnupg": "GNUPGHOME",
     ".docker": "DOCKER_CONFIG",
     ".cargo": "CARGO_HOME",
@@ -28,17 +29,27 @@ _OTHER_KEYS = """
     .config/git/credentials .cargo/credentials.toml .terraform.d/credentials.tfrc.json
     .sofagent-key .sofagent/keys .sofagent/.sofagent-key /etc/shadow /etc/ssl/private
 """
-_LOGINS = [f"{vendor.folder}/{name}" for vendor in VENDORS.values() for name in vendor.logins]
+_LOGINS = [
+    f"{folder}/{name}"
+    for vendor in VENDORS.values()
+    for folder in vendor.home_folders
+    for name in vendor.logins
+]
 _LOGINS += [name for vendor in VENDORS.values() for name in vendor.logins_beside]
 _KEYS = (*_KEY_FOLDERS, *_OTHER_KEYS.split(), *_LOGINS)
 _PUBLIC_IN_SSH = ("config", "known_hosts")
 _KEY_VARIABLES = ("SOFAGENT_KEY_PATH", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS")
-_HOOKS = [f"{vendor.folder}/{name}" for vendor in VENDORS.values() for name in vendor.hook_files]
+_HOOKS = [
+    f"{folder}/{name}"
+    for vendor in VENDORS.values()
+    for folder in vendor.settings_folders
+    for name in vendor.hook_files
+]
 """In the home folder, and in any project."""
 _HOOKS += [name for vendor in VENDORS.values() for name in vendor.hook_files_beside]
 _MANAGED_HOOKS = [place for vendor in VENDORS.values() for place in vendor.managed]
 _HOOK_VARIABLES = tuple(name for vendor in VENDORS.values() for name in vendor.file_variables)
-_VENDOR_FOLDERS = {os.path.basename(vendor.folder) for vendor in VENDORS.values()}
+_VENDOR_FOLDERS = tuple(f"/{folder}" for vendor in VENDORS.values() for folder in vendor.settings_folders)
 
 
 class Protected:
@@ -71,7 +82,7 @@ class Protected:
             if any(f"/{place.lower()}/" in path + "/" for place in _HOOKS):
                 return True
             # A link or a file in the place of the vendor's folder would bring settings of its own.
-            if touch.how == "write" and os.path.basename(path) in _VENDOR_FOLDERS:
+            if touch.how == "write" and path.endswith(_VENDOR_FOLDERS):
                 return True
         return _among(touch, self._hooks) or self._is_named_like_a_hook(touch)
 
@@ -84,9 +95,9 @@ class Protected:
                     return True
         return False
 
-    def places_of(self, folder: str) -> list[str]:
-        """Where a folder of the home is, and where a variable or a link has moved it."""
-        return self._places((folder,), ())
+    def places_of(self, *folders: str) -> list[str]:
+        """Where these folders of the home are, and where a variable or a link has moved them."""
+        return self._places(folders, ())
 
     def mention(self, text: str) -> str | None:
         """A protected thing that is named in text whose meaning we cannot work out, such as inline code."""

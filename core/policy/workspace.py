@@ -16,14 +16,15 @@ _TOOL_SETTINGS = """
     .git .husky .githooks .gitattributes .gitmodules .pre-commit-config.yaml lefthook.yml .lefthook.yml
     lefthook.yaml .lefthook.yaml lefthook-local.yml .lefthook .gitlab-ci.yml .circleci .buildkite jenkinsfile
     azure-pipelines.yml bitbucket-pipelines.yml .travis.yml copilot-instructions.md
-    .vscode .idea .devcontainer .mcp.json .sofagent .agents .venv .bin
+    .vscode .idea .devcontainer .mcp.json .sofagent .agents .venv .bin .github/workflows
 """
-_STEERING = set(_TOOL_SETTINGS.split()) | {
-    os.path.basename(name).lower()
+_AGENT_SETTINGS = [
+    path.lower()
     for vendor in VENDORS.values()
-    for name in (vendor.folder, *vendor.instructions)
-}
-"""Names of files and folders that decide what runs, or what an agent is told, later on."""
+    for path in (*vendor.settings_folders, *vendor.steered_by, *map(os.path.basename, vendor.instructions))
+]
+_STEERING = tuple(f"/{path}/" for path in (*_TOOL_SETTINGS.split(), *_AGENT_SETTINGS))
+"""Files and folders, at any depth, that decide what runs, or what an agent is told, later on."""
 
 
 class Workspace:
@@ -81,7 +82,8 @@ def steers(path: str, names: list[str], root: str) -> bool:
 
     `names` is its path from there, folded and split.
     """
-    if _STEERING.intersection(names) or (".github", "workflows") in zip(names, names[1:], strict=False):
+    below_root = f"/{'/'.join(names)}/"
+    if any(place in below_root for place in _STEERING):
         return True
     folders = [value for key, value in git_settings(root) or () if key == "core.hookspath"]
     return any(within(folded(path), folded(os.path.realpath(os.path.join(root, each)))) for each in folders)

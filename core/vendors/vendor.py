@@ -10,8 +10,17 @@
 `steering.py` has `STEERING`, a `steering.Steering`, if its sessions can be sent messages.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
+
+XDG_VARIABLES = {
+    ".config": "XDG_CONFIG_HOME",
+    ".local/share": "XDG_DATA_HOME",
+    ".local/state": "XDG_STATE_HOME",
+    ".cache": "XDG_CACHE_HOME",
+}
+"""The standard folders of the home, and the variable that moves each."""
 
 
 class Vendor(NamedTuple):
@@ -22,7 +31,7 @@ class Vendor(NamedTuple):
     programs: tuple[str, ...]
     """The commands that start it. With any arguments, they could do anything."""
     folder: str
-    """Where it keeps its settings, in the home folder and in a project."""
+    """Where it keeps its settings in the home folder, and in a project unless `project_folder` is set."""
     hook_files: tuple[str, ...]
     """Files and folders below `folder` that can switch our hook off. No agent may write them. A first `*`
     stands for any start of a name."""
@@ -33,8 +42,14 @@ class Vendor(NamedTuple):
     """Absolute places of the settings that an administrator manages. No agent may write them."""
     instructions: tuple[str, ...]
     """Names of the files that it loads as standing instructions."""
+    project_folder: str | None = None
+    """Where it keeps its settings in a project. `hook_files` count below this too."""
+    data_folders: tuple[str, ...] = ()
+    """Its other folders in the home folder. `logins`, `notes` and `references` count below these too."""
     hook_files_beside: tuple[str, ...] = ()
-    """As `hook_files`, for files that lie beside `folder`."""
+    """As `hook_files`, for paths that start from the home folder or from a project."""
+    steered_by: tuple[str, ...] = ()
+    """Further paths in a project, such as `.github/agents`, that instruct it. A change to one parks."""
     logins_beside: tuple[str, ...] = ()
     """As `logins`, for paths that start from the home folder."""
     notes: tuple[str, ...] = ()
@@ -65,3 +80,26 @@ class Vendor(NamedTuple):
     """Its folder has `window.py`."""
     has_transcripts: bool = False
     """Its folder has `transcript.py`."""
+
+    @property
+    def settings_folders(self) -> tuple[str, ...]:
+        """`folder`, and then `project_folder` if it has one."""
+        return (self.folder, self.project_folder) if self.project_folder else (self.folder,)
+
+    @property
+    def home_folders(self) -> tuple[str, ...]:
+        return (self.folder, *self.data_folders)
+
+    def locate(self, folder: str, user_home: str) -> str:
+        """Where one of `home_folders` is, once the variables that move it are followed."""
+        if folder == self.folder and (moved := _named_by(self.folder_variable)):
+            return moved
+        for standard, variable in XDG_VARIABLES.items():
+            if folder.startswith(f"{standard}/") and (moved := _named_by(variable)):
+                return moved + folder.removeprefix(standard)
+        return os.path.join(_named_by(self.home_variable) or user_home, folder)
+
+
+def _named_by(variable: str | None) -> str | None:
+    value = os.environ.get(variable or "", "").strip()
+    return os.path.abspath(os.path.expanduser(value)) if value else None

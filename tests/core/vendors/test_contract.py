@@ -2,6 +2,7 @@
 
 import json
 import os
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from sofagent_tui.core.policy import judge, load_policy
 from sofagent_tui.core.policy.shell.runners import is_interpreter
 from sofagent_tui.core.vendors.call import Answer
 from sofagent_tui.core.vendors.table import VENDORS, adapter, effects_of, sender, vendor_module
+from sofagent_tui.core.vendors.vendor import XDG_VARIABLES
 from tests.support.calls import hook_reply, make_call, start_hook
 
 every_vendor = pytest.mark.parametrize("vendor", VENDORS.values(), ids=list(VENDORS))
@@ -65,7 +67,8 @@ def test_the_real_hook_refuses_in_its_form(world, vendor):
 @every_vendor
 @pytest.mark.parametrize("moved", [False, True])
 def test_no_agent_may_write_a_file_that_connect_writes(world, vendor, moved, monkeypatch):
-    variables = filter(None, (vendor.folder_variable, vendor.home_variable, *vendor.file_variables))
+    own = (vendor.folder_variable, vendor.home_variable, *vendor.file_variables)
+    variables = [*filter(None, own), "XDG_CONFIG_HOME"]
     for variable in variables if moved else [None]:
         with monkeypatch.context() as patch:
             if variable:
@@ -78,19 +81,43 @@ def test_no_agent_may_write_a_file_that_connect_writes(world, vendor, moved, mon
 
 @every_vendor
 def test_its_settings_logins_and_instructions_are_guarded(world, vendor):
-    for root in world.home, world.repo:
+    in_project = vendor.project_folder or vendor.folder
+    for folder in world.home / vendor.folder, world.repo / in_project:
         for name in vendor.hook_files:
-            assert state_of(world, "Bash", f"echo > {root / vendor.folder / name}") == "refused"
+            assert state_of(world, "Bash", f"echo > {folder / name}") == "refused"
     for place in vendor.managed:
         assert state_of(world, "Write", {"file_path": place, "content": ""}) == "refused"
-    for name in vendor.logins:
-        assert state_of(world, "Read", {"file_path": str(world.home / vendor.folder / name)}) == "refused"
+    for folder, name in product(vendor.home_folders, vendor.logins):
+        assert state_of(world, "Read", {"file_path": str(world.home / folder / name)}) == "refused"
     for name in vendor.hook_files_beside:
         assert state_of(world, "Bash", f"echo > ~/{name}") == "refused"
     for name in vendor.logins_beside:
         assert state_of(world, "Bash", f"cat ~/{name}") == "refused"
-    for name in (*vendor.instructions, f"{vendor.folder}/anything"):
+    for name in (*vendor.instructions, *vendor.steered_by, f"{in_project}/anything"):
         assert state_of(world, "Write", {"file_path": str(world.repo / name), "content": ""}) == "parked"
+
+
+@every_vendor
+def test_its_logins_are_guarded_where_a_variable_has_moved_them(world, vendor, monkeypatch):
+    for variable in filter(None, (vendor.folder_variable, vendor.home_variable, *XDG_VARIABLES.values())):
+        with monkeypatch.context() as patch:
+            patch.setenv(variable, str(world.home / "elsewhere"))
+            for folder, name in product(vendor.home_folders, vendor.logins):
+                login = os.path.join(vendor.locate(folder, str(world.home)), name)
+                assert state_of(world, "Read", {"file_path": login}) == "refused"
+
+
+def test_a_folder_is_located_by_its_own_variable_then_by_the_standard_one(monkeypatch):
+    vendor = VENDORS["claude"]._replace(folder=".config/x", data_folders=(".local/share/x",))
+    assert [vendor.locate(each, "/h") for each in vendor.home_folders] == [
+        "/h/.config/x",
+        "/h/.local/share/x",
+    ]
+    monkeypatch.setenv("XDG_CONFIG_HOME", "/c")
+    monkeypatch.setenv("XDG_DATA_HOME", "/d")
+    assert [vendor.locate(each, "/h") for each in vendor.home_folders] == ["/c/x", "/d/x"]
+    monkeypatch.setenv(vendor.folder_variable, "/own")
+    assert [vendor.locate(each, "/h") for each in vendor.home_folders] == ["/own", "/d/x"]
 
 
 @every_vendor
