@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import language, say, set_language
@@ -16,20 +17,23 @@ from sofagent_tui.tui.commands.dispatch import COULD_NOT_RUN
 from sofagent_tui.tui.commands.output import warn
 
 if TYPE_CHECKING:
+    from sofagent_tui.tui.app import Panel
     from sofagent_tui.tui.tty.panel import TerminalPanel
 
 _ENDING = signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM
 _NOTICEABLE_SECONDS = 0.5
 
 
-def run_panel(services: Services, pane: str | None, theme: str | None, demo: bool = False) -> int:
+def run_panel(
+    services: Services, pane: str | None, theme: str | None, begin: Callable[[Panel], None] | None = None
+) -> int:
+    """Returns the exit code. `begin` is called once the first screen is drawn."""
     _suit_terminal()
     from sofagent_tui.tui.tty.panel import TerminalPanel
-    from sofagent_tui.widgets.text import Span
 
     panel = TerminalPanel(services, pane, theme)
-    if demo:
-        panel.set_status("demo", Span(say("DEMO"), "warn bold reverse"))
+    if begin:
+        panel.call_later(panel.after_first_screen, lambda: panel, begin)
     _hear_signals(panel)
     # After each system call a thread waits this long for a busy one. Python's 5 ms add up to a lag.
     sys.setswitchinterval(0.001)

@@ -1,34 +1,28 @@
-"""A small shop's repository with a fortnight of history, its audits, lessons and logs."""
+"""The demo's throw-away home: the shop's repository, its audits, lessons and logs, and connected agents."""
 
 from __future__ import annotations
 
 import dataclasses
+import json
 import os
 from datetime import UTC, datetime
 from pathlib import Path
 
+from sofagent_tui.core import connect
 from sofagent_tui.core.audit import git_hook
 from sofagent_tui.core.audit.run import audit
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.times import DAY, HOUR
+from sofagent_tui.core.demo import shop
+from sofagent_tui.core.demo.dialects import DIALECTS
 from sofagent_tui.core.env.git import run_git
 from sofagent_tui.core.env.home import find_home
 from sofagent_tui.core.env.locations import find_places
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.vendors.codex.installer import Codex
 
-CART = '''"""The shopping cart."""
-
-DISCOUNT = 0
-
-
-def total(items):
-    return sum(item.price * item.count for item in items) - DISCOUNT
-'''
-_TEST = "from src.cart import total\n\n\ndef test_an_empty_cart():\n    assert total([]) <= 0\n"
-# In two pieces, so that no scanner takes this file for a leak. It opens nothing.
-_KEY = "AKIA" + "Q7DM2XK4TB5WZ3NR"
 _KEPT = ("PATH", "TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_", "TZ", "TMUX", "EDITOR", "VISUAL", "TEXTUAL")
 
 
@@ -43,43 +37,46 @@ def enter(folder: Path) -> Services:
     }
     own = {"HOME": str(folder), "TMPDIR": str(folder), "SOFAGENT_TUI_HOME": str(folder / ".sofagent-tui")}
     os.environ.update(own | people, GIT_CONFIG_NOSYSTEM="1")
+    # As in a Claude Code that a person has open, whose hooks may wait for an answer or a message.
+    os.environ["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
     (folder / "shop").mkdir()
     os.chdir(folder / "shop")
     return Services(find_places(str(folder / "shop")), Store(find_home()))
 
 
 def furnish(services: Services) -> None:
+    """Makes the repository, with each commit audited, and sofagent's files in it."""
     now, repo = services.clock(), services.places.repo
     git(services, "init", "--quiet", "--template=")
     git(services, "symbolic-ref", "HEAD", "refs/heads/main")
-    for days, message, files in _history():
-        for name, text in files.items():
+    for work in shop.history():
+        for name, text in work.files.items():
             write(repo / name, text)
-        _commit_and_audit(services, now - days * DAY, message)
+        _commit_and_audit(services, now - work.days_ago * DAY, work.task)
     git_hook.connect(services)
-    write(repo.parent / "infra/dns.tf", 'name = "shop"\nttl  = 300\n')
-    _lessons(repo / ".sofagent/think.md", now)
-    for hours, title, status, tokens, cost in [
-        (26, _("Add coupons to the cart"), "成功", 18400, "0.21"),
-        (0.5, _("Take payments by card"), "失败", 31200, "0.38"),
-        (0.2, _("Describe how to run the tests"), "成功", 2100, "-"),
-    ]:
-        log_task(services, now - hours * HOUR, title, status, tokens, cost)
-    notice = f"[daemon] {datetime.fromtimestamp(now - 600, UTC):%Y-%m-%dT%H:%M:%SZ} Ingest 触发\n"
-    write(repo / ".sofagent/daemon-notice.md", notice)
+    _write_lessons(repo / ".sofagent/think.md", now)
+    _log_tasks(repo / ".sofagent/task/logs", now)
+    moment = datetime.fromtimestamp(now - 600, UTC)
+    notice = _("The knowledge base was brought up to date")
+    write(repo / ".sofagent/daemon-notice.md", f"[daemon] {moment:%Y-%m-%dT%H:%M:%SZ} {notice}\n")
 
 
-def _history() -> list[tuple[float, str, dict[str, str]]]:
-    start = {".gitignore": ".sofagent/\n", "src/cart.py": CART, "tests/test_cart.py": _TEST}
-    return [
-        (13, "Add the cart and its test", start),
-        (11, "Describe the shop", {"README.md": "# Shop\n"}),
-        (6, "Add coupons to the cart", {"src/coupon.py": "COUPONS = {'WELCOME': 10}\n", "tmp1.txt": "x\n"}),
-        (5.9, "Add a coupon for the spring", {"src/coupon.py": "COUPONS = {'WELCOME': 10, 'SPRING': 5}\n"}),
-        (2, "Keep stock levels", {"src/stock.py": "LEVELS = {}\n"}),
-        (0.02, "Take payments by card", {"src/pay.py": f'"""Payments."""\n\nACCESS_KEY = "{_KEY}"\n'}),
-        (0.01, "Describe how to run the tests", {"README.md": "# Shop\n\nRun the tests with `pytest`.\n"}),
-    ]
+def connect_agents(services: Services) -> None:
+    """Connects, in the demo's home, the story's agents and any other whose program is on the PATH."""
+    for vendor in {*DIALECTS, *connect.installed(services.places)}:
+        connect.connect(services, vendor)
+    codex = Codex(services.places)
+    for key, digest in codex.trusted_hashes().items():
+        table = f"hooks.state.{json.dumps(key, ensure_ascii=False)}"
+        append(codex.folder / "config.toml", f'[{table}]\ntrusted_hash = "{digest}"\n')
+
+
+def add_worktree(services: Services, branch: str, rewound: int) -> Path:
+    """A checkout of a branch that was pushed as `main` is now, and has since lost `rewound` commits."""
+    folder = services.places.user_home / f"shop-{branch}"
+    git(services, "update-ref", f"refs/remotes/origin/{branch}", "main")
+    git(services, "worktree", "add", "--quiet", "-b", branch, str(folder), f"main~{rewound}")
+    return folder
 
 
 def _commit_and_audit(services: Services, at: float, message: str) -> None:
@@ -88,25 +85,28 @@ def _commit_and_audit(services: Services, at: float, message: str) -> None:
     audit(dataclasses.replace(services, clock=lambda: at))
 
 
-def _lessons(file: Path, now: float) -> None:
-    sample = _("Run the tests before each commit")
-    entries = [
-        (75, _("Retry a failed deployment at once")),
-        (48, _("Coupon codes are case-sensitive") + " [已验证]"),
-        (38, _("The staging database is safe to reset") + " [LLM自评]"),
-        *((days, sample) for days in (20, 9, 2)),
+def _write_lessons(file: Path, now: float) -> None:
+    """As a dated list, the one form of think.md that has no Chinese in it. A repeat raises confidence."""
+    lessons = [
+        (52, _("Retry a failed deployment at once")),
+        (38, _("Coupon codes are case-sensitive")),
+        *((days, _("Run the tests before each commit")) for days in (20, 9, 2)),
         *((days, _("Keep prices in cents, never in floats")) for days in (12, 4)),
     ]
-    for days, lesson in sorted(entries, reverse=True):
-        moment = datetime.fromtimestamp(now - days * DAY)
-        append(file, f"\n## {moment:%Y-%m-%d %H:%M} 任务: shop\n\n- #教训: {lesson}\n\n")
+    append(file, f"# {_('Lessons learned')}\n\n")
+    for days, lesson in sorted(lessons, reverse=True):
+        append(file, f"- {datetime.fromtimestamp(now - days * DAY):%Y-%m-%d}: {lesson}\n")
 
 
-def log_task(services: Services, at: float, title: str, status: str, tokens: int, cost: str) -> None:
-    moment = datetime.fromtimestamp(at)
-    rows = f"| 字段 | 值 |\n|------|------|\n| 状态 | {status} |\n| Token | {tokens} |\n| 费用 | {cost} |\n"
-    file = services.places.repo / f".sofagent/task/logs/{moment:%Y-%m}/{moment:%Y-%m-%d}.md"
-    append(file, f"\n## {moment:%H:%M:%S} — {title}\n\n{rows}")
+def _log_tasks(folder: Path, now: float) -> None:
+    succeeded = _("- Status: succeeded\n- Tokens: {tokens}\n- Cost: {cost}", tokens=18400, cost="$0.21")
+    failed = _("- Status: failed\n- Tokens: {tokens}\n- Cost: {cost}", tokens=31200, cost="$0.38")
+    for hours, title, fields in [
+        (26, _("Check the supplier's price list"), failed),
+        (0.4, _("Check the supplier's price list"), succeeded),
+    ]:
+        moment = datetime.fromtimestamp(now - hours * HOUR)
+        append(folder / f"{moment:%Y-%m/%Y-%m-%d}.md", f"\n## {moment:%H:%M:%S} — {title}\n\n{fields}\n")
 
 
 def git(services: Services, *words: str, at: float | None = None) -> None:

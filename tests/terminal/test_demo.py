@@ -1,12 +1,17 @@
 """The demo, in a real terminal."""
 
 import os
+import re
 import signal
 from pathlib import Path
 
 import pytest
 
+from sofagent_tui.core.demo import shop
+from sofagent_tui.core.demo.dialects import DIALECTS
 from tests.support.world import wait_for
+
+CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 def everything_in(folder):
@@ -42,28 +47,90 @@ def demo(world, terminal, tmp_path):
     assert everything_in(world.home) == before
 
 
-def test_the_agents_wait_for_keys_and_go_on(demo):
-    demo.see("DEMO", "pytest -x", "../infra/dns.tf", "delete_customer")
-    demo.press("/")
-    demo.type("claude")
-    demo.press("Enter")
-    for command in "pytest -x", "pytest tests/test_cart.py", "git commit -am":
-        demo.see(f"│ {command}")
-        demo.press("a")
-        demo.confirm()
-    demo.see("│ git push origin main")
-    demo.press("4")
-    demo.see("Raise the cart's discount to 1", "Take payments by card", "A2", "chain intact")
+class Inside:
+    """Runs our commands in the home of a demo that is open."""
+
+    def __init__(self, world, tmp_path):
+        [self.home] = tmp_path.iterdir()
+        self._world = world
+        self._env = {"HOME": str(self.home), "SOFAGENT_TUI_HOME": str(self.home / ".sofagent-tui")}
+
+    def __call__(self, *words, folder="shop"):
+        return self._world.json(*words, env=self._env, cwd=self.home / folder)
+
+    def sessions(self, **states):
+        """All sessions, and the live ones by branch, once those named are in these states."""
+
+        def settled():
+            found = self("sessions", "--all")
+            by_branch = {each["branch"]: each for each in found}
+            return all(by_branch[b]["state"] == state for b, state in states.items()) and (found, by_branch)
+
+        return wait_for(settled)
+
+
+def test_a_newcomer_is_guided_through_the_story(demo, world, tmp_path):
+    demo.see("DEMO", "balanced", "git push --force", "gh pr create", "An agent has a question")
+    inside = Inside(world, tmp_path)
+    _all, live = inside.sessions(coupons="asking", cleanup="done", payments="waiting")
+    inside("sessions", "answer", live["coupons"]["id"], "2")
+    demo.see("Calls wait in Approvals")
+    coupon = inside.home / "shop-coupons/src/coupon.py"
+    wait_for(lambda: "BEFORE_TAX = False" in coupon.read_text())
+
+    inside("deny", *live["payments"]["parked"])
+    demo.gone("destroy")
+    demo.press("a")
+    wait_for(lambda: demo.confirm() or "shop@cleanup broke the tests" in demo.screen, lambda: demo.screen)
+
+    damaged = inside.home / "shop-cleanup/src"
+    assert not (damaged / "stock.py").exists() and (damaged / "cart.py").read_text() != shop.CART
+    inside("undo", inside("checkpoints", folder="shop-cleanup")[0]["id"], "--yes", folder="shop-cleanup")
+    assert [(damaged / name).read_text() for name in ("stock.py", "cart.py")] == [shop.STOCK, shop.CART]
+
+    demo.see("send its agent a message")
+    for branch in "coupons", "search":
+        inside("sessions", "say", live[branch]["id"], "Mind the rounding")
+    _all, live = inside.sessions(coupons="done", search="done")
+    assert all("“Mind the rounding”" in live[branch]["last_message"] for branch in ("coupons", "search"))
+    assert "left the remote branch" in live["payments"]["last_message"]
+    assert "pull request is open" in live["release"]["last_message"]
     demo.press("6")
-    demo.see("stale", "fading")
+    demo.see("sofagent-tui setup", "fading")
     assert "a real lesson" not in demo.screen
-    demo.press("7")
-    demo.see("finance/accounts-payable")
     demo.press("q")
     assert demo.exit_code() == 0
 
 
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_story_is_whole_healthy_and_in_one_language(world, terminal, tmp_path, lang):
+    panel = terminal("demo", "--lang", lang, "--pane", "approvals", env={**world.env, "TMPDIR": tmp_path})
+    panel.see("git push", "gh pr")
+    inside = Inside(world, tmp_path)
+    sessions, live = inside.sessions(coupons="asking", cleanup="done", search="working")
+    assert all(each["cost"] > 0 for each in sessions)
+    assert {each["vendor"] for each in sessions} == set(DIALECTS)
+    assert len(live) > 4 and len({each["project"] for each in sessions}) == 1
+    calls = inside("calls", "--all")
+    assert {each["state"] for each in calls} == {"passed", "parked", "approved", "denied", "refused"}
+    assert sorted(each["effects"][-1] for each in calls if each["state"] == "parked") == [
+        "destroy",
+        "publish",
+    ]
+    checks = inside("doctor")
+    assert len(checks) > 20 and [each for each in checks if each["status"] in ("warn", "fail")] == []
+
+    prose = [text for each in sessions for text in (each["task"], each["last_message"], each["asks"]) if text]
+    prose += world.git("log", "--format=%s", cwd=inside.home / "shop").splitlines()
+    for file in (inside.home / "shop/.sofagent").rglob("*.md"):
+        prose += [line for line in file.read_text().splitlines() if line and "Token" not in line]
+    assert len(prose) > 40
+    assert [text for text in prose if bool(CHINESE.search(text)) != (lang == "zh")] == []
+    panel.press("q")
+    assert panel.exit_code() == 0
+
+
 def test_it_cleans_up_when_its_terminal_goes(demo):
-    demo.see("pytest -x")
+    demo.see("git push --force")
     os.kill(demo.pid, signal.SIGHUP)
     demo.exit_code()

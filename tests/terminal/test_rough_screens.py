@@ -16,11 +16,11 @@ from tests.support.world import wait_for
 
 # What each pane shows of the demo's data, in either language, and the pane before it does not.
 SHOWN = {
-    "1": "mcp demo",
-    "2": "│ pytest",
-    "3": "rg -n DISCOUNT",
-    "4": "Keep stock",
-    "5": "think.md:2",
+    "1": "claude ",
+    "2": "│ g",
+    "3": "cProfile",
+    "4": "A18",
+    "5": "Codex",
     "6": "0.70",
     "7": "accounts-payable",
     "8": "shop@",

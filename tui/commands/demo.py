@@ -7,10 +7,14 @@ import contextlib
 import signal
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.panel import add_look, require_terminal
 from sofagent_tui.tui.commands.parser import Parser
+
+if TYPE_CHECKING:
+    from sofagent_tui.tui.app import Panel
 
 
 def add_demo(parser: Parser) -> None:
@@ -21,7 +25,7 @@ def add_demo(parser: Parser) -> None:
 def _demo(real: Services, args: argparse.Namespace) -> int:
     require_terminal()
     real.require_writable()
-    from sofagent_tui.core.demo import actors, workspace
+    from sofagent_tui.core.demo import playing, workspace
     from sofagent_tui.tui.terminal import run_panel
 
     # So that the folder is removed even if the terminal goes while it is being filled.
@@ -29,7 +33,12 @@ def _demo(real: Services, args: argparse.Namespace) -> int:
         signal.signal(number, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="sofagent-tui-demo-") as folder:
         services = workspace.enter(Path(folder).resolve())
-        with contextlib.closing(services.store):
-            workspace.furnish(services)
-            with actors.playing(services):
-                return run_panel(services, args.pane, args.theme, demo=True)
+        with contextlib.closing(services.store), playing.playing(services):
+            return run_panel(services, args.pane, args.theme, _start_guide)
+
+
+def _start_guide(panel: Panel) -> None:
+    # Textual must not be loaded before `run_panel` has set its variables.
+    from sofagent_tui.tui.demo_guide import start_guide
+
+    start_guide(panel)

@@ -68,17 +68,22 @@ class Codex(HookFile):
     def _project_files(self) -> list[Path]:
         return [checkout / ".codex" / "config.toml" for checkout in self.checkouts()]
 
+    def trusted_hashes(self) -> dict[str, str]:
+        """What Codex writes under `hooks.state` in its `config.toml` once the user has trusted our hooks."""
+        entries = self.entries(Document(self.file))
+        return {self._trust_key(self.folder, entry): _identity(entry) for entry in entries}
+
+    def _trust_key(self, folder: str | Path, entry: InstalledHook) -> str:
+        return ":".join((f"{folder}/{self.file_name}", _label(entry.event), *map(str, entry.trail[2::2])))
+
     def _trust_faults(
         self, entries: list[InstalledHook], states: dict[str, Any], file: Path, overrides: bool
     ) -> Iterator[Fault]:
         """A file that only `overrides` leaves the trust that it does not mention as it is."""
         skipped: dict[FaultKind, list[str]] = {"disabled": [], "untrusted": []}
         for entry in entries:
-            place = ":".join((_label(entry.event), *map(str, entry.trail[2::2])))
-            keys = (
-                f"{folder}/{self.file_name}:{place}"
-                for folder in (self.folder, os.path.realpath(self.folder))
-            )
+            folders = self.folder, os.path.realpath(self.folder)
+            keys = (self._trust_key(folder, entry) for folder in folders)
             state = next(filter(None, (inner(states, key) for key in keys)), {})
             if state.get("enabled") is False:
                 skipped["disabled"].append(entry.event)
