@@ -60,10 +60,10 @@ def cause(error: BaseException) -> str:
     if isinstance(error, UserError):
         return error.message
     if isinstance(error, OSError):
-        reason = error.strerror or str(error)
-        return f"{error.filename}: {reason}" if error.filename else reason
+        reason = _complaint(error.strerror or str(error))
+        return Problem(str(error.filename), reason).text if error.filename else reason
     if isinstance(error, sqlite3.Error):
-        return say("the store cannot be used: {cause}", cause=str(error))
+        return say("the store cannot be used: {cause}", cause=_complaint(str(error)))
     return say("internal error: {cause}", cause=f"{type(error).__name__}: {error}")
 
 
@@ -72,4 +72,10 @@ def problem_of(file: object, error: BaseException) -> Problem:
     if isinstance(error, FileError):
         return error.problem
     reason = error.strerror if isinstance(error, OSError) else None
-    return Problem(str(file), reason or cause(error), None, "fail")
+    return Problem(str(file), _complaint(reason) if reason else cause(error), None, "fail")
+
+
+def _complaint(text: str) -> str:
+    from sofagent_tui.core.base.i18n.foreign import as_phrase
+
+    return as_phrase(text)

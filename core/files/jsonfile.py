@@ -70,6 +70,7 @@ def _stdin_bytes() -> bytes:
 
 def _cause(error: json.JSONDecodeError) -> str:
     from sofagent_tui.core.base.fullwidth import mistyped
+    from sofagent_tui.core.base.i18n.foreign import as_phrase
 
     if not error.doc.strip():
         return say("it is empty")
@@ -78,7 +79,7 @@ def _cause(error: json.JSONDecodeError) -> str:
         return say("it holds a comment or a Markdown fence")
     if found.startswith(("}", "]")) and error.doc[: error.pos].rstrip().endswith(","):
         return say("a comma stands after the last item")
-    return mistyped(found[:1]) or error.msg
+    return mistyped(found[:1]) or as_phrase(error.msg)
 
 
 def _refuse(constant: str) -> None:

@@ -10,6 +10,7 @@ import yaml
 
 from sofagent_tui.core.base.fullwidth import mistyped
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n.foreign import as_phrase
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.files import MB, AnyPath
 from sofagent_tui.core.files.reading import read_text
@@ -105,7 +106,7 @@ def _explained(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[str, int]
         if wide := _WIDE_IN_LINE.search(lines[line]):
             return mistyped("".join(wide.groups(""))) or "", line
     problem = error.problem or ""
-    return (f"{error.context}, {problem}" if problem.startswith("but ") else problem), at
+    return as_phrase(f"{error.context}, {problem}" if problem.startswith("but ") else problem), at
 
 
 def _plain(node: yaml.Node) -> str:
