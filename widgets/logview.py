@@ -9,7 +9,7 @@ from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
 
-from sofagent_tui.widgets.text import Line, Span, fit, width_of
+from sofagent_tui.widgets.text import Line, Span, fit, spans, width_of
 from sofagent_tui.widgets.view import View, empty_row
 
 T = TypeVar("T")
@@ -24,16 +24,18 @@ class LogView(View, Generic[T], can_focus=True):
         key: Callable[[T], Hashable],
         on_move: Callable[[int], None],
         *,
-        classes: str = "",
+        id: str | None = None,
     ) -> None:
         """Makes an empty view.
 
         `draw` makes an item's row for a width. `on_move` hears how far the operator wants to move.
         """
-        super().__init__("", classes=classes)
+        super().__init__("", id=id)
         self._draw, self._key, self._on_move = draw, key, on_move
         self.items: Sequence[T] = ()
         self.empty: Line = ""
+        self.header: Line = ""
+        """Stands above the items, and does not scroll."""
         self.following = True
         self.index = self._top = 0
         self._drawn: dict[int, tuple[T, int, list[Span]]] = {}
@@ -46,7 +48,12 @@ class LogView(View, Generic[T], can_focus=True):
 
     @property
     def in_view(self) -> Sequence[T]:
-        return self.items[self._top : self._top + self.size.height]
+        return self.items[self._top : self._top + self._room]
+
+    @property
+    def _room(self) -> int:
+        """How many items fit on screen."""
+        return max(0, self.size.height - bool(self.header))
 
     def show(self, items: Sequence[T], focus: T | None = None) -> int:
         """The selected line keeps its place on screen. Returns about how many bytes the repaint takes."""
@@ -58,7 +65,7 @@ class LogView(View, Generic[T], can_focus=True):
             self.index, self._top = len(items) - 1, len(items)
         elif wanted and (found := places.get(self._key(wanted))) is not None:
             if self._key(wanted) not in shown:
-                self._top = found - self.size.height // 2
+                self._top = found - self._room // 2
             else:
                 self._top = places.get(first, self._top + found - self.index)
             self.index = found
@@ -77,7 +84,8 @@ class LogView(View, Generic[T], can_focus=True):
         self.index = max(0, min(self.index, len(self.items) - 1))
         if not height:
             return 0
-        self._top = max(0, self.index - height + 1, min(self._top, self.index, len(self.items) - height))
+        room = max(1, self._room)
+        self._top = max(0, self.index - room + 1, min(self._top, self.index, len(self.items) - room))
         self._drawn = {id(item): self._drawn_row(item, width - 2) for item in self.in_view}
         self._rows = [self._row(y, width) for y in range(height)]
         if (len(before), self._width) != (height, width):
@@ -111,8 +119,9 @@ class LogView(View, Generic[T], can_focus=True):
         self.repaint()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if (at := event.get_content_offset(self)) and self._top + at.y < len(self.items):
-            self._on_move(self._top + at.y - self.index)
+        at = event.get_content_offset(self)
+        if at and 0 <= (y := at.y - bool(self.header)) < len(self.in_view):
+            self._on_move(self._top + y - self.index)
 
     def _drawn_row(self, item: T, width: int) -> tuple[T, int, list[Span]]:
         known = self._drawn.get(id(item))
@@ -123,7 +132,9 @@ class LogView(View, Generic[T], can_focus=True):
     def _row(self, y: int, width: int) -> tuple[list[Span], bool]:
         if not self.items:
             return fit(empty_row(self.empty, y, width), width)[:-1], False
-        if (index := self._top + y) >= len(self.items):
+        if self.header and not y:
+            return fit([" ", *spans(self.header)], width)[:-1], False
+        if (index := self._top + y - bool(self.header)) >= len(self.items):
             return [], False
         pieces = self._drawn[id(self.items[index])][2]
         if index == self.index and not self.following:

@@ -56,6 +56,10 @@ class History:
     def end(self) -> int:
         return self._tail.lines.size
 
+    @property
+    def modified(self) -> float | None:
+        return self._tail.modified
+
     def look(self) -> Growth | None:
         if growth := self._tail.look():
             self._keys = None

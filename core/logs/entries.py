@@ -51,6 +51,7 @@ class Gist(NamedTuple):
     """One word for who wrote it."""
     title: str
     notes: tuple[str, ...] = ()
+    """How it went, in a few words each. The most telling comes first."""
     fields: tuple[tuple[str, str], ...] = ()
     task: Task | None = None
     trouble: str | None = None
@@ -61,6 +62,13 @@ class Gist(NamedTuple):
     """For a call, its id."""
     report: Report | None = None
     """For an audit."""
+    tool: str = ""
+    """For a call, or a sub-agent's step, the tool that it used."""
+
+    @property
+    def headline(self) -> str:
+        """The title, after the tool if there is one."""
+        return f"{self.tool}  {self.title}" if self.tool else self.title
 
 
 class Spot(NamedTuple):
@@ -129,6 +137,10 @@ class Source(Protocol):
 
     @property
     def end(self) -> int: ...
+
+    @property
+    def modified(self) -> float | None:
+        """When it was last written, if that is known."""
 
     def after(self, place: int, query: Query) -> Iterator[TimelineEntry]:
         """The records that start at or after `place`, with milestones between them."""

@@ -107,7 +107,7 @@ class FileSource:
         return gist, text
 
     def _searched(self, group: Group, gist: Gist) -> str:
-        decoded = (gist.title, *(n for n in gist.notes if type(n) is str)) if self.format.json else ()
+        decoded = (gist.headline, *(n for n in gist.notes if type(n) is str)) if self.format.json else ()
         text = "\n".join(map(self._text, group))
         return "\n".join((text, *decoded)) if "\\" in text else text
 

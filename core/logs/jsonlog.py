@@ -39,10 +39,12 @@ def progress_format(role: str) -> Format:
             notes += (f"{took} ms" if took < 1000 else span(took / 1000),)
         if (tokens := _count(record, "tokenCount")) is not None:
             notes += (say("{n:,} tokens", n=tokens),)
-        title = " ".join(_texts(record, "taskName", "toolName", "target") or _texts(record, "kind"))
+        tool, subject = "".join(_texts(record, "toolName")), " ".join(_texts(record, "taskName", "target"))
+        title = subject or tool or "".join(_texts(record, "kind"))
         origin = (*_texts(record, "role"), role)[0]
         notes = tuple(note for note in (*notes, *_texts(record, "resultSummary")) if note != title)
-        return Gist(parse_time(record.get("timestamp")), level, origin, title or cut(line, LINE_SHOWN), notes)
+        time = parse_time(record.get("timestamp"))
+        return Gist(time, level, origin, title or cut(line, LINE_SHOWN), notes, tool=tool if subject else "")
 
     return _format(role, read)
 

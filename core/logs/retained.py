@@ -26,6 +26,7 @@ class Retained:
     rewriting: bool = False
     """The file has held nothing new since, so it may be being written again with the same records."""
     kind: SourceKind = "retained"
+    modified: None = None
 
     @property
     def end(self) -> int:

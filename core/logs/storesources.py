@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 
 from sofagent_tui.core.base.i18n import local, say
-from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.calls import queries, records
+from sofagent_tui.core.logs.arguments import shown_arguments
 from sofagent_tui.core.logs.entries import LINE_SHOWN, Gist, Level, Query, SourceKind, TimelineEntry, cut
 from sofagent_tui.core.sessions.names import name_of
 from sofagent_tui.core.sessions.rows import task_of
@@ -28,6 +27,14 @@ class Table:
 
     def __init__(self, store: Store) -> None:
         self._store, self.end = store, 0
+        self._newest: tuple[int, float | None] = 0, None
+        """An end, and the time of the row before it."""
+
+    @property
+    def modified(self) -> float | None:
+        if self._newest[0] != self.end:
+            self._newest = self.end, next((entry.order for entry in self._page(self.end - 1, self.end)), None)
+        return self._newest[1]
 
     def after(self, place: int, query: Query) -> Iterator[TimelineEntry]:
         for first in range(max(place, self._first()), self.end, _PAGE):
@@ -88,12 +95,8 @@ class Calls(Table):
 
     def _page(self, first: int, end: int) -> Iterator[TimelineEntry]:
         for record in queries.numbered(self._store, first, end):
-            arguments = json.dumps(
-                mask_json(record.edited or record.call.input), ensure_ascii=False, indent=2
-            )
-            shown = arguments[: 4 * LINE_SHOWN]
             gist = _gist(record, task_of(self._store, record.call))
-            yield TimelineEntry(self.name, record.seq, record.asked_at, gist, shown, shown != arguments)
+            yield TimelineEntry(self.name, record.seq, record.asked_at, gist, *shown_arguments(record))
 
 
 def _gist(record: records.Record, task: str | None) -> Gist:
@@ -114,16 +117,18 @@ def _gist(record: records.Record, task: str | None) -> Gist:
         (say("Outcome"), None if record.state == "parked" else records.outcome_word(record)),
         (say("Output"), cut(record.outcome_detail or "", LINE_SHOWN)),
     )
-    notes = (state, records.outcome_word(record)) if record.outcome else (state,)
+    went_wrong = record.outcome in ("failed", "interrupted")
+    notes = (records.outcome_word(record), state) if went_wrong else (state,)
     present = tuple((label, mask(value)) for label, value in fields if value)
     return Gist(
         record.asked_at,
         level,
         name_of(call.vendor, call.session),
-        f"{call.tool}  {record.summary}",
+        record.summary,
         notes,
         present,
         call=record.id,
+        tool=call.tool,
     )
 
 
@@ -131,5 +136,5 @@ def wants(query: Query, entry: TimelineEntry) -> bool:
     """Whether a query wants an entry, by what is shown of it in either language."""
     gist = entry.gist
     assert gist
-    said = (gist.origin, gist.title, *gist.notes, *(value for _label, value in gist.fields))
+    said = (gist.origin, gist.headline, *gist.notes, *(value for _label, value in gist.fields))
     return query.wants(gist, lambda: "\n".join((*said, *map(local, said), entry.text)))

@@ -43,6 +43,16 @@ _SUCCEEDED = re.compile(
     r"|\s*✅"
 )
 _LEVELS: dict[TaskOutcome | None, Level] = {"failed": "error", "partial": "warn", "ok": "ok", None: "info"}
+_OUTCOME_WORDS: dict[TaskOutcome | None, str] = {
+    "ok": say("succeeded"),
+    "partial": say("partly done"),
+    "failed": say("failed"),
+}
+_LOOP_WORDS = {
+    "Loop checkpoint": say("checkpoint"),
+    "Loop failure": say("failed"),
+    "Loop closure": say("ended"),
+}
 WARNING_SIGNS = ("部分", "未完成", "partial", "#bad", "没完成", "完成度", "incomplete", "unfinished")
 TASK_STARTS = ("##", " ##", "  ##", "   ##", "loop ", "\ufeff")
 
@@ -169,10 +179,9 @@ def _read(lines: Sequence[str], file: str, day: str | None) -> Gist | None:
         time, title, file, kind, status or None, outcome, tokens, cost, currency, found.get("model"), skills
     )
     notes = (
-        say("checkpoint") if checkpoint else "",
-        status,
-        "" if tokens is None else say("{n:,} tokens", n=tokens),
+        _OUTCOME_WORDS.get(outcome) or status or (say("checkpoint") if checkpoint else ""),
         "" if cost is None else money(cost, currency),
+        "" if tokens is None else say("{n:,} tokens", n=tokens),
     )
     unread = [
         found[name] for name, value in (("tokens", tokens), ("cost", cost)) if name in found and value is None
@@ -189,4 +198,4 @@ def _loop(line: str, file: str) -> Gist:
     time = next((time for time in times if time is not None), None)
     failed, title = name == "Loop failure", " · ".join(filter(None, cells)) or name
     task = Task(time, title, file, "loop", name, "failed" if failed else None)
-    return Gist(time, "error" if failed else "info", "task", title, (name,), (), task)
+    return Gist(time, "error" if failed else "info", "task", title, (_LOOP_WORDS.get(name, name),), (), task)

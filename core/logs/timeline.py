@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.logs.entries import Query, Source, Spot, TimelineEntry
+from sofagent_tui.core.logs.entries import Query, Source, SourceKind, Spot, TimelineEntry
 from sofagent_tui.core.logs.filesource import FileSource
 from sofagent_tui.core.logs.retained import RETAINED, Retained
 from sofagent_tui.core.logs.scans import Search, Tally
@@ -25,6 +25,13 @@ MARGIN = 150
 """So many records are kept ready on each side of the selected one, and at most twice as many."""
 _SLICE, _SLICE_A_SOURCE = 0.1, 0.004
 """Each slice starts by opening every source, and must leave time for more than that."""
+
+
+class SourceState(NamedTuple):
+    name: str
+    kind: SourceKind
+    modified: int | None
+    """To the second, as it is shown."""
 
 
 class Sight(NamedTuple):
@@ -41,8 +48,7 @@ class Sight(NamedTuple):
     counting: bool = False
     searched: float | None = None
     """While a filter or a search is still at work, the share that it has read."""
-    sources: tuple[tuple[str, str], ...] = ()
-    """Each one's name and kind."""
+    sources: tuple[SourceState, ...] = ()
     problems: tuple[Problem, ...] = ()
     busy: bool = False
     """The next poll has more to do."""
@@ -335,7 +341,11 @@ class Timeline:
             new=self._new.count if self._new else 0,
             counting=counting,
             searched=reading.size / total if reading else None,
-            sources=tuple((s.name, s.kind) for s in self._all.current if s.end or s.name in self._all.files),
+            sources=tuple(_state_of(s) for s in self._all.current if s.end or s.name in self._all.files),
             problems=tuple(self._all.problems()),
             busy=busy,
         )
+
+
+def _state_of(source: Source) -> SourceState:
+    return SourceState(source.name, source.kind, int(moment) if (moment := source.modified) else None)

@@ -136,7 +136,7 @@ def _entry_link(services: Services, kind: LinkKind, entry: TimelineEntry, guess:
     assert entry.gist
     if entry.gist.report:
         return _report_link(services, entry.gist.report, guess)
-    return Link(kind, entry.gist.title, entry.gist.time, guess, entry.gist.call or "", spot=entry.spot)
+    return Link(kind, entry.gist.headline, entry.gist.time, guess, entry.gist.call or "", spot=entry.spot)
 
 
 def _call_link(record: records.Record, guess: bool) -> Link:

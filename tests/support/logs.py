@@ -46,7 +46,7 @@ class Watch:
             self.sight, self.missed = sight, sight.missed or self.missed
             if sight.following:
                 self.timeline.selected = sight.entries[-1] if sight.entries else None
-        return [entry.gist.title for entry in self.sight.entries]
+        return [entry.gist.headline for entry in self.sight.entries]
 
     def pause(self):
         self.timeline.pause(self.sight.ends)

@@ -2,19 +2,26 @@ import json
 import os
 
 import pytest
+from rich.cells import cell_len
 
 from sofagent_tui.core.base.times import iso
+from sofagent_tui.core.connect import connect
 from sofagent_tui.core.files import MB
 from tests.support.calls import record
 from tests.support.logs import DAY_FILE, LOG_FILE, NOTICE_FILE, append, numbered, stamped, task
 
 
+def timeline(ui):
+    """The rows within the timeline's frame."""
+    return [row for row in ui.screen.partition("╰")[0].splitlines() if row.startswith("│")]
+
+
 def selected(ui):
-    return next((row for row in ui.screen.splitlines() if "▌" in row), "")
+    return next((row for row in timeline(ui) if "▌" in row), "")
 
 
 def listed(ui):
-    return [row for row in ui.screen.splitlines() if "line 0" in row]
+    return [row for row in timeline(ui) if "line 0" in row]
 
 
 @pytest.fixture
@@ -24,7 +31,7 @@ def log(world):
 
 async def test_an_empty_pane_says_what_would_fill_it_and_then_fills(world):
     async with world.panel("logs") as ui:
-        await ui.see("Nothing has been logged yet", "connect claude")
+        await ui.see("Nothing has been logged yet", "To connect one")
         await ui.press("enter", "g", "j", "[", "G")
         assert "daemon" not in ui.screen.splitlines()[0]
         world.write(DAY_FILE, task("13:00:00", "the first task"))
@@ -180,6 +187,42 @@ def busy_day(world):
     )
 
 
+@pytest.mark.parametrize("size", [(160, 48), (80, 24)])
+async def test_the_columns_line_up_whatever_the_script_and_a_status_is_in_our_language(world, busy_day, size):
+    def column(row, text):
+        return cell_len(row[: row.index(text)])
+
+    async with world.panel("logs", size=size) as ui:
+        header, *rows = timeline(ui)
+        for source, text, result in (
+            ("task", "核对十二月发票", "succeeded"),
+            ("task", "供应商对账", "partly done"),
+            ("task", "Migrate the refunds", "failed"),
+            ("codex", "git push --force" if size[0] > 80 else "Bash  git push", "denied"),
+        ):
+            row = next(row for row in rows if text in row)
+            assert [column(row, cell) for cell in (source, text, result)] == [
+                column(header, title) for title in ("Source", "Record", "Result")
+            ]
+        assert ("Newest record" in ui.screen) == (size[1] > 24) and "失败" not in "".join(rows)
+
+
+async def test_the_preview_shows_the_newest_or_the_selected_record_and_a_source_opens(world, busy_day):
+    async with world.panel("logs", size=(160, 48)) as ui:
+        await ui.see("Newest record", '"command": "git push --force"')
+        await ui.press("[")
+        await ui.see("Status  失败", "| Token | 48210 |")
+        await ui.press("tab", "tab", "G", "enter")
+        assert "| 字段 | 值 |" in "".join(timeline(ui))
+
+
+async def test_once_an_agent_is_connected_the_empty_pane_no_longer_advises_it(world):
+    connect(world.services, "claude")
+    async with world.panel("logs") as ui:
+        await ui.see("Nothing has been logged yet")
+        assert "sofagent-tui connect" not in ui.screen
+
+
 def keys(*pressed):
     async def steps(ui):
         await ui.press(*pressed)
@@ -191,6 +234,7 @@ def keys(*pressed):
     ("pressed", "options"),
     [
         pytest.param((), {}, id="timeline"),
+        pytest.param(("[",), {"size": (160, 48)}, id="preview"),
         pytest.param(("[", "enter"), {}, id="record"),
         pytest.param(("k", "v"), {}, id="sources"),
         pytest.param(("[", "v", "enter", "S", *"token", "enter"), {}, id="raw"),

@@ -125,7 +125,7 @@ def test_a_call_changes_in_place(world):
     with world.store.writing() as db:
         db.execute("UPDATE calls SET state = 'approved', outcome = 'failed' WHERE id = ?", (parked.id,))
     assert (watch.look(), failures.look()) == (["Bash  make", "Bash  ls"], ["Bash  make"])
-    assert watch.sight.entries[0].gist.notes == ("approved", "ran and failed")
+    assert watch.sight.entries[0].gist.notes == ("ran and failed", "approved")
     with world.store.writing() as db:
         db.execute("DELETE FROM calls WHERE id = ?", (parked.id,))
     assert watch.look() == ["Bash  ls"]

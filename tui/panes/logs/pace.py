@@ -2,8 +2,17 @@
 
 from __future__ import annotations
 
+from textual.widget import Widget
+
 _IN_A_SECOND = 95_000
 _AT_ONCE = 32_000
+_BYTES_A_ROW = 300
+"""What a row of a frame is sent beside its text, in a true-colour terminal."""
+
+
+def repaint_cost(view: Widget) -> int:
+    """About how many bytes a whole view takes to draw. A wide character takes three for its two cells."""
+    return view.outer_size.height * (_BYTES_A_ROW + 3 * view.outer_size.width // 2)
 
 
 class Pace:

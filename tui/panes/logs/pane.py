@@ -15,49 +15,83 @@ from sofagent_tui.core.logs.entries import RANKS, Query, Spot, TimelineEntry, wo
 from sofagent_tui.core.logs.timeline import MARGIN, Sight, Timeline
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
+from sofagent_tui.tui.live import if_different
 from sofagent_tui.tui.panes.base import Pane
-from sofagent_tui.tui.panes.logs import views
-from sofagent_tui.tui.panes.logs.pace import Pace
+from sofagent_tui.tui.panes.logs import rows
+from sofagent_tui.tui.panes.logs.pace import Pace, repaint_cost
+from sofagent_tui.tui.panes.logs.preview import Preview
+from sofagent_tui.tui.panes.logs.sources import SourceList, in_order, kind_name, source_name
 from sofagent_tui.widgets.bar import Bar, apart
 from sofagent_tui.widgets.logview import LogView
-from sofagent_tui.widgets.page import Page
+from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.text import Line, Span, joined
 
 if TYPE_CHECKING:
     from sofagent_tui.core.node.links import Subject
 _UNSEEN_REST = 0.2
 _PAN, _FAR = 20, 1 << 30
+_ROWS_FOR_PREVIEW = 30
+"""From this height of the terminal on, the selected record shows without being opened."""
 
 
 class LogsPane(Pane):
     scopes = ("logs", "pane")
     has_trail = True
+    DEFAULT_CSS = """
+    LogsPane #timeline { height: 3fr; }
+    LogsPane #below { height: 2fr; layout: horizontal; }
+    LogsPane.-opened #timeline { height: 2fr; }
+    LogsPane.-opened #below { height: 3fr; }
+    LogsPane #sources { width: 32%; max-width: 60; }
+    .-narrow LogsPane #sources { display: none; }
+    """
 
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self.timeline, self.sight = Timeline(services), Sight(busy=True)
-        self.log_view = LogView[TimelineEntry](
-            self._draw, lambda entry: entry.key, self._move, classes="main"
-        )
-        self.page, self._bar = Page("", classes="detail"), Bar()
-        self.page.display = False
+        self.log_view = LogView[TimelineEntry](self._draw, lambda entry: entry.key, self._move, id="timeline")
+        self.page, self.sources, self._bar = Preview(self.panel), SourceList(services), Bar()
+        self._below = Widget(self.page, self.sources, id="below")
+        self._below.display = self._has_room
+        self._opened = self._unconnected = False
         self._alone: str | None = None
         self._sought = ""
-        self._rank = self._pan = self._time_width = 0
+        self._rank = self._pan = 0
+        self._columns = rows.columns_for((), 0, 0)
         self._whole: TimelineEntry | None = None
         self._pace = Pace()
 
     def compose(self) -> ComposeResult:
-        yield Widget(self.log_view, self.page, classes="split")
-        yield self._bar
+        yield from (self.log_view, self._below, self._bar)
 
     def on_mount(self) -> None:
         first = self.read_at_launch(self.timeline.poll)
         self._follower = self.follow(self.timeline.poll, self._show, gap=0.005)
+        self.follow(if_different(self._lacks_agent), self._agent_lacking, gap=1)
         if first:
             self._show(first)
-        self.log_view.retitle(note=say("{key} opens a record", key=self.panel.actions["pane.open"].key))
         self._show_state()
+
+    def on_resize(self) -> None:
+        self._fit_columns(self.log_view.items)
+        self.log_view.repaint()
+        self._set_opened(self._opened)
+
+    @property
+    def _has_room(self) -> bool:
+        return self.panel.size.height >= _ROWS_FOR_PREVIEW
+
+    def _lacks_agent(self) -> bool:
+        """Whether the log is empty and no agent is connected."""
+        if self.log_view.items:
+            return False
+        from sofagent_tui.core.connect import connected
+
+        return not connected(self.services.places)
+
+    def _agent_lacking(self, unconnected: bool) -> None:
+        self._unconnected = unconnected
+        self._changed()
 
     @property
     def problems(self) -> Sequence[Problem]:
@@ -74,12 +108,12 @@ class LogsPane(Pane):
             return
         self.sight, self._whole = sight, sight.whole or self._whole
         self._show_state()
-        if (width := views.time_width(sight.entries, self.services.clock())) != self._time_width:
-            self._time_width = width
-            view.forget_rows()
-        rest = self._pace.rest_after(view.show(sight.entries, sight.focus), time.monotonic())
+        self._fit_columns(sight.entries)
+        cost = view.show(sight.entries, sight.focus)
+        cost += self._selection_moved() * repaint_cost(self.page)
+        cost += self.sources.update(sight) * repaint_cost(self.sources)
+        rest = self._pace.rest_after(cost, time.monotonic())
         self.timeline.rest(rest if self.display else _UNSEEN_REST)
-        self._selection_moved()
         if sight.missed:
             self.panel.tell(sight.missed, "warn")
 
@@ -87,49 +121,78 @@ class LogsPane(Pane):
     def _raw(self) -> bool:
         return self._alone is not None and self._alone.startswith("/")
 
+    def _fit_columns(self, entries: Sequence[TimelineEntry]) -> None:
+        # The timeline fills the terminal's width, less its frame and margins, even before it is laid out.
+        columns = rows.columns_for(
+            () if self._raw else entries, self.panel.size.width - 4, self.services.clock()
+        )
+        self.log_view.header = "" if self._raw else rows.header(columns)
+        if columns != self._columns:
+            self._columns = columns
+            self.log_view.forget_rows()
+
     def _draw(self, entry: TimelineEntry, width: int) -> Line:
         words = words_of(f"{self.filter} {self._sought}")
         if self._raw:
-            return views.raw_row(entry, width, words, self._pan)
-        return views.record_row(entry, width, self.services.clock(), self._time_width, words, self._pan)
+            return rows.raw_row(entry, width, words, self._pan)
+        return rows.record_row(entry, self._columns, width, self.services.clock(), words, self._pan)
 
     def _show_state(self) -> None:
         sight, view = self.sight, self.log_view
-        name = views.source_name(self._alone, self.services.places) if self._alone else say("Timeline")
+        name = source_name(self._alone, self.services.places) if self._alone else say("Timeline")
         level = ("", say("warnings and failures"), say("failures"))[self._rank]
         self.caption(view, joined((name, level)), self._why_empty())
+        view.retitle(
+            note=say("{key} opens a record", key=self.panel.actions["pane.open"].key) if sight.entries else ""
+        )
         if sight.busy:
             view.empty = ""
-        state = views.state(sight, view.following)
+        state = _state(sight, view.following)
         sought = self._sought and say("search: {text}", text=self._sought)
         count = say("{n:,} {n:source|sources}", n=len(sight.sources)) if not self._alone else ""
         facts = joined((Span(sought, "accent") if sought else "", count and Span(count, "dim")))
         self._bar.show(lambda width: [apart(state, facts, width)])
 
-    def _why_empty(self) -> str:
+    def _why_empty(self) -> Line:
         if self._rank:
             return say("Nothing of this level is in the log.")
         if self._alone:
             return say("This source is empty, or no longer there.")
-        return say(
-            "Nothing has been logged yet. Calls appear here once an agent is connected "
-            "('sofagent-tui connect claude'), and so do sofagent's task logs and daemon notices."
+        nothing = say(
+            "Nothing has been logged yet. Each call of a connected agent shows here, "
+            "and so do audits, and sofagent's task logs and daemon notices."
+        )
+        return joined(
+            (nothing, say("To connect one: sofagent-tui connect claude") if self._unconnected else ""), " "
         )
 
-    def _selection_moved(self) -> None:
+    def _selection_moved(self) -> bool:
+        """Shows the selected record below, if there is a place for it. Returns whether that has changed."""
         entry = self.timeline.selected = self.log_view.selected
-        if not self.page.display:
-            return
-        if entry and entry.cut and not (self._whole and self._whole.key == entry.key):
-            self._whole = entry
-            self.timeline.read_whole(entry)
-            self._follower.wake()
-        elif entry and entry.cut:
+        if not self._below.display:
+            return False
+        if self._opened and entry and entry.cut:
+            if not (self._whole and self._whole.key == entry.key):
+                self._whole = entry
+                self.timeline.read_whole(entry)
+                self._follower.wake()
             entry = self._whole
-        self.page.retitle(say("Line") if self._raw else say("Record"))
-        self.page.show(
-            views.detail(entry, self.services.places, self._raw) if entry else [], entry and entry.key
-        )
+        newest = say("Newest line") if self._raw else say("Newest record")
+        self.page.retitle(newest if self.log_view.following else say("Line") if self._raw else say("Record"))
+        return self.page.show_record(entry, self._raw, self._opened)
+
+    def _set_opened(self, opened: bool) -> None:
+        """Gives the record most of the pane, or takes that back."""
+        self._opened, self._whole = opened, self._whole if opened else None
+        self.set_class(opened, "-opened")
+        self._below.display = opened or self._has_room
+        self._selection_moved()
+        if not self._below.display:
+            self.give_focus(self.log_view)
+
+    def focus_moved(self) -> None:
+        if self.page.has_focus and self.log_view.items and not self._opened:
+            self._open_record()
 
     def _changed(self) -> None:
         """Has the screen catch up after a request to the timeline."""
@@ -154,15 +217,14 @@ class LogsPane(Pane):
             self._alone, self.filter, self._sought, self._rank, self._pan = None, "", "", 0, 0
             self.timeline.go_to(key)
             self._changed()
-            self.page.display = True
-            self.give_focus(self.page)
+            self._open_record()
 
     # Moving
 
     def _move(self, rows: int) -> None:
         view = self.log_view
         past_end = rows > 0 and view.index >= len(view.items) - 1 and self.sight.at_end
-        if rows > _FAR or (past_end and not self.sight.new and not self.page.display):
+        if rows > _FAR or (past_end and not self.sight.new and not self._opened):
             return self._follow()
         if not view.items:
             return
@@ -181,17 +243,23 @@ class LogsPane(Pane):
         if self.log_view.following:
             self.log_view.following = False
             self.timeline.pause(self.sight.ends)
+            self._selection_moved()
             self._changed()
 
     def _follow(self) -> None:
         if not self.log_view.following:
-            self._close_detail()
             self.log_view.following = True
+            self._close_record()
             self.timeline.follow()
             self._changed()
 
-    def _close_detail(self) -> None:
-        self.page.display, self._whole = False, None
+    def _open_record(self) -> None:
+        self._pause()
+        self._set_opened(True)
+        self.give_focus(self.page)
+
+    def _close_record(self) -> None:
+        self._set_opened(False)
         self.give_focus(self.log_view)
 
     # Actions
@@ -203,12 +271,12 @@ class LogsPane(Pane):
         return say("follow") if action.verb == "follow" and not self.log_view.following else action.label
 
     def why_not(self, verb: str) -> str | None:
-        if verb == "open" and not self.log_view.items:
+        if verb == "open" and not (self.sources if self.sources.has_focus else self.log_view).items:
             return say("There is no record to open.")
         return super().why_not(verb)
 
     def copied(self) -> str:
-        if self.page.display:
+        if self._opened:
             return self.page.as_text()
         return entry.text if (entry := self.log_view.selected) else ""
 
@@ -224,16 +292,17 @@ class LogsPane(Pane):
         self._pause() if self.log_view.following else self._follow()
 
     def do_open(self) -> None:
-        if self.page.display:
-            return self.do_trail()
-        self._pause()
-        self.page.display = True
-        self._selection_moved()
-        self.give_focus(self.page)
+        if self.sources.has_focus and self.sources.selected:
+            self._open_alone(self.sources.selected.name)
+            self._close_record()
+        elif self._opened:
+            self.do_trail()
+        else:
+            self._open_record()
 
     def do_back(self) -> None:
-        if self.page.display:
-            self._close_detail()
+        if self._opened or not self.log_view.has_focus:
+            self._close_record()
         elif self._sought or (self.sight.searched is not None and not (self.filter or self._rank)):
             self._sought = ""
             self.timeline.stop_search()
@@ -250,11 +319,10 @@ class LogsPane(Pane):
         from sofagent_tui.tui.dialogs.common import Choose, Option
 
         options = [Option[str | None](None, say("Timeline"), say("every source, by time"))]
-        # Task logs are many, and named by date: they come last, the newest first.
-        tasks = sorted((s for s in self.sight.sources if s[1] == "tasks"), key=_file_name, reverse=True)
-        others = [source for source in self.sight.sources if source[1] != "tasks"]
-        for name, kind in others + tasks:
-            options.append(Option(name, views.source_name(name, self.services.places), views.kind_name(kind)))
+        for source in in_order(self.sight.sources):
+            options.append(
+                Option(source.name, source_name(source.name, self.services.places), kind_name(source))
+            )
         selected = None if self._alone else self.log_view.selected
         start = next(
             (n for n, option in enumerate(options) if selected and option.value == selected.source), 0
@@ -310,5 +378,12 @@ class LogsPane(Pane):
         self._changed()
 
 
-def _file_name(source: tuple[str, str]) -> str:
-    return source[0].rpartition("/")[2]
+def _state(sight: Sight, following: bool) -> Line:
+    if following:
+        parts: list[Line] = [marked("accent", say("following"))]
+    else:
+        new = say("▼ {n} new", n=f"{sight.new:,}+" if sight.counting else f"{sight.new:,}")
+        parts = [Span(say("‖ paused"), "warn"), Span(new, "warn bold") if sight.new else ""]
+    if sight.searched is not None:
+        parts.append(say("searching, {n}% read", n=int(100 * min(sight.searched, 0.99))))
+    return joined(parts, Span(" · ", "dim"))
