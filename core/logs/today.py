@@ -31,7 +31,7 @@ class Tasks(NamedTuple):
     """By currency."""
     capped: bool
     """There may be more today than were read."""
-    last_failed: tuple[Task, Spot] | None
+    failed: list[tuple[Task, Spot]]
     problems: list[Problem]
 
 
@@ -54,7 +54,7 @@ def tasks_today(services: Services) -> Tasks:
         tokens if tokens.given else None,
         costs,
         len(found) >= MOST_TASKS,
-        failed[-1] if failed else None,
+        failed,
         problems,
     )
 

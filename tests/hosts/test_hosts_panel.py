@@ -126,9 +126,7 @@ async def test_a_hosts_agent_is_in_the_overview_and_its_story_comes_back_with_th
     set_hosts(world, build1=by_command(box), lost={"command": ["/no/docker"]}, mute={"command": ["false"]})
     park(box, "Bash", "make deploy", session="a1ff4944")
     async with world.panel(size=(120, 40)) as ui:
-        await ui.see(
-            "build1:shop", "waiting for you", "Today on this machine", "lost, mute · lost: cannot run"
-        )
+        await ui.see("build1:shop", "● waits", "Today on this machine", "lost, mute · lost: cannot run")
         await ui.press("tab", "enter")
         await ui.see("│ make deploy", "Bash make depl")
         [frozen] = servers_of(box)

@@ -11,6 +11,7 @@ from sofagent_tui.core.base.times import DAY
 from sofagent_tui.core.gate import queue
 from sofagent_tui.core.sessions import seen
 from tests.core.test_agents_today import task
+from tests.support.busy import TASKS, busy_day
 from tests.support.calls import park, record
 from tests.support.loops import loop_run
 
@@ -87,7 +88,7 @@ async def test_each_need_is_one_key_from_its_pane(world):
     world.write(".sofagent/config.yml", "audit: [\n")
     async with world.panel(size=(160, 40)) as ui:
         await ui.see("$1.20 from 2 of 3 tasks", "¥3.00 from 1 of 3 tasks", "12,400 from 1 of 3 tasks")
-        await ui.see("2 of 13 needed a person", "waiting for you", "1 completed", "ocr-v2", "config.yml")
+        await ui.see("2 of 13 needed a person", "● waits", "1 completed", "ocr-v2", "config.yml")
         for pane, text in [
             ("approvals", "│ git push"),
             ("audit", "pay.py:3"),
@@ -116,10 +117,54 @@ async def test_the_selection_stays_on_the_most_pressing_need_until_it_is_moved(w
 async def test_it_follows_live(world):
     think = world.write(".sofagent/think.md", "")
     async with world.panel(size=(160, 40)) as ui:
-        await ui.see("Nothing needs you now.", "No agent has been seen", "none logged today")
+        await ui.see("Nothing needs you now.", "Press c to set up", "none logged today")
         park(world, "Bash", "make deploy")
         think.write_text("changed\n")
-        await ui.see("1 call waits", "waiting for you", "think.md changed")
+        await ui.see("1 call waits", "● waits", "think.md changed")
+
+
+def row_with(ui, text):
+    return " ".join(next(row for row in ui.screen.splitlines() if text in row).split())
+
+
+async def test_a_large_screen_has_each_agents_work_and_cost_and_the_selected_rows_detail(world):
+    busy_day(world, world.now)
+    async with world.panel(size=(160, 48)) as ui:
+        await ui.settle()
+        await ui.see("$0.58", "in 7 days", "Latest calls", "git push pushes dns to origin")
+        assert [row.task for row in ui.app.pane.agents.items] == list(TASKS.values())
+        row = row_with(ui, "shop@sdk")
+        assert "▸ working claude 89316fbb Upgrade the payments SDK" in row and "Read src/cart.py $0.58" in row
+        await ui.press("j", "j", "j")
+        await ui.see("pay.py:3: a key")
+        await ui.press("tab", "j", "j")
+        await ui.see("The test waited on a real clock.", "~/work/login")
+        await ui.press("tab", "tab", *"jjjjj")
+        await ui.see("passed · ran and failed")
+        await ui.press("enter")
+        await ui.until(lambda: ui.app.pane.log_view.selected)
+        assert ui.app.pane.log_view.selected.gist.call == ui.app.panes["overview"].calls.selected.id
+
+
+async def test_on_a_small_screen_too_a_notice_and_a_gone_agent_lead_to_their_record(world):
+    busy_day(world, world.now)
+    async with world.panel(size=(80, 24)) as ui:
+        await ui.settle()
+        await ui.see("Needs you", "shop@coupons", "$0.33", "The webhook did not answer", "63 needed a person")
+        await ui.press("tab", "G", "enter")
+        await ui.until(lambda: ui.app.pane.session and ui.app.pane.session.task == TASKS["docs"])
+        await ui.press("1", "tab", "j", "enter")
+        await ui.until(lambda: ui.app.pane.log_view.selected)
+        assert ui.app.pane.log_view.selected.gist.title == "Ingest started"
+
+
+async def test_once_commits_are_audited_it_no_longer_advises_connecting_git(world):
+    world.commit("Start", {"a.txt": "a"})
+    async with world.panel(size=(160, 48)) as ui:
+        await ui.see("To audit each commit")
+        assert world.run("connect", "git").returncode == 0
+        await ui.settle()
+        await ui.see("The next commit here will be")
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ async def test_the_overview_has_questions_on_one_line_and_does_not_call_their_ag
     asked = {"questions": [{"question": "Before\ntax?"}, {"question": "Why?"}]}
     Talker(world).note("PermissionRequest", "AskUserQuestion", asked, at=world.now, pid=False)
     async with world.panel(size=(160, 30)) as ui:
-        await ui.see("Before tax? Why?", "shop  asks you")
+        await ui.see("Before tax? Why?", "? asks you")
         assert "idle" not in ui.screen
 
 

@@ -22,8 +22,8 @@ ACTIONS = (
     Action(
         "overview.connect",
         ("c",),
-        say("connect"),
-        say("Connect the agents that are installed"),
+        say("set up"),
+        say("Connect your agents, choose a profile and answer a test call"),
         footer=True,
         writes=True,
     ),

@@ -1,62 +1,49 @@
-"""What the Overview shows, filled in as each part arrives."""
+"""What the Overview knows, kept current. Each part is followed by itself, so a slow one holds up no other."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import time
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sofagent_tui.core.audit.reports.latest import latest_reports, reports_stamp
-from sofagent_tui.core.audit.reports.repeats import still_failing
 from sofagent_tui.core.audit.reports.report import Report
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.base.problems import EXPECTED, Problem
 from sofagent_tui.core.base.times import DAY, HOUR
-from sofagent_tui.core.connect import title
-from sofagent_tui.core.connect.survey import Survey, survey
-from sofagent_tui.core.doctor.result import Result
 from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.watch import Poll, when_changed
 from sofagent_tui.core.logs import today
 from sofagent_tui.core.logs.latest import Notice, feed_stamp, latest_notices, latest_promotions
-from sofagent_tui.core.node.figures import Agent, Calls
-from sofagent_tui.core.node.project_needs import Gathered, Gatherer
-from sofagent_tui.core.node.sessions import Session
-from sofagent_tui.core.node.usage import UsageReport
-from sofagent_tui.core.node.values import Inbox, agent_of, key_of, on_host
 from sofagent_tui.core.notify.daemon_changes import follow_daemons
-from sofagent_tui.core.sofagent.daemon import Daemon
 from sofagent_tui.core.sofagent.failure_ledger import Failure, ledger_files, read_failures
 from sofagent_tui.core.sofagent.schedules import Schedule, read_schedules
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.memory import Memory, memory_poll
 from sofagent_tui.tui.live import if_different
 from sofagent_tui.tui.monitors.calls import share_inbox
-from sofagent_tui.tui.monitors.doctor import share_checks
 from sofagent_tui.tui.monitors.sessions import sessions_of
 from sofagent_tui.tui.panes.base import Pane
+from sofagent_tui.tui.panes.sessions.costs import WEEK
 
 if TYPE_CHECKING:
+    from sofagent_tui.core.connect.survey import Survey
+    from sofagent_tui.core.doctor.result import Result
+    from sofagent_tui.core.env.locations import DataFolder
+    from sofagent_tui.core.node.figures import Agent, Calls
+    from sofagent_tui.core.node.project_needs import Gathered
+    from sofagent_tui.core.node.sessions import Session, Spending
+    from sofagent_tui.core.node.usage import UsageReport
+    from sofagent_tui.core.node.values import Inbox, Record
+    from sofagent_tui.core.sofagent.daemon import Daemon
     from sofagent_tui.tui.panes.overview.hosts import HostsBoard
 
 TREND_DAYS = 30
 MOST_REPORTS = 2000
-NOTICES = 50
+MOST_LISTED = 50
+"""How many of the latest calls are listed, and how many notices."""
 USAGE_EVERY = 5
 """Seconds between two looks at the transcripts, whose folders are not watched."""
-
-
-class Need(NamedTuple):
-    """Something that waits for the operator, and where it is."""
-
-    pane: str
-    key: Hashable
-    tone: str
-    what: str
-    detail: str = ""
-    folder: str | None = None
-    """The checkout to switch to first, if it is about one."""
-    host: str | None = None
-    """Set if `pane` is one of this host's own panel."""
 
 
 class Audits(NamedTuple):
@@ -68,103 +55,153 @@ class Board:
     """A part is None until it has been read."""
 
     def __init__(self, pane: Pane, changed: Callable[[], None]) -> None:
-        self.services = pane.services
+        self._pane, self._changed, panel = pane, changed, pane.panel
+        self._node, self.services = panel.node, pane.services
+        # Of all projects
         self.inbox: Inbox | None = None
         self.agents: tuple[list[Agent], list[Problem]] | None = None
         self.sessions: list[Session] | None = None
-        self.tasks: today.Tasks | None = None
+        self.spending: dict[str, Spending | None] = {}
+        """By the id of each session."""
         self.calls: Calls | None = None
-        self.usage: UsageReport | None = None
+        self.latest_calls: list[Record] | None = None
+        self.week: UsageReport | None = None
+        self.hosts: HostsBoard | None = None
+        # Of the current project
+        self.tasks: today.Tasks | None = None
         self.audits: Audits | None = None
         self.notices: tuple[list[Notice], list[Problem]] | None = None
-        self.daemons: list[Daemon] | None = None
         self.memory: Memory | None = None
-        self.checks: Sequence[Result] | None = None
+        self.data_folders: list[DataFolder] | None = None
+        self.daemons: list[Daemon] | None = None
         self.promotions: list[Notice] | None = None
         self.schedules: tuple[list[Schedule], list[Problem]] | None = None
         self.failures: tuple[list[Failure], list[Problem]] | None = None
-        self.loop_key = pane.panel.actions["overview.loop"].key
         self.survey: Survey | None = None
+        self.checks: Sequence[Result] | None = None
         self.gathered: Gathered | None = None
+        self.commits_audited: bool | None = None
+        """Whether our commit hook is in place. It is asked only while there is no audit to show."""
 
-        def into(name: str) -> Callable[[object], None]:
-            def arrived(value: object) -> None:
-                setattr(self, name, value)
-                changed()
+        self.loop_key = panel.actions["overview.loop"].key
+        self.set_up_offer = say(
+            "Press {key} to set up: connect your agents, choose a profile and answer a test call.",
+            key=panel.actions["overview.connect"].key,
+        )
+        self._follow_machine()
+        panel.desks.in_every_project(self._follow_project)
 
-            return arrived
+    # Following
 
-        def each_day(other: Callable[[], object]) -> Callable[[], object]:
-            return lambda: (other(), today.midnight(self.services.clock()))
+    def _into(self, name: str) -> Callable[[object], None]:
+        def arrived(value: object) -> None:
+            setattr(self, name, value)
+            self._changed()
 
-        panel = pane.panel
-        self._node = node = panel.node
-        self.hosts: HostsBoard | None = None
+        return arrived
 
-        def look_at_hosts() -> None:
-            if self.hosts is None and panel.nodes.states:
-                from sofagent_tui.tui.panes.overview.hosts import HostsBoard
+    def _each_day(self, other: Callable[[], object]) -> Callable[[], object]:
+        return lambda: (other(), today.midnight(self.services.clock()))
 
-                self.hosts = HostsBoard(panel, changed)
-            changed()
-
-        panel.nodes.on_states(look_at_hosts)
-        look_at_hosts()
-        share_inbox(panel, into("inbox"))
-        sessions_of(panel).listen(into("sessions"))
-        polls: dict[str, Poll[object]] = {
-            "agents": when_changed(self._agents_stamp, node.agents),
-            "calls": when_changed(each_day(node.revision), node.calls_today),
+    def _follow_machine(self) -> None:
+        pane, node = self._pane, self._node
+        pane.panel.nodes.on_states(self._look_at_hosts)
+        self._look_at_hosts()
+        share_inbox(pane.panel, self._into("inbox"))
+        sessions_of(pane.panel).listen(self._into("sessions"))
+        polls: dict[str, tuple[Poll[object], float]] = {
+            "agents": (when_changed(self._agents_stamp, node.agents), 3),
+            "calls": (when_changed(self._each_day(node.revision), node.calls_today), 10),
+            "latest_calls": (when_changed(node.revision, self._read_latest_calls), 10),
+            "week": (when_changed(self._usage_stamp, self._read_week), USAGE_EVERY),
+            "spending": (when_changed(self._usage_stamp, self._read_spending), USAGE_EVERY),
         }
-        for name, poll in polls.items():
-            pane.follow(poll, into(name), gap=1, tick=3 if name == "agents" else 10)
+        for name, (poll, tick) in polls.items():
+            pane.follow(poll, self._into(name), gap=1, tick=tick)
+
+    def _look_at_hosts(self) -> None:
+        if self.hosts is None and self._pane.panel.nodes.states:
+            from sofagent_tui.tui.panes.overview.hosts import HostsBoard
+
+            self.hosts = HostsBoard(self._pane.panel, self._changed)
+        self._changed()
+
+    def _follow_project(self) -> None:
+        """Follows the parts that depend on the project, and forgets those of the project before."""
+        from sofagent_tui.core.connect.survey import survey
+        from sofagent_tui.core.node.project_needs import Gatherer
+        from sofagent_tui.tui.monitors.doctor import share_checks
+
+        panel, unseen = self._pane.panel, self._pane.unseen
+        self.services = services = panel.services
+        places, live, files = services.places, panel.desk.live, self._each_day(lambda: feed_stamp(services))
         gatherer = Gatherer()
-
-        def follow_project() -> None:
-            """Follows the parts that depend on the project, and forgets those of the project before."""
-            self.services = services = panel.services
-            live = panel.desk.live
-            files = each_day(lambda: feed_stamp(services))
-            polls: dict[str, Poll[object]] = {
-                "tasks": when_changed(files, lambda: today.tasks_today(services)),
-                "notices": when_changed(files, lambda: latest_notices(services, NOTICES)),
-                "promotions": when_changed(files, lambda: latest_promotions(services)),
-                "schedules": if_different(lambda: read_schedules(services.places, services.clock())),
-                "failures": when_changed(
-                    lambda: list(map(stamp, ledger_files(services.places))),
-                    lambda: read_failures(services.places),
-                ),
-                "survey": if_different(lambda: survey(services.places)),
-                "audits": when_changed(
-                    lambda: (reports_stamp(services), services.clock() // HOUR), lambda: _audits(services)
-                ),
-                "gathered": if_different(lambda: gatherer.gather(services)),
-            }
-            for name in *polls, "checks", "daemons", "memory":
-                setattr(self, name, None)
-            share_checks(panel, into("checks"))
-            live.share(follow_daemons, into("daemons"), gap=0.5, tick=3, unseen=pane.unseen)
-            live.share(memory_poll, into("memory"), unseen=pane.unseen)
-            for name, poll in polls.items():
-                live.follow(poll, into(name), gap=5 if name == "gathered" else 1, tick=10, unseen=pane.unseen)
-            changed()
-
-        panel.desks.in_every_project(follow_project)
-        usage = when_changed(lambda: self.services.clock() // USAGE_EVERY, self._usage_today)
-        pane.follow(usage, into("usage"), gap=1, tick=USAGE_EVERY)
-
-    def _usage_today(self) -> UsageReport:
-        return self._node.usage(today.midnight(self.services.clock()), "model", seconds=2)
+        polls: dict[str, Poll[object]] = {
+            "tasks": when_changed(files, lambda: today.tasks_today(services)),
+            "notices": when_changed(files, lambda: latest_notices(services, MOST_LISTED)),
+            "promotions": when_changed(files, lambda: latest_promotions(services)),
+            "data_folders": if_different(places.data),
+            "schedules": if_different(lambda: read_schedules(places, services.clock())),
+            "failures": when_changed(
+                lambda: list(map(stamp, ledger_files(places))), lambda: read_failures(places)
+            ),
+            "survey": if_different(lambda: survey(places)),
+            "audits": when_changed(
+                lambda: (reports_stamp(services), services.clock() // HOUR), lambda: _audits(services)
+            ),
+            "gathered": if_different(lambda: gatherer.gather(services)),
+            "commits_audited": self._hook_poll(services),
+        }
+        for name in *polls, "checks", "daemons", "memory":
+            setattr(self, name, None)
+        share_checks(panel, self._into("checks"))
+        live.share(follow_daemons, self._into("daemons"), gap=0.5, tick=3, unseen=unseen)
+        live.share(memory_poll, self._into("memory"), unseen=unseen)
+        for name, poll in polls.items():
+            live.follow(poll, self._into(name), gap=5 if name == "gathered" else 1, tick=10, unseen=unseen)
+        self._changed()
 
     def _agents_stamp(self) -> object:
         known = self.agents[0] if self.agents else []
-        return self._node.agents_revision(
-            [agent.pid for agent in known if agent.pid and agent.state != "gone"]
-        )
+        return self._node.agents_revision([a.pid for a in known if a.pid and a.state != "gone"])
+
+    def _read_latest_calls(self) -> list[Record]:
+        """Newest first. sofagent's own requests have no number, and are not the gate's calls."""
+        return [record for record in reversed(self._node.history(limit=MOST_LISTED)) if record.seq]
+
+    def _usage_stamp(self) -> object:
+        """Differs at every look while a transcript is not read to its end."""
+        unread = any(each and each.reading for each in (self.week, *self.spending.values()))
+        return time.monotonic() if unread else self.services.clock() // USAGE_EVERY
+
+    def _read_week(self) -> UsageReport:
+        """The first look is a short one, so that the first screen has what the index already holds."""
+        return self._node.usage(self.services.clock() - WEEK, "day", 2 if self.week else 0.05)
+
+    def _read_spending(self) -> dict[str, Spending | None]:
+        return {each.id: each.spending for each in self._node.sessions(figures="quick")}
+
+    def _hook_poll(self, services: Services) -> Poll[bool]:
+        files: list[str] = []
+
+        def is_in_place() -> bool | None:
+            from sofagent_tui.core.audit.git_hook import status
+
+            try:
+                found = status(services)
+            except EXPECTED:
+                return None  # No repository, or no git. The doctor says which.
+            files[:] = found.files
+            return found.present
+
+        poll = when_changed(lambda: list(map(stamp, files)), is_in_place)
+        return lambda: None if self.audits and self.audits.reports else poll()
+
+    # What follows from the parts
 
     @property
     def problems(self) -> list[Problem]:
-        parts = self.agents, self.tasks, self.audits, self.notices, self.gathered, self.usage
+        parts = self.agents, self.tasks, self.audits, self.notices, self.gathered, self.week
         return list(
             dict.fromkeys(
                 problem for part in (*parts, self.schedules, self.failures) if part for problem in part[-1]
@@ -172,24 +209,17 @@ class Board:
         )
 
     def all_notices(self) -> list[Notice]:
-        """This machine's and the hosts', oldest first."""
+        """This machine's and the hosts', newest first."""
         here = self.notices[0] if self.notices else []
         others = self.hosts.notices() if self.hosts else []
-        return sorted([*here, *others], key=lambda notice: notice.time or 0)[-NOTICES:] if others else here
+        notices = sorted([*here, *others], key=lambda notice: notice.time or 0) if others else here
+        return notices[::-1][:MOST_LISTED]
 
     @property
     def complete(self) -> bool:
         """Whether an empty list of needs really means that there are none."""
-        read = None not in (
-            self.inbox,
-            self.sessions,
-            self.tasks,
-            self.audits,
-            self.memory,
-            self.survey,
-            self.gathered,
-        )
-        read = read and (self.hosts is None or self.hosts.complete)
+        parts = self.inbox, self.sessions, self.tasks, self.audits, self.memory, self.survey, self.gathered
+        read = None not in parts and (self.hosts is None or self.hosts.complete)
         return read and self.checks is not None and not any(check.running for check in self.checks)
 
     @property
@@ -198,66 +228,6 @@ class Board:
         return not self.hosts and bool(
             self.survey and self.agents and not self.survey.connected and not self.agents[0]
         )
-
-    def needs(self) -> Iterator[Need]:
-        """One row for each kind, so that a crowd of one cannot hide another."""
-        if inbox := self.inbox:
-            if inbox.halted_by:
-                yield Need("approvals", None, "bad", say("Halted by {who}.", who=inbox.halted_by))
-            for oldest in inbox.parked[:1]:
-                what, call = say("{n:,} {n:call waits|calls wait}", n=len(inbox.parked)), oldest.call
-                detail = f"{on_host(oldest.host, agent_of(oldest))} {call.tool} {oldest.summary}"
-                yield Need("approvals", key_of(oldest), "accent", what, detail)
-            for record in inbox.to_resume[:1]:
-                yield Need("approvals", key_of(record), "warn", say("A run is to be resumed"), record.summary)
-        yield from _session_needs(self.sessions or [])
-        for host, pane, words, detail in self.hosts.troubles() if self.hosts else ():
-            yield Need(pane, None, "bad", words, detail, host=host)
-        if self.first_run and self.survey and (vendors := self.survey.unconnected):
-            yield Need("overview", None, "accent", say("Connect an agent"), ", ".join(map(title, vendors)))
-        since = self.services.clock() - DAY
-        failed = still_failing(
-            r for r in (self.audits.reports if self.audits else ()) if (r.time or 0) > since
-        )
-        # A report leads to its checkout, or to its project if that was a worktree which is gone.
-        titles = self.gathered.titles if self.gathered else {}
-        by_folder: dict[str | None, list[Report]] = {}
-        for report in reversed(failed):
-            folder = next((each for each in (report.repository, report.project) if each in titles), None)
-            by_folder.setdefault(folder, []).append(report)
-        for folder, (last, *earlier) in by_folder.items():
-            what = say("{n:,} {n:audit|audits} failed in 24 h", n=1 + len(earlier))
-            yield Need("audit", last.id, "bad", what, " ".join((*last.fired, last.title)), folder=folder)
-        if self.tasks and self.tasks.last_failed:
-            task, spot = self.tasks.last_failed
-            what = say("{n:,} {n:task|tasks} failed today", n=self.tasks.outcomes["failed"])
-            yield Need("logs", spot, "bad", what, task.title)
-        # A host that is down has its own row.
-        if broken := [c for c in self.checks or () if c.status == "fail" and not c.id.startswith("host.")]:
-            what = say("{n:,} {n:check fails|checks fail}", n=len(broken))
-            first = say("{place}: {message}", place=broken[0].title, message=broken[0].message)
-            yield Need("doctor", broken[0].id, "bad", what, first)
-        if stale := self.memory and self.memory.in_state("stale"):
-            yield Need(
-                "think",
-                stale[0].id,
-                "warn",
-                say("{n:,} stale {n:lesson|lessons}", n=len(stale)),
-                stale[0].text,
-            )
-
-
-def _session_needs(sessions: list[Session]) -> Iterator[Need]:
-    def need(first: Session, tone: str, what: str, words: str | None) -> Need:
-        detail = " ".join([on_host(first.host, first.name), *(words or "").split()])
-        return Need("sessions", key_of(first), tone, what, detail)
-
-    if asking := [each for each in sessions if each.state == "asking"]:
-        what = say("{n:,} {n:session asks|sessions ask} you", n=len(asking))
-        yield need(asking[0], "warn", what, asking[0].question)
-    if done := [each for each in sessions if each.state == "done" and each.unseen]:
-        what = say("{n:,} {n:session is|sessions are} done", n=len(done))
-        yield need(done[0], "ok", what, done[0].task or done[0].last_message)
 
 
 def _audits(services: Services) -> Audits:

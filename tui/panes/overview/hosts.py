@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.node.values import key_of
 from sofagent_tui.tui.monitors.calls import inboxes_of
 
 if TYPE_CHECKING:
     from sofagent_tui.core.base.problems import Problem
     from sofagent_tui.core.logs.latest import Notice
     from sofagent_tui.core.node.figures import Agent
+    from sofagent_tui.core.node.sessions import Session, Spending
     from sofagent_tui.core.remote.protocol import Attention
     from sofagent_tui.tui.app import Panel
     from sofagent_tui.tui.nodes import ByHost
@@ -33,6 +35,8 @@ class HostsBoard:
         self._found: dict[str, Attention] = {}
         self.agents: list[Agent] = []
         """With their times by our clock."""
+        self.spending: dict[str, Spending | None] = {}
+        """By the key of each session."""
 
         def arrived(found: ByHost[Attention]) -> None:
             self._found = {host: each for host, each in found.items() if host}
@@ -46,6 +50,11 @@ class HostsBoard:
             ]
             changed()
 
+        def figures_arrived(found: ByHost[list[Session]]) -> None:
+            self.spending = {key_of(each): each.spending for listed in found.values() for each in listed}
+            changed()
+
+        panel.nodes.gather(lambda node: node.sessions(False, "quick"), figures_arrived, gap=10)
         panel.nodes.gather(lambda node: node.attention(), arrived, gap=2)
         panel.nodes.gather(lambda node: node.agents(), agents_arrived, gap=3)
 

@@ -1,123 +1,173 @@
-"""The Overview. As the first screen, it draws its frames first and loads everything else afterwards."""
+"""The Overview: what needs the operator, the agents, what happened last, and the figures."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.widget import Widget
 
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.logs.entries import Spot
+from sofagent_tui.core.logs.latest import Notice
+from sofagent_tui.core.node.values import Record, agent_of, key_of, key_on
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.panes.base import Pane
+from sofagent_tui.tui.panes.overview import preview
+from sofagent_tui.tui.panes.overview.agents import AgentRow, agent_cells, agent_columns, agent_rows
+from sofagent_tui.tui.panes.overview.board import Board
+from sofagent_tui.tui.panes.overview.latest import CALL_COLUMNS, NOTICE_COLUMNS, call_cells, notice_cells
+from sofagent_tui.tui.panes.overview.needs import Need, needs_of
+from sofagent_tui.tui.panes.overview.projects import project_blocks
+from sofagent_tui.tui.panes.overview.summary import summary_blocks, summary_title
 from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span, joined
 
-if TYPE_CHECKING:
-    from sofagent_tui.core.logs.latest import Notice
-    from sofagent_tui.core.node.figures import Agent
-    from sofagent_tui.tui.panes.overview.board import Board, Need
+_TALL = 40
+"""From this many rows on there is room for column titles and charts, and on a narrow screen for the calls."""
+_READING = say("reading…")
 
 
 class OverviewPane(Pane):
     scopes = ("overview", "pane")
     DEFAULT_CSS = """
-    OverviewPane #needs, OverviewPane #agents { height: auto; max-height: 40%; }
-    .-wide OverviewPane .split > .main { width: 11fr; }
-    .-wide OverviewPane .split > .detail { width: 9fr; }
-    .-narrow OverviewPane .split > .main { height: auto; }
-    .-narrow OverviewPane #needs, .-narrow OverviewPane #agents { max-height: 6; }
-    .-narrow OverviewPane #notices { display: none; }
+    #overview-top { layout: horizontal; min-height: 3; max-height: 27vh; }
+    .-wide #overview-top { min-height: 21vh; }
+    #overview-top > #needs, .-wide #overview-latest.main { width: 11fr; }
+    #overview-preview, .-wide #overview-figures.detail { width: 9fr; }
+    OverviewPane > #agents { height: auto; max-height: 32vh; }
+    #overview-latest > #notices { height: auto; max-height: 40%; }
+    .-narrow OverviewPane > #agents { max-height: 27vh; }
+    .-narrow #overview-preview { display: none; }
+    .-narrow #overview-latest.main { height: auto; }
+    .-narrow #overview-latest > #notices { max-height: 3; }
+    .-narrow #overview-latest > #notices:focus { max-height: 30vh; }
+    .-narrow #overview-calls { height: 20vh; }
     """
 
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self.board: Board | None = None
-        reading = say("reading…")
-        need_columns = Column(most=1), Column(most=28), Column(), Column(most=1, right=True)
+        self._shown_at = self.app.size
         self.needs: RecordList[Need] = RecordList(
             say("Needs you"),
-            need_columns,
+            (Column(most=1), Column(most=28), Column(), Column(most=1, right=True)),
             self._need_cells,
             lambda need: (need.pane, need.tone, need.folder, bool(need.host)),
-            empty=reading,
+            on_select=self._moved,
             ranked=True,
             id="needs",
         )
-        agent_columns = Column(most=16), Column(most=20, least=12), Column(most=15), Column(most=12), Column()
-        self.agents: RecordList[Agent] = RecordList(
+        self.agents: RecordList[AgentRow] = RecordList(
             say("Agents"),
-            agent_columns,
+            (),
             self._agent_cells,
-            lambda a: (a.host, a.name, a.session, a.workspace),
-            empty=reading,
+            lambda row: row.key,
+            on_select=self._moved,
             ranked=True,
             id="agents",
         )
         self.notices: RecordList[Notice] = RecordList(
             say("Notices"),
-            (Column(most=11, right=True), Column(most=1), Column()),
-            self._notice_cells,
-            id,
-            empty=reading,
+            NOTICE_COLUMNS,
+            lambda notice: notice_cells(notice, self.services.clock()),
+            lambda notice: (notice.host, notice.spot),
+            on_select=self._moved,
             ranked=True,
             id="notices",
         )
-        self.page = Page("", [Span(reading, "dim")], classes="detail")
+        self.calls: RecordList[Record] = RecordList(
+            "",
+            CALL_COLUMNS,
+            lambda record: call_cells(record, self.services.clock()),
+            key_of,
+            on_select=self._moved,
+            ranked=True,
+            id="overview-calls",
+        )
+        self.preview = Page("", id="overview-preview")
+        self.preview.can_focus = False
+        self.page = Page("", classes="detail", id="overview-figures")
+        self._top = Widget(self.needs, self.preview, id="overview-top")
+        self._previewed: Widget = self.needs
 
     def compose(self) -> ComposeResult:
-        lists = Widget(self.needs, self.agents, self.notices, classes="main")
-        yield Widget(lists, self.page, classes="split")
+        latest = Widget(self.notices, self.calls, classes="main", id="overview-latest")
+        yield from (self._top, self.agents, Widget(latest, self.page, classes="split"))
 
     def on_mount(self) -> None:
-        self.panel.after_first_screen(lambda: import_module(f"{__package__}.summary"), self._start)
-
-    def _start(self, _loaded: object) -> None:
-        from sofagent_tui.tui.panes.overview.board import Board
-
         self.board = Board(self, self._show)
         self._show()
+
+    def on_resize(self) -> None:
+        if self._shown_at != self.app.size:
+            self._show()
 
     def returned_to(self) -> None:
         self._show()
 
-    def _show(self) -> None:
-        from sofagent_tui.tui.panes.overview.projects import project_blocks, project_needs
-        from sofagent_tui.tui.panes.overview.summary import listed_agents, summary_blocks
+    def filter_changed(self) -> None:
+        self._show()
 
+    # Showing
+
+    def _show(self) -> None:
         if self.unseen() or not (board := self.board):
             return
-        reading = say("reading…")
-        self.caption(
-            self.needs, say("Needs you"), say("Nothing needs you now.") if board.complete else reading
-        )
-        needs = [*board.needs(), *(project_needs(board.gathered) if board.gathered else ())]
-        self.needs.show(
-            [n for n in needs if self.matches(local(n.what), local(n.detail), self._project_of(n))]
-        )
-        no_agent = say("No agent has been seen. To gate one: sofagent-tui connect claude")
-        if board.survey and board.survey.connected:
-            no_agent = say("No agent has been seen. Start or restart a connected one, and it shows here.")
-        self.agents.empty = (
-            say("Nothing matches the filter.") if self.filter else no_agent if board.agents else reading
-        )
-        self.agents.show(
-            [a for a in listed_agents(board) if self.matches(a.host, a.name, a.workspace, a.last_call)]
-        )
-        if board.notices:
-            self.notices.empty = say("Nothing matches the filter.") if self.filter else say("No notices yet.")
-            self.notices.show(
-                [notice for notice in board.all_notices()[::-1] if self.matches(local(notice.text))]
-            )
+        self._shown_at = width, height = self.app.size
+        tall = height >= _TALL
+        self.calls.display = tall or not self.screen.has_class("-narrow")
+        self._show_needs(board)
+        self.agents.columns = agent_columns(width, tall)
+        self._show_agents(board)
+        self._show_latest(board)
         projects = project_blocks(board, self.panel.actions["app.projects"].key)
-        self.page.show(
-            lambda width: summary_blocks(board, width, self.screen.has_class("-narrow")) + projects
+        self.page.retitle(summary_title(board))
+        self.page.show(lambda width: summary_blocks(board, width, tall) + projects)
+
+    def _show_needs(self, board: Board) -> None:
+        self.caption(
+            self.needs, say("Needs you"), say("Nothing needs you now.") if board.complete else _READING
         )
+        found = needs_of(board)
+        self.needs.show(
+            [n for n in found if self.matches(local(n.what), local(n.detail), self._project_of(n))]
+        )
+        self._top.styles.height = len(self.needs.items) + 2
+
+    def _show_agents(self, board: Board) -> None:
+        if not (board.agents and board.survey):
+            empty = _READING
+        elif board.survey.connected:
+            empty = say("No agent has been seen. Start or restart a connected one, and it shows here.")
+        else:
+            empty = board.set_up_offer
+        self.agents.empty = self._unless_filtered(empty)
+        rows = agent_rows(board)
+        self.agents.show(
+            [
+                r
+                for r in rows
+                if self.matches(r.agent.name, r.task, r.place, r.agent.workspace, r.agent.last_call)
+            ]
+        )
+
+    def _show_latest(self, board: Board) -> None:
+        self.notices.empty = self._unless_filtered(say("No notices yet.") if board.notices else _READING)
+        self.notices.show([notice for notice in board.all_notices() if self.matches(local(notice.text))])
+        none = say("Each call that an agent makes shows here, with what became of it.")
+        self.calls.empty = self._unless_filtered(_READING if board.latest_calls is None else none)
+        self.calls.retitle(say("Latest calls on this machine") if board.hosts else say("Latest calls"))
+        calls = board.latest_calls or ()
+        self.calls.show(
+            [each for each in calls if self.matches(agent_of(each), each.call.tool, each.summary)]
+        )
+
+    def _unless_filtered(self, empty: str) -> str:
+        return say("Nothing matches the filter.") if self.filter else empty
 
     def _project_of(self, need: Need) -> str:
         """The name of a need's project. That of the current one goes without saying."""
@@ -134,16 +184,34 @@ class OverviewPane(Pane):
         detail = joined((Span(project, "accent"), need.detail))
         return marked(need.tone), Span(need.what, "bold"), detail, Span(key, "accent")
 
-    def _agent_cells(self, agent: Agent) -> Sequence[Line]:
-        from sofagent_tui.tui.panes.overview.summary import agent_cells
+    def _agent_cells(self, row: AgentRow) -> Sequence[Line]:
+        stale = self.panel.nodes.stale(row.agent.host)
+        return agent_cells(row, self._shown_at.width, self.services.clock(), stale)
 
-        assert self.board
-        return agent_cells(agent, self.board, self.panel.nodes.stale(agent.host))
+    # The selected row's detail
 
-    def _notice_cells(self, notice: Notice) -> Sequence[Line]:
-        from sofagent_tui.tui.panes.overview.summary import notice_cells
+    def focus_moved(self) -> None:
+        if isinstance(focused := self.app.focused, RecordList) and self in focused.ancestors:
+            self._previewed = focused
+        self._moved()
 
-        return notice_cells(notice, self.services.clock())
+    def _moved(self, _selected: object = None) -> None:
+        box, places = self._previewed, self.services.places
+        if box is self.agents and (row := self.agents.selected):
+            found = preview.of_agent(row, places, self.services.clock())
+        elif box is self.calls and (record := self.calls.selected):
+            found = preview.of_call(record, places)
+        elif box is self.notices and (notice := self.notices.selected):
+            found = preview.of_notice(notice)
+        elif box is self.needs and (need := self.needs.selected):
+            found = preview.of_need(need)
+        else:
+            found = preview.Preview("", [Span(say("The detail of the selected row shows here."), "dim")])
+        self.preview.retitle(found.title)
+        self.preview.show(found.blocks, (box.id, found.title))
+
+    def detail(self) -> Page:
+        return self.preview if self.preview.display and self.app.focused is not self.page else self.page
 
     @property
     def problems(self) -> Sequence[Problem]:
@@ -151,49 +219,62 @@ class OverviewPane(Pane):
 
     @property
     def selected_host(self) -> str | None:
+        if self._previewed is self.agents and self.agents.selected:
+            return self.agents.selected.agent.host
         return self.needs.selected.host if self.needs.selected else None
 
-    def filter_changed(self) -> None:
-        self._show()
+    # Actions
 
     def why_not(self, verb: str) -> str | None:
         nothing = isinstance(focused := self.app.focused, RecordList) and not focused.items
         return say("Nothing is selected.") if verb == "go" and nothing else super().why_not(verb)
 
     def do_go(self) -> None:
-        from sofagent_tui.core.node.values import key_on
-
-        focused, agent = self.app.focused, self.agents.selected
-        need = self.needs.selected if focused is self.needs else None
-        notice = self.notices.selected if focused is self.notices else None
-        if need and need.host:
-            from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
-
-            open_hosts_dialog(self.panel, need.host, need.pane)
-        elif need and need.pane == "overview":
-            self.panel.perform(self.panel.actions["overview.connect"])
-        elif need and need.folder:
-            self.panel.desks.visit(need.folder, lambda: self.panel.go(need.pane, need.key))
-        elif need:
-            self.panel.go(need.pane, need.key)
-        elif focused is self.agents and agent and agent.parked:
-            self.panel.go("approvals", key_on(agent.host, agent.parked))
-        elif focused is self.agents and agent and agent.session_id:
-            self.panel.go("sessions", key_on(agent.host, agent.session_id))
-        elif focused is self.agents and agent and agent.host:
-            from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
-
-            open_hosts_dialog(self.panel, agent.host, "logs")
-        elif focused is self.agents and agent and agent.last_seen:
-            from sofagent_tui.core.logs.entries import Spot
-
-            self.panel.go("logs", Spot("", -1, agent.last_seen))
-        elif notice and notice.host:
-            from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
-
-            open_hosts_dialog(self.panel, notice.host, "logs")
+        focused = self.app.focused
+        if focused is self.needs and (need := self.needs.selected):
+            self._go_to_need(need)
+        elif focused is self.agents and (row := self.agents.selected):
+            self._go_to_agent(row)
+        elif focused is self.calls and (record := self.calls.selected):
+            if record.state == "parked":
+                self.panel.go("approvals", key_of(record))
+            else:
+                self.panel.go("logs", Spot("calls", record.seq, record.asked_at))
+        elif focused is self.notices and (notice := self.notices.selected):
+            self._go_to_logs(notice.host, notice.spot)
         else:
-            self.panel.go("audit" if focused is self.page else "logs", notice and notice.spot)
+            self.panel.go("audit")
+
+    def _go_to_need(self, need: Need) -> None:
+        if need.host:
+            self._go_to_host(need.host, need.pane)
+        elif need.pane == "overview":
+            self.panel.perform(self.panel.actions["overview.connect"])
+        elif need.folder:
+            self.panel.desks.visit(need.folder, lambda: self.panel.go(need.pane, need.key))
+        else:
+            self.panel.go(need.pane, need.key)
+
+    def _go_to_agent(self, row: AgentRow) -> None:
+        """One of sofagent's own has no session, so it leads to the logs of when it was last seen."""
+        agent = row.agent
+        if agent.parked:
+            self.panel.go("approvals", key_on(agent.host, agent.parked))
+        elif agent.session_id:
+            self.panel.go("sessions", key_on(agent.host, agent.session_id))
+        else:
+            self._go_to_logs(agent.host, Spot("", -1, agent.last_seen) if agent.last_seen else None)
+
+    def _go_to_logs(self, host: str | None, spot: Spot | None) -> None:
+        if host:
+            self._go_to_host(host, "logs")
+        else:
+            self.panel.go("logs", spot)
+
+    def _go_to_host(self, host: str, pane: str) -> None:
+        from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
+
+        open_hosts_dialog(self.panel, host, pane)
 
     def do_loop(self) -> None:
         from sofagent_tui.tui.dialogs.common import Show

@@ -1,14 +1,11 @@
-"""The Overview's rows about the projects: what needs the operator in each, and the list of them."""
+"""The Overview's list of projects."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import short_time
-from sofagent_tui.core.node.project_needs import Gathered, Kind, ProjectNeed
-from sofagent_tui.tui.panes.overview.board import Need
 from sofagent_tui.widgets.blocks import Block, Cut, Heading
 from sofagent_tui.widgets.text import Span, fit, joined, width_of
 
@@ -16,25 +13,6 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.panes.overview.board import Board
 
 _MOST_LISTED, _WIDEST_NAME = 5, 24
-
-
-def project_needs(gathered: Gathered) -> Iterator[Need]:
-    """The most pressing kind first, and within a kind the most recent project."""
-    for need in sorted(gathered.needs, key=lambda need: get_args(Kind).index(need.kind)):
-        yield _row(need)
-
-
-def _row(need: ProjectNeed) -> Need:
-    n = need.number
-    pane, tone, what = {
-        "waiting": ("approvals", "accent", say("{n:,} {n:call waits|calls wait}", n=n)),
-        "failed": ("audit", "bad", say("{n:,} {n:audit|audits} failed in 24 h", n=n)),
-        "dead": ("doctor", "bad", say("daemon dead")),
-        "unaudited": ("audit", "warn", say("{n:,} unaudited {n:commit|commits}", n=n)),
-        "stale": ("think", "warn", say("{n:,} stale {n:lesson|lessons}", n=n)),
-    }[need.kind]
-    key = ("unaudited", need.key) if need.kind == "unaudited" else need.key
-    return Need(pane, key, tone, what, need.detail, folder=need.folder)
 
 
 def project_blocks(board: Board, key: str) -> list[Block]:

@@ -1,87 +1,62 @@
-"""The Overview's rows and figures."""
+"""The Overview's figures: today, the week's cost, the audits' trend, and how sofagent stands."""
 
 from __future__ import annotations
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
+from typing import TYPE_CHECKING
 
 from sofagent_tui.core.audit.reports.trend import by_day
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.times import DAY, short_time, span
-from sofagent_tui.core.connect import title
-from sofagent_tui.core.connect.survey import Survey
+from sofagent_tui.core.base.times import short_time, span
 from sofagent_tui.core.env.locations import Places
-from sofagent_tui.core.logs.latest import Notice
 from sofagent_tui.core.logs.today import Sum, Tasks
-from sofagent_tui.core.node.figures import STATES, Agent, Calls, state_word
+from sofagent_tui.core.node.figures import Calls
 from sofagent_tui.core.node.usage import UsageReport
-from sofagent_tui.core.node.values import on_host
-from sofagent_tui.core.policy.profiles import SUMMARIES, TRUSTS
+from sofagent_tui.core.vendors.table import VENDORS
 from sofagent_tui.tui.panes.overview.board import MOST_REPORTS, TREND_DAYS, Board
-from sofagent_tui.widgets.blocks import Block, Cut, Heading, fields
-from sofagent_tui.widgets.meters import marked, sparkline
+from sofagent_tui.tui.panes.sessions.costs import caption, chart
+from sofagent_tui.widgets.blocks import Block, Heading, fields
 from sofagent_tui.widgets.text import Line, Span, joined
 from sofagent_tui.widgets.trend import trend_blocks
 
+if TYPE_CHECKING:
+    from sofagent_tui.core.connect.survey import Survey
+
 _SIGNS = {"USD": "$", "CNY": "¥", "EUR": "€"}
-_LEVEL_TONES = {"info": "", "warn": "warn", "error": "bad"}
-_STATE_TONES = {"waiting": "warn bold", "working": "ok", "idle": "", "gone": "dim"}
 
 
-def listed_agents(board: Board) -> list[Agent]:
-    """Those that need the operator first. One that has been gone for a day is left to the command."""
-    since = board.services.clock() - DAY
-    known = [*(board.agents[0] if board.agents else ()), *(board.hosts.agents if board.hosts else ())]
-    recent = [a for a in known if a.state != "gone" or (a.last_seen or 0) > since]
-    return sorted(recent, key=lambda agent: (STATES.index(agent.state), agent.name))
+def summary_title(board: Board) -> str:
+    """What the figures begin with."""
+    if board.first_run:
+        return say("Found on this machine")
+    return say("Today on this machine") if board.hosts else say("Today")
 
 
-def _state(agent: Agent, board: Board) -> Span:
-    """An agent that is idle because it asks, or was stopped, has the word that Sessions has for that."""
-    for session in board.sessions or () if agent.state == "idle" else ():
-        same = (session.host, session.name) == (agent.host, agent.name)
-        if same and session.state in ("asking", "stopped"):
-            return Span(session.state_word, "warn bold" if session.state == "asking" else "bad")
-    return Span(state_word(agent.state), _STATE_TONES[agent.state])
-
-
-def agent_cells(agent: Agent, board: Board, stale: bool) -> Sequence[Line]:
-    """`stale` says that its host is down, so that its state is not known."""
-    now = board.services.clock()
-    dim = "dim" if stale or agent.state == "gone" else ""
-    return (
-        Span(agent.name, dim),
-        Span(on_host(agent.host, os.path.basename(agent.workspace or "")), "dim"),
-        Span(say("stale link"), "bad") if stale else _state(agent, board),
-        sparkline(agent.activity, dim or "accent") if agent.activity else "",
-        Span(agent.last_call or say("last seen {time}", time=short_time(agent.last_seen, now)), dim),
+def summary_blocks(board: Board, width: int, tall: bool) -> list[Block]:
+    """The figures. Only a `tall` screen has room for the week's days, and for gaps between the parts."""
+    gap: list[Block] = [""] if tall else []
+    week = board.week if board.week and board.week.groups else None
+    found = _found(board.survey, board.services.places) if board.first_run and board.survey else []
+    blocks: list[Block] = [*found, "", Heading(say("Today"))] if found else []
+    blocks += fields(
+        *_usage_fields(board.week, board.services.clock()),
+        (say("7 days"), week.total.cost_text if week and not tall else None),
+        *_call_fields(board.calls),
+        *_task_fields(board.tasks),
     )
-
-
-def notice_cells(notice: Notice, now: float) -> Sequence[Line]:
-    tone = _LEVEL_TONES[notice.level]
-    return Span(short_time(notice.time, now), "dim"), marked(tone) if tone else " ", Span(notice.text, tone)
-
-
-def summary_blocks(board: Board, width: int, narrow: bool) -> list[Block]:
-    blocks = _found(board.survey, board.services.places) if board.first_run and board.survey else []
-    today = fields(*_task_fields(board.tasks), *_usage_fields(board.usage), *_call_fields(board.calls))
-    blocks += [Heading(say("Today on this machine") if board.hosts else say("Today")), *today]
-    blocks += [*([] if narrow else [""]), Heading(say("Audits")), *_trend(board, width, 2 if narrow else 4)]
-    if board.survey and board.survey.data:
-        blocks += ["", Heading("sofagent"), *fields(*_sofagent_fields(board))]
-    if narrow and board.notices:
-        now = board.services.clock()
-        rows: list[Block] = [
-            Cut(joined(notice_cells(notice, now), " ")) for notice in board.all_notices()[:-6:-1]
-        ]
-        blocks += ["", Heading(say("Notices")), *(rows or [Span(say("No notices yet."), "dim")])]
+    if week and tall:
+        blocks += ["", Heading(caption(week)), *chart(week, "day", width)]
+    blocks += [*gap, Heading(say("Audits")), *_trend(board, width, 3 if tall else 2)]
+    if board.data_folders:
+        blocks += [*gap, Heading("sofagent"), *fields(*_sofagent_fields(board))]
     return blocks
 
 
 def _found(found: Survey, places: Places) -> list[Block]:
+    from sofagent_tui.core.policy.profiles import SUMMARIES, TRUSTS
+
     def named(names: Iterable[str], otherwise: str) -> Line:
         return joined(names, ", ") or Span(otherwise, "dim")
 
@@ -91,9 +66,9 @@ def _found(found: Survey, places: Places) -> list[Block]:
         summary=SUMMARIES["balanced"],
         trusts=TRUSTS["balanced"],
     )
-    facts = fields(
+    return fields(
         (say("Folder"), joined((places.short(places.repo), repository))),
-        (say("Agents"), named(map(title, found.installed), say("none found"))),
+        (say("Agents"), named((VENDORS[vendor].title for vendor in found.installed), say("none found"))),
         (
             "sofagent",
             named((places.short(each.path) for each in found.data), say("no data found; it is not needed")),
@@ -101,7 +76,6 @@ def _found(found: Survey, places: Places) -> list[Block]:
         (say("Next"), next_step if found.unconnected else None),
         (say("Try it"), "sofagent-tui demo"),
     )
-    return [Heading(say("Found on this machine")), *facts, ""]
 
 
 def _pending() -> Span:
@@ -137,11 +111,11 @@ def _task_fields(tasks: Tasks | None) -> list[tuple[str, Line | None]]:
     ]
 
 
-def _usage_fields(usage: UsageReport | None) -> list[tuple[str, Line | None]]:
+def _usage_fields(week: UsageReport | None, now: float) -> list[tuple[str, Line | None]]:
     """What the agents' transcripts show. It is kept apart from sofagent's figures, which may overlap it."""
-    if usage is None or not (usage.groups or usage.reading):
-        return []
-    total = usage.total
+    today = date.fromtimestamp(now).isoformat()
+    if week is None or not (total := next((day.spent for day in week.groups if day.key == today), None)):
+        return [(say("Agents"), _pending() if week and week.reading else None)]
     parts = _counted(
         (total.cost is not None, say("{cost}, estimated at list price", cost=total.cost_text), ""),
         (1, say("{n:,} tokens", n=sum(total.tokens)), ""),
@@ -150,9 +124,9 @@ def _usage_fields(usage: UsageReport | None) -> list[tuple[str, Line | None]]:
             say("there is no price for {models}", models=", ".join(total.unpriced)),
             "warn",
         ),
-        (usage.reading, say("reading…"), "dim"),
+        (week.reading, say("reading…"), "dim"),
     )
-    return [(say("Agents"), parts if usage.groups else _pending())]
+    return [(say("Agents"), parts)]
 
 
 def _money(amount: float, currency: str | None) -> str:
@@ -190,17 +164,20 @@ def _trend(board: Board, width: int, height: int) -> list[Block]:
         return [_pending()]
     reports, now, days = board.audits.reports, board.services.clock(), TREND_DAYS
     if not reports:
-        return [
-            Span(
-                say("No audit in the last {n} days. To audit each commit: sofagent-tui connect git", n=days),
-                "dim",
-            )
-        ]
+        return [Span(_no_audits(board.commits_audited), "dim")]
     if len(reports) < MOST_REPORTS:
         return trend_blocks(by_day(reports, now, days), width, height)
     # Days before those that were read are unknown, and must not be drawn as days without an audit.
     days = max(1, (date.fromtimestamp(now) - date.fromtimestamp(reports[0].time or now)).days + 1)
     return [*trend_blocks(by_day(reports, now, days), width, height), Span(say("the newest only"), "warn")]
+
+
+def _no_audits(commits_audited: bool | None) -> str:
+    if commits_audited is None:
+        return say("No audit in the last {n} days.", n=TREND_DAYS)
+    if commits_audited:
+        return say("No audit in the last {n} days. The next commit here will be audited.", n=TREND_DAYS)
+    return say("No audit in the last {n} days. To audit each commit: sofagent-tui connect git", n=TREND_DAYS)
 
 
 def _sofagent_fields(board: Board) -> list[tuple[str, Line | None]]:
