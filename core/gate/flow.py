@@ -89,8 +89,9 @@ def ask(store: Store, call: Call, caller: Caller, clock: Callable[[], float] = t
             from sofagent_tui.core.gate.dialog import opening
 
             return Decided(call_id, opening(record))
-        # A prompt that follows an edit already holds the edited arguments.
-        return Decided(call_id, answer_for(store, record, has_edit=shared and call.prompt))
+        # A prompt, or a second hook, that follows an edit already holds the edited arguments.
+        has_edit = shared and (call.prompt or bool(earlier and earlier.edited))
+        return Decided(call_id, answer_for(store, record, has_edit))
     finally:
         if listener:
             listener.close()

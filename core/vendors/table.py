@@ -16,6 +16,7 @@ _FOLDERS = (
     "codex",
     "gemini",
     "cursor",
+    "copilot",
     "openclaw",
 )
 
@@ -40,7 +41,8 @@ def sender(payload: dict[str, Any], route: str) -> str:
     Cursor runs Claude Code's hooks, and others import them. A reply in the wrong form would let a call run.
     A newer agent may copy an older one's keys, so the last in the table that recognises the payload wins.
     """
-    return next((vendor.name for vendor in reversed(VENDORS.values()) if vendor.recognises(payload)), route)
+    possible = (each for each in reversed(VENDORS.values()) if route in (each.runs_hooks_of or (route,)))
+    return next((vendor.name for vendor in possible if vendor.recognises(payload)), route)
 
 
 def effects_of(call: Call) -> Effects:

@@ -66,6 +66,8 @@ class Vendor(NamedTuple):
     """Variables that each name a further settings file."""
     recognises: Callable[[dict[str, Any]], bool] = lambda payload: False
     """Whether a payload is surely its own, even if it arrives through another vendor's hook."""
+    runs_hooks_of: tuple[str, ...] = ()
+    """If given, `recognises` is asked only about what arrives through the hooks of these vendors."""
     lists_instructions: bool = False
     """Its folder has `instructions.py`. If not, it loads the `instructions` in the repository."""
     imports_rules: bool = False

@@ -34,6 +34,7 @@ class InstalledHook(NamedTuple):
     group: dict[str, Any]
     """What holds its matcher."""
     hook: Hook
+    command: str
 
     @property
     def event(self) -> str:
@@ -54,6 +55,11 @@ class HookFile(Target):
     ticks = 1
     """How many of the vendor's units of time make a second."""
     default_limit: float = 600
+    command_keys: tuple[str, ...] = ("command",)
+    limit_keys: tuple[str, ...] = ("timeout",)
+    """The keys of a hook's command line and of its time limit. The first that is present counts."""
+    match_all: tuple[str | None, ...] = (None, "", "*", ".*")
+    """The matchers that leave no tool out."""
     fail_closed: dict[str, object] = {}
     """The vendor's own switch, by which a hook that fails or times out blocks the call."""
     runs_on_timeout = False
@@ -74,6 +80,9 @@ class HookFile(Target):
     def group(self, kind: str, handler: dict[str, object]) -> dict[str, object]:
         return {**({"matcher": "*"} if kind in ("call", "outcome") else {}), "hooks": [handler]}
 
+    def line(self, hook: Hook, kind: str) -> str:
+        return hook.line(kind)
+
     @property
     def kinds(self) -> dict[str, EventKind]:
         return adapter(self.name).KINDS
@@ -85,14 +94,14 @@ class HookFile(Target):
                 trail = ("hooks", event, position)
                 nested = [((*trail, "hooks", n), each) for n, each in _objects(group.get("hooks"))]
                 for place, handler in [(trail, group), *nested]:
-                    if hook := read_hook(handler.get("command")):
-                        found.append(InstalledHook(place, handler, group, hook))
+                    if hook := read_hook(command := _first_of(handler, self.command_keys)):
+                        found.append(InstalledHook(place, handler, group, hook, command))
         return found
 
     def install(self, document: Document, hook: Hook) -> None:
         for event, kind in self.kinds.items():
             seconds = self._call_limit(hook) if kind == "call" else self.limits.get(event, _NOTING_SECONDS)
-            handler = self.handler(kind, hook.line(kind), seconds)
+            handler = self.handler(kind, self.line(hook, kind), seconds)
             wanted = self.group(kind, {**handler, **(self.fail_closed if kind == "call" else {})})
             self._put(document, event, False, wanted)
         for event in self.waking_events:
@@ -104,7 +113,7 @@ class HookFile(Target):
 
     def limit_of(self, handler: dict[str, Any]) -> float | None:
         """The seconds after which the vendor gives up on this hook. None if its limit is no number."""
-        limit = handler.get("timeout", self.default_limit * self.ticks)
+        limit = _first_of(handler, self.limit_keys, self.default_limit * self.ticks)
         return limit / self.ticks if type(limit) in (int, float) else None
 
     def _put(self, document: Document, event: str, wakes: bool, wanted: dict[str, object]) -> None:
@@ -128,7 +137,7 @@ class HookFile(Target):
         gate = next(iter(self.kinds))
         kinds = {event: kind for event, kind in self.kinds.items() if kind != "call" or event == gate}
         entries = (entry for entry in self.entries(document) if not entry.wakes)
-        return {kinds.get(entry.event, "other"): entry.handler["command"] for entry in entries}
+        return {kinds.get(entry.event, "other"): entry.command for entry in entries}
 
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
         entries, gate = self.entries(document), next(iter(self.kinds))
@@ -143,7 +152,7 @@ class HookFile(Target):
                 )
             for entry in present[:1]:
                 yield from self.command_faults(entry.hook, home)
-                if entry.group.get("matcher") not in (None, "", "*", ".*") or "if" in entry.handler:
+                if entry.group.get("matcher") not in self.match_all or "if" in entry.handler:
                     yield self.repairable(
                         "events", level, say("the hook for {event} leaves some out", event=event)
                     )
@@ -176,7 +185,7 @@ class HookFile(Target):
         handler, event = entry.handler, entry.event
         switched = all(handler.get(key) == value for key, value in self.fail_closed.items())
         unheard = handler.get("async") or handler.get("asyncRewake")
-        if unheard or not switched or not blocks_on_failure(handler["command"]):
+        if unheard or not switched or not blocks_on_failure(entry.command):
             yield self.repairable(
                 "fail-closed", "fail", say("a call would run if the hook for {event} failed", event=event)
             )
@@ -188,6 +197,33 @@ class HookFile(Target):
                 "a call would run if the hook for {event} froze for {n} s", event=event, n=int(limit)
             )
             yield self.repairable("timeout", "warn", message)
+
+
+class FlatHookFile(HookFile):
+    """A file with a `version`, whose events list their hooks without groups."""
+
+    def group(self, kind: str, handler: dict[str, object]) -> dict[str, object]:
+        return handler
+
+    def install(self, document: Document, hook: Hook) -> None:
+        if "version" not in document.get():
+            document.put(("version",), 1)
+        super().install(document, hook)
+
+    def remove(self, document: Document) -> None:
+        needed = document.get("hooks")
+        super().remove(document)
+        # Hooks that the user has added since need the version too.
+        if (
+            needed
+            and document.added("version")
+            and (not document.get("hooks") or not document.added("hooks"))
+        ):
+            document.drop(("version",))
+
+
+def _first_of(handler: dict[str, Any], keys: tuple[str, ...], default: object = None) -> Any:
+    return next((handler[key] for key in keys if key in handler), default)
 
 
 def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
