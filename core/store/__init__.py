@@ -44,6 +44,8 @@ class Store:
         """A store for `one_thread` must not be shared. It spares the hook the loading of `threading`."""
         self.home, self.read_only = home, read_only
         self.path = home.path("store.db")
+        self.writers: list[object] = []
+        """Has an entry for each thread of this process that holds the write lock, or waits for it."""
         self._thread: Any = SimpleNamespace()
         if not one_thread:
             import threading
@@ -85,6 +87,13 @@ class Store:
 
         One that is not `durable` survives a kill, but perhaps not a power cut.
         """
+        self.writers.append(self)
+        try:
+            yield from self._transaction(durable)
+        finally:
+            self.writers.pop()
+
+    def _transaction(self, durable: bool) -> Iterator[sqlite3.Connection]:
         self.require_writable()
         try:
             db = self._connection(create=True)
