@@ -11,6 +11,8 @@ from sofagent_tui.widgets.view import View
 
 
 class Field(View, can_focus=True):
+    """Its first value is selected: typing or pasting replaces it, and an editing key keeps it."""
+
     DEFAULT_CSS = "Field { height: 1; }"
 
     def __init__(
@@ -24,11 +26,11 @@ class Field(View, can_focus=True):
     ) -> None:
         super().__init__(id=id)
         self.label, self.value, self._hint, self._on_change = label, value, hint, on_change
-        self._cursor = len(value)
+        self._cursor, self._selected = len(value), bool(value)
 
     def insert(self, text: str) -> None:
         text = " ".join(text.splitlines()) if len(text) > 1 else text
-        self._replace(self._cursor, self._cursor, text)
+        self._replace(0 if self._selected else self._cursor, self._cursor, text)
 
     def take_key(self, key: str, character: str | None) -> bool:
         """Whether the key was one for editing."""
@@ -37,7 +39,7 @@ class Field(View, can_focus=True):
         moves = {"left": at - 1, "right": at + 1, "home": 0, "ctrl+a": 0, "end": end, "ctrl+e": end}
         cuts = {"backspace": at - 1, "delete": at + 1, "ctrl+u": 0, "ctrl+k": end, "ctrl+w": word}
         if key in moves:
-            self._cursor = max(0, min(moves[key], end))
+            self._cursor, self._selected = max(0, min(moves[key], end)), False
             self.refresh()
         elif key in cuts:
             self._replace(max(0, min(at, cuts[key])), max(at, cuts[key]), "")
@@ -59,9 +61,12 @@ class Field(View, can_focus=True):
         # An input method draws its candidates at the terminal's cursor.
         self.app.cursor_position = self.region.offset + Offset(width_of([*label, before]), 0)
         rest = after[1:] if self.value else Span(self._hint, "dim")
+        if self._selected:
+            return [*label, Span(before, "accent reverse")]
         return [*label, before, Span(after[:1] or " ", "reverse"), rest]
 
     def _replace(self, start: int, end: int, text: str) -> None:
         self.value, self._cursor = self.value[:start] + text + self.value[end:], start + len(text)
+        self._selected = False
         self.refresh()
         self._on_change(self.value)
