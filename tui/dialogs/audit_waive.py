@@ -13,6 +13,7 @@ from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.times import parse_duration
 from sofagent_tui.core.env.home import operator
 from sofagent_tui.tui.dialogs.common import Show
+from sofagent_tui.tui.requests import Request
 from sofagent_tui.widgets.blocks import fields
 from sofagent_tui.widgets.field import Field
 from sofagent_tui.widgets.text import Span, fit
@@ -47,11 +48,14 @@ class WaiveFinding(Show):
         if self.panel.deliberate():
             self.finish(self._waive)
 
-    def _waive(self) -> None:
+    def _waive(self) -> Request:
         rule, path = self.finding.rule, self.finding.file or waivers.NO_FILE
         seconds = parse_duration(self.span.value)
-        waiver = waivers.waive(self.panel.services, rule, path, self.reason.value, seconds, operator())
-        self.panel.tell(waiver.text, "ok")
+        panel, services, reason = self.panel, self.panel.services, self.reason.value
+        return panel.requests.change(
+            lambda: waivers.waive(services, rule, path, reason, seconds, operator()),
+            lambda waiver: panel.tell(waiver.text, "ok"),
+        )
 
 
 def waive_dialog(panel: Panel, finding: Finding) -> WaiveFinding:

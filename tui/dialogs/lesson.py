@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
@@ -85,26 +84,32 @@ class _Wording(Ask):
         def accept(typed: str) -> bool:
             return saver.save(self, lambda allow_secret: change(typed, allow_secret))
 
-        def contents(typed: str, width: int) -> list[Block]:
-            return [*intro, "", *code(typed)] if width_of(typed) > width - 4 else intro
-
+        super().__init__(title, (), say("save"), accept)
         hint = say("what agents should do next time")
-        super().__init__(title, partial(contents, value), say("save"), accept)
-        self.field = Field(
-            value=value, hint=hint, on_change=lambda typed: self.page.show(partial(contents, typed))
-        )
+        self.field = Field(value=value, hint=hint, on_change=lambda _typed: self.explain(self._intro))
+        self.explain(intro)
+
+    def explain(self, intro: list[Block]) -> None:
+        self._intro, typed = intro, self.field.value
+        self.page.show(lambda width: [*intro, "", *code(typed)] if width_of(typed) > width - 4 else intro)
 
 
 def lesson_dialog(panel: Panel, text: str, saved: Saved | None = None) -> Dialog:
     """Adds a lesson. `text` is a proposal, such as the reason for a denial."""
     services = panel.services
-    file = services.places.short(changes.folder_for_adding(services.places).path / NAME)
-    intro: list[Block] = [Span(say("It goes into {file}, tagged as confirmed by you.", file=file), "dim")]
+
+    def find_file() -> str:
+        return services.places.short(changes.folder_for_adding(services.places).path / NAME)
+
+    def name_file(file: str) -> None:
+        dialog.explain([Span(say("It goes into {file}, tagged as confirmed by you.", file=file), "dim")])
 
     def add(typed: str, allow_secret: bool) -> Change:
         return changes.add(services, typed, allow_secret)
 
-    return _Wording(say("Add a lesson"), intro, as_clause(mask_private(text)), Saver(panel, saved), add)
+    dialog = _Wording(say("Add a lesson"), [""], as_clause(mask_private(text)), Saver(panel, saved), add)
+    panel.requests.read(find_file, name_file)
+    return dialog
 
 
 def reword_dialog(panel: Panel, lesson: Lesson, saved: Saved) -> Dialog:
