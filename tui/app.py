@@ -16,12 +16,13 @@ from textual.app import App, ComposeResult
 from textual.widget import Widget
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import EXPECTED, cause
+from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.themes.palettes import PALETTES, textual_theme
+from sofagent_tui.tui import shell_actions
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.actions.table import ACTIONS, PANES, remapped
-from sofagent_tui.tui.chrome import Hint, key_row, top_rows
+from sofagent_tui.tui.chrome import Chrome
 from sofagent_tui.tui.desks import PROJECT_PANES, Desk, Desks
 from sofagent_tui.tui.host import Host
 from sofagent_tui.tui.keyboard import Keyboard
@@ -30,10 +31,8 @@ from sofagent_tui.tui.monitors import MONITORS, PROJECT_MONITORS
 from sofagent_tui.tui.notifying import Style, chosen_style, notification
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.requests import Requests
-from sofagent_tui.widgets.bar import Bar
-from sofagent_tui.widgets.blocks import Block, Cut
 from sofagent_tui.widgets.meters import marked
-from sofagent_tui.widgets.text import Line, Span
+from sofagent_tui.widgets.text import Line
 
 if TYPE_CHECKING:
     from sofagent_tui.core.node.interface import Node
@@ -41,7 +40,6 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.nodes import Nodes
 
 T = TypeVar("T")
-_STATUS_ORDER = ("demo", "mode", "machine", "project", "daemon", "gate", "profile", "hosts")
 
 
 def _load_monitors() -> list[Any]:
@@ -72,11 +70,9 @@ class Panel(App[None], inherit_bindings=False):
         """What is closed with the panel."""
         self.started = False
         self.message: Line = ""
-        self._active = pane or next(iter(PANES))
-        self._badges: dict[str, Line] = {}
-        self._status: dict[str, Line] = {"mode": Span(say("read-only"), "warn")} if services.read_only else {}
+        self.pane_name = pane or next(iter(PANES))
         self._mounting: list[tuple[Awaitable[object], Callable[[], None]]] = []
-        self._top, self._body, self._foot = Bar(), Widget(id="body"), Bar()
+        self._chrome, self._body = Chrome(self), Widget(id="body")
         self._alert_style: Style = "auto"
         self._apply_settings(theme)
 
@@ -95,10 +91,10 @@ class Panel(App[None], inherit_bindings=False):
         self.theme = "terminal" if self.no_color else theme or chosen
 
     def compose(self) -> ComposeResult:
-        yield self._top
+        yield self._chrome.top
         with self._body:
-            yield self._load(self._active)
-        yield self._foot
+            yield self._load(self.pane_name)
+        yield self._chrome.foot
 
     def on_mount(self) -> None:
         self.pane.take_focus()
@@ -155,7 +151,7 @@ class Panel(App[None], inherit_bindings=False):
 
     @property
     def pane(self) -> Pane:
-        return self.panes[self._active]
+        return self.panes[self.pane_name]
 
     @property
     def host(self) -> Host:
@@ -174,8 +170,8 @@ class Panel(App[None], inherit_bindings=False):
             self._driver.write(notification(text, self._alert_style))
 
     def set_badge(self, pane: str, badge: Line) -> None:
-        if self._badges.get(pane) != badge:
-            self._badges[pane] = badge
+        if self._chrome.badges.get(pane) != badge:
+            self._chrome.badges[pane] = badge
             self.redraw()
 
     def set_status(self, name: str, status: Line) -> None:
@@ -183,8 +179,8 @@ class Panel(App[None], inherit_bindings=False):
 
         `name` is its place: `demo`, `mode`, `project`, `daemon`, `gate`, `profile` or `hosts`.
         """
-        if self._status.get(name) != status:
-            self._status[name] = status
+        if self._chrome.status.get(name) != status:
+            self._chrome.status[name] = status
             self.redraw()
 
     def deliberate(self) -> bool:
@@ -200,10 +196,11 @@ class Panel(App[None], inherit_bindings=False):
     def go(self, name: str, reveal: Hashable = None, then: Callable[[Pane], None] | None = None) -> None:
         """Opens a pane, and has it select the record with the key `reveal`."""
         self.pane.leave_focus()
-        self.pane.display, self._active = False, name
+        self.pane.display, self.pane_name = False, name
 
         def arrive() -> None:
             pane = self.panes[name]
+            self._dim_behind_dialogs()
             self.host.take_focus()
             if reveal is not None:
                 pane.reveal(reveal)
@@ -225,15 +222,16 @@ class Panel(App[None], inherit_bindings=False):
             pane.display = False
         for pane in self.panes.values():
             pane.services = self.services
-        if self._active not in self.panes:
+        if self.pane_name not in self.panes:
             self.screen.set_focus(None)
-            self.mount_then(self._load(self._active), lambda: self.host.take_focus())
+            self.mount_then(self._load(self.pane_name), lambda: self.host.take_focus())
         return old
 
     def open(self, dialog: Dialog) -> None:
         self.host.leave_focus()
         dialog.desk = self.desk.hold()
         self.dialogs.append(dialog)
+        self._dim_behind_dialogs()
         self.restart_quiet()
         self.mount_then(dialog, lambda: self.host.take_focus())
 
@@ -241,12 +239,22 @@ class Panel(App[None], inherit_bindings=False):
         if dialog in self.dialogs:
             self.host.leave_focus()
             self.dialogs.remove(dialog)
+            self._dim_behind_dialogs()
             dialog.display = False
             self.host.take_focus()
             dialog.remove()
             dialog.desk.release()
             self.restart_quiet()
             self.redraw()
+
+    def _dim_behind_dialogs(self) -> None:
+        hosts: list[Host] = [self.pane, *self.dialogs]
+        for place, host in enumerate(hosts):
+            host.dim(any(dialog.dims for dialog in self.dialogs[place:]))
+
+    def stop_until_fg(self) -> None:
+        """Hands the terminal back to the shell, as Ctrl+Z does in other programs."""
+        raise UserError(say("This terminal cannot be handed to another program."))
 
     def work(
         self,
@@ -285,20 +293,8 @@ class Panel(App[None], inherit_bindings=False):
 
     def redraw(self) -> None:
         """Brings the tabs and the footer up to date. If they are, nothing goes to the terminal."""
-        if not (self.panes and self.host.is_mounted):
-            return
-        tabs = [action for action in self.actions.values() if action.scope == "tab"]
-        status = [self._status.get(name, "") for name in _STATUS_ORDER]
-        self._top.show(lambda width: top_rows(tabs, self._active, self._badges, status, width))
-        hints = [
-            Hint(action.key, self.host.label(action), self.keyboard.why_not(action) is None)
-            for action in self.keyboard.offered()
-            if action.footer and action.keys
-        ]
-        last = [] if self.dialogs else [Hint(self.actions["app.help"].key, self.actions["app.help"].label)]
-        notes: list[Block] = [Cut(marked("bad", failure)) for failure in self.live.failures[:2]]
-        notes += [self.message] if self.message else []
-        self._foot.show(lambda width: [*notes, Cut(key_row(hints, last, width))])
+        if self.panes and self.host.is_mounted:
+            self._chrome.redraw()
 
     # From input to action
 
@@ -306,7 +302,7 @@ class Panel(App[None], inherit_bindings=False):
         """Keys are carried out here, in order: each waits for the screen that the last one opened."""
         if not isinstance(event, events.Key | events.Paste | events.MouseDown) or event.is_forwarded:
             return await super().on_event(event)
-        await self.requests.catch_up()
+        await self.requests.catch_up(event.time)
         await self._finish_mounting()
         self.message = ""
         try:
@@ -318,7 +314,7 @@ class Panel(App[None], inherit_bindings=False):
         await self._finish_mounting()
 
     def perform(self, action: Action) -> None:
-        if action.scope in PANES and action.scope != self._active:
+        if action.scope in PANES and action.scope != self.pane_name:
             return self.go(action.scope, then=lambda pane: self.perform(action))
         if reason := self.keyboard.why_not(action):
             self.tell(reason, "warn")
@@ -326,8 +322,10 @@ class Panel(App[None], inherit_bindings=False):
             self.go(action.verb)
         elif action.scope == "move":
             self.host.move(action.verb)
+        elif action.scope == "app":
+            self._attempt(partial(getattr(shell_actions, f"do_{action.verb}"), self))
         else:
-            self._attempt(getattr(self if action.scope == "app" else self.host, f"do_{action.verb}"))
+            self._attempt(getattr(self.host, f"do_{action.verb}"))
 
     def _attempt(self, step: Callable[[], object]) -> None:
         try:
@@ -361,46 +359,3 @@ class Panel(App[None], inherit_bindings=False):
             await mounted
             self._attempt(step)
         self.redraw()
-
-    # The shell's own actions
-
-    def do_help(self) -> None:
-        from sofagent_tui.tui.dialogs.finder import help_dialog
-
-        shared = [action for action in self.keyboard.offered() if action.scope != self._active]
-        own = [action for action in self.actions.values() if action.scope == self._active]
-        self.open(help_dialog(self._active, own + shared))
-
-    def do_palette(self) -> None:
-        from sofagent_tui.tui.dialogs.finder import Palette
-
-        here = [
-            action
-            for action in self.keyboard.offered()
-            if action.scope != "move" and action.id != "app.palette"
-        ]
-        elsewhere = [a for a in self.actions.values() if a.scope in PANES and a.scope != self._active]
-        self.open(Palette(here + elsewhere, self.perform))
-
-    def do_halt(self) -> None:
-        from sofagent_tui.tui.dialogs.halt import open_halt_dialog
-
-        open_halt_dialog(self)
-
-    def do_projects(self) -> None:
-        from sofagent_tui.tui.dialogs.projects import open_projects
-
-        open_projects(self)
-
-    def do_hosts(self) -> None:
-        from sofagent_tui.tui.dialogs.hosts import open_hosts_dialog
-
-        open_hosts_dialog(self, self.pane.selected_host)
-
-    def do_theme(self) -> None:
-        names = list(PALETTES)
-        self.theme = names[(names.index(self.theme) + 1) % len(names)]
-        self.tell(say("Theme {name}. To keep it, write 'theme: {name}' in the settings.", name=self.theme))
-
-    def do_quit(self) -> None:
-        self.exit()

@@ -3,12 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.tui.actions.action import Action
-from sofagent_tui.widgets.bar import apart
-from sofagent_tui.widgets.blocks import Block
+from sofagent_tui.widgets.bar import Bar, apart
+from sofagent_tui.widgets.blocks import Block, Cut
+from sofagent_tui.widgets.meters import marked
 from sofagent_tui.widgets.text import Line, Span, joined, spans, width_of
+
+if TYPE_CHECKING:
+    from sofagent_tui.tui.app import Panel
+
+_STATUS_ORDER = ("demo", "mode", "machine", "project", "daemon", "gate", "profile", "hosts")
+
+
+class Chrome:
+    def __init__(self, panel: Panel) -> None:
+        self._panel = panel
+        self.top, self.foot = Bar(), Bar()
+        self.badges: dict[str, Line] = {}
+        self.status: dict[str, Line] = {}
+        if panel.services.read_only:
+            self.status["mode"] = Span(say("read-only"), "warn")
+
+    def redraw(self) -> None:
+        panel, host = self._panel, self._panel.host
+        tabs = [action for action in panel.actions.values() if action.scope == "tab"]
+        status = [self.status.get(name, "") for name in _STATUS_ORDER]
+        self.top.show(lambda width: top_rows(tabs, panel.pane_name, self.badges, status, width))
+        hints = [
+            Hint(action.key, host.label(action), panel.keyboard.why_not(action) is None)
+            for action in panel.keyboard.offered()
+            if action.footer and action.keys
+        ]
+        help_ = panel.actions["app.help"]
+        last = [] if panel.dialogs else [Hint(help_.key, help_.label)]
+        notes: list[Block] = [Cut(marked("bad", failure)) for failure in panel.live.failures[:2]]
+        notes += filter(None, (panel.message, host.question()))
+        self.foot.show(lambda width: [*notes, Cut(key_row(hints, last, width))])
 
 
 class Hint(NamedTuple):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.widget import Widget
 
 from sofagent_tui.tui.actions.action import Action
+from sofagent_tui.widgets.text import Line
 from sofagent_tui.widgets.view import View
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ class Host(Widget):
     scopes: ClassVar[tuple[str, ...]]
     """The scopes of the actions that it carries out, with methods `do_<verb>`. The first wins a key."""
 
+    dimmed = False
+    """Whether a dialog lies over it. Its views then draw themselves faded."""
     _last_focus: Widget | None = None
 
     def __init_subclass__(cls) -> None:
@@ -38,6 +41,15 @@ class Host(Widget):
 
     def label(self, action: Action) -> str:
         return action.label
+
+    def question(self) -> Line:
+        """What the confirming key would decide. It stands above the keys, and no message replaces it."""
+        return ""
+
+    def dim(self, dimmed: bool) -> None:
+        if dimmed != self.dimmed:
+            self.dimmed = dimmed
+            self.app.screen.refresh()
 
     def before_input(self, action: Action | None) -> None:
         """Hears of every key, paste and click, before the action that it stands for is carried out."""

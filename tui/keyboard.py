@@ -50,6 +50,10 @@ class Keyboard:
         key = next((action.key for action in self.offered() if action.verb in ("confirm", "submit")), "Enter")
         return say("Too soon after other input: press {key} again.", key=key)
 
+    @property
+    def idle_seconds(self) -> float:
+        return events.Event().time - self._last_input
+
     def restart_quiet(self) -> None:
         self._last_input = events.Event().time
 
@@ -72,7 +76,9 @@ class Keyboard:
         if isinstance(focused, Field) and focused.take_key(event.key, event.character):
             return True
         key = event.character if event.is_printable and event.key != "space" else event.key
-        action = next((action for action in self.offered() if key in action.keys), None)
+        suspend = panel.actions["app.suspend"]
+        on_offer = [*self.offered(), *([] if event.is_printable else [suspend])]  # Also in a dialog.
+        action = next((action for action in on_offer if key in action.keys), None)
         if focused and _is_text_box(focused):
             bound = panel.active_bindings.get(event.key)
             its_own = bound.binding.action if bound and bound.node is focused else None

@@ -15,10 +15,8 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
 
 T = TypeVar("T")
-KEYS_WAIT_SECONDS = 0.25
+KEYS_WAIT_SECONDS = 0.04
 """For how long a new request holds back the next key, so that a burst meets the screens that it expects."""
-HEAD_START_SECONDS = 0.04
-"""For how long a change on this machine runs before the screen is redrawn, which would slow its thread."""
 
 
 def waiting_words() -> str:
@@ -32,8 +30,7 @@ class Request:
         self.done, self.failed = done, failed
         self.on_success: Callable[[], object] = lambda: None
         self.result: Future[Any] = Future()
-        self.started = time.monotonic()
-        self.holds_keys_until = self.started + (KEYS_WAIT_SECONDS if host is None else 0)
+        self.holds_keys_until = time.monotonic() + (KEYS_WAIT_SECONDS if host is None else 0)
         self.pending = True
 
 
@@ -60,19 +57,23 @@ class Requests:
         earlier, self._last_changes[host] = self._last_changes.get(host), Request(done, failed, host)
         return self._start(job, self._last_changes[host], after=earlier)
 
-    async def catch_up(self) -> None:
-        """Delivers the results that are there or come in a moment. A slow request holds up nothing more."""
+    async def catch_up(self, pressed_at: float) -> None:
+        """Delivers the results that are there or come in a moment, before a key is taken.
+
+        The moment counts from when the key was pressed, so that the waits of several keys never add up.
+        """
         while True:
             for request in [each for each in self._pending if each.result.done()]:
                 self._deliver(request)
-            if all(each.holds_keys_until <= time.monotonic() for each in self._pending):
+            held_until = max((each.holds_keys_until for each in self._pending), default=0)
+            if min(held_until, pressed_at + KEYS_WAIT_SECONDS) <= time.monotonic():
                 return
             await asyncio.sleep(0.002)
 
     async def give_head_start(self) -> None:
-        """Waits a moment for a change that has just begun on this machine, and delivers it if it ends."""
+        """Waits a moment for a change that has just begun on this machine, which drawing would slow."""
         change = self._last_changes.get(None)
-        while change and change.pending and time.monotonic() < change.started + HEAD_START_SECONDS:
+        while change and change.pending and time.monotonic() < change.holds_keys_until:
             if change.result.done():
                 return self._deliver(change)
             await asyncio.sleep(0.002)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from textual.geometry import Size
@@ -18,6 +20,19 @@ Contents = Sequence[Block] | Callable[[int], Sequence[Block]]
 """Blocks, or a function that makes them for a width."""
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Excerpt(Indented):
+    """A piece of a very long text, which is made into blocks only when it is measured, drawn or copied."""
+
+    set_out: Callable[[str], list[Block]]
+    goes_on: bool = False
+    """Whether it starts in the middle of a line."""
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self.set_out(str(self.line))
+
+
 class Layout(NamedTuple):
     """Blocks wrapped to a width."""
 
@@ -27,14 +42,36 @@ class Layout(NamedTuple):
     wrapped: dict[int, list[list[Span]]]
 
 
-def lay_out(blocks: Sequence[Block], width: int) -> Layout:
-    """Wraps blocks for a page of this width. It touches no widget, so any thread may do it."""
+def lay_out(
+    blocks: Sequence[Block],
+    width: int,
+    start: Layout | None = None,
+    wanted: Callable[[], bool] = lambda: True,
+) -> Layout:
+    """Wraps blocks for a page of this width. It touches no widget, so any thread may do it.
+
+    `start` spares the work for the first blocks, if it is of those at this width. Once the layout is no
+    longer `wanted`, an empty one is returned.
+    """
     starts, wrapped = array("L", [0]), {}
-    for index, block in enumerate(blocks):
-        if len(rows := rows_of(block, width - 2)) > 1:
+    if start and start.width == width and blocks[: len(start.blocks)] == start.blocks:
+        starts, wrapped = start.starts[:], dict(start.wrapped)
+    for index in range(len(starts) - 1, len(blocks)):
+        if not wanted():
+            return lay_out((), width)
+        if len(rows := _rows_of(blocks[index], width)) > 1 and not isinstance(blocks[index], Excerpt):
             wrapped[index] = rows
         starts.append(starts[-1] + len(rows))
     return Layout(width, blocks, starts, wrapped)
+
+
+def _rows_of(block: Block, width: int) -> list[list[Span]]:
+    parts = block.blocks if isinstance(block, Excerpt) else [block]
+    return [row for part in parts for row in rows_of(part, width - 2)]
+
+
+_excerpt_rows = lru_cache(4)(_rows_of)
+"""So that an excerpt is not set out again for each of its rows."""
 
 
 class Page(View, can_focus=True):
@@ -55,7 +92,7 @@ class Page(View, can_focus=True):
         self._wanted: int | None = None
         self.top = 0
         self.prepared: Layout | None = None
-        """A layout made beforehand, which is used if it is of these contents at this width."""
+        """A layout made beforehand, which is used if the contents start with it at this width."""
 
     def show(self, contents: Contents, subject: Hashable = None, at: int | None = None) -> None:
         """The position holds while `subject` stays the same. `at` scrolls to the block with that index."""
@@ -70,7 +107,7 @@ class Page(View, can_focus=True):
 
     def as_text(self) -> str:
         """All of the page, unwrapped and without its margins of decoration, for copying."""
-        return "\n".join(plain(_line_of(block)) for block in self._blocks)
+        return "".join(map(_copied, self._blocks))[1:]
 
     @property
     def length(self) -> int:
@@ -97,7 +134,11 @@ class Page(View, can_focus=True):
         if (row := self.top + y) >= self.length:
             return ""
         index = bisect_right(self._starts, row) - 1
-        rows = self._wrapped.get(index) or rows_of(self._blocks[index], width - 2)
+        block = self._blocks[index]
+        if isinstance(block, Excerpt):
+            rows = _excerpt_rows(block, width)
+        else:
+            rows = self._wrapped.get(index) or _rows_of(block, width)
         return [" ", *rows[row - self._starts[index]]]
 
     def position(self) -> Line:
@@ -129,10 +170,14 @@ class Page(View, can_focus=True):
         if width == self._width:
             return
         blocks = self._contents(width - 2) if callable(self._contents) else self._contents
-        layout = self.prepared
-        if layout is None or layout.width != width or layout.blocks != blocks:
-            layout = lay_out(blocks, width)
-        self._width, self._blocks, self._starts, self._wrapped = layout
+        self._width, self._blocks, self._starts, self._wrapped = lay_out(blocks, width, self.prepared)
+
+
+def _copied(block: Block) -> str:
+    """A block's text, after the line break that leads to it."""
+    if isinstance(block, Excerpt):
+        return plain(block.line) if block.goes_on else "".join(map(_copied, block.blocks))
+    return "\n" + plain(_line_of(block))
 
 
 def _line_of(block: Block) -> Line:

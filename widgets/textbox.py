@@ -8,11 +8,13 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 
 from sofagent_tui.core.base.safetext import visible
+from sofagent_tui.widgets.view import Dimmable
 
 
-class TextBox(TextArea):
+class TextBox(TextArea, Dimmable):
     """An unsafe character stays in the text, and is drawn as a mark of its own width."""
 
+    BINDINGS = [("ctrl+underscore", "undo")]  # As in a shell, since Ctrl+Z suspends the panel.
     DEFAULT_CSS = "TextBox, TextBox:focus { border: none; height: 1fr; background: $surface; }"
 
     def __init__(self, text: str) -> None:

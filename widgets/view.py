@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.content import Content
+from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -38,7 +39,18 @@ def set_titles(widget: Widget, title: Line | None = None, note: Line | None = No
             setattr(widget, name, Content.assemble(*styled) or None)
 
 
-class View(Widget):
+class Dimmable(Widget):
+    """A widget that fades while the pane or dialog that holds it is `dimmed`."""
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        if not any(getattr(holder, "dimmed", False) for holder in self.ancestors):
+            return super().get_line_filters()
+        from sofagent_tui.widgets.dimming import dimming
+
+        return [*super().get_line_filters(), dimming(self.app.theme)]
+
+
+class View(Dimmable):
     """Draws only the rows that are on screen. A subclass gives `row`, and `step` if it scrolls."""
 
     ALLOW_SELECT = False

@@ -14,7 +14,7 @@ from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Change
 
 
-def before(store: Store, record: Record, count: int = 3) -> list[Record]:
+def before(store: Store, record: Record, count: int = 15) -> list[Record]:
     where = "vendor = ? AND session = ? AND seq < ?"
     return records.select(store, where, (record.call.vendor, record.call.session, record.seq), count)
 

@@ -24,7 +24,7 @@ PRIVATE = "private-words"
 # The real panel, with the help key given other work.
 ALTERED = """
 import asyncio, os, sys, threading, time
-from sofagent_tui.tui.app import Panel
+from sofagent_tui.tui import shell_actions
 from sofagent_tui.tui.cli import main
 from sofagent_tui.widgets.view import View
 
@@ -41,7 +41,7 @@ def slow():
 def do_help(self):
     {}
 
-Panel.do_help = do_help
+shell_actions.do_help = do_help
 sys.exit(main(["--pane", "approvals"]))
 """
 

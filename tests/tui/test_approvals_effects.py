@@ -96,7 +96,7 @@ async def test_slow_searches_for_a_habit_do_not_pile_up(world, monkeypatch):
             for call in calls[1:]:
                 ui.app.pane.queue.select(call.id)
                 async with asyncio.timeout(PATIENCE):
-                    while not ui.app.pane.page.shows(ui.app.pane.record) or ui.app.pane.record.id != call.id:
+                    while ui.app.pane.page.why_unread(ui.app.pane.record) or ui.app.pane.record.id != call.id:
                         await asyncio.sleep(0.01)
         finally:
             free.set()

@@ -27,7 +27,7 @@ async def test_an_earlier_call_that_did_not_run_says_so(world):
     record(world, "Bash", "cat ~/.ssh/id_rsa", state="refused")
     park(world, "Bash", PUSH)
     async with world.panel("approvals") as ui:
-        await ui.see("Before this  Bash git status  ", "Bash cat ~/.ssh/id_rsa refused")
+        await ui.see("Before this", "14:00:00 Bash git status  ", "14:00:00 refused Bash cat ~/.ssh/id_rsa")
 
 
 async def test_a_then_enter_approves_the_oldest_and_arms_nothing(world):

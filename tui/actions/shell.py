@@ -45,5 +45,6 @@ ACTIONS = (
     Action("app.help", ("?",), say("help"), say("Show the keys")),
     Action("app.palette", ("ctrl+p", ":"), say("palette"), say("Find any action by name")),
     Action("app.theme", (), say("theme"), say("Change to the next theme")),
+    Action("app.suspend", ("ctrl+z",), say("suspend"), say("Go back to the shell; fg resumes")),
     Action("app.quit", ("q", "ctrl+c"), say("quit"), say("Quit; parked calls keep waiting")),
 )

@@ -40,6 +40,9 @@ def remapped(keys: Section) -> dict[str, Action]:
     """Every action by id, with the keys that the settings give it."""
     usual = {action.id: action for action in ACTIONS}
     changed = {name: usual[name]._replace(keys=_keys_for(name, keys)) for name in keys.only(usual).data}
+    # Settings that give Ctrl+Z to another action keep it there.
+    if any("ctrl+z" in action.keys for action in changed.values()):
+        usual["app.suspend"] = usual["app.suspend"]._replace(keys=())
     actions = usual | changed
     # From the last, so that of two lines that clash the later one is named.
     for action in reversed(changed.values()):

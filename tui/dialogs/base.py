@@ -14,7 +14,7 @@ from sofagent_tui.tui.desks import Desk
 from sofagent_tui.tui.host import Host
 from sofagent_tui.tui.requests import Request, waiting_words
 from sofagent_tui.widgets.text import Line
-from sofagent_tui.widgets.view import set_titles
+from sofagent_tui.widgets.view import Dimmable, set_titles
 
 
 class Dialog(Host):
@@ -22,6 +22,8 @@ class Dialog(Host):
 
     DEFAULT_CLASSES = "dialog"
     scopes: ClassVar[tuple[str, ...]] = ("dialog",)
+    dims: ClassVar[bool] = True
+    """Whether what lies behind it fades."""
     desk: Desk
     """The project that it is about. Set by the panel."""
 
@@ -39,7 +41,7 @@ class Dialog(Host):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        self.box = Widget(*self.parts(), classes="box")
+        self.box = Dimmable(*self.parts(), classes="box")
         set_titles(self.box, self._title)
         yield self.box
 

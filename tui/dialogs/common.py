@@ -23,6 +23,7 @@ class _Body(Page):
     SCOPED_CSS = False
     DEFAULT_CSS = """
     _Body { height: auto; max-height: 60vh; }
+    .wide _Body { max-height: 100h; }
     .large _Body { height: 1fr; max-height: 100%; }
     """
 

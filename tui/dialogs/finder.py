@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import zip_longest
 
 from textual.widget import Widget
 
@@ -11,10 +13,13 @@ from sofagent_tui.tui.actions.action import Action, key_name
 from sofagent_tui.tui.actions.table import PANES
 from sofagent_tui.tui.dialogs.base import Dialog
 from sofagent_tui.tui.dialogs.common import Show
-from sofagent_tui.widgets.blocks import Block, Heading, Indented
+from sofagent_tui.widgets.blocks import Block, Cut, Heading, Indented, rows_of
 from sofagent_tui.widgets.field import Field
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span, fit
+
+_TWO_COLUMNS = 110
+_GAP = "   "
 
 
 def help_dialog(pane: str, actions: Sequence[Action]) -> Show:
@@ -23,13 +28,30 @@ def help_dialog(pane: str, actions: Sequence[Action]) -> Show:
         say("Moving"): [action for action in actions if action.scope == "move"],
         say("Everywhere"): [action for action in actions if action.scope in ("tab", "app")],
     }
-    blocks: list[Block] = []
-    for title, members in groups.items():
-        blocks += ["", Heading(title)]
-        for action in members:
-            keys = Span(" ".join(map(key_name, action.keys)), "accent") if action.keys else Span("-", "dim")
-            blocks.append(Indented(action.help, fit(keys, 14)))
-    return Show(say("Keys"), blocks[1:], large=True)
+    sections = [[Heading(title), *map(_help_line, members)] for title, members in groups.items()]
+    dialog = Show(say("Keys"), partial(_in_columns, sections))
+    dialog.add_class("wide")
+    return dialog
+
+
+def _help_line(action: Action) -> Block:
+    keys = Span(" ".join(map(key_name, action.keys)), "accent") if action.keys else Span("-", "dim")
+    return Indented(action.help, fit(keys, 14))
+
+
+def _in_columns(sections: list[list[Block]], width: int) -> list[Block]:
+    """Where there is room, the pane's own keys stand on the left and all the others on the right."""
+    own, moving, everywhere = sections
+    shared = [*moving, "", *everywhere]
+    if width < _TWO_COLUMNS:
+        return [*own, "", *shared]
+    right = min(60, width // 2)
+    left = width - right - len(_GAP)
+    sides = [
+        [row for block in blocks for row in rows_of(block, room)]
+        for blocks, room in ((own, left), (shared, right))
+    ]
+    return [Cut([*fit(one, left), _GAP, *other]) for one, other in zip_longest(*sides, fillvalue=[Span("")])]
 
 
 class Palette(Dialog):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from textual.widget import Widget
 
@@ -13,13 +13,11 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.times import short_time
 from sofagent_tui.core.env.projects import name_of
 from sofagent_tui.core.node.projects import Project
+from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.dialogs.base import Dialog
 from sofagent_tui.widgets.field import Field
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span
-
-if TYPE_CHECKING:
-    from sofagent_tui.tui.app import Panel
 
 
 class Row(NamedTuple):
@@ -27,16 +25,6 @@ class Row(NamedTuple):
     folder: str
     last_seen: float | None = None
     exists: bool = True
-
-
-def open_projects(panel: Panel) -> None:
-    asked_from = panel.host
-
-    def show(projects: list[Project]) -> None:
-        if panel.host is asked_from:
-            panel.open(Projects(list(_rows(projects, panel.desks.visited))))
-
-    panel.requests.read(panel.node.projects, show)
 
 
 def _rows(projects: list[Project], visited: list[str]) -> Iterator[Row]:
@@ -51,32 +39,46 @@ def _rows(projects: list[Project], visited: list[str]) -> Iterator[Row]:
 
 
 class Projects(Dialog):
+    """It opens before the projects have been read, so that a name can be typed at once."""
+
     DEFAULT_CSS = "Projects RecordList { height: 12; margin-top: 1; }"
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self) -> None:
         super().__init__(say("Projects"), say("switch"))
-        self._rows = rows
+        self._rows: list[Row] | None = None
+        self._confirmed = False
         self.field = Field(hint=say("type to find a project"), on_change=self._narrow)
         columns = [Column(most=1), Column(most=28), Column(), Column(most=11, right=True)]
-        self.list = RecordList[Row](
-            None, columns, self._cells, lambda row: row.folder, empty=say("No project matches.")
-        )
+        self.list = RecordList[Row](None, columns, self._cells, lambda row: row.folder)
         self.list.can_focus = False
 
     def parts(self) -> Iterable[Widget]:
         return self.field, self.list
 
     def on_mount(self) -> None:
+        self.panel.requests.read(self.panel.node.projects, self._show)
+
+    def _show(self, projects: list[Project]) -> None:
         """Starts on the project that was shown before this one, or else on the most recent other."""
-        self._narrow("")
+        if not self.is_attached or self not in self.panel.dialogs:
+            return
         here, *before = self.panel.desks.visited
-        for folder in [*before, *(row.folder for row in self._rows if row.exists and row.folder != here)][:1]:
-            self.list.select(folder)
+        self._rows, self.list.empty = list(_rows(projects, [here, *before])), say("No project matches.")
+        self._narrow(self.field.value)
+        others = [*before, *(row.folder for row in self._rows if row.exists and row.folder != here)]
+        if others and not self.field.value:
+            self.list.select(others[0])
+        if self._confirmed:
+            self.do_confirm()
+
+    def before_input(self, action: Action | None) -> None:
+        self._confirmed = False
 
     def movable(self) -> Widget:
         return self.list
 
     def do_confirm(self) -> None:
+        self._confirmed = True
         if row := self.list.selected:
             self.close()
             self.panel.desks.visit(row.folder)
@@ -88,7 +90,7 @@ class Projects(Dialog):
         def found(whole: str) -> bool:
             return all(word in whole.casefold() for word in words)
 
-        rows = [row for row in self._rows if found(f"{row.title} {self._short(row.folder)}")]
+        rows = [row for row in self._rows or () if found(f"{row.title} {self._short(row.folder)}")]
         self.list.show(sorted(rows, key=lambda row: not found(row.title)))
         self.list.move("first")
 

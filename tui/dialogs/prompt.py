@@ -12,6 +12,7 @@ from sofagent_tui.widgets.field import Field
 
 
 class Prompt(Dialog):
+    dims = False  # The list behind it shows what the text finds.
     DEFAULT_CSS = """
     Prompt.dialog { align: left bottom; }
     Prompt.dialog > .box { width: 100%; border: none; }

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from sofagent_tui.core.node.links import Subject
 
 T = TypeVar("T")
+_MOST_COPIED = 1_000_000
+"""In characters. Nothing is drawn while the terminal takes them."""
 
 
 class Pane(Host):
@@ -102,13 +104,8 @@ class Pane(Host):
         return next(iter(self.query(".detail").results(Page)), None)
 
     def copied(self) -> str:
-        """The text that is copied or saved."""
+        """The text that is copied or saved. It may be long, so another thread asks for it."""
         return page.as_text() if (page := self.detail()) else ""
-
-    def why_not(self, verb: str) -> str | None:
-        return (
-            say("There is nothing here to copy.") if verb in ("copy", "save") and not self.copied() else None
-        )
 
     def set_filter(self, text: str) -> None:
         self.filter = text
@@ -158,14 +155,31 @@ class Pane(Host):
             page.move("page_up")
 
     def do_copy(self) -> None:
-        self.app.copy_to_clipboard(self.copied())
-        # OSC 52 is never acknowledged, so this is all that can honestly be said.
-        key = self.panel.actions["pane.save"].key
-        self.panel.tell(
-            say("Sent to terminal. If your clipboard did not get it, {key} saves a file.", key=key)
-        )
+        def send(text: str) -> None:
+            key = self.panel.actions["pane.save"].key
+            if len(text) > _MOST_COPIED:
+                return self.panel.tell(
+                    say("That is too long for a clipboard. {key} saves a file.", key=key), "warn"
+                )
+            self.app.copy_to_clipboard(text)
+            # OSC 52 is never acknowledged, so this is all that can honestly be said.
+            self.panel.tell(
+                say("Sent to terminal. If your clipboard did not get it, {key} saves a file.", key=key)
+            )
+
+        self._with_copied(send)
 
     def do_save(self) -> None:
         from sofagent_tui.tui.dialogs.save import save_dialog
 
-        self.panel.open(save_dialog(self.panel, self.scopes[0], self.copied()))
+        def ask(text: str) -> None:
+            if self.panel.host is self:
+                self.panel.open(save_dialog(self.panel, self.scopes[0], text))
+
+        self._with_copied(ask)
+
+    def _with_copied(self, use: Callable[[str], None]) -> None:
+        def arrived(text: str) -> None:
+            use(text) if text else self.panel.tell(say("There is nothing here to copy."), "warn")
+
+        self.panel.requests.read(self.copied, arrived)

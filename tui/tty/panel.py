@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 from textual import events
@@ -16,11 +17,14 @@ from textual import events
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import cause
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.tui import preloading
 from sofagent_tui.tui.app import Panel
 from sofagent_tui.tui.tty.driver import Driver
+from sofagent_tui.tui.tty.garbage import ShortCollections
 from sofagent_tui.tui.tty.outlet import Outlet
 
 T = TypeVar("T")
+_AWAY_SECONDS = 120
 
 
 class TerminalPanel(Panel, inherit_bindings=False):
@@ -42,11 +46,13 @@ class TerminalPanel(Panel, inherit_bindings=False):
             self.exit()
 
     def start_monitors(self, monitors: list[Any]) -> None:
-        # Looking for garbage stops every thread. So from here on it comes in small steps, and passes over
-        # all that was loaded for the start.
-        gc.freeze()
-        gc.set_threshold(5_000, 2, 2)
+        self.set_interval(_AWAY_SECONDS, partial(self._sweep_if_away, ShortCollections()))
         super().start_monitors(monitors)
+        preloading.start(self.live)
+
+    def _sweep_if_away(self, collections: ShortCollections) -> None:
+        if self.keyboard.idle_seconds > _AWAY_SECONDS:
+            collections.sweep()
 
     @property
     def _ending(self) -> bool:
@@ -154,6 +160,19 @@ class TerminalPanel(Panel, inherit_bindings=False):
             self.tell(say("The screen was behind, so that key decided nothing."), "warn")
             return False
         return super().deliberate()
+
+    # Lending the terminal
+
+    def stop_until_fg(self) -> None:
+        """Stops the whole job, as a terminal does. With no shell to return to, the kernel ignores that."""
+        with self.suspend():
+            handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+            # Stopped while it holds the store's write lock, the panel would have every agent's call denied.
+            while self.services.store.writers and not self.ended_by:
+                time.sleep(0.005)
+            os.killpg(0, signal.SIGTSTP)
+            signal.signal(signal.SIGTSTP, handler)
+        self.restart_quiet()
 
     @contextlib.contextmanager
     def suspend(self) -> Iterator[None]:

@@ -8,10 +8,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n import local, say
+from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.safetext import visible
 from sofagent_tui.core.files.jsonfile import parse_object
 from sofagent_tui.core.node.values import (
+    ELSEWHERE,
     Answered,
     Decision,
     LoopRun,
@@ -21,10 +23,11 @@ from sofagent_tui.core.node.values import (
     key_of,
     on_host,
     state_word,
+    too_late,
 )
 from sofagent_tui.tui.dialogs.common import Ask, Confirm
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES
-from sofagent_tui.tui.requests import Request
+from sofagent_tui.tui.requests import Request, waiting_words
 from sofagent_tui.widgets.blocks import Block, Cut, fields
 from sofagent_tui.widgets.text import Line, Span, joined
 
@@ -33,11 +36,24 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
 
 T = TypeVar("T")
+_MOST_EDITED = 100_000
+"""In characters. The text box wraps all of its text on the key thread."""
 
 
 def brief(record: Record) -> Line:
     agent = Span(on_host(record.host, agent_of(record)), "dim")
     return joined((agent, Span(record.call.tool, "accent"), record.summary[:120]), " ")
+
+
+def _size(value: object) -> int:
+    """About how many characters a call's arguments have."""
+    if isinstance(value, dict):
+        return _size([*value, *value.values()])
+    return sum(map(_size, value)) if isinstance(value, list) else 4 + len(str(value))
+
+
+def _escaped(char: str) -> str:
+    return char if visible(char) == char else json.dumps(char)[1:-1]
 
 
 class Answers:
@@ -47,10 +63,20 @@ class Answers:
         self._panel, self._answered = panel, answered
         self._sent: dict[str, Request] = {}
 
-    def under_way(self, record: Record) -> bool:
-        """Whether an answer to this call has been sent, and is not recorded yet."""
+    def why_not(self, verb: str, record: Record) -> str | None:
+        """Why this call cannot take this kind of answer."""
+        if record.state != "parked" and (verb, record.state) != ("waive", "expired"):
+            return too_late(record)
         self._sent = {key: request for key, request in self._sent.items() if request.pending}
-        return key_of(record) in self._sent
+        if key_of(record) in self._sent:
+            return waiting_words()
+        if ELSEWHERE in record.flags:
+            return record.reason
+        if not record.seq and verb in ("waive", "edit", "deny_all"):
+            return say("A loop run can only be approved, denied or aborted.")
+        if verb == "edit" and not record.call.editable:
+            return say("This caller cannot take edited arguments.")
+        return None
 
     def _send(self, record: Record, change: Callable[[Node], T], done: Callable[[T], None]) -> Request:
         node = self._panel.nodes.of(record.host)
@@ -119,13 +145,20 @@ class Answers:
                 return False
             return self.give(record, "approve", edited=edited)
 
+        if _size(record.call.input) > _MOST_EDITED:
+            raise UserError(say("This call is too long to edit here. Deny it, and say what should change."))
         lines = json.dumps(record.call.input, ensure_ascii=False, indent=2).split("\n")
-        text = "\n".join(
-            "".join(c if visible(c) == c else json.dumps(c)[1:-1] for c in line) for line in lines
-        )
+        text = "\n".join(line if visible(line) == line else "".join(map(_escaped, line)) for line in lines)
         above = [Span(say("The edit is judged again, and runs in place of what the agent sent."), "dim")]
         title = joined((say("Edit and approve"), record.call.tool, record.host or ""))
         self._panel.open(Edit(title, text, approve, verb=say("approve"), above=above, suffix=".json"))
+
+    def add_lesson(self, denied: Record) -> None:
+        from sofagent_tui.tui.dialogs.lesson import lesson_dialog
+
+        what, why = f"{denied.call.tool} `{denied.summary}`", denied.note or denied.reason
+        text = local(say("Do not use {call}: {reason}", call=what, reason=why))
+        self._panel.open(lesson_dialog(self._panel, text))
 
     def resume(self, run: LoopRun) -> None:
         node = self._panel.nodes.of(run.host)

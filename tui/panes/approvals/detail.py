@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from sofagent_tui.core.base.effects import ORDINARY, Effect, gravity
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.safetext import disguised
 from sofagent_tui.core.base.times import full_time, span
 from sofagent_tui.core.node.values import (
@@ -24,11 +26,14 @@ from sofagent_tui.core.node.values import (
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.call import Call, Change, Effects
 from sofagent_tui.core.vendors.table import effects_of
-from sofagent_tui.widgets.blocks import Block, Heading, code, fields, paragraphs
-from sofagent_tui.widgets.diff import compare_blocks, patch_blocks
+from sofagent_tui.tui.panes.approvals.long_text import excerpts, is_long
+from sofagent_tui.widgets.blocks import Block, Heading, code, fields, lines_of, paragraphs
+from sofagent_tui.widgets.diff import compare_blocks, diff_line, patch_blocks
 from sofagent_tui.widgets.meters import marked
-from sofagent_tui.widgets.text import Line, Span, joined
+from sofagent_tui.widgets.text import Line, Span, joined, width_of
 
+_WIDEST_LABEL = 24
+_CHECKED_AT_ONCE = 100_000
 STATE_TONES = {
     "parked": "accent",
     "approved": "ok",
@@ -45,7 +50,8 @@ class Shown(NamedTuple):
     title: Line
     call: list[Block]
     """What must have been on screen before the call can be approved."""
-    background: list[Block]
+    reports: list[Block]
+    """What a loop run's agents wrote."""
 
 
 def show_call(services: Services, record: Record, context: CallContext) -> Shown:
@@ -58,7 +64,12 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
     if record.edited is not None:
         edit = call._replace(input=record.edited)
         edited, more = _body(context, edit, effects_of(edit))
-        body = [*body, Heading(say("Edited to")), *edited, *fields(*more)]
+        body = [
+            *body,
+            Heading(say("Edited to")),
+            *edited,
+            *labelled(more),
+        ]
     agent = joined((agent_of(record), call.subagent or ""))
     facts = [
         *rest,
@@ -67,27 +78,31 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
             say("Parked because") if record.deadline or not record.seq else say("Reason"),
             _reason(record, context),
         ),
-        (say("Task"), context.task and _first_words(context.task)),
         (say("Agent says"), effects.purpose or None),
         (say("Agent"), agent),
         (say("Folder"), [folder]),
         *_decision(record),
     ]
-    recent = enumerate(map(_earlier, context.earlier))
-    after = [*(("" if n else say("Before this"), line) for n, line in recent), (say("Id"), record.id)]
-    whole = fields(*facts, *after)
-    count = len(whole) - len(fields(*after))
-    required = [*_warnings(record), *body, *([""] if body else []), *whole[:count]]
-    return Shown(title, required, whole[count:] + (_run_reports(call.input) if is_run else []))
+    known = [(label, value) for label, value in facts if value is not None]
+    required = [*_warnings(record), *body, *([""] if body else []), *labelled(known)]
+    return Shown(title, required, _run_reports(call.input) if is_run else [])
+
+
+def labelled(facts: Sequence[tuple[str, Line | None]]) -> list[Block]:
+    """As `fields`, but a value may be very long, and the label of one that is None keeps its room."""
+    margin = min(_WIDEST_LABEL, max((width_of(label) for label, _value in facts), default=0))
+    blocks: list[Block] = []
+    for label, value in facts:
+        padded = local(label) + " " * (margin - width_of(label))
+        if isinstance(value, str) and is_long(value):
+            blocks += [*fields((padded, "")), *excerpts(value, code)]
+        else:
+            blocks += fields((padded, value))
+    return blocks
 
 
 def _folder(services: Services, host: str | None, path: str) -> str:
     return on_host(host, path) if host else services.places.short(path)
-
-
-def _first_words(task: str) -> str:
-    """A long task would be more to scroll through before the call can be approved."""
-    return task if len(task) <= 160 else task[:159] + "…"
 
 
 def effect_span(effect: Effect) -> Span:
@@ -115,15 +130,6 @@ def _reason(record: Record, context: CallContext) -> str | None:
     return None if repeats and context.consequences and record.state == "parked" else record.reason
 
 
-def _earlier(record: Record) -> Line:
-    """Sums up an earlier call, with its state if it did not run."""
-    first = record.summary.partition("\n")[0][:40]
-    state = "" if record.state in MAY_RUN else Span(state_word(record.state), STATE_TONES[record.state])
-    return joined(
-        (Span(record.call.tool, "dim"), first if first == record.summary else f"{first}…", state), " "
-    )
-
-
 def _warnings(record: Record) -> list[Block]:
     call = record.call
     warnings: list[Block] = []
@@ -146,15 +152,30 @@ def _warnings(record: Record) -> list[Block]:
 def _hides(value: Any) -> bool:
     if isinstance(value, dict):
         return any(map(_hides, (*value, *value.values())))
-    return any(map(_hides, value)) if isinstance(value, list) else isinstance(value, str) and disguised(value)
+    if isinstance(value, list):
+        return any(map(_hides, value))
+    return isinstance(value, str) and any(map(disguised, _in_pieces(value)))
+
+
+def _in_pieces(text: str) -> Iterator[str]:
+    """One search through megabytes would hold every thread. A line end or an emoji is never cut in two."""
+    start = 0
+    while start < len(text):
+        end = start + _CHECKED_AT_ONCE
+        end += text[end : end + 1] in ("\n", "\ufe0f")
+        yield text[start:end]
+        start = end
 
 
 def _body(
     context: CallContext, call: Call, effects: Effects
 ) -> tuple[list[Block], list[tuple[str, Line | None]]]:
     """The command or the diff, and then every argument that those do not already show."""
-    blocks: list[Block] = code(effects.command, "bold", "command.sh") if effects.command else []
-    blocks += patch_blocks(effects.patch) if effects.patch else []
+    blocks: list[Block] = []
+    if command := effects.command:
+        blocks += excerpts(command, code) if is_long(command) else code(command, "bold", "command.sh")
+    if patch := effects.patch:
+        blocks += excerpts(patch, code) if is_long(patch) else patch_blocks(patch)
     shown = Counter(filter(None, (effects.command, effects.patch, effects.purpose)))
     for change in effects.changes:
         blocks += _change(context, change)
@@ -178,10 +199,15 @@ def _change(context: CallContext, change: Change) -> list[Block]:
     if old is None and change.path in context.overwritten:
         old = context.overwritten[change.path]
         remark = say("new or empty file") if old == "" else say("replaces the whole file")
-    return [
-        Heading(joined((change.path, Span(remark, "dim") if remark else ""))),
-        *compare_blocks(old or "", change.new, None, change.path),
-    ]
+    heading, old = Heading(joined((change.path, Span(remark, "dim") if remark else ""))), old or ""
+    if not (is_long(old) or is_long(change.new)):
+        return [heading, *compare_blocks(old, change.new, None, change.path)]
+    sides = [(sign, text) for sign, text in (("-", old), ("+", change.new)) if text]
+    return [heading, *(block for sign, text in sides for block in excerpts(text, partial(_signed, sign)))]
+
+
+def _signed(sign: str, text: str) -> list[Block]:
+    return [diff_line(sign, line) for line in lines_of(text)]
 
 
 def _run_body(question: dict[str, Any]) -> tuple[list[Block], list[tuple[str, Line | None]]]:

@@ -9,35 +9,39 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from sofagent_tui.core.base.i18n import local, say
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.node.values import (
-    ELSEWHERE,
+    GateStatus,
     Inbox,
+    Offers,
     Record,
     Waiver,
     agent_of,
     key_of,
     same_agent,
-    too_late,
 )
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
+from sofagent_tui.tui.live import if_different
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.nodes import ByHost
 from sofagent_tui.tui.panes.approvals.answers import Answers, brief
 from sofagent_tui.tui.panes.approvals.call_page import CallPage
 from sofagent_tui.tui.panes.approvals.detail import time_left
-from sofagent_tui.tui.panes.approvals.lists import HistoryList, QueueList, WaiverList
+from sofagent_tui.tui.panes.approvals.empty import empty_queue, how_to_answer
+from sofagent_tui.tui.panes.approvals.history import HistoryFeed, Search
+from sofagent_tui.tui.panes.approvals.lists import DecisionList, HistoryList, QueueList, WaiverList
 from sofagent_tui.tui.panes.base import Pane
-from sofagent_tui.tui.requests import waiting_words
 from sofagent_tui.widgets.records import RecordList
-from sofagent_tui.widgets.text import Span, joined
+from sofagent_tui.widgets.text import Line, Span, joined
 
 if TYPE_CHECKING:
     from sofagent_tui.core.node.links import Subject
+
 HISTORY_ROWS, HOST_HISTORY_ROWS = 1000, 100
+_LATEST_DECISIONS = Search("", passed=False, most_here=60, most_of_a_host=20)
 ARMED_SECONDS = 15
 _ON_A_CALL = ("approve", "deny", "waive", "edit", "deny_all")
 _CHANGING = (*_ON_A_CALL, "confirm", "save_rule", "teach", "revoke", "resume", "abort")
@@ -48,9 +52,12 @@ class ApprovalsPane(Pane):
     scopes = ("approvals", "pane")
     has_trail = True
     DEFAULT_CSS = """
-    ApprovalsPane #waivers { height: auto; max-height: 40%; }
+    ApprovalsPane #waivers { height: auto; }
     ApprovalsPane.-queue #history { display: none; }
     ApprovalsPane.-history #queue, ApprovalsPane.-history #waivers { display: none; }
+    ApprovalsPane.-history #decisions, .-narrow ApprovalsPane #decisions { display: none; }
+    .-wide ApprovalsPane #queue { height: auto; min-height: 6; max-height: 55%; }
+    .-wide ApprovalsPane #waivers { max-height: 25%; }
     .-wide ApprovalsPane .split > .main { width: 11fr; }
     .-narrow ApprovalsPane.-queue .main { height: auto; }
     .-narrow ApprovalsPane #queue { height: auto; max-height: 7; }
@@ -62,11 +69,13 @@ class ApprovalsPane(Pane):
         super().__init__(services)
         self.add_class("-queue")
         self.inbox = Inbox([], [], {}, [], None)
-        self.page = CallPage("", classes="detail")
+        self.page = CallPage(self.panel)
         self._machines = self.panel.nodes
         self.queue = QueueList(self._machines, self._moved, self._look_up)
         self.history = HistoryList(self._machines, self._moved)
         self.waivers = WaiverList(self._machines, self._moved)
+        self.decisions = DecisionList(self._machines, self._decisions_seen)
+        self._gate: GateStatus | None = None
         self._armed: tuple[Record, float] | None = None
         self._denied: Record | None = None
         self._wanted: Hashable = None
@@ -74,7 +83,7 @@ class ApprovalsPane(Pane):
         self._times: object = None
 
     def compose(self) -> ComposeResult:
-        lists = Widget(self.queue, self.history, self.waivers, classes="main")
+        lists = Widget(self.queue, self.history, self.decisions, self.waivers, classes="main")
         yield Widget(lists, self.page, classes="split")
 
     def on_mount(self) -> None:
@@ -85,9 +94,10 @@ class ApprovalsPane(Pane):
         self._machines.on_states(self._hosts_changed)
         waivers = when_changed(self._node.revision, self._node.waivers)
         self._machines.gather(lambda node: node.waivers(), self._waivers_changed, waivers, unseen=self.unseen)
-        self._histories = self._machines.gather(None, self._show_history, gap=2)
-        history = when_changed(self._history_stamp, self._read_history)
-        self._history_follower = self.follow(history, self._histories.here, gap=0.5)
+        self._history_feed = HistoryFeed(self, self._show_history)
+        self._decisions_feed = HistoryFeed(self, self._show_decisions)
+        self.decisions.retitle(say("Latest decisions"))
+        self.follow(if_different(self._node.gate_status), self._gate_changed, gap=1, tick=5)
 
     # Showing
 
@@ -130,11 +140,12 @@ class ApprovalsPane(Pane):
         if (departed := self.queue.departed) and departed.state == "parked":
             self._look_up(departed)
 
+    def _gate_changed(self, status: GateStatus) -> None:
+        self._gate = status
+        self._show_queue()
+
     def _show_queue(self) -> None:
-        empty = say(
-            "Nothing is parked. An agent's call waits here when it needs a person. "
-            "To gate an agent: sofagent-tui connect claude"
-        )
+        empty = empty_queue(self._gate, self.inbox.halted_by is not None, self.panel)
         self.caption(self.queue, say("Parked"), empty)
         self.queue.update(
             self.inbox, lambda r: self.matches(r.host, agent_of(r), r.call.tool, r.summary, r.call.cwd)
@@ -142,26 +153,27 @@ class ApprovalsPane(Pane):
         if self._wanted and self.queue.select(self._wanted):
             self._wanted = None
 
-    def _history_stamp(self) -> object:
-        return self._in_history and (self._node.revision(), self.filter, self._hide_passed, self.inbox)
-
-    def _read_history(self) -> list[Record]:
-        if not self._in_history:
-            return []
-        return self._node.history(self.filter, HISTORY_ROWS, not self._hide_passed)
-
     def _ask_for_history(self) -> None:
-        asked = self.filter, HOST_HISTORY_ROWS, not self._hide_passed
-        self._histories.ask((lambda node: node.history(*asked)) if self._in_history else None)
-        self._history_follower.wake()
+        search = Search(self.filter, not self._hide_passed, HISTORY_ROWS, HOST_HISTORY_ROWS)
+        self._history_feed.ask(search if self._in_history else None)
 
-    def _show_history(self, parts: ByHost[list[Record]]) -> None:
-        found = [record for part in parts.values() for record in part]
-        found = sorted(found, key=lambda record: record.asked_at - self._machines.ahead(record.host))[::-1]
-        cut = any(len(part) >= (HOST_HISTORY_ROWS if host else HISTORY_ROWS) for host, part in parts.items())
+    def _show_history(self, found: list[Record], cut: bool) -> None:
         more = say("newest {n:,}; filter to search all", n=len(found)) if cut else ""
-        self.caption(self.history, joined((say("History"), more)), say("No call has reached the gate yet."))
+        empty = (
+            say("No call has needed a person yet.")
+            if self._hide_passed
+            else say("No call has reached the gate yet.")
+        )
+        self.caption(self.history, joined((say("History"), more)), empty)
         self.history.show(found)
+
+    def _decisions_seen(self, seen: bool) -> None:
+        self._decisions_feed.ask(_LATEST_DECISIONS if seen else None)
+
+    def _show_decisions(self, found: list[Record], _cut: bool) -> None:
+        key = self.panel.actions["approvals.history"].key
+        self.decisions.empty = say("Your answers are listed here. {key} shows every call.", key=key)
+        self.decisions.show([record for record in found if record.state != "parked"])
 
     def _waivers_changed(self, parts: ByHost[list[Waiver]]) -> None:
         self._show_waivers([waiver for part in parts.values() for waiver in part])
@@ -176,10 +188,12 @@ class ApprovalsPane(Pane):
         record, waiver = self.record, self._waiver
         if self._armed and self._armed[0] != record:
             self.do_disarm()
-        if record is None:
-            self.page.show_waiver(self.services, waiver)
+        if record:
+            self.page.load(record)
+        elif waiver:
+            self.page.show_waiver(waiver)
         else:
-            self.page.load(self.panel, record)
+            self.page.show_text("", () if self._in_history else how_to_answer(self.panel))
         (self._ticker.resume if self.queue.items or self.waivers.items else self._ticker.pause)()
         self.page.remark(time_left(record, self._machines.now(self.selected_host)))
         if (
@@ -245,31 +259,20 @@ class ApprovalsPane(Pane):
             return super().why_not(verb)
         if (record := self.record) is None:
             return say("No call is selected.")
-        if record.state != "parked" and (verb, record.state) != ("waive", "expired"):
-            return too_late(record)
-        if self._answers.under_way(record):
-            return waiting_words()
-        if ELSEWHERE in record.flags:
-            return record.reason
-        if not record.seq and verb in ("waive", "edit", "deny_all"):
-            return say("A loop run can only be approved, denied or aborted.")
-        if verb == "edit" and not record.call.editable:
-            return say("This caller cannot take edited arguments.")
-        if verb in _APPROVING and not self.page.shows(record):
-            return say("The call is not on screen yet.")
-        if verb in _APPROVING and self.page.unseen:
-            key = self.panel.actions["pane.detail_down"].key
-            return say(
-                "Read to the end first: {n:,} {n:row is|rows are} unseen. {key} reads on.",
-                n=self.page.unseen,
-                key=key,
-            )
-        return None
+        return self._answers.why_not(verb, record) or (
+            self.page.why_unread(record) if verb in _APPROVING else None
+        )
 
     def label(self, action: Action) -> str:
         if action.verb == "history" and self._in_history:
             return say("queue")
         return say("show passed") if action.verb == "people" and self._hide_passed else action.label
+
+    def question(self) -> Line:
+        if self._armed is None:
+            return ""
+        words = say("Press {key} to approve", key=self.panel.actions["approvals.confirm"].key)
+        return joined((Span(words, "warn bold"), brief(self._armed[0])), "  ")
 
     def before_input(self, action: Action | None) -> None:
         if action is None or action.verb not in ("confirm", "disarm"):
@@ -285,8 +288,6 @@ class ApprovalsPane(Pane):
     def do_approve(self) -> None:
         if record := self.record:
             self._armed = record, time.monotonic()
-            question = say("Press {key} to approve", key=self.panel.actions["approvals.confirm"].key)
-            self.panel.tell(joined((Span(question, "warn bold"), brief(record)), "  "))
 
     def do_confirm(self) -> None:
         if self._armed and self.panel.deliberate() and self.page.seen_to_end:
@@ -295,7 +296,7 @@ class ApprovalsPane(Pane):
 
     def do_disarm(self) -> None:
         self._armed = None
-        self.panel.tell("")
+        self.panel.redraw()
 
     def do_deny(self) -> None:
         if record := self.record:
@@ -325,24 +326,20 @@ class ApprovalsPane(Pane):
 
         if record := self.record:
 
-            def offer(dialog: Waive) -> None:
+            def offer(offers: Offers) -> None:
                 # The drafts may have taken so long that the operator has moved on.
                 if self.panel.host is self and self.record and key_of(self.record) == key_of(record):
                     self.queue.waiving = key_of(record)
-                    self.panel.open(dialog)
+                    self.panel.open(Waive(record, offers))
 
             node = self._machines.of(record.host)
-            self.panel.requests.read(
-                lambda: node.offers(record.id), lambda offers: offer(Waive(record, offers)), record.host
-            )
+            self.panel.requests.read(lambda: node.offers(record.id), offer, record.host)
 
     def do_teach(self) -> None:
         from sofagent_tui.tui.dialogs.teach import teach_dialog
 
         if what := self.page.teachable:
-            self.panel.open(
-                teach_dialog(self.panel, what, self.selected_host, lambda: self.page.reload(self.panel))
-            )
+            self.panel.open(teach_dialog(self.panel, what, self.selected_host, self.page.reload))
 
     def do_save_rule(self) -> None:
         if (record := self.record) and (habit := self.page.habit):
@@ -362,14 +359,8 @@ class ApprovalsPane(Pane):
         return self.record if self.record and self.record.state in ("denied", "refused") else self._denied
 
     def do_lesson(self) -> None:
-        from sofagent_tui.tui.dialogs.lesson import lesson_dialog
-
         if record := self._lesson_from:
-            what = f"{record.call.tool} `{record.summary}`"
-            why = record.note or record.reason
-            self.panel.open(
-                lesson_dialog(self.panel, local(say("Do not use {call}: {reason}", call=what, reason=why)))
-            )
+            self._answers.add_lesson(record)
 
     def do_open(self) -> None:
         """In the queue, Enter also confirms, so one too many must not lead away."""

@@ -1,0 +1,39 @@
+"""Keeps Python's search for garbage short, as it stops every thread, the keys' too."""
+
+from __future__ import annotations
+
+import gc
+import time
+
+_LONG_SECONDS = 0.01
+_OLDEST = 2
+
+
+class ShortCollections:
+    """Has the collector work in small steps, and pass over what a long search has found to be in use.
+
+    Objects that are passed over are still freed with their last reference. Those that end in a cycle stay
+    until `sweep`.
+    """
+
+    def __init__(self) -> None:
+        self._began = 0.0
+        self._passed_over = False
+        gc.freeze()
+        gc.set_threshold(5_000, 2, 2)
+        gc.callbacks.append(self._collecting)
+
+    def sweep(self) -> None:
+        """Searches everything once, if more has been passed over since. It is for when nobody is typing."""
+        if self._passed_over:
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+            self._passed_over = False
+
+    def _collecting(self, phase: str, info: dict[str, int]) -> None:
+        if phase == "start":
+            self._began = time.thread_time()
+        elif info["generation"] == _OLDEST and time.thread_time() - self._began > _LONG_SECONDS:
+            gc.freeze()
+            self._passed_over = True
