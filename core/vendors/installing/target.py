@@ -62,8 +62,7 @@ class Target(ABC):
     def __init__(self, places: Places) -> None:
         self.places = places
         self.name, self.title = self.vendor.name, self.vendor.title
-        home = self.moved(self.vendor.home_variable) or places.user_home
-        self.folder = self.moved(self.vendor.folder_variable) or home / self.vendor.folder
+        self.folder = Path(self.vendor.locate(self.vendor.folder, str(places.user_home)))
         self.file = self.folder / self.file_name
 
     @abstractmethod

@@ -13,12 +13,12 @@ from sofagent_tui.core.env.home import NAME, Home
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.vendors.hook_terms import GRACE
 from sofagent_tui.core.vendors.installing.command import Hook, read_hook
-from sofagent_tui.core.vendors.installing.document import Document, bytes_if_there
+from sofagent_tui.core.vendors.installing.document import Document
+from sofagent_tui.core.vendors.installing.plugin import Plugin, plugin_source
 from sofagent_tui.core.vendors.installing.target import (
     MARGIN,
     Fault,
     Sandbox,
-    Target,
     read_others,
     switched_off,
 )
@@ -37,11 +37,14 @@ _MANIFEST = {
 }
 
 
-class OpenClaw(Target):
+class OpenClaw(Plugin):
     vendor = VENDOR
     file_name = "openclaw.json"
     tolerates = ("utf-8-bom", "stray bytes", "comment", "comma", "duplicate", "json5")
     longest_wait = _LONGEST - MARGIN
+    command_at = (*_ENTRY, "config", "command")
+    when_changed = "warn"
+    sound_editions = ("6acaaa2608f4f5bac885a5582dea99648ad962fe16a37aa8710dd3d6591c288c",)
 
     def __init__(self, places: Places) -> None:
         super().__init__(places)
@@ -50,7 +53,7 @@ class OpenClaw(Target):
     def own_files(self) -> dict[Path, bytes]:
         plugin = self.folder / "extensions" / NAME
         return {
-            plugin / "index.js": Path(__file__).with_name("plugin.js").read_bytes(),
+            plugin / "index.js": plugin_source(Path(__file__).with_name("plugin.js")),
             plugin / "package.json": json.dumps(_PACKAGE, indent=2).encode() + b"\n",
             plugin / "openclaw.plugin.json": json.dumps(_MANIFEST, indent=2).encode() + b"\n",
         }
@@ -72,13 +75,9 @@ class OpenClaw(Target):
             document.drop(("plugins", "allow", allowed.index(NAME)))
         document.drop(_ENTRY)
 
-    def commands(self, document: Document) -> dict[str, str]:
-        command = document.get(*_ENTRY, "config", "command")
-        return {"call": command, "start": command} if read_hook(command) else {}
-
     def faults(self, document: Document, home: Home) -> Iterator[Fault]:
+        yield from super().faults(document, home)
         if hook := read_hook(self.commands(document).get("call")):
-            yield from self.command_faults(hook, home)
             yield from self._timeout_faults(document, hook)
         yield from _switch_faults(document, ("plugins",))
         yield from self._profile_faults()
@@ -88,11 +87,6 @@ class OpenClaw(Target):
             )
         if document.get(*_ENTRY, "hooks", "allowConversationAccess") is not True:
             yield self.repairable("events", "warn", say("there is no hook for {event}", event="agent_end"))
-        for file, content in self.own_files().items():
-            if (found := bytes_if_there(file)) is None:
-                yield self.repairable("command", "fail", say("the plugin's file is missing"), file)
-            elif found != content:
-                yield self.repairable("command", "warn", say("the plugin's file is not this release's"), file)
 
     def _profile_faults(self) -> Iterator[Fault]:
         """`--profile NAME` and `--dev` have folders of their own, and load no plugin of the usual one."""

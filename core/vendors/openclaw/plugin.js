@@ -1,30 +1,10 @@
 // The sofagent-tui gate for OpenClaw, format 1. `sofagent-tui disconnect openclaw` removes it.
 // It hands each event to the hook's command as JSON, and returns what that prints.
-import { spawn } from "node:child_process";
 
 const LONGEST = 600_000; // OpenClaw's most. The hook answers sooner by itself.
 const NOTING = 14_000;
 const TURNS = 200;
 const folders = new Map(); // By run. Only the event that opens a turn names its folder.
-
-function runHook(command, payload, limit, signal) {
-  return new Promise((resolve, reject) => {
-    const input = JSON.stringify(payload);
-    // With `exec`, stopping the child stops the hook, which then withdraws its call.
-    const child = spawn("/bin/sh", ["-c", `exec ${command}`], { signal, timeout: limit });
-    const output = [];
-    const errors = [];
-    child.stdout.on("data", (chunk) => output.push(chunk));
-    child.stderr.on("data", (chunk) => errors.push(chunk));
-    child.stdin.on("error", () => {}); // The exit code says more than a broken pipe.
-    child.on("error", reject);
-    child.on("close", (code, stopped) => {
-      if (code === 0) resolve(Buffer.concat(output).toString());
-      else reject(new Error(Buffer.concat(errors).toString().trim().slice(-300) || `ended with ${stopped ?? code}`));
-    });
-    child.stdin.end(input);
-  });
-}
 
 export default {
   id: "sofagent-tui",
@@ -61,7 +41,7 @@ export default {
         const unset = Object.fromEntries(Object.keys(params).map((key) => [key, undefined]));
         return { params: { ...unset, ...reply.params } };
       } catch (error) {
-        return { block: true, blockReason: `Denied because the sofagent-tui gate could not run: ${error.message}` };
+        return { block: true, blockReason: couldNotRun(error) };
       }
     }
 
