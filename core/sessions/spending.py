@@ -88,12 +88,14 @@ def locate(sources: Iterable[Source], user_home: str) -> list[File | None]:
     for vendor, session, path in sources:
         if not reader_of(vendor):
             found.append(None)
-        elif path and os.path.exists(path):
+        # A session in a database is named as if it lay inside that file.
+        elif path and (os.path.exists(path) or os.path.isfile(os.path.dirname(path))):
             found.append(File(vendor, os.path.realpath(path)))
         else:
             if vendor not in listed:
                 listed[vendor] = sorted(every_transcript(user_home, [vendor]), reverse=True)
-            endings = tuple(f"{name}.{kind}" for name in _names(session) for kind in ("jsonl", "json"))
+            files = (f"{name}.{kind}" for name in _names(session) for kind in ("jsonl", "json"))
+            endings = (f"/{session}", *files)
             found.append(next((file for file in listed[vendor] if file.path.endswith(endings)), None))
     return found
 

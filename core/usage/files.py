@@ -1,6 +1,8 @@
 """Finding transcripts, and reading their records where they lie."""
 
+import functools
 import glob
+import itertools
 import json
 import os
 import zlib
@@ -8,14 +10,15 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import FileError
+from sofagent_tui.core.base.problems import FileError, Problem, problem_of
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.jsonfile import parse_object
 from sofagent_tui.core.files.lines import Lines, RawLine
 from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.files.tail import Tail
+from sofagent_tui.core.vendors.database import Queries, opened
 from sofagent_tui.core.vendors.table import VENDORS
-from sofagent_tui.core.vendors.transcript import Json, reader_of
+from sofagent_tui.core.vendors.transcript import Json, queries_of, reader_of
 
 LARGEST_DOCUMENT = 64 * MB
 """The limit for a transcript that is one JSON object, and so must be read whole."""
@@ -33,15 +36,62 @@ def every_transcript(user_home: str, vendors: Iterable[str] = VENDORS) -> Iterat
         if not (reader := reader_of(name)):
             continue
         vendor = VENDORS[name]
-        home = _named_by(vendor.home_variable) or user_home
-        folder = os.path.realpath(_named_by(vendor.folder_variable) or os.path.join(home, vendor.folder))
-        for pattern in reader.PATTERNS:
-            found = glob.iglob(f"{glob.escape(folder)}/{pattern}", recursive=True)
-            yield from (File(name, path) for path in found)
+        folders = (os.path.realpath(vendor.locate(each, user_home)) for each in vendor.home_folders)
+        for folder, pattern in itertools.product(folders, reader.PATTERNS):
+            for path in glob.iglob(f"{glob.escape(folder)}/{pattern}", recursive=True):
+                yield from (File(name, each) for each in _transcripts_in(name, path))
 
 
-def _named_by(variable: str | None) -> str:
-    return os.path.expanduser(os.environ.get(variable or "", "").strip())
+def _transcripts_in(vendor: str, path: str) -> list[str]:
+    """A file is one transcript, and a database holds many."""
+    if not (queries := queries_of(vendor)):
+        return [path]
+    try:
+        with opened(path) as database:
+            return [f"{path}/{session}" for (session,) in database.rows(queries.sessions)]
+    except FileError:
+        return [f"{path}/"]  # Whoever reads it then learns why it cannot be read.
+
+
+def states(files: Iterable[File], problems: list[Problem]) -> Iterator[tuple[File, float, str]]:
+    """Each transcript that is there, when it last changed, and a stamp that differs whenever it does."""
+    databases: dict[tuple[Queries, str], list[File]] = {}
+    for file in files:
+        if queries := queries_of(file.vendor):
+            databases.setdefault((queries, os.path.dirname(file.path)), []).append(file)
+            continue
+        try:
+            status = os.stat(file.path)
+            yield file, status.st_mtime, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            problems.append(problem_of(file.path, error))
+    for (queries, path), inside in databases.items():
+        try:
+            yield from _states_in(path, queries, inside) if os.path.exists(path) else ()
+        except FileError as error:
+            problems += (problem_of(path, error)._replace(file=file.path) for file in inside)
+
+
+def _states_in(path: str, queries: Queries, files: list[File]) -> Iterator[tuple[File, float, str]]:
+    with opened(path) as database:
+        for file in files:
+            for state in database.rows(queries.state, session=os.path.basename(file.path)):
+                yield file, state[0], str(tuple(state))
+
+
+def deleted(files: list[File]) -> list[File]:
+    """Those of the transcripts that are no longer there. A database that cannot be read may hold them yet."""
+    listed = functools.cache(lambda vendor, path: set(_transcripts_in(vendor, path)))
+
+    def is_there(file: File) -> bool:
+        if not queries_of(file.vendor):
+            return os.path.exists(file.path)
+        database = os.path.dirname(file.path)
+        return os.path.exists(database) and bool({file.path, f"{database}/"} & listed(file.vendor, database))
+
+    return [file for file in files if not is_there(file)]
 
 
 def with_companions(files: list[File]) -> Iterator[File]:

@@ -18,9 +18,10 @@ from sofagent_tui.core.base.problems import Problem, UserError, problem_of
 from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.store import storable
-from sofagent_tui.core.usage.files import File, Transcript
+from sofagent_tui.core.usage.files import File, Transcript, deleted, states
 from sofagent_tui.core.usage.index import PER_DOLLAR, QUARTER, Index
-from sofagent_tui.core.vendors.transcript import Json, Progress, Reader, Usage, reader_of
+from sofagent_tui.core.vendors.database import Queries, opened
+from sofagent_tui.core.vendors.transcript import Json, Progress, Reader, Usage, queries_of, reader_of
 
 _STRETCH = 8 * MB
 _LONGEST_DESCRIPTION = 80
@@ -51,6 +52,11 @@ class _Stretch:
     end: int = 0
     damaged: int = 0
     last: bool = True
+    digest: int = 0
+    rewritten: bool = False
+    """What was read of the file before no longer counts."""
+    modified: float = 0
+    """The time for a reply that has none."""
     replies: dict[str, Usage] = field(default_factory=dict)
 
     def take(self, reader: Reader, record: Json) -> None:
@@ -97,24 +103,18 @@ def _unfinished(index: Index) -> set[File]:
 
 def _due(index: Index, files: set[File], since: float, problems: list[Problem]) -> list[tuple[File, str]]:
     """The files that have changed, with their stamps. The oldest is first, so an original precedes a copy."""
-    known, due = dict(index.db.execute("SELECT path, stamp FROM files").fetchall()), []
-    for file in files:
-        try:
-            status = os.stat(file.path)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError as error:
-            problems.append(problem_of(file.path, error))
-            continue
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        if status.st_mtime >= since and known.get(os.fsencode(file.path)) != stamp:
-            due.append((status.st_mtime, file, stamp))
-    return [(file, stamp) for _modified, file, stamp in sorted(due)]
+    known = dict(index.db.execute("SELECT path, stamp FROM files").fetchall())
+    return [
+        (file, stamp)
+        for file, modified, stamp in sorted(states(files, problems), key=lambda state: (state[1], state[0]))
+        if modified >= since and known.get(os.fsencode(file.path)) != stamp
+    ]
 
 
 def _forget_deleted(index: Index) -> None:
-    rows = index.db.execute("SELECT id, path FROM files").fetchall()
-    if gone := [key for key, path in rows if not os.path.exists(path)]:
+    rows = index.db.execute("SELECT id, vendor, path FROM files").fetchall()
+    keys = {File(vendor, os.fsdecode(path)): key for key, vendor, path in rows}
+    if gone := [keys[file] for file in deleted(list(keys))]:
         with _writing(index):
             _drop(index, gone)
 
@@ -144,29 +144,54 @@ def _read_on(index: Index, file: File, stamp: str) -> bool:
     """Reads one more stretch of a file, and returns whether that was its last."""
     if not (reader := reader_of(file.vendor)):
         return True
-    mark, transcript = _mark(index, file.path), Transcript(file.path)
-    document = transcript.document()
-    rewritten = mark is not None and (document is not None or transcript.digest(mark.offset) != mark.digest)
-    if mark and mark.offset and not rewritten:
-        stretch = _Stretch(Progress(**json.loads(mark.progress)), mark.offset, mark.damaged)
-    else:
-        stretch = _Stretch(reader.begin(file.path))
-    if document is None:
-        _read_lines(transcript, reader, stretch)
-    else:
-        stretch.take(reader, document)
-        stretch.end = transcript.lines.size
+    mark, queries = _mark(index, file.path), queries_of(file.vendor)
+    stretch = _from_database(file, reader, queries, mark) if queries else _from_file(file, reader, mark)
     # Looking a price up is slow, so it is done before the lock is taken.
     for usage in stretch.replies.values():
         index.card(usage.model, usage.variant)
     with _writing(index):
         if _mark(index, file.path) != mark:
             return False
-        if mark and rewritten:
+        if mark and stretch.rewritten:
             _drop(index, [mark.id])
-        key = _note_file(index, file, stamp if stretch.last else "", transcript.digest(stretch.end), stretch)
-        _note_replies(index, key, file.vendor, stretch, transcript.modified)
+        key = _note_file(index, file, stamp if stretch.last else "", stretch)
+        _note_replies(index, key, file.vendor, stretch)
     return stretch.last
+
+
+def _from_file(file: File, reader: Reader, mark: _Mark | None) -> _Stretch:
+    transcript = Transcript(file.path)
+    document = transcript.document()
+    rewritten = mark is not None and (document is not None or transcript.digest(mark.offset) != mark.digest)
+    stretch = _begin(file, reader, None if rewritten else mark)
+    if document is None:
+        _read_lines(transcript, reader, stretch)
+    else:
+        stretch.take(reader, document)
+        stretch.end = transcript.lines.size
+    stretch.rewritten, stretch.modified = rewritten, transcript.modified
+    stretch.digest = transcript.digest(stretch.end)
+    return stretch
+
+
+def _from_database(file: File, reader: Reader, queries: Queries, mark: _Mark | None) -> _Stretch:
+    """The last record is read again, as another may since have come to the same position."""
+    stretch, (path, session) = _begin(file, reader, mark), os.path.split(file.path)
+    start, stretch.modified = stretch.end, time.time()
+    with opened(path) as database:
+        for position, record in database.records(queries.replies, session=session, start=start):
+            if record is not None:
+                stretch.take(reader, record)
+            elif position > start:
+                stretch.damaged += 1
+            stretch.end = max(stretch.end, position)
+    return stretch
+
+
+def _begin(file: File, reader: Reader, mark: _Mark | None) -> _Stretch:
+    if mark and mark.offset:
+        return _Stretch(Progress(**json.loads(mark.progress)), mark.offset, mark.damaged)
+    return _Stretch(reader.begin(file.path))
 
 
 def _read_lines(transcript: Transcript, reader: Reader, stretch: _Stretch) -> None:
@@ -187,14 +212,14 @@ def _read_lines(transcript: Transcript, reader: Reader, stretch: _Stretch) -> No
         stretch.end = line.end
 
 
-def _note_file(index: Index, file: File, stamp: str, digest: int, stretch: _Stretch) -> int:
+def _note_file(index: Index, file: File, stamp: str, stretch: _Stretch) -> int:
     progress = stretch.progress
     progress.description = " ".join(mask_start(progress.description, _LONGEST_DESCRIPTION).split())
     state = (
         storable(progress.session),
         stamp,
         stretch.end,
-        digest,
+        stretch.digest,
         json.dumps(vars(progress)),
         stretch.damaged,
     )
@@ -209,13 +234,13 @@ def _note_file(index: Index, file: File, stamp: str, digest: int, stretch: _Stre
     )
 
 
-def _note_replies(index: Index, file: int, vendor: str, stretch: _Stretch, modified: float) -> None:
+def _note_replies(index: Index, file: int, vendor: str, stretch: _Stretch) -> None:
     """Of two copies of a reply, the one with more output is the finished one. Else the earlier stands."""
     db, sharing = index.db, set()
     totals: dict[tuple[str, str, int], int] = {}
     for usage in stretch.replies.values():
         digest = blake2b(f"{vendor} {usage.id}".encode(errors="backslashreplace"), digest_size=8).digest()
-        key, at = int.from_bytes(digest, signed=True), usage.at or modified
+        key, at = int.from_bytes(digest, signed=True), usage.at or stretch.modified
         if known := db.execute("SELECT file, output, at FROM replies WHERE id = ?", (key,)).fetchone():
             owner, output, first_at = known
             better = (usage.tokens.output, -at) > (output, -first_at)

@@ -2,6 +2,7 @@
 
 A transcript is a series of JSON records. A reader is handed one record at a time, and skips what it does not
 know. It never opens the transcript itself, so following a file as it grows is the same for every vendor.
+A vendor that keeps its sessions in SQLite also has `QUERIES`, a `database.Queries`, which select the records.
 """
 
 import os
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Protocol, cast
 
+from sofagent_tui.core.vendors.database import Queries
 from sofagent_tui.core.vendors.table import VENDORS, vendor_module
 
 Json = dict[str, Any]
@@ -104,7 +106,7 @@ class Reader(Protocol):
     """One vendor's transcripts."""
 
     PATTERNS: tuple[str, ...]
-    """Globs for all of them, from the vendor's folder."""
+    """Globs for all of them, from each of the vendor's folders. With `QUERIES`, for its databases."""
     CUES: tuple[bytes, ...]
     """A line that holds none of these is of no use to `usages`, and need not be parsed."""
 
@@ -126,6 +128,11 @@ def reader_of(vendor: str) -> Reader | None:
     return cast(Reader, vendor_module(vendor, "transcript")) if known else None
 
 
+def queries_of(vendor: str) -> Queries | None:
+    """The SQL of a vendor whose transcripts are in a database."""
+    return getattr(reader_of(vendor), "QUERIES", None)
+
+
 def name_of_file(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0]
 
@@ -145,6 +152,10 @@ def moment(record: Json) -> float | None:
         seconds = datetime.fromisoformat(record["timestamp"]).timestamp()
     except (KeyError, TypeError, ValueError, OverflowError, OSError):
         return None
+    return plausible_time(seconds)
+
+
+def plausible_time(seconds: float) -> float | None:
     return seconds if 0 < seconds < _YEAR_3000 else None
 
 

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.sessions.messages import worded
 from sofagent_tui.core.sessions.rows import Row
 from sofagent_tui.core.sessions.story.steps import Step
 from sofagent_tui.core.store import Store
@@ -17,7 +18,7 @@ _ENTRIES = """
     OR kind = 'checkpoint.undone' AND subject IN (SELECT id FROM checkpoints WHERE vendor = ? AND session = ?)
     ORDER BY at, seq"""
 _ECHOED_WITHIN = 30
-"""Seconds within which a message that wakes Codex stands in its transcript as a prompt."""
+"""Seconds within which a message that wakes an agent stands in its transcript as a prompt."""
 
 
 class OperatorActs:
@@ -31,8 +32,8 @@ class OperatorActs:
         for seq, at, kind, who, body in self._entries:
             if since <= at < until:
                 fields = json.loads(body)
-                text = fields.get("text")
-                if not any(0 <= then - at < _ECHOED_WITHIN and words == text for then, words in prompts):
+                echoes = fields.get("text"), worded({0: str(fields.get("text"))})
+                if not any(0 <= then - at < _ECHOED_WITHIN and words in echoes for then, words in prompts):
                     found.append(Step(f"ledger {seq}", at, "note", _sentence(kind, who, fields)))
         return found
 

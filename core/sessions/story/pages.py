@@ -1,7 +1,7 @@
 """Reads one page of a session's story.
 
 A page is read backwards, so the newest costs the same however long the transcript is, and a call's result has
-been seen before the call. Nothing is remembered between two pages: they are joined by their byte offsets.
+been seen before the call. Nothing is remembered between two pages: they are joined by their positions.
 """
 
 import heapq
@@ -10,26 +10,21 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, UserError, problem_of
 from sofagent_tui.core.calls import decisions
-from sofagent_tui.core.files import MB
-from sofagent_tui.core.files.lines import RawLine
-from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.sessions import rows
 from sofagent_tui.core.sessions.names import id_of, name_of
 from sofagent_tui.core.sessions.spending import Source, locate, why_none
 from sofagent_tui.core.sessions.story.matching import Records
 from sofagent_tui.core.sessions.story.operator_acts import OperatorActs
+from sofagent_tui.core.sessions.story.sides import Line, Sides, sides_of
 from sofagent_tui.core.sessions.story.steps import Step, call_step, recorded_step, said_step, with_decision
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.core.usage.files import File, Transcript
+from sofagent_tui.core.usage.files import File, states
 from sofagent_tui.core.vendors.call import Call
 from sofagent_tui.core.vendors.table import VENDORS
-from sofagent_tui.core.vendors.transcript import Called, Happening, Reader, Returned, Said, reader_of
+from sofagent_tui.core.vendors.transcript import Called, Returned, Said, reader_of
 
-_FORWARD = 2 * MB
-"""How much of the transcript a page covers that is asked for by its start."""
 _LOOK_AHEAD = 60
 """How many lines past a page's end, of those that tell something, are read for the results of its calls."""
 
@@ -68,11 +63,6 @@ class _Session(NamedTuple):
     row: rows.Row | None = None
 
 
-class _Line(NamedTuple):
-    start: int
-    happenings: list[Happening]
-
-
 def read_story(services: Services, session: str, wanted: Wanted) -> Story:
     """`session` is our id or the vendor's. Raises a `UserError` if there is no such session."""
     source, file, row = _find(services, session)
@@ -83,7 +73,8 @@ def read_story(services: Services, session: str, wanted: Wanted) -> Story:
     page = _Page(source.vendor, workspace, records, OperatorActs(services.store, row), wanted)
     try:
         if file and (reader := reader_of(file.vendor)):
-            return page.read(Transcript(file.path), reader, story)
+            with sides_of(file, reader, wanted.before, wanted.after) as sides:
+                return page.read(sides, story)
         problem = why_none(source)
     except EXPECTED as error:
         problem = problem_of(file and file.path, error).text
@@ -109,7 +100,7 @@ def prompt_before(services: Services, session: str, moment: float) -> Step | Non
 def story_stamp(services: Services, session: str) -> object:
     """Differs when the session's transcript has changed."""
     file = _find(services, session).file
-    return file and stamp(file.path)
+    return file and list(states([file], []))
 
 
 def _find(services: Services, wanted: str) -> _Session:
@@ -138,9 +129,9 @@ class _Page:
         self._seen: set[tuple[str, str]] = set()
         """The messages and calls of which a later version has been read."""
 
-    def read(self, transcript: Transcript, reader: Reader, story: Story) -> Story:
+    def read(self, sides: Sides, story: Story) -> Story:
         after, limit = self._wanted.after, self._wanted.limit
-        earlier, later, end, size = self._sides(transcript, reader)
+        earlier, later, end, size = sides
         until = self._look_ahead(later) if end < size else math.inf
         steps: list[Step] = []
         start, since = after or 0, until
@@ -163,37 +154,7 @@ class _Page:
         steps = heapq.merge(calls, self._acts.steps(since, until, shown), key=lambda step: step.at or 0)
         return [step for step in steps if step.mentions(self._words)]
 
-    def _sides(
-        self, transcript: Transcript, reader: Reader
-    ) -> tuple[Iterable[_Line], Iterable[_Line], int, int]:
-        """The page's lines from the last backwards, the lines after it, and where it and the file end.
-
-        In a transcript that is one JSON object, each happening stands for a line, at its number.
-        """
-        before, after = self._wanted.before, self._wanted.after
-        if (document := transcript.document()) is not None:
-            whole = [_Line(number, [each]) for number, each in enumerate(reader.happenings(document))]
-            end = len(whole) if before is None or after is not None else min(before, len(whole))
-            return reversed(whole[after or 0 : end]), whole[end:], end, len(whole)
-        lines = transcript.lines
-
-        def parsed(raw: Iterable[RawLine]) -> Iterator[_Line]:
-            for line in raw:
-                if line.start < (after or 0):
-                    return
-                record = transcript.record(line)
-                if record is None and line.finished:
-                    yield _Line(line.start, [Said("", None, "note", say("A line here could not be read."))])
-                elif happenings := list(reader.happenings(record or {})):
-                    yield _Line(line.start, happenings)
-
-        end = lines.size if before is None else min(before, lines.size)
-        if after is not None:
-            cut = next(lines.forward(lines.line_start(after + _FORWARD)), None)
-            end = cut.end if cut else lines.size
-        return parsed(lines.backward(end)), parsed(lines.forward(end)), end, lines.size
-
-    def _look_ahead(self, later: Iterable[_Line]) -> float:
+    def _look_ahead(self, later: Iterable[Line]) -> float:
         """Notes what the lines after the page say of its steps, and returns when the first of them is."""
         first = None
         for line in islice(later, _LOOK_AHEAD):
@@ -205,7 +166,7 @@ class _Page:
                     self._records.match(self._call(each), each.at)
         return first or math.inf
 
-    def _steps(self, line: _Line) -> Iterator[Step]:
+    def _steps(self, line: Line) -> Iterator[Step]:
         """A line's steps, the last one first."""
         for number, each in reversed(list(enumerate(line.happenings))):
             key = f"{type(each).__name__} {each.id}" if each.id else f"{line.start}.{number}"
@@ -237,5 +198,5 @@ class _Page:
         return Call(self._vendor, called.tool, called.input, self._workspace, vendor_id=called.id)
 
 
-def _time_of(line: _Line) -> float | None:
+def _time_of(line: Line) -> float | None:
     return next((each.at for each in line.happenings if not isinstance(each, Returned)), None)
