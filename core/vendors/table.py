@@ -18,6 +18,7 @@ _FOLDERS = (
     "cursor",
     "copilot",
     "openclaw",
+    "opencode",
 )
 
 
