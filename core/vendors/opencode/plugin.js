@@ -29,8 +29,9 @@ async function server({ client, directory }) {
 
   async function gate({ tool, sessionID, callID }, { args }) {
     // OpenCode goes on with a call after Esc if this hook returns, so the wait must end with the turn.
-    const call = { sessionID, tool, args, waiting: new AbortController() };
-    const { signal } = call.waiting;
+    const call = { sessionID, tool, args, wait: new AbortController() };
+    const { signal } = call.wait;
+    sessions.waiting.add(call);
     sessions.calls.set(`${sessionID} ${callID}`, call);
     let reply;
     try {
@@ -40,6 +41,8 @@ async function server({ client, directory }) {
       if (reply?.decision !== "allow" && !reply?.reason) throw new Error("it gave no answer");
     } catch (error) {
       throw new Error(couldNotRun(error));
+    } finally {
+      sessions.waiting.delete(call);
     }
     call.endsTurn = reply.continue === false;
     if (reply.decision !== "allow") throw new Error(reply.reason);

@@ -6,6 +6,7 @@ const HEADLESS = process.argv.slice(2).includes("run"); // It exits with its tur
 class Sessions {
   known = new Map();
   calls = new Map(); // Those that have not ended, by session and id.
+  waiting = new Set(); // Those that are at the gate. Some models give two calls one id.
   questions = new Map();
 
   constructor(client, send) {
@@ -65,7 +66,7 @@ class Sessions {
   }
 
   hear(type, details) {
-    if (type === "session.idle") this.endCalls(details.sessionID);
+    if (type === "session.idle") this.endWaits(details.sessionID);
     const session = this.known.get(details?.sessionID);
     if (!session) return;
     const { info, part, permission, patterns } = details;
@@ -88,19 +89,14 @@ class Sessions {
     const call = part.state?.status === "error" && this.calls.get(key);
     if (!call) return;
     this.calls.delete(key);
-    call.waiting.abort();
+    call.wait.abort();
     const fields = { tool: call.tool, callID: part.callID, args: call.args, error: part.state.error };
     if (call.allowed) this.note(session, "tool.execute.end", fields);
     if (call.endsTurn) this.client.session.abort({ path: { id: session.root.id } }).catch(() => {});
   }
 
-  endCalls(sessionID) {
-    for (const [key, call] of this.calls) {
-      if (call.sessionID !== sessionID) continue;
-      call.waiting.abort();
-      // After Esc, the session is idle a moment before its calls are marked.
-      if (!call.allowed) this.calls.delete(key);
-    }
+  endWaits(sessionID) {
+    for (const call of this.waiting) if (call.sessionID === sessionID) call.wait.abort();
   }
 
   idle(session) {
@@ -118,6 +114,7 @@ class Sessions {
     const options = { flags: " --wake", within: 0, signal: session.closing.signal };
     const ending = await this.send(session, "session.idle", {}, options).catch((error) => error);
     session.listening = false;
+    // A shell or a Python that cannot start exits with that code too, but not with our words.
     if (ending?.code !== WAKE_CODE || !ending.stderr.startsWith("sofagent-tui, ")) return;
     // With no agent named, it would take the default one, and so leave plan mode.
     const { agent, model, system } = session.prompt;
@@ -142,7 +139,7 @@ class Sessions {
 
   close(session) {
     this.known.delete(session.id);
-    this.endCalls(session.id);
+    this.endWaits(session.id);
     session.closing.abort();
     return session.root === session && this.note(session, "session.closed");
   }

@@ -12,7 +12,7 @@ from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.node.undo import Wish
 from sofagent_tui.core.node.usage import Wanted
 from sofagent_tui.core.remote.node import Remote
-from sofagent_tui.core.sessions.story import pages
+from sofagent_tui.core.sessions.story import sides
 from sofagent_tui.tui.story import markdown, whole_story
 from tests.support.calls import park, record
 from tests.support.fakes import noise
@@ -136,7 +136,7 @@ def test_the_end_of_a_private_key_is_masked_though_its_start_is_not_shown(world)
 
 
 def test_pages_backwards_and_forwards_give_each_step_once_with_its_result(world, monkeypatch):
-    monkeypatch.setattr(pages, "_FORWARD", 1500)
+    monkeypatch.setattr(sides, "_FORWARD", 1500)
     log = ClaudeLog(world)
     for number in range(0, 60, 3):
         for each in range(number, number + 3):
@@ -159,8 +159,8 @@ def test_the_newest_page_reads_only_the_end_and_the_revision_follows_the_file(wo
     for number in range(500):
         log.prompt(f"Prompt {number}")
     record(world, "Bash", "ls", at=NOW - 9000)
-    parsed, parse = [], pages.Transcript.record
-    monkeypatch.setattr(pages.Transcript, "record", lambda *given: parsed.append(1) or parse(*given))
+    parsed, parse = [], sides.Transcript.record
+    monkeypatch.setattr(sides.Transcript, "record", lambda *given: parsed.append(1) or parse(*given))
     assert [step.text for step in story(world, limit=2).steps] == ["Prompt 498", "Prompt 499"]
     assert len(parsed) == 2
     before = node.story_revision("s-1")
