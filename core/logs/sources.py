@@ -75,15 +75,14 @@ class Sources:
     def __init__(
         self, services: Services, kinds: Collection[SourceKind] = KINDS, remember: bool = False
     ) -> None:
-        """Finds the sources of these kinds.
+        """Prepares to find the sources of these kinds. No file is touched before the first `look`.
 
         To `remember` is to keep, as a source of its own, what a file held before it was overwritten.
         """
         self._services, self._kinds, self._remember = services, kinds, remember
         tables = Calls(services.store), OwnNotices(services.store), OwnAudits(services.store)
         self._tables = [table for table in tables if table.kind in kinds]
-        folders = services.places.candidates() if "audits" in kinds else ()
-        self._histories = [History(f"{each.path}/audit/history.jsonl", services.places) for each in folders]
+        self._histories: list[History] = []
         self._store_stamp: object = None
         self._tails: dict[str, Tail] = {}
         self._failures: list[Problem] = []
@@ -96,7 +95,12 @@ class Sources:
 
     def look(self) -> Changes:
         changes = Changes({}, set())
-        found, failures = find_files(self._services.places)
+        places = self._services.places
+        if "audits" in self._kinds and not self._histories:
+            self._histories = [
+                History(f"{each.path}/audit/history.jsonl", places) for each in places.candidates()
+            ]
+        found, failures = find_files(places)
         wanted = {path: kind for path, kind in found.items() if kind in self._kinds}
         for path in wanted.keys() - self._tails.keys():
             self._tails[path] = Tail(path)

@@ -11,10 +11,10 @@ from sofagent_tui.core.logs.entries import TimelineEntry
 from sofagent_tui.core.logs.tasklog import money
 from sofagent_tui.tui.panes.logs.rows import TONES, origin_name
 from sofagent_tui.tui.panes.logs.sources import source_name
+from sofagent_tui.tui.panes.long_page import LongPage
 from sofagent_tui.widgets.blocks import Block, Heading, code, fields, paragraphs
 from sofagent_tui.widgets.diff import patch_blocks
 from sofagent_tui.widgets.meters import marked
-from sofagent_tui.widgets.page import Layout, Page, lay_out
 from sofagent_tui.widgets.text import Line, Span, joined
 
 if TYPE_CHECKING:
@@ -24,28 +24,21 @@ _LONG = 20_000
 """A record of more characters is wrapped in another thread."""
 
 
-class Preview(Page):
+class Preview(LongPage):
     def __init__(self, panel: Panel) -> None:
-        super().__init__("", classes="detail")
-        self._panel = panel
+        super().__init__(panel, classes="detail")
         self._record: object = None
 
     def show_record(self, entry: TimelineEntry | None, raw: bool, opened: bool) -> bool:
         """Shows a record, or with `raw` one line of a file. Returns whether the page has changed."""
         if (record := (entry, raw, opened)) == self._record:
             return False
-        self._record, places, width = record, self._panel.services.places, self.size.width
+        self._record, places = record, self._panel.services.places
         key = None if opened else self._panel.actions["pane.open"].key
-
-        def wrapped(layout: Layout) -> None:
-            if self._record is record:
-                self.prepared = layout
-                self.show(layout.blocks, entry and entry.key)
-
         if entry is None:
             self.show([Span(say("The selected record shows here."), "dim")])
         elif len(entry.text) > _LONG:
-            self._panel.work(lambda: lay_out(detail(entry, places, raw, key), width), wrapped, wake=False)
+            self.show_soon(lambda _width: detail(entry, places, raw, key), entry.key)
         else:
             self.show(detail(entry, places, raw, key), entry.key)
         return True
