@@ -62,3 +62,10 @@ async def test_a_copied_report_has_its_verdict_and_the_signs_of_its_diff(world, 
         await ui.see("a = 2")
         lines = ui.app.pane.copied().split("\n")
         assert lines[0] == "✗ fail" and lines[-2:] == ["-a = 1", "+a = 2"]
+
+
+async def test_with_the_hook_connected_the_empty_pane_no_longer_advises_it(world):
+    assert world.run("connect", "git").returncode == 0
+    async with world.panel("audit") as ui:
+        await ui.see("No audit yet. Each new commit gets one")
+        assert "connect git" not in ui.screen

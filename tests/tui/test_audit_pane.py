@@ -134,7 +134,7 @@ async def test_an_unaudited_commit_is_listed_until_it_is_audited(shop):
         await ui.press("v")
         await ui.see("No audit saw this commit", "+ unseen")
         await ui.press("r", "enter")
-        await ui.see("0 of 2 commits unaudited", "sofagent-tui · manual")
+        await ui.see("2 commits, all audited", "sofagent-tui · manual")
         assert ui.app.pane.list.selected.commit == shop.git("rev-parse", "HEAD")
 
 

@@ -23,11 +23,11 @@ async def test_each_report_appears_while_the_panel_is_open(world):
             await ui.until(lambda row=f"{verdict} {message}": row in " ".join(ui.screen.split()))
             await ui.press("g")
             await ui.see(sha[:12] if sha else "The commit was blocked")
-        await ui.see("chain intact", "0 of 2 commits unaudited")
+        await ui.see("chain intact", "2 commits, all audited")
         peer.commit("chore: add the environment", {".env": "MODE=dev\n"}, "--no-verify")
         await ui.see("1 of 3 commits unaudited")
         answer = peer.audit()
-        await ui.see("0 of 3 commits unaudited")
+        await ui.see("3 commits, all audited")
         assert ui.app.pane.list.items[0].verdict == answer["verdict"].lower() == "fail"
     assert peer.verify_chain() == "ok" and world.run("verify").returncode == 0
     assert [report["verdict"] for report in world.json("audits")] == ["pass", "warn", "fail", "fail"]

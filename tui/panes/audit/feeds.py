@@ -47,6 +47,8 @@ class Sifted(NamedTuple):
     """The name of each project that has a report."""
     repeats: Mapping[str, str] = {}
     """The id of each report that is left out as a later one says the same, with that one's id."""
+    project: str | None = None
+    """The panel's own project."""
 
 
 class Missed(NamedTuple):
@@ -95,7 +97,8 @@ class Feeds:
             repeats = repeated(report for report in reports if report.id not in flawed)
         listed = matching((report for report in reports if report.id not in repeats), wish)
         elsewhere = len(listing.reports) - len(reports)
-        self._sifted = listing, today, Sifted(wish, listed, days, rates, elsewhere, names, repeats)
+        project = project_of(str(self._services.places.repo))
+        self._sifted = listing, today, Sifted(wish, listed, days, rates, elsewhere, names, repeats, project)
         return self._sifted[2]
 
     def cover(self) -> Missed | None:

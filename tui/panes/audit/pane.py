@@ -1,265 +1,30 @@
-"""The Audit pane."""
+"""The Audit pane: what its keys do."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Hashable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
-from textual.app import ComposeResult
-from textual.widget import Widget
-
-from sofagent_tui.core.audit.chains.result import TAMPERED, Flaw
-from sofagent_tui.core.audit.chains.verify import Verification, verify_poll
-from sofagent_tui.core.audit.reports.diffs import Shown, diff_of
-from sofagent_tui.core.audit.reports.latest import Listing
-from sofagent_tui.core.audit.reports.report import BUILT_IN, Finding, Report, verdict_word
+from sofagent_tui.core.audit.reports.diffs import Shown
+from sofagent_tui.core.audit.reports.report import BUILT_IN, Finding, Report
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.env.projects import project_of
-from sofagent_tui.core.files.watch import when_changed
-from sofagent_tui.core.node.links import Link, Subject
-from sofagent_tui.core.store.services import Services
+from sofagent_tui.core.node.links import Subject
 from sofagent_tui.tui.actions.action import Action
-from sofagent_tui.tui.panes.audit import rows, summary
+from sofagent_tui.tui.panes.audit import summary
+from sofagent_tui.tui.panes.audit.browser import AuditBrowser
 from sofagent_tui.tui.panes.audit.catching_up import CatchingUp
 from sofagent_tui.tui.panes.audit.detail import report_detail, verdict_mark
-from sofagent_tui.tui.panes.audit.feeds import Feeds, Missed, Sifted, Wish, matching
-from sofagent_tui.tui.panes.base import Pane
-from sofagent_tui.widgets.bar import Bar
-from sofagent_tui.widgets.blocks import Block
-from sofagent_tui.widgets.page import Page
-from sofagent_tui.widgets.records import RecordList
-from sofagent_tui.widgets.text import Line, joined, plain
+from sofagent_tui.tui.panes.audit.feeds import Wish
+from sofagent_tui.widgets.text import plain
 
 _NEXT_VERDICT = {None: "fail", "fail": "warn", "warn": "pass", "pass": None}
-_ROWS_FOR_TREND, _TALL = 28, 40
 
 
-class AuditPane(Pane):
+class AuditPane(AuditBrowser):
     scopes = ("audit", "pane")
     has_trail = True
-    DEFAULT_CSS = """
-    AuditPane #trend { height: auto; }
-    .-narrow AuditPane #trend { display: none !important; }
-    """
-
-    def __init__(self, services: Services) -> None:
-        super().__init__(services)
-        self.feeds, self._here = Feeds(services), str(services.places.repo)
-        self._project = project_of(self._here)
-        self.listing: Listing | None = None
-        self.sifted = Sifted(Wish(), [], [], [])
-        self.missed: Missed | None = None
-        self.checked: Verification | None = None
-        self.bar, self.page, self.trend = Bar(), Page("", classes="detail"), Page(say("Trend"), id="trend")
-        self.trend.can_focus = self.trend.display = False
-        self._room = 0
-        """The width for which the list has its columns."""
-        self.list = RecordList[Report](
-            "", rows.columns(0), self._cells, lambda r: r.id, on_select=self._moved
-        )
-        self._catching_up: CatchingUp | None = None
-        self._flaws: dict[str | None, list[Flaw]] = {}
-        self._selected: Report | None = None
-        self._diff: tuple[Report, Shown] | None = None
-        self._origin: tuple[Report | None, list[Link]] = None, []
-        self._drawn: object = None
-        self._blocks: list[Block] = []
-        self._places: list[int] = []
-        self._place = -1
-        self._opening = self._on_commits = self._verifying = False
-        self._wanted: str | None = None
-
-    def compose(self) -> ComposeResult:
-        yield self.bar
-        yield Widget(Widget(self.list, self.trend, classes="main"), self.page, classes="split")
-
-    def on_mount(self) -> None:
-        self._sifter = self.follow(self.feeds.sift, self._sifted)
-        self._coverer = self.follow(self.feeds.cover, self._covered, gap=1)
-        diffs = when_changed(lambda: (self._selected, self.missed and self.missed.head), self._read_diff)
-        self._differ = self.follow(diffs, self._diff_read)
-        self._tracer = self.follow(when_changed(lambda: self._selected, self._read_origin), self._origin_read)
-        self._loader = self.follow(self.feeds.load, self._loaded)
-        self._show_list()
-
-    def on_resize(self) -> None:
-        self._show_summary()
-        self.call_after_refresh(self._fit_columns)
-
-    def on_unmount(self) -> None:
-        if self._catching_up:
-            self._catching_up.stopping = True
-
-    def _fit_columns(self) -> None:
-        if (room := self.list.size.width) != self._room:
-            self._room, self.list.columns = room, rows.columns(room)
-            self._show_list()
-
-    # What comes in
-
-    def _loaded(self, listing: Listing) -> None:
-        self.listing = listing
-        self._sifter.wake()
-        (self._coverer if listing.progress is None else self._loader).wake()
-        # Only now: side by side, the two would slow each other and the keys.
-        if listing.progress is None and not self._verifying:
-            self._verifying = True
-            self.share(verify_poll, self._verified)
-
-    def _sifted(self, sifted: Sifted) -> None:
-        self.sifted = sifted
-        self._show_list()
-
-    def _covered(self, missed: Missed) -> None:
-        self.missed = missed
-        self._differ.wake()
-        self._show_list()
-
-    def _verified(self, checked: Verification) -> None:
-        self.checked, self._flaws = checked, {}
-        for flaw in (flaw for chain in checked.chains for flaw in chain.problems):
-            self._flaws.setdefault(flaw.report, []).append(flaw)
-        self.feeds.flawed = frozenset(self._flaws)
-        self._sifter.wake()
-        self._show_list()
-
-    def _read_diff(self) -> tuple[Report, Shown] | None:
-        report = self._selected
-        if report is None:
-            return None
-        folder = next(filter(os.path.isdir, filter(None, (report.repository, report.project))), self._here)
-        return report, diff_of(Path(folder), report)
-
-    def _diff_read(self, diff: tuple[Report, Shown] | None) -> None:
-        self._diff = diff
-        self._show_detail()
-
-    def _read_origin(self) -> tuple[Report | None, list[Link]]:
-        report = self._selected
-        return report, self.panel.node.origin(report) if report else []
-
-    def _origin_read(self, origin: tuple[Report | None, list[Link]]) -> None:
-        self._origin = origin
-        self._show_detail()
-
-    # Showing
-
-    @property
-    def problems(self) -> Sequence[Problem]:
-        return self.listing.problems if self.listing else ()
-
-    def _cells(self, report: Report) -> Sequence[Line]:
-        tampered = any(flaw.status == TAMPERED for flaw in self._flaws.get(report.id, ()))
-        named = (
-            self.sifted.wish.everywhere
-            or report.project != self._project
-            or self._room >= rows.ROOM_FOR_PROJECT
-        )
-        project = self.sifted.names.get(report.project or "", "") if named else ""
-        return rows.cells(report, self._room, self.services.clock(), project, tampered)
-
-    def _show_list(self) -> None:
-        wish = self.sifted.wish
-        if self._on_commits:
-            listed = matching(self.missed.rows, Wish(self.filter)) if self.missed else []
-            self.caption(self.list, say("Commits that no audit saw"), self._no_commits())
-        else:
-            listed = self.sifted.reports
-            name = joined(
-                (
-                    say("Reports"),
-                    say("all projects") if wish.everywhere else "",
-                    wish.verdict and verdict_word(wish.verdict) or "",
-                    wish.rule or "",
-                )
-            )
-            self.caption(self.list, name, self._no_reports())
-        repeats = self.sifted.repeats
-        if self._selected and self._selected.id in repeats and not (self._wanted or self._on_commits):
-            self._wanted = self._selected.id
-        self.list.show(listed)
-        if self._wanted and self.list.select(repeats.get(self._wanted, self._wanted)):
-            self._wanted = None
-        self._show_summary()
-
-    def _no_reports(self) -> str:
-        if self.sifted.elsewhere and self.sifted.wish == Wish():
-            return say(
-                "No audit in this project yet. {run} audits its commits, and {key} lists all projects.",
-                run=self.panel.actions["audit.catch_up"].key,
-                key=self.panel.actions["audit.everywhere"].key,
-            )
-        if self.listing is None or (self.listing.reports and self.sifted.wish == Wish()):
-            return say("Reading the history…")
-        if self.listing.reports:
-            return say("Nothing matches the filter.")
-        return say(
-            "No audit yet. {key} audits the recent commits. To audit each new one: sofagent-tui connect git",
-            key=self.panel.actions["audit.catch_up"].key,
-        )
-
-    def _no_commits(self) -> str:
-        if self.missed is None or self.missed.trouble:
-            return (self.missed and self.missed.trouble) or say("Reading the history…")
-        if self.missed.looked:
-            return say("No commit since the first audit here has gone unaudited.")
-        return say("No audit is about a recent commit here. To audit every commit: sofagent-tui connect git")
-
-    def _show_summary(self) -> None:
-        if (work := self._catching_up) and work.running:
-            self.bar.show(summary.progress_row(work.done, work.total))
-        else:
-            self.bar.show(
-                summary.status_row(self.checked, self.missed, self.listing and self.listing.progress)
-            )
-        sifted, tall = self.sifted, self.size.height >= _TALL
-        self.trend.display = (
-            bool(self.listing and self.listing.reports) and self.size.height >= _ROWS_FOR_TREND
-        )
-        self.trend.show(lambda width: summary.trend_page(sifted, width, 5 if tall else 3, 5 if tall else 3))
-
-    def _moved(self, report: Report | None) -> None:
-        if report != self._selected:
-            self._selected, self._place, self._opening = report, -1, False
-            self._differ.wake()
-            self._tracer.wake()
-        self._show_detail()
-
-    def _show_detail(self) -> None:
-        report = self._selected
-        shown = self._diff[1] if self._diff and self._diff[0] == report else None
-        flaws = self._flaws.get(report.id, []) if report else []
-        origin = self._origin[1] if self._origin[0] == report else []
-        if (report, shown, flaws, origin) == self._drawn:
-            return
-        self._drawn = report, shown, flaws, origin
-        self._blocks, self._places = (
-            report_detail(report, shown, self._here, flaws, origin) if report else ([], [])
-        )
-        self.page.retitle(verdict_mark(report) if report else "")
-        self.page.show(self._blocks, report and report.id)
-        if self._opening and shown:
-            self._opening = False
-            self.do_next()
-
-    def _wish(self, wish: Wish) -> None:
-        self.feeds.wish, self.filter = wish, wish.text
-        self._sifter.wake()
-        self._show_list()
-
-    def filter_changed(self) -> None:
-        self._wish(self.feeds.wish._replace(text=self.filter))
 
     def trail_subject(self) -> Subject | None:
         return Subject(report=self._selected) if self._selected else None
-
-    def reveal(self, key: Hashable) -> None:
-        """Selects a report by its id, or an unaudited commit by `(UNAUDITED, sha)`."""
-        self._on_commits = isinstance(key, tuple)
-        self._wanted = key[1] if isinstance(key, tuple) else key if isinstance(key, str) else None
-        self._wish(Wish())
 
     # What is on offer
 
@@ -271,7 +36,7 @@ class AuditPane(Pane):
         return {
             **dict.fromkeys(("verdict", "rule", "everywhere"), not self._on_commits),
             **dict.fromkeys(("waive", "lesson"), bool(self._findings)),
-            "next": bool(self._places),
+            "next": self.page.points_to_lines,
         }.get(verb, super().offers(verb))
 
     def why_not(self, verb: str) -> str | None:
@@ -279,7 +44,7 @@ class AuditPane(Pane):
             if report.source != BUILT_IN:
                 key = self.panel.actions["audit.run"].key
                 return say("sofagent has no waivers. {key} audits the commit with our engine.", key=key)
-            if report.project not in (None, self._project):
+            if report.project not in (None, self.sifted.project):
                 key = self.panel.actions["app.projects"].key
                 return say("To waive this, switch to {place} with {key}.", place=report.project, key=key)
         if verb == "rule" and not self.sifted.rates:
@@ -301,7 +66,7 @@ class AuditPane(Pane):
         return say("reports") if action.verb == "unaudited" and self._on_commits else action.label
 
     def before_input(self, action: Action | None) -> None:
-        self._wanted, self._opening, self.list.ranked = None, False, False
+        self._wanted, self.page.wants_finding, self.list.ranked = None, False, False
 
     # Actions
 
@@ -309,14 +74,10 @@ class AuditPane(Pane):
         if self.app.focused is self.page:
             return self.do_trail()
         super().do_open()
-        self._opening = not (self._diff and self._diff[0] == self._selected)
-        self._place = -1
-        self.do_next()
+        self.page.to_first_finding()
 
     def do_next(self) -> None:
-        if self._places and self._selected:
-            self._place = (self._place + 1) % len(self._places)
-            self.page.show(self._blocks, self._selected.id, self._places[self._place])
+        self.page.to_next_finding()
 
     def do_back(self) -> None:
         if self.app.focused is self.page:
@@ -361,8 +122,7 @@ class AuditPane(Pane):
     def do_run(self) -> None:
         from sofagent_tui.tui.dialogs.audit_run import run_dialog
 
-        report, diff = self._selected, self._diff
-        commit = diff[1].commit if diff and diff[0] == report else None
+        commit = self.page.diff.commit if self.page.diff else None
         self.panel.open(run_dialog(self.panel, self._audited, (commit or "")[:12]))
 
     def do_catch_up(self) -> None:
@@ -386,7 +146,9 @@ class AuditPane(Pane):
 
         # Read-only mode stores nothing, so the report cannot join the list.
         blocks = report_detail(
-            report, Shown(note=say("Read-only mode: the report was not stored.")), self._here
+            report,
+            Shown(note=say("Read-only mode: the report was not stored.")),
+            str(self.services.places.repo),
         ).blocks
         self.panel.open(Show(verdict_mark(report), blocks, large=True))
 

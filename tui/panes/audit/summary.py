@@ -27,7 +27,7 @@ def status_row(checked: Verification | None, missed: Missed | None, progress: fl
         text = say("{n:,} of {total:,} commits unaudited", n=len(missed.rows), total=missed.looked)
         parts.append(marked("warn", text))
     elif missed and missed.looked:
-        parts.append(Span(say("0 of {n:,} {n:commit|commits} unaudited", n=missed.looked), "dim"))
+        parts.append(Span(say("{n:,} {n:commit|commits}, all audited", n=missed.looked), "dim"))
     if checked and checked.status in (DOUBTFUL, TAMPERED):
         flaws = (flaw for chain in checked.chains for flaw in chain.problems if flaw.status == checked.status)
         parts.append(Span(next(flaws).text, "dim"))
