@@ -39,7 +39,8 @@ Block = Line | Indented | Cut | Heading
 def rows_of(block: Block, width: int) -> list[list[Span]]:
     if isinstance(block, Heading):
         title = [Span(span.text, span.tone or "bold") for span in spans(block.title)]
-        rule = Span(" " + "─" * (width - width_of(title) - 1), "frame")
+        gap = " " if width_of(title) else ""
+        rule = Span(gap.ljust(width - width_of(title), "─"), "frame")
         return [[*title, rule]] if width_of(title) < width else wrap(title, width)
     if isinstance(block, Cut):
         return [fit(block.line, width)]

@@ -50,6 +50,16 @@ async def test_the_badge_follows_a_daemon_that_dies_with_no_key_and_in_any_pane(
         await ui.gone("Doctor !")
 
 
+async def test_the_other_faults_show_beside_the_selected_one_and_enter_leads_on(healthy, world):
+    healthy.hook.chmod(0o644)
+    healthy.think.write_text(entry("Pin the payment SDK", 200))
+    async with world.panel("doctor", size=(160, 48)) as ui:
+        assert selected(ui).id == "git.hook"
+        await ui.see("Also needs attention", "think.md · Stale lessons", "sofagent-tui think retire")
+        await ui.press("j", "enter", "enter")
+        await ui.see("Lessons · most confident first")
+
+
 async def test_one_key_shows_a_fix_and_enter_makes_only_that_one(healthy, world):
     healthy.hook.chmod(0o644)
     healthy.history.key.chmod(0o644)

@@ -131,8 +131,10 @@ async def test_it_follows_the_files_and_says_why_an_action_is_unavailable(hub):
         )
         await ui.settle()
         await ui.see("broken template", "workflow.yml:8: there is no node 'gone'")
+        await ui.see("\n│ New ")
         await ui.press("d", "v")
-        assert not ui.app.dialogs and "│ New " in ui.screen
+        await ui.see("││ New ")
+        assert not ui.app.dialogs
         await ui.press("/", *"alert", "enter")
         assert [item.name for item in ui.app.pane.list.items] == ["operations/incident-triage"]
 

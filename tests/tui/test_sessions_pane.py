@@ -182,7 +182,7 @@ async def test_work_is_reviewed_audited_and_undone(world):
     with session.turn():
         shell(world, f"echo 'token = \"{TOKEN}\"' > c.py")
     async with world.panel("sessions", size=(140, 32)) as ui:
-        await ui.see("3 files · a.py +1 −1")
+        await ui.see("3 files · a.py +1 −1", "│ a.py  +1 −1", "│ c.py  +1")
         await ui.press("c")
         await ui.see("Whole session", "Turn 2", "Add coupons", "- one", "+ changed", "removed")
         await ui.press("r")

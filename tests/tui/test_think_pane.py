@@ -27,6 +27,13 @@ async def test_an_empty_pane_says_what_fills_it_and_follows_the_file(world):
         await ui.see("2 sightings", "0.50", "over budget")
 
 
+async def test_a_wide_pane_shows_the_brief_as_it_changes(world):
+    async with world.panel("think") as ui:
+        await ui.see("What agents are told at their start", "Nothing yet.")
+        changes.add(world.services, "Ask before pushing")
+        await ui.see("│ - Ask before pushing")
+
+
 async def test_sorting_filtering_and_revealing(world):
     write_think(world, entry("old", 70) * 3, "## x\n- #教训: undated\n", entry("twice", 9) * 2, entry("new"))
     async with world.panel("think") as ui:

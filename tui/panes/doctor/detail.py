@@ -53,6 +53,15 @@ def detail(places: Places, result: Result, fix_key: str | None) -> list[Block]:
     return blocks
 
 
+def to_do(places: Places, results: Sequence[Result]) -> list[Block]:
+    """The worst fault of each check, with its remedy."""
+    blocks: list[Block] = []
+    for result in results:
+        title = Heading(joined((result.group, result.title)))
+        blocks += [title, *_fault(places, result.faults[0]), *_remedy(result.faults[0], None), ""]
+    return blocks[:-1]
+
+
 def _fault(places: Places, fault: Fault) -> list[Block]:
     tone = TONES[fault.level]
     lines: list[Line] = [Span(line, "" if tone == "dim" else tone) for line in lines_of(fault.message)]

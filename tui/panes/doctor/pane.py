@@ -28,9 +28,11 @@ class DoctorPane(Pane):
     scopes = ("doctor", "pane")
     DEFAULT_CSS = """
     .-wide DoctorPane .split > .main { width: 4fr; }
-    .-wide DoctorPane .split > .detail { width: 3fr; }
+    .-wide DoctorPane .split > #side { width: 3fr; }
+    .-wide DoctorPane #side.-shared > .detail { height: auto; max-height: 70%; }
     .-narrow DoctorPane .split > .main { height: 1fr; }
-    .-narrow DoctorPane .split > .detail { height: 1fr; }
+    .-narrow DoctorPane .split > #side { height: 1fr; }
+    .-narrow DoctorPane #others { display: none !important; }
     """
 
     def __init__(self, services: Services) -> None:
@@ -38,6 +40,9 @@ class DoctorPane(Pane):
         self.own_results: list[Result] = []
         self.sofagent_results: list[Result] = []
         self.bar, self.page = Bar(), Page("", classes="detail")
+        self._others = Page(say("Also needs attention"), id="others")
+        self._others.can_focus = self._others.display = False
+        self._side = Widget(self.page, self._others, id="side")
         columns = [Column(most=10), Column(most=22), Column()]
         self.list = RecordList[Result](
             say("Checks"), columns, detail.cells, lambda r: r.id, on_select=self._show_detail, classes="main"
@@ -49,7 +54,7 @@ class DoctorPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield self.bar
-        yield Widget(self.list, self.page, classes="split")
+        yield Widget(self.list, self._side, classes="split")
 
     def on_mount(self) -> None:
         self.filter_changed()
@@ -96,6 +101,10 @@ class DoctorPane(Pane):
         self.page.show(
             detail.detail(self.services.places, result, key) if result else (), result and result.id
         )
+        others = [each for each in self.list.items if each.faults and each != result]
+        self._others.show(detail.to_do(self.services.places, others))
+        self._others.display = bool(others)
+        self._side.set_class(bool(others), "-shared")
 
     def offers(self, verb: str) -> bool:
         result = self.list.selected
@@ -126,6 +135,12 @@ class DoctorPane(Pane):
     def do_run(self) -> None:
         rounds_of(self.panel).run_again()
         self._show_bar()
+
+    def do_open(self) -> None:
+        if self.page.has_focus and self.offers("visit"):
+            self.do_visit()
+        else:
+            super().do_open()
 
     def do_visit(self) -> None:
         if (result := self.list.selected) and result.pane:

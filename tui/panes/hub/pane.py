@@ -22,10 +22,10 @@ from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.panes.hub.detail import graph_page, readme_page, state_line
+from sofagent_tui.tui.panes.long_page import LongPage
 from sofagent_tui.widgets.bar import Bar
 from sofagent_tui.widgets.blocks import Cut
 from sofagent_tui.widgets.meters import marked, meter
-from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span
 
@@ -36,15 +36,22 @@ if TYPE_CHECKING:
 
 class HubPane(Pane):
     scopes = ("hub", "pane")
-    DEFAULT_CSS = ".-narrow HubPane .split > .main { height: auto; max-height: 40%; }"
+    DEFAULT_CSS = """
+    .-narrow HubPane .split > .main { height: auto; }
+    .-narrow HubPane #other { display: none; }
+    HubPane #templates { height: auto; max-height: 40vh; }
+    """
 
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self.overview: Overview | None = None
-        self.bar, self.page = Bar(), Page("", classes="detail")
-        columns = [Column(say("Template"), 34), Column(say("State"))]
+        self.bar, self.page = Bar(), LongPage(self.panel, classes="detail")
+        self._other = LongPage(self.panel, id="other")
+        """Below the list, where there is room: whichever of the graph and the README is not on the page."""
+        self._drawn: object = None
+        columns = [Column(say("Template"), 34, least=20), Column(say("Version"), 8), Column(say("State"))]
         self.list = RecordList[Listed](
-            say("Templates"), columns, _cells, _key, on_select=self._show_detail, classes="main"
+            say("Templates"), columns, _cells, _key, on_select=self._show_detail, id="templates"
         )
         self._readme = self._fetching = False
         self._unfetched: list[Problem] = []
@@ -54,7 +61,7 @@ class HubPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield self.bar
-        yield Widget(self.list, self.page, classes="split")
+        yield Widget(Widget(self.list, self._other, classes="main"), self.page, classes="split")
 
     def on_mount(self) -> None:
         self.follow(follow_overview(self.services), self._loaded, gap=1, tick=5)
@@ -86,7 +93,7 @@ class HubPane(Pane):
 
     def filter_changed(self) -> None:
         items = sorted(self.overview.items if self.overview else [], key=_in_other_language)
-        self.caption(self.list, say("Templates"), "")
+        self.caption(self.list, say("Templates"), say("Reading…"))
         self.list.show([i for i in items if self.matches(i.name, i.about("name"), i.about("description"))])
         self._show_bar()
         self.reveal(self._wanted)
@@ -104,13 +111,24 @@ class HubPane(Pane):
         self.bar.show(rows)
 
     def _show_detail(self, item: Listed | None) -> None:
-        self.page.retitle(item.name if item else "")
-        if not item:
-            self.page.show(())
-        elif self._readme:
-            self.page.show(lambda width: readme_page(item, width), (_key(item), True))
+        if (item, self._readme) == self._drawn:
+            return
+        self._drawn = item, self._readme
+        graph, readme = (self._other, self.page) if self._readme else (self.page, self._other)
+        graph.retitle(item.name if item else "")
+        readme.retitle(say("README"))
+        if item:
+            graph.show(graph_page(self.services.places, item), (_key(item), False))
+            # Only once the graph is on screen, which loading the Markdown parser would hold back.
+            self.call_after_refresh(self._show_readme)
         else:
-            self.page.show(graph_page(self.services.places, item), (_key(item), False))
+            graph.show(())
+            readme.show(())
+
+    def _show_readme(self) -> None:
+        if item := self.list.selected:
+            page = self.page if self._readme else self._other
+            page.show_soon(lambda width: readme_page(item, width), (_key(item), True))
 
     def label(self, action: Action) -> str:
         return say("graph") if action.verb == "view" and self._readme else action.label
@@ -209,4 +227,4 @@ def _key(item: Listed) -> Hashable:
 
 
 def _cells(item: Listed) -> Sequence[Line]:
-    return item.name, state_line(item) or Span(say("not deployed"), "dim")
+    return item.name, Span(item.about("version"), "dim"), state_line(item) or Span(say("not deployed"), "dim")

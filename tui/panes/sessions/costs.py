@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.node.usage import Group, Grouping, UsageReport
 from sofagent_tui.core.node.values import on_host
-from sofagent_tui.tui.dialogs.common import Show
 from sofagent_tui.widgets.blocks import Block, Cut, Heading
 from sofagent_tui.widgets.meters import meter
 from sofagent_tui.widgets.text import Span, fit, joined, width_of
@@ -29,10 +28,12 @@ def chart(report: UsageReport, by: Grouping, width: int) -> list[Block]:
     shown = [(_label(group, by), group.spent) for group in groups[:_MOST_ROWS]]
     most = max((spent.cost or 0 for _label, spent in shown), default=0)
     margin = min(max((width_of(label) for label, _spent in shown), default=0), width // 2)
+    counts = [say("{n:,} {n:token|tokens}", n=sum(spent.tokens)) for _label, spent in shown]
+    widest = max(map(width_of, counts), default=0)
     rows: list[Block] = []
-    for label, spent in shown:
+    for (label, spent), count in zip(shown, counts, strict=True):
         bar = meter((spent.cost or 0) / most if most else 0, max(4, min(40, width - margin - 34)))
-        tokens = Span(say("{n:,} {n:token|tokens}", n=sum(spent.tokens)), "dim")
+        tokens = fit(Span(count, "dim"), widest, right=True)
         rows.append(Cut(joined((fit(label, margin), fit(spent.cost_text, 9, right=True), bar, tokens), "  ")))
     if len(groups) > _MOST_ROWS:
         rows.append(Span(say("and {n:,} more", n=len(groups) - _MOST_ROWS), "dim"))
@@ -47,6 +48,8 @@ def caption(report: UsageReport) -> str:
 
 def open_costs(panel: Panel, host: str | None) -> None:
     """Shows one machine's week by day, project, model and session."""
+    from sofagent_tui.tui.dialogs.common import Show
+
     node, since = panel.nodes.of(host), panel.nodes.now(host) - WEEK
     titles: dict[Grouping, str] = {
         "day": say("Day"),

@@ -44,6 +44,17 @@ def facts(session: Session, changed: Sequence[ChangedFile], now: float) -> list[
     return [Cut([*fit(Span(label, "dim"), margin), *spans(value)]) for label, value in present]
 
 
+def file_rows(changed: Sequence[ChangedFile], width: int) -> list[Block]:
+    """A row for each of the first changed files, with its counts of lines in a column."""
+    listed = changed[:_MOST_FILES]
+    margin = min(width - 14, max((width_of(each.path) for each in listed), default=0))
+    rows: list[Block] = [
+        Cut(joined((fit(each.path, margin), line_counts(each.added, each.removed)), "  ")) for each in listed
+    ]
+    more = len(changed) - len(listed)
+    return [*rows, Span(say("and {n:,} more", n=more), "dim")] if more else rows
+
+
 def _waits(session: Session) -> Line:
     count = len(session.parked)
     return Span(say("{n} parked {n:call|calls}", n=count), "warn") if count else ""

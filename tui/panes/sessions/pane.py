@@ -41,7 +41,8 @@ class SessionsPane(Pane):
     has_trail = True
     DEFAULT_CSS = """
     SessionsPane #week { height: auto; max-height: 40%; }
-    .-narrow SessionsPane #week { display: none; }
+    SessionsPane #changed { height: auto; max-height: 25%; }
+    .-narrow SessionsPane #week, .-narrow SessionsPane #changed { display: none !important; }
     .-narrow SessionsPane #browse > .main { height: auto; }
     .-narrow SessionsPane #sessions { height: auto; max-height: 35vh; }
     .-wide SessionsPane #browse > .main { width: 11fr; }
@@ -54,7 +55,10 @@ class SessionsPane(Pane):
         self._week = Page(say("Cost"), id="week")
         self._week.can_focus = False
         self._browse = Widget(
-            Widget(self.list, self._week, classes="main"), self.view, classes="split", id="browse"
+            Widget(self.list, self.view.files, self._week, classes="main"),
+            self.view,
+            classes="split",
+            id="browse",
         )
         self._sessions: list[Session] = []
         self._wanted: Hashable = None

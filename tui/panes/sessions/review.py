@@ -15,13 +15,13 @@ from sofagent_tui.core.node.undo import Wish
 from sofagent_tui.core.node.values import key_of
 from sofagent_tui.tui.loading import Loader
 from sofagent_tui.tui.panes.audit.detail import report_summary, verdict_mark
+from sofagent_tui.tui.panes.long_page import LongPage
 from sofagent_tui.tui.panes.sessions.facts import line_counts
 from sofagent_tui.tui.panes.sessions.rows import title_of
 from sofagent_tui.tui.panes.sessions.turns import Work, work_of
 from sofagent_tui.widgets.blocks import Block, Indented
 from sofagent_tui.widgets.diff import diff_line
 from sofagent_tui.widgets.meters import marked
-from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span, joined
 
@@ -56,7 +56,7 @@ class ReviewView(Widget):
             on_select=self._file_moved,
             id="files",
         )
-        self.page = Page("", classes="detail")
+        self.page = LongPage(panel, classes="detail")
         super().__init__(
             Widget(self.turns, self.files, classes="main"), self.page, classes="split", id="review"
         )
@@ -159,12 +159,17 @@ class ReviewView(Widget):
             self.page.show(self._notes, "notes")
 
     def _show_diff(self, diff: FileDiff) -> None:
-        if not self._auditing:
-            lines = [
+        notes = ["", *self._notes] if self._notes else []
+
+        def blocks(_width: int) -> list[Block]:
+            lines = (
                 Span(text, "dim") if sign == "@" else diff_line(sign, text, number)
                 for sign, number, text in diff.lines
-            ]
-            self.page.show([*lines, "", *self._notes] if self._notes else lines, diff.path)
+            )
+            return [*lines, *notes]
+
+        if not self._auditing:
+            self.page.show_soon(blocks, diff.path)
 
     def _show_audit(self, report: Report) -> None:
         if self._auditing:

@@ -5,19 +5,18 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from textual.widget import Widget
-
+from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.node.sessions import Session
 from sofagent_tui.core.node.values import key_of
 from sofagent_tui.tui.loading import Loader
-from sofagent_tui.tui.panes.sessions.facts import facts
+from sofagent_tui.tui.panes.sessions.facts import facts, file_rows
 from sofagent_tui.tui.panes.sessions.feed import STATES_FIRST
 from sofagent_tui.tui.panes.sessions.rows import title_of
 from sofagent_tui.tui.panes.sessions.story_page import StoryPage
 from sofagent_tui.widgets.blocks import Heading
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.text import Span, joined
-from sofagent_tui.widgets.view import set_titles
+from sofagent_tui.widgets.view import Dimmable, set_titles
 
 if TYPE_CHECKING:
     from sofagent_tui.core.node.interface import Node
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
 
 
-class SessionView(Widget):
+class SessionView(Dimmable):
     DEFAULT_CSS = """
     SessionView #facts { height: auto; }
     SessionView.framed:focus-within { border: round $primary; border-title-color: $primary; }
@@ -33,7 +32,9 @@ class SessionView(Widget):
 
     def __init__(self, panel: Panel) -> None:
         self._facts, self.story = Page(None, id="facts"), StoryPage(panel)
-        self._facts.can_focus = False
+        self.files = Page(say("Changes"), id="changed")
+        """The files that the session has changed, for the pane to place where it has room."""
+        self._facts.can_focus = self.files.can_focus = self.files.display = False
         super().__init__(self._facts, self.story, classes="detail framed")
         self._panel = panel
         self.session: Session | None = None
@@ -76,3 +77,5 @@ class SessionView(Widget):
         self._changed, session = changed, self.session
         rows = facts(session, changed, self._panel.nodes.now(session.host)) if session else []
         self._facts.show([*rows, Heading("")] if rows else [])
+        self.files.show(lambda width: file_rows(changed, width))
+        self.files.display = bool(changed)

@@ -52,7 +52,9 @@ class StoryPage(Page):
         if session is None or before is None or key_of(session) != key_of(before):
             self.words, self._limit, self._read, self._at_end = "", STEPS_AT_ONCE, None, True
             self._loader.forget()
-            self.show(())
+            self.show(
+                () if session else [Span(say("What a session was asked, did and changed shows here."), "dim")]
+            )
         if session != before:
             self.reload()
 

@@ -13,9 +13,9 @@ from sofagent_tui.tui.panes.sessions.facts import line_counts
 from sofagent_tui.widgets.blocks import Block, Heading, Indented, lines_of
 from sofagent_tui.widgets.diff import patch_blocks
 from sofagent_tui.widgets.meters import marked
-from sofagent_tui.widgets.text import Line, Span, joined, spans
+from sofagent_tui.widgets.text import Line, Span, fit, joined, spans, width_of
 
-_MARGIN = "      "
+_MARGIN, _NAME_WIDTH = "      ", 6
 _TEXT_LINES, _COMMAND_LINES, _DIFF_LINES, _OUTPUT_LINES = 12, 3, 10, 4
 """How much of each shows while the story is folded."""
 
@@ -39,15 +39,23 @@ def _said(step: Step, time: Span, whole: bool) -> Iterator[Block]:
     tone = {"prompt": "bold", "note": "dim"}.get(step.kind, "")
     speaker = {"prompt": Span(say("you"), "ok bold"), "reply": Span(say("agent"), "dim")}.get(step.kind, "")
     first, *rest = lines_of(step.text)
-    yield Indented(joined((speaker, Span(first, tone)), "  "), time)
-    yield from _folded([Indented(Span(line, tone), _MARGIN) for line in rest], _TEXT_LINES, whole)
+    lead = [time, *_named(speaker)] if speaker else [time]
+    yield Indented(Span(first, tone), lead)
+    margin = " " * width_of(lead)
+    yield from _folded([Indented(Span(line, tone), margin) for line in rest], _TEXT_LINES, whole)
+
+
+def _named(name: Line) -> list[Span]:
+    """Who speaks, or the tool. Short names fill one column, so that what follows them lines up."""
+    width = width_of(name)
+    return fit(name, _NAME_WIDTH if width < _NAME_WIDTH else width + 2)
 
 
 def _call(step: Step, time: Span, whole: bool) -> Iterator[Block]:
     first, *rest = lines_of(step.text)
     tool = Span(f"└ {step.tool}" if step.subagent else step.tool, "accent")
     size = line_counts(step.added, step.removed)
-    yield Indented(joined((tool, first, size, *_fate(step)), "  "), time)
+    yield Indented([*_named(tool), *joined((first, size, *_fate(step)), "  ")], time)
     yield from _folded([Indented(line, _MARGIN) for line in rest], _COMMAND_LINES, whole)
     if step.why and step.decision not in ("passed", None):
         yield Indented(Span(step.why, "dim"), _MARGIN)

@@ -11,6 +11,7 @@ from textual.widget import Widget
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.files import MB
+from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.brief import brief
 from sofagent_tui.core.think.confidence import STATES, LessonState
@@ -24,7 +25,7 @@ from sofagent_tui.widgets.bar import Bar
 from sofagent_tui.widgets.blocks import Block, code
 from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import RecordList
-from sofagent_tui.widgets.text import joined
+from sofagent_tui.widgets.text import Span, joined
 
 if TYPE_CHECKING:
     from sofagent_tui.core.think.similar import Group
@@ -51,7 +52,6 @@ _KINDS: list[tuple[str, Callable[[Lesson], bool]]] = [
     *((name, _in_state(state)) for state, name in STATES.items()),
     (say("with a secret"), lambda lesson: lesson.has_secret),
 ]
-_LOW_PAGE = 22
 _READ_AT_ONCE = 2 * MB
 
 
@@ -64,7 +64,9 @@ class MemoryBrowser(Pane):
     .-wide MemoryBrowser .split > .main { width: 11fr; }
     .-wide MemoryBrowser .split > .detail { width: 10fr; }
     .-wide MemoryBrowser.-stacked .split { layout: vertical; }
-    .-wide MemoryBrowser.-stacked .split > .framed { width: 1fr; }
+    .-wide MemoryBrowser.-stacked .split > Widget { width: 1fr; }
+    MemoryBrowser #brief { height: auto; min-height: 5; max-height: 40%; }
+    .-narrow MemoryBrowser #brief, MemoryBrowser.-stacked #brief { display: none; }
     """
 
     def __init__(self, services: Services) -> None:
@@ -80,9 +82,11 @@ class MemoryBrowser(Pane):
         self._standing: Standing | None = None
         self._follows_files = False
         # The summary starts at the height that it will have, so that nothing jumps or is laid out again.
-        count = len(think_folders(services.places))
+        count = 0 if self.panel.started else len(think_folders(services.places))
         summary_rows = count + 1 if count else 0
         self._summary, self._page = Bar([""] * summary_rows), Page("", classes="detail")
+        self._brief = Page(say("What agents are told at their start"), id="brief")
+        self._brief.can_focus = False
         self.list = RecordList[Lesson](
             say("Lessons"),
             views.columns(False),
@@ -90,7 +94,6 @@ class MemoryBrowser(Pane):
             lambda lesson: lesson.id,
             empty=say("Reading think.md…"),
             on_select=self._show_selected,
-            classes="main",
         )
         self.similar = RecordList[groups.Member](
             say("Similar lessons"),
@@ -99,7 +102,6 @@ class MemoryBrowser(Pane):
             lambda member: member.key,
             empty=say("Comparing the lessons…"),
             on_select=self._show_selected,
-            classes="main",
         )
         self.files: RecordList[InstructionFile] = RecordList(
             say("Instruction files"),
@@ -108,7 +110,6 @@ class MemoryBrowser(Pane):
             lambda file: file.path,
             empty=say("Reading the files…"),
             on_select=self._show_selected,
-            classes="main",
         )
         self._lists: dict[Mode, RecordList[Any]] = {
             "lessons": self.list,
@@ -119,9 +120,13 @@ class MemoryBrowser(Pane):
     def compose(self) -> ComposeResult:
         yield self._summary
         self.similar.display = self.files.display = False
-        yield Widget(*self._lists.values(), self._page, classes="split")
+        yield Widget(Widget(*self._lists.values(), self._brief, classes="main"), self._page, classes="split")
 
     def on_mount(self) -> None:
+        briefs = when_changed(
+            self._brief_source, lambda: self._read_brief() if self._brief_source() else None
+        )
+        self._briefer = self.follow(briefs, self._brief.show)
         if not self.panel.started and total_size(self.services.places) <= _READ_AT_ONCE:
             poll = memory_poll(self.services)
             if memory := self.read_at_launch(poll):
@@ -129,6 +134,14 @@ class MemoryBrowser(Pane):
             self.follow(poll, self._show_memory)
         else:
             self.share(memory_poll, self._show_memory)
+
+    def _brief_source(self) -> Memory | None:
+        """The lessons, while there is room to show their brief."""
+        return self.memory if self._brief.display else None
+
+    def _read_brief(self) -> list[Block]:
+        nothing = say("Nothing yet. Lessons that you add, reword or confirm are told until they are stale.")
+        return code(text) if (text := brief(self.services)) else [Span(nothing, "dim")]
 
     @property
     def problems(self) -> list[Problem]:
@@ -152,6 +165,7 @@ class MemoryBrowser(Pane):
         self._marks = self._marks and {each.id: each for each in memory.lessons if each.id in self._marks}
         self.list.columns = views.columns(self._labelled)
         self._find_groups()
+        self._briefer.wake()
         self.filter_changed()
         self._select_wanted()
 
@@ -221,13 +235,17 @@ class MemoryBrowser(Pane):
             above = [*groups.page(group, self.panel.actions), ""] if group else []
 
             def contents(width: int) -> list[Block]:
-                return [*above, *views.page(lesson, scale, places, now, width, page.size.height < _LOW_PAGE)]
+                return [*above, *views.page(lesson, scale, places, now, width, page.size.height)]
 
             page.retitle(groups.title(group) if group else say("Lesson {id}", id=lesson.id))
             page.show(contents, lesson.id)
         else:
             page.retitle("")
-            page.show(())
+            page.show(
+                [Span(say("A lesson shows here, with how its confidence fades."), "dim")]
+                if self._mode == "lessons"
+                else ()
+            )
 
     def _set_marks(self, lessons: Iterable[Lesson]) -> None:
         self._marks = {lesson.id: lesson for lesson in lessons}
@@ -271,6 +289,17 @@ class MemoryBrowser(Pane):
             self._kind = 0
             self.filter_changed()
 
+    def do_open(self) -> None:
+        """On the page of an instruction file, goes to the session that last changed it."""
+        file = self.files.selected if self._mode == "files" and self._page.has_focus else None
+        if file and file.writer and (name := file.writer[1]):
+            node = self.panel.node
+            self.panel.requests.read(
+                lambda: node.session(name), lambda found: self.panel.go("sessions", found.id)
+            )
+        else:
+            super().do_open()
+
     def do_similar(self) -> None:
         self._switch_to("lessons" if self._mode == "similar" else "similar")
 
@@ -304,9 +333,5 @@ class MemoryBrowser(Pane):
         self.filter_changed()
 
     def do_brief(self) -> None:
-        nothing = say("Nothing yet. Lessons that you add, reword or confirm are told until they are stale.")
         title = say("What agents are told at their start")
-        self.panel.requests.read(
-            lambda: brief(self.services),
-            lambda text: self.panel.open(Show(title, code(text) if text else [nothing])),
-        )
+        self.panel.requests.read(self._read_brief, lambda blocks: self.panel.open(Show(title, blocks)))

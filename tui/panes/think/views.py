@@ -20,7 +20,7 @@ from sofagent_tui.widgets.records import Column
 from sofagent_tui.widgets.text import Line, Span, fit, joined, width_of
 
 _TONES = {"fresh": "ok", "fading": "warn", "stale": "bad", "undated": "dim"}
-_MOST_ENTRIES = 30
+_MOST_ENTRIES, _LOW_PAGE = 30, 22
 
 
 def summary(memory: Memory, problems: list[Problem], places: Places, width: int) -> list[Block]:
@@ -90,15 +90,15 @@ def flag(lesson: Lesson, is_marked: bool) -> Line:
     return marked("warn") if lesson.has_secret else marked("ok") if lesson.reviewed else " "
 
 
-def page(lesson: Lesson, scale: Scale, places: Places, now: float, width: int, low: bool) -> list[Block]:
-    """A lesson in full. A `low` page starts with a flatter curve, which would else be out of sight."""
+def page(lesson: Lesson, scale: Scale, places: Places, now: float, width: int, height: int) -> list[Block]:
+    """A lesson in full. A low page starts with a flatter curve, which would else be out of sight."""
     blocks: list[Block] = [Span(lesson.text, "bold")]
     if lesson.has_secret:
         blocks.append(marked("warn", say("text that looks like a secret is masked here, but agents read it")))
-    if low:
+    if height < _LOW_PAGE:
         blocks = [*_course(lesson, scale, now, width, 3), *blocks, "", *_sum(lesson, scale)]
     else:
-        blocks += ["", *_sum(lesson, scale), "", *_course(lesson, scale, now, width, 5)]
+        blocks += ["", *_sum(lesson, scale), "", *_course(lesson, scale, now, width, height // 4)]
     for sighting in lesson.sightings[::-1][:_MOST_ENTRIES]:
         text = "\n".join(filter(str.strip, for_editing(sighting.file.text_of(sighting.entry)).split("\n")))
         blocks += ["", Heading(Span(place_of(sighting, places), "dim")), *code(text)]
