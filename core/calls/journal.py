@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from sofagent_tui.core.base.i18n import pack
 from sofagent_tui.core.base.masked_json import Masked, mask_json, masked_json
 from sofagent_tui.core.base.secrets import mask
+from sofagent_tui.core.calls import index
 from sofagent_tui.core.calls.records import CALL_FLAGS, RECENT, CallOutcome, Record
 from sofagent_tui.core.calls.summaries import summary_of, without_contents
 from sofagent_tui.core.env.home import git_root
@@ -112,7 +113,8 @@ def add(
     }
     with store.writing() as db:
         values = [storable(value) if isinstance(value, str) else value for value in row.values()]
-        db.execute(f"INSERT INTO calls ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", values)
+        sql = f"INSERT INTO calls ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        index.keep_up(store, db.execute(sql, values).lastrowid or 0)
 
 
 def reuse(store: Store, earlier: Record, flag: Literal["prompted", "joined"]) -> str:
@@ -244,5 +246,8 @@ def forget_passed(store: Store, before: float, most: int) -> int:
     with store.writing(durable=False) as db:
         # A call that was waived while it was parked is in the ledger, and stays.
         unasked = "state = 'passed' OR state = 'waived' AND deadline IS NULL"
-        old = f"SELECT seq FROM calls WHERE asked_at < ? AND ({unasked}) LIMIT ?"
-        return db.execute(f"DELETE FROM calls WHERE seq IN ({old})", (before, most)).rowcount
+        sql = f"SELECT seq FROM calls WHERE asked_at < ? AND ({unasked}) LIMIT ?"
+        old = [seq for (seq,) in db.execute(sql, (before, most))]
+        db.execute("DELETE FROM calls WHERE seq IN (SELECT value FROM json_each(?))", (json.dumps(old),))
+        index.drop_parts_with(store, old)
+        return len(old)

@@ -1,7 +1,7 @@
 """The questions that other packages ask about the stored calls."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from sofagent_tui.core.calls.records import MAY_RUN, RECENT, CallOutcome, Record, select
 from sofagent_tui.core.store import Store, storable
@@ -21,6 +21,27 @@ _CLOCK_SLACK = 0.1
 def parked(store: Store) -> list[Record]:
     """The calls that are stored as parked, oldest first. Their agents may have stopped waiting."""
     return select(store, "state = 'parked'")
+
+
+def follow_parked(store: Store) -> Callable[[], list[Record]]:
+    """Returns a `parked` that reads a call again only if it has changed: its arguments may be megabytes."""
+    from sofagent_tui.core.store import changes
+
+    known: dict[int, Record] = {}
+    then: changes.Position | None = None
+
+    def read() -> list[Record]:
+        nonlocal known, then
+        now = changes.position(store)
+        changed = changes.between(store, then, now) if then else None
+        kept = {seq: record for seq, record in known.items() if changed and seq not in changed.calls}
+        waiting = [seq for (seq,) in store.rows("SELECT seq FROM calls WHERE state = 'parked' ORDER BY seq")]
+        for seq in set(waiting) - kept.keys():
+            kept |= {each.seq: each for each in select(store, "seq = ? AND state = 'parked'", (seq,))}
+        known, then = {seq: kept[seq] for seq in waiting if seq in kept}, now
+        return list(known.values())
+
+    return read
 
 
 def is_parked(store: Store, call_id: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say, unpack
-from sofagent_tui.core.base.problems import UnknownId
+from sofagent_tui.core.base.problems import UnknownId, UserError
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Call, CallState
 
@@ -25,6 +25,7 @@ STANDS = "stands"
 """The flag of a call that only the vendor asks about. If nobody answers here, its dialog stays open."""
 CallOutcome = Literal["ok", "failed", "ran", "interrupted", "unsent"]
 """How a call ended. `ran` comes with no word on how it went, and an `unsent` call never reached its tool."""
+_SHORTEST_ID = 6
 _COLUMNS = (
     "seq, id, state, vendor, session, subagent, vendor_id, turn, tool, cwd, workspace, summary, fingerprint,"
     " traits AS flags, reason, note, reads, writes, asked_at, deadline, decided_at, decided_by, outcome,"
@@ -128,6 +129,17 @@ def select(store: Store, where: str = "1", values: Sequence[object] = (), limit:
     return [_record(row) for row in reversed(rows)]
 
 
+def with_numbers(store: Store, numbers: list[int], most_bytes: int) -> list[tuple[Record, int]]:
+    """These calls in this order, each with the size of its arguments, until those fill `most_bytes`."""
+    sql = f"SELECT {_COLUMNS} FROM (SELECT value FROM json_each(?)) CROSS JOIN calls ON seq = value"
+    found = []
+    for row in store.each(sql, (json.dumps(numbers),)):
+        found.append((_record(row), size := len(row["input"]) + len(row["edited"] or "")))
+        if (most_bytes := most_bytes - size) <= 0:
+            break
+    return found
+
+
 def find(store: Store, call_id: str) -> Record | None:
     return next(iter(select(store, "id = ?", (storable(call_id),))), None)
 
@@ -136,6 +148,18 @@ def get(store: Store, call_id: str) -> Record:
     if (record := find(store, call_id)) is None:
         raise UnknownId(say("there is no call with the id '{id}'", id=call_id))
     return record
+
+
+def whole_id(store: Store, start: str) -> str:
+    """The id of the one call that has this id, or whose id starts so. Otherwise `start` as it is."""
+    if len(start) < _SHORTEST_ID:
+        return start
+    sql = "SELECT id FROM calls WHERE id >= ?1 AND id < ?1 || char(0x10ffff) ORDER BY id LIMIT 6"
+    ids: list[str] = [row["id"] for row in store.rows(sql, (storable(start),))]
+    if len(ids) > 1 and ids[0] != start:
+        listed = ", ".join(ids[:5]) + ", …" * (len(ids) > 5)
+        raise UserError(say("'{id}' fits more than one call: {ids}", id=start, ids=listed))
+    return ids[0] if ids else start
 
 
 def _record(row: sqlite3.Row) -> Record:

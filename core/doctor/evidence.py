@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from sofagent_tui.core.audit.chains.result import EMPTY, TAMPERED
-from sofagent_tui.core.audit.chains.verify import status_word, verify
+from sofagent_tui.core.audit.chains.verify import status_word, verify_since
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.doctor.result import Fault, Found, unused
 from sofagent_tui.core.doctor.stamps import stamps, store_files, store_stamp
 from sofagent_tui.core.sofagent import history_files
 from sofagent_tui.core.store.ledger import HEAD_FILE, KEY_FILE
+from sofagent_tui.core.store.marks import Mark
 from sofagent_tui.core.store.services import Services
 
 
-def check_chains(services: Services) -> Found:
-    found = verify(services)
+def check_chains(services: Services, mark: Mark | None = None) -> Found:
+    found, reached = verify_since(services, mark or {})
     if found.status == EMPTY:
-        return unused(say("no record yet"))
+        return unused(say("no record yet"))._replace(mark=reached)
     broken = say("Keep a copy of the file, and find out what changed it. 'sofagent-tui verify' lists it all.")
     in_doubt = say("Put back any key or file that is missing. 'sofagent-tui verify' lists it all.")
     faults: list[Fault] = []
@@ -37,7 +38,7 @@ def check_chains(services: Services) -> Found:
         )
         notes += [chain.note] if chain.note else []
     records = sum(chain.records for chain in found.chains)
-    return Found(say("intact, with {n:,} {n:record|records}", n=records), faults, notes)
+    return Found(say("intact, with {n:,} {n:record|records}", n=records), faults, notes, mark=reached)
 
 
 def _sofagent_files(services: Services) -> list[str]:

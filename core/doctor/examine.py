@@ -15,6 +15,7 @@ from sofagent_tui.core.env import programs
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.marks import Mark
 from sofagent_tui.core.store.services import Services
 
 MOST_FAULTS = 200
@@ -22,10 +23,15 @@ HEAVY_BYTES = MB // 2
 
 
 def examine(services: Services, check: Check) -> Result:
+    return _examine_since(services, check, {})[0]
+
+
+def _examine_since(services: Services, check: Check, mark: Mark) -> tuple[Result, Mark]:
     try:
-        return _result(services, check, check.run(services))
+        found = check.resume(services, mark) if check.resume else check.run(services)
+        return _result(services, check, found), found.mark or {}
     except Exception as error:
-        return could_not_run(services, check, error)
+        return could_not_run(services, check, error), {}
 
 
 def could_not_run(services: Services, check: Check, error: Exception) -> Result:
@@ -56,24 +62,25 @@ def is_heavy(services: Services, check: Check) -> bool:
     return sum(found[1] for found in stamps if found) > HEAVY_BYTES
 
 
-def examine_apart(services: Services, check: Check) -> Result:
+def examine_apart(services: Services, check: Check, mark: Mark) -> tuple[Result, Mark]:
     """Runs a check in a process of its own, which takes neither memory nor the interpreter's time from this
-    one.
+    one. A check that can resume goes on from `mark`, and returns the next.
     """
-    order = pickle.dumps((services.places, services.home, services.clock(), check))
+    order = pickle.dumps((services.places, services.home, services.clock(), check, mark))
     done = programs.run([sys.executable, "-P", "-m", __name__], timeout=check.limit + 1, stdin=order)
     if done.code:
         raise UserError(done.complaint or say("its process ended with {code}", code=done.code))
-    result: Result = pickle.loads(done.stdout)
+    result: tuple[Result, Mark] = pickle.loads(done.stdout)
     return result
 
 
 def _main() -> None:
     os.nice(10)
-    places, home, now, check = pickle.load(sys.stdin.buffer)
+    places, home, now, check, mark = pickle.load(sys.stdin.buffer)
     # Whoever asked may have quit, and then nobody else would end this.
     signal.alarm(int(check.limit) + 2)
-    pickle.dump(examine(Services(places, Store(home, read_only=True), lambda: now), check), sys.stdout.buffer)
+    services = Services(places, Store(home, read_only=True), lambda: now)
+    pickle.dump(_examine_since(services, check, mark), sys.stdout.buffer)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem
+from sofagent_tui.core.store.marks import Mark
 from sofagent_tui.core.store.services import Services
 
 Trouble = Literal["fail", "warn", "unknown"]
@@ -54,6 +55,8 @@ class Found(NamedTuple):
     notes: Iterable[str] = ()
     """What is worth knowing either way, such as what the check cannot see."""
     used: bool = True
+    mark: Mark | None = None
+    """How far it has come, for a check that can `resume`."""
 
 
 def unused(message: str) -> Found:
@@ -74,6 +77,8 @@ class Check(NamedTuple):
     """The files that it reads through, if they can be large."""
     limit: float = 20
     """In seconds."""
+    resume: Callable[[Services, Mark], Found] | None = None
+    """Does what `run` does, but reads only what is new since the mark of an earlier run."""
 
 
 class Result(NamedTuple):

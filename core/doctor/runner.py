@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import queue
 import threading
 import time
@@ -14,6 +15,7 @@ from sofagent_tui.core.base.times import MINUTE
 from sofagent_tui.core.doctor.examine import could_not_run, examine, examine_apart, is_heavy
 from sofagent_tui.core.doctor.result import Check, Repair, Result
 from sofagent_tui.core.store import Store
+from sofagent_tui.core.store.marks import Mark, read_mark, save_mark
 from sofagent_tui.core.store.services import Services
 
 EVERY = ""
@@ -38,6 +40,8 @@ class _Slot:
     overdue: Result | None = None
     """Stands in for its result from the time limit until it answers."""
     not_before: float = 0
+    mark: Mark | None = None
+    """Where a heavy check goes on. None until the one that an earlier panel saved has been read."""
 
 
 def _unchecked(check: Check) -> _Slot:
@@ -47,10 +51,12 @@ def _unchecked(check: Check) -> _Slot:
 class Runner:
     """Runs the checks, and keeps their latest results.
 
-    For use in one thread. It writes nothing, and a check that hangs does not hold up the exit.
+    For use in one thread. A check that hangs does not hold up the exit. Heavy checks that can resume read
+    only what is new, unless they are asked for again, and their marks are all that is ever written.
     """
 
-    def __init__(self, services: Services, checks: Sequence[Check]) -> None:
+    def __init__(self, services: Services, checks: Sequence[Check], resuming: bool = True) -> None:
+        self._resuming, self._saving = resuming, resuming and not services.read_only
         self._services = Services(services.places, Store(services.home, read_only=True), services.clock)
         self._slots = [*map(_unchecked, checks)]
         self._finished: queue.SimpleQueue[tuple[_Slot, Result | None, float]] = queue.SimpleQueue()
@@ -95,6 +101,7 @@ class Runner:
         for slot in self._slots:
             if slot.began is None and slot.wanted and room > 0:
                 slot.seen = _NEVER if slot.forced else slot.seen
+                slot.mark = {} if slot.forced and not slot.result.running else slot.mark
                 slot.began, slot.wanted, slot.forced, room = now, False, False, room - 1
                 threading.Thread(target=self._look, args=(slot,), daemon=True).start()
             elif slot.began is not None and not slot.overdue and now - slot.began > slot.check.limit:
@@ -111,7 +118,7 @@ class Runner:
                 if is_heavy(services, check):
                     started = time.monotonic()
                     try:
-                        result = examine_apart(services, check)
+                        result = self._examine_apart(slot)
                     finally:
                         elsewhere = time.monotonic() - started
                 else:
@@ -121,9 +128,19 @@ class Runner:
         services.store.close()
         self._finished.put((slot, result, time.thread_time() - began + elsewhere))
 
+    def _examine_apart(self, slot: _Slot) -> Result:
+        check, home = slot.check, self._services.home
+        if slot.mark is None:
+            slot.mark = read_mark(home, check.id) if check.resume and self._resuming else {}
+        result, slot.mark = examine_apart(self._services, check, slot.mark)
+        if check.resume and self._saving and os.path.isdir(home.folder):
+            save_mark(home, check.id, slot.mark)
+        return result
+
 
 def run_checks(services: Services, checks: Sequence[Check]) -> list[Result]:
-    runner = Runner(services, checks)
+    """Runs each check on everything, and writes nothing."""
+    runner = Runner(services, checks, resuming=False)
     runner.ask(EVERY)
     runner.work(float("inf"))
     return runner.results

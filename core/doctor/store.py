@@ -12,7 +12,8 @@ from sofagent_tui.core.doctor.result import Fault, Found, unused
 from sofagent_tui.core.doctor.stamps import store_stamp
 from sofagent_tui.core.env import programs
 from sofagent_tui.core.files.reading import stamp
-from sofagent_tui.core.store.integrity import damage
+from sofagent_tui.core.store.integrity import damage_since
+from sofagent_tui.core.store.marks import Mark
 from sofagent_tui.core.store.services import Services
 
 MOUNTS = "/proc/self/mounts"
@@ -23,14 +24,14 @@ _SHARED = re.compile(
 """SQLite's log needs memory that all its processes share, and locks that work. These cannot promise both."""
 
 
-def check_store(services: Services) -> Found:
+def check_store(services: Services, mark: Mark | None = None) -> Found:
     path = services.store.path
     if not os.path.lexists(path):
         return unused(say("no store yet"))
-    before, flaws = store_stamp(services), _flaws(services)
+    before, (flaws, reached) = store_stamp(services), _flaws(services, mark or {})
     if flaws and store_stamp(services) != before:
         # A store that nobody has open is read without locks, and a write meanwhile can look like damage.
-        flaws = _flaws(services)
+        flaws, reached = _flaws(services, {})
     fix = say(
         "If it is damaged, stop agents and panels, then restore it or move store.db* and ledger.* away."
     )
@@ -40,19 +41,19 @@ def check_store(services: Services) -> Found:
             faults.append(
                 Fault("fail", each, say("cannot be written"), say("Correct its owner or its mode."))
             )
-    return Found(say("passes SQLite's integrity check"), faults)
+    return Found(say("passes SQLite's integrity check"), faults, mark=reached)
 
 
-def _flaws(services: Services) -> list[str]:
+def _flaws(services: Services, mark: Mark) -> tuple[list[str], Mark]:
     if not os.path.isfile(services.store.path):
-        return [say("not a regular file")]
+        return [say("not a regular file")], {}
     try:
-        causes = damage(services.store)
+        causes, reached = damage_since(services.store, mark)
     except (FileError, sqlite3.DatabaseError) as error:
         if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             raise
-        return [problem_of(services.store.path, error).message]
-    return [say("damaged: {cause}", cause=cause) for cause in causes]
+        return [problem_of(services.store.path, error).message], {}
+    return [say("damaged: {cause}", cause=cause) for cause in causes], reached
 
 
 def integrity_stamp(services: Services) -> object:

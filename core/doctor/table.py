@@ -58,7 +58,7 @@ def all_checks(readers: Sequence[settings.Reader] = ()) -> list[Check]:
         Check("store.privacy", of_data, say("Store's privacy"),
               privacy.check_store_privacy, privacy.store_modes),
         Check("store.integrity", of_data, say("Store's integrity"),
-              store.check_store, store.integrity_stamp, None, store_files, _LONG),
+              store.check_store, store.integrity_stamp, None, store_files, _LONG, store.check_store),
         Check("store.filesystem", of_data, say("Store's disk"),
               store.check_file_system, store.file_system_stamp),
         Check("store.checkpoints", of_data, say("Checkpoints"),
@@ -72,7 +72,8 @@ def all_checks(readers: Sequence[settings.Reader] = ()) -> list[Check]:
               partial(settings.check_settings, readers), settings.settings_stamp),
         Check("config.webhook", of_config, "Webhook", settings.check_webhook, settings.settings_stamp),
         Check("evidence.chains", say("Evidence"), say("Evidence chains"),
-              evidence.check_chains, evidence.chains_stamp, "audit", evidence.chain_files, _LONG),
+              evidence.check_chains, evidence.chains_stamp, "audit", evidence.chain_files, _LONG,
+              evidence.check_chains),
         *(
             Check(f"daemon.{kind}", of_daemon, title,
                   partial(daemon.check_daemon, kind), partial(daemon.daemons_of, kind), "logs")

@@ -12,7 +12,7 @@ from sofagent_tui.core.base.masked_json import mask_json
 from sofagent_tui.core.base.problems import EXPECTED, Problem, UserError, problem_of
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.base.times import time_of
-from sofagent_tui.core.calls import records, searching
+from sofagent_tui.core.calls import queries, records
 from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files.jsonfile import read_object
@@ -66,12 +66,14 @@ def read_sofagent(services: Services) -> SofagentQueues:
     return sofagent
 
 
-def read_inbox(services: Services, sofagent: SofagentQueues | None = None) -> Waiting:
-    sofagent = sofagent or read_sofagent(services)
-    parked = [
-        *queue.parked(services.store, services.clock()),
-        *(r for r in sofagent.records if r.state == "parked"),
-    ]
+def read_inbox(
+    services: Services, sofagent: SofagentQueues | None = None, stored: list[Record] | None = None
+) -> Waiting:
+    """`stored` are the calls that the store has as parked, if they have just been read."""
+    sofagent, now = sofagent or read_sofagent(services), services.clock()
+    if stored is None or any(queue.ending(services.store, record, now) for record in stored):
+        stored = queue.parked(services.store, now)
+    parked = [*stored, *(r for r in sofagent.records if r.state == "parked")]
     return Waiting(
         sorted(parked, key=lambda r: (r.asked_at, r.seq, r.id)), sofagent, halted_by(services.store)
     )
@@ -80,7 +82,7 @@ def read_inbox(services: Services, sofagent: SofagentQueues | None = None) -> Wa
 def follow_inbox(services: Services) -> Poll[Waiting]:
     """Follows all that waits. The gate's queue is read on every poll, as a waiter's death changes no file."""
     seen: object = None
-    sofagent, last = SofagentQueues(), None
+    sofagent, last, stored = SofagentQueues(), None, queries.follow_parked(services.store)
 
     def poll() -> Waiting | None:
         nonlocal seen, sofagent, last
@@ -94,7 +96,7 @@ def follow_inbox(services: Services) -> Poll[Waiting]:
                 except EXPECTED as error:
                     if (problem := problem_of(run.answer_file, error)) not in sofagent.problems:
                         sofagent.problems.append(problem)
-        before, last = last, read_inbox(services, sofagent)
+        before, last = last, read_inbox(services, sofagent, stored())
         return None if last == before else last
 
     return poll
@@ -110,33 +112,25 @@ def sofagent_stamp(services: Services) -> object:
     return [(path, stamp(path)) for path in (*files, *checkpoints)]
 
 
-def history(
-    services: Services, sofagent: SofagentQueues, words: str = "", limit: int = -1, passed: bool = True
-) -> list[Record]:
-    """Every call, oldest first, or the newest `limit` in which each of `words` is found."""
-    gated = [_swept(services, record) for record in searching.search(services.store, words, limit, passed)]
-    foreign = [record for record in sofagent.records if searching.mentions(record, words)]
-    return sorted([*gated, *foreign], key=lambda record: record.asked_at)
-
-
 def as_it_stands(services: Services, call_id: str) -> Record | None:
     """Returns a call as it is now, or None if it is gone."""
     try:
         record = find(services, read_sofagent(services), call_id)
     except UserError:
         return None
-    return _swept(services, record) if record.seq else record
+    return swept(services, record) if record.seq else record
 
 
-def _swept(services: Services, record: Record) -> Record:
+def swept(services: Services, record: Record) -> Record:
     """Gives a dead call its true state, as a read-only reader cannot take it out of the queue."""
     over = record.state == "parked" and queue.ending(services.store, record, services.clock())
     return record._replace(state=over) if over else record
 
 
 def find(services: Services, sofagent: SofagentQueues, call_id: str) -> Record:
+    """The call with this id. For one of the gate's, the start of its id will do."""
     foreign = next((record for record in sofagent.records if record.id == call_id), None)
-    return foreign or records.get(services.store, call_id)
+    return foreign or records.get(services.store, records.whole_id(services.store, call_id))
 
 
 def answer(

@@ -12,6 +12,7 @@ from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.gate.suggesting import Suggestion
 from sofagent_tui.core.node.figures import Agent, Calls
+from sofagent_tui.core.node.history import HistoryPage
 from sofagent_tui.core.node.links import Link, Subject
 from sofagent_tui.core.node.projects import Project
 from sofagent_tui.core.node.review import FileDiff, Report, Review, Span, Turn
@@ -67,6 +68,14 @@ class Node(Protocol):
     @reading
     def history(self, words: str = "", limit: int = -1, passed: bool = True) -> list[Record]:
         """Returns every call, oldest first, or the newest `limit` that mention each of `words`."""
+
+    @reading
+    def begin_listing(self, words: str = "", limit: int = -1) -> HistoryPage:
+        """Returns the first page of what `history` would. It ends any listing that was begun before."""
+
+    @reading
+    def go_on_listing(self) -> HistoryPage:
+        """Returns the next page of that listing."""
 
     @reading
     def call(self, call_id: str) -> Record | None:

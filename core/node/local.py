@@ -13,7 +13,7 @@ from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import Problem, UserError
 from sofagent_tui.core.base.times import DAY
-from sofagent_tui.core.calls import context, records, waiting, waivers
+from sofagent_tui.core.calls import context, records, totals, waiting, waivers
 from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.env.programs import alive
 from sofagent_tui.core.files.reading import stamp
@@ -21,6 +21,7 @@ from sofagent_tui.core.files.watch import Poll
 from sofagent_tui.core.gate import halt, queue
 from sofagent_tui.core.gate.waivers_grant import draft, grant, require_waivable
 from sofagent_tui.core.node import inbox
+from sofagent_tui.core.node.history import History, HistoryPage
 from sofagent_tui.core.node.local_sessions import LocalSessions
 from sofagent_tui.core.node.values import (
     DEFAULT_SECONDS,
@@ -71,6 +72,8 @@ class LocalNode(LocalSessions):
         self._store, self._clock = services.store, services.clock
         self._follow_inbox = _for_project_in_view(self._in_view, inbox.follow_inbox)
         self._latest: inbox.Waiting | None = None
+        self._history = History()
+        self._today: totals.Tally | None = None
         self._follow_status: Poll[GateStatus] | None = None
         self._status: GateStatus = "unused"
         self._habits: tuple[float, Habits] | None = None
@@ -95,7 +98,14 @@ class LocalNode(LocalSessions):
 
     def history(self, words: str = "", limit: int = -1, passed: bool = True) -> list[Record]:
         queues = self._latest.sofagent if self._latest else inbox.read_sofagent(self._services)
-        return inbox.history(self._services, queues, words, limit, passed)
+        return self._history.search(self._services, queues, words, limit, passed)
+
+    def begin_listing(self, words: str = "", limit: int = -1) -> HistoryPage:
+        self._history.begin_listing(self._services, inbox.read_sofagent(self._services), words, limit)
+        return self._history.next_page()
+
+    def go_on_listing(self) -> HistoryPage:
+        return self._history.next_page()
 
     def call(self, call_id: str) -> Record | None:
         return inbox.as_it_stands(self._services, call_id)
@@ -166,6 +176,7 @@ class LocalNode(LocalSessions):
     def grant(
         self, call_id: str, scope: Scope, seconds: float, shown: Waiver | None = None, reach: Reach = HERE
     ) -> Waiver:
+        call_id = records.whole_id(self._store, call_id)
         with self._store.writing():
             waiver = grant(self._store, call_id, scope, seconds, operator(), self._clock(), reach)
             if shown and (waiver.covers, waiver.effects) != (shown.covers, shown.effects):
@@ -270,7 +281,8 @@ class LocalNode(LocalSessions):
     def calls_today(self) -> Calls:
         from sofagent_tui.core.logs import today
 
-        return today.calls_today(self._store, self._clock())
+        counted = self._today = totals.tally(self._store, today.midnight(self._clock()), self._today)
+        return counted.figures()
 
     def usage(self, since: float, by: Grouping, seconds: float | None = None) -> UsageReport:
         from sofagent_tui.core.sessions.usage import usage_report

@@ -77,6 +77,11 @@ class Store:
         version = self.value("PRAGMA data_version")
         return self._thread.db.identity, self._thread.db.older_format, version
 
+    def witness(self) -> str:
+        """Names the file, if it has the newest format. Only that keeps a record of its `changes`."""
+        db = self._connection()
+        return "" if db.identity is None or db.older_format else str(os.stat(self.path).st_ino)
+
     def require_writable(self) -> None:
         if self.read_only:
             raise UserError(say("Read-only mode: nothing can be changed."))
@@ -217,8 +222,7 @@ class Store:
         return "mode=ro&readonly_shm=1" if os.path.exists(self.path + "-shm") else "mode=ro", inode
 
     def _address(self, options: object) -> str:
-        quoted = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-        return f"file:{quoted}?{options}"
+        return file_address(self.path, options)
 
     def _open(self, identity: tuple[object, ...] | None) -> _Connection:
         address = self._address(identity[0]) if identity else ":memory:"
@@ -281,6 +285,12 @@ def _impatient(db: sqlite3.Connection) -> Iterator[None]:
         yield
     finally:
         db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+
+
+def file_address(path: str, options: object) -> str:
+    """The URI by which SQLite opens a file with some options."""
+    quoted = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    return f"file:{quoted}?{options}"
 
 
 def _remove(*paths: str) -> None:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import heapq
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from sofagent_tui.core.base.i18n import _, say
+from sofagent_tui.core.base.problems import EXPECTED, cause
 from sofagent_tui.core.base.times import short_time
 from sofagent_tui.core.files.jsonfile import parse_object
+from sofagent_tui.core.node.history import HistoryPage
 from sofagent_tui.core.node.values import Decision, Record, state_word
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.nodes import Gathered, Reached, gather, reach
@@ -29,20 +33,37 @@ def add_calls(parser: Parser) -> None:
 def _calls(services: Services, args: argparse.Namespace) -> int:
     every = args.all or args.search
 
-    def read(at: Reached) -> list[Record]:
+    def begin(at: Reached) -> list[HistoryPage]:
         waiting = at.node.inbox()
         for problem in waiting.problems:
             warn(at.about(problem.text))
         if waiting.halted_by:
             warn(at.about(say("Halted by {who}.", who=waiting.halted_by)))
-        return at.node.history(args.search, args.limit or -1) if every else waiting.parked
+        if every:
+            return [at.node.begin_listing(args.search, args.limit or -1)]
+        return [HistoryPage(waiting.parked, len(waiting.parked), True)]
+
+    def pages_from(at: Reached, page: HistoryPage) -> Iterator[tuple[Reached, Record]]:
+        yield from ((at, record) for record in page.records)
+        try:
+            while not page.last:
+                page = at.node.go_on_listing()
+                yield from ((at, record) for record in page.records)
+        except EXPECTED as error:
+            if not args.all_hosts:
+                raise
+            warn(cause(error))
+            found.code = 1
 
     def cells(r: Record, now: float) -> list[str | None]:
         state, summary = state_word(r.state), f"{r.summary}…" if len(r.summary) >= 300 else r.summary
         return [r.id, short_time(r.asked_at, now), state, r.decided_by, r.call.vendor, r.call.tool, summary]
 
-    found = gather(services, args, read, lambda record: record.asked_at)
-    found.rows = found.rows[-(args.limit or 0) :]
+    begun = gather(services, args, begin)
+    of_each = [pages_from(at, page) for at, page in begun.rows]
+    merged = heapq.merge(*of_each, key=lambda row: row[1].asked_at - row[0].ahead)
+    too_old = max(0, sum(page.total for _at, page in begun.rows) - args.limit) if args.limit else 0
+    found: Gathered[Record] = Gathered(islice(merged, too_old, None), args, begun.code)
     headings = [say("Id"), say("Time"), say("State"), say("By"), say("Agent"), say("Tool"), say("Call")]
     return found.print(
         Record.as_json, headings, cells, say("No calls.") if every else say("Nothing is parked.")

@@ -13,7 +13,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
 from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.store.services import Services
-from sofagent_tui.tui.commands.output import print_json, print_table, warn
+from sofagent_tui.tui.commands.output import print_json_list, print_table, warn
 
 if TYPE_CHECKING:
     from sofagent_tui.core.env.hosts import Host
@@ -52,7 +52,7 @@ def reach(services: Services, args: argparse.Namespace) -> Reached:
 
 @dataclass
 class Gathered(Generic[T]):
-    rows: list[tuple[Reached, T]]
+    rows: Iterable[tuple[Reached, T]]
     args: argparse.Namespace
     code: int = 0
     """For the exit: 1 if a machine did not answer."""
@@ -71,7 +71,7 @@ class Gathered(Generic[T]):
 
     def print_json(self, as_json: Callable[[T], dict[str, object]]) -> int:
         named = self.args.all_hosts or self.args.host
-        print_json([as_json(row) | ({"host": at.host} if named else {}) for at, row in self.rows])
+        print_json_list(as_json(row) | ({"host": at.host} if named else {}) for at, row in self.rows)
         return self.code
 
     def print_table(

@@ -6,17 +6,33 @@ import json
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from sofagent_tui.core.base.i18n import _, local, say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.safetext import visible
 
+_TABLE_IN_MEMORY = 1 << 20
+
 
 def print_json(value: object) -> None:
+    print(_as_json(value))
+
+
+def print_json_list(items: Iterable[object]) -> None:
+    """Prints what `print_json` would for a list, holding one item at a time."""
+    before = "["
+    for item in items:
+        print(before, _as_json(item).replace("\n", "\n  "), sep="\n  ", end="")
+        before = ","
+    print("[]" if before == "[" else "\n]")
+
+
+def _as_json(value: object) -> str:
     """Chinese stays readable where stdout can carry it. What `visible` would escape becomes a JSON escape."""
     unicode = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
     lines = json.dumps(value, ensure_ascii=not unicode, indent=2).split("\n")
-    print("\n".join(line if visible(line) == line else _escaped(line) for line in lines))
+    return "\n".join(line if visible(line) == line else _escaped(line) for line in lines)
 
 
 def _escaped(line: str) -> str:
@@ -35,13 +51,23 @@ def warn(text: str) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
     """Prints rows under their headings. `empty` says what would fill the table. None shows as a dash."""
-    cells = [[_cell(value) for value in row] for row in (headings, *rows)]
-    if len(cells) == 1:
-        return tell(empty)
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = (cell + " " * (width - _width(cell)) for cell, width in zip(row[:-1], widths, strict=False))
-        print("  ".join((*padded, row[-1])).rstrip())
+    from tempfile import SpooledTemporaryFile
+
+    widths, count = [0] * len(headings), 0
+    # The widths are known only after the last row. Until then, a long table waits in a file with no name.
+    with SpooledTemporaryFile(_TABLE_IN_MEMORY) as lines:
+        for row in chain([headings], rows):
+            cells = [_cell(value) for value in row]
+            widths = [max(width, _width(cell)) for width, cell in zip(widths, cells, strict=True)]
+            lines.write("\t".join(cells).encode() + b"\n")
+            count += 1
+        if count == 1:
+            return tell(empty)
+        lines.seek(0)
+        for line in lines:
+            *cells, last = line[:-1].decode().split("\t")
+            padded = (cell + " " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=False))
+            print("  ".join((*padded, last)).rstrip())
 
 
 def confirm(question: str, yes: bool) -> None:

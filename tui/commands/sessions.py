@@ -47,7 +47,7 @@ def add_sessions(parser: Parser) -> None:
 def _list(services: Services, args: argparse.Namespace) -> int:
     found = gather(services, args, lambda at: at.node.sessions(args.all, "all"))
     if args.json:
-        found.rows.sort(key=lambda row: row[1].started_at - row[0].ahead)
+        found.rows = sorted(found.rows, key=lambda row: row[1].started_at - row[0].ahead)
         return found.print_json(Session.as_json)
     rows: list[Sequence[object]] = []
     for at, session in sorted(found.rows, key=lambda row: row[1].need):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from sqlite3 import Row
-from typing import Any
+from typing import Any, NamedTuple
 
 from sofagent_tui.core.audit.chains.result import TAMPERED, Flaw
 from sofagent_tui.core.audit.chains.waived_calls import calls_without_waiver
@@ -14,6 +15,7 @@ from sofagent_tui.core.base.i18n import say, unpack
 from sofagent_tui.core.base.times import parse_time
 from sofagent_tui.core.calls import ledger_checks
 from sofagent_tui.core.store import Store, ledger
+from sofagent_tui.core.store.ledger_reading import BEFORE_ALL, entries_about
 
 Body = dict[str, Any]
 _LATER_COLUMNS = "effects", "project", "any_agent"
@@ -77,15 +79,34 @@ def _agree(same: Callable[[Row, Body, Row], bool], entry: Row, row: Row) -> bool
         return False
 
 
-def strays(store: Store) -> Iterator[Flaw]:
-    """Rows that claim what only an entry can bear out. Each query sees rows and entries at one moment."""
-    for call in ledger_checks.calls_without_entry(store):
+def still_agree(store: Store, ids: Collection[str], last_call: int, used: Counter[str]) -> bool:
+    """Whether the calls, waivers and reports with these ids, which have changed, agree with the ledger."""
+    kinds = [kind for of_table, _read_row, _same in _TABLES for kind in of_table]
+    if any(mismatch(store, entry) for each in ids for entry in entries_about(store, kinds, each)):
+        return False
+    waivers = (ledger_checks.waiver_row(store, each) for each in ids if used[each])
+    if any(not waiver or waiver["uses"] < used[waiver["id"]] for waiver in waivers):
+        return False
+    return not ledger_checks.any_lacks_entry(store, ids, last_call)
+
+
+class Extent(NamedTuple):
+    """The highest numbers in the tables that the ledger vouches for."""
+
+    call: int = BEFORE_ALL
+    waiver: int = BEFORE_ALL
+    report: int = BEFORE_ALL
+
+
+def strays(store: Store, after: Extent, last_call: int, used: Counter[str]) -> Iterator[Flaw]:
+    """New rows that claim what only an entry can bear out. Each query sees rows and entries at one moment."""
+    for call in ledger_checks.calls_without_entry(store, after.call):
         yield _stray(say("the call {id} is marked as decided by a person, but no entry says so", id=call))
-    for call in calls_without_waiver(store):
+    for call in calls_without_waiver(store, after.call, last_call, used):
         yield _stray(say("the call {id} is marked as waived, but no waiver bears that out", id=call))
-    for waiver in *ledger_checks.waivers_without_entry(store), *_stray_finding_waivers(store):
+    for waiver in *ledger_checks.waivers_without_entry(store, after.waiver), *_stray_finding_waivers(store):
         yield _stray(say("the waiver {id} is in the store, but no entry vouches for it", id=waiver))
-    for report in stored.reports_without_entry(store):
+    for report in stored.reports_without_entry(store, after.report):
         yield _stray(say("the report {id} is in the store, but no entry vouches for it", id=report), report)
 
 

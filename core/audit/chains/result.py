@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Final, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n import pack, say, unpack
 
 Status = Literal["empty", "intact", "doubtful", "tampered"]
 EMPTY: Final = "empty"
@@ -60,6 +60,18 @@ class Chain(NamedTuple):
             "problems": problems,
             "note": self.note,
         }
+
+
+def packed(chain: Chain) -> list[Any]:
+    """A chain as JSON, from which `unpacked` makes it again in either language."""
+    flaws = [flaw._replace(message=pack(flaw.message)) for flaw in chain.problems]
+    return [chain.file, pack(chain.name), chain.records, flaws, chain.note and pack(chain.note)]
+
+
+def unpacked(fields: list[Any]) -> Chain:
+    file, name, records, flaws, note = fields
+    problems = [flaw._replace(message=unpack(flaw.message)) for flaw in map(Flaw._make, flaws)]
+    return Chain(file, unpack(name), records, problems, note and unpack(note))
 
 
 def in_order(flaws: Iterable[Flaw]) -> list[Flaw]:

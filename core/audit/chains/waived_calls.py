@@ -17,15 +17,17 @@ _LAG = 60
 """Seconds by which a call may follow a revocation, whose time is taken before it gets the store's lock."""
 
 
-def calls_without_waiver(store: Store) -> Iterator[str]:
-    """The ids of calls that are marked as waived, and that the waivers which they name do not bear out."""
+def calls_without_waiver(store: Store, after: int, last: int, used: Counter[str]) -> Iterator[str]:
+    """The ids of the calls between two numbers that are marked as waived, and that no waiver bears out.
+
+    `used` says how many earlier calls each waiver has let through, and the others are added to it.
+    """
 
     @cache
     def waiver_of(waiver_id: str) -> dict[str, Any]:
         return dict(ledger_checks.waiver_row(store, waiver_id) or {})
 
-    used: Counter[str] = Counter()
-    for call, ids in ledger_checks.waived_on_arrival(store):
+    for call, ids in ledger_checks.waived_on_arrival(store, after, last):
         if all(_bears_out(waiver_of(each), call, used[each]) for each in ids):
             used.update(ids)
         else:

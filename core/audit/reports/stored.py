@@ -13,7 +13,7 @@ from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.env.projects import project_of
 from sofagent_tui.core.store import Store, ledger, storable
-from sofagent_tui.core.store.ledger_reading import subjects_query
+from sofagent_tui.core.store.ledger_reading import no_entry_about
 
 SAVED = "report.saved"
 COLUMNS = "id", "at", "repository", "body"
@@ -85,10 +85,10 @@ def report_row(store: Store, report_id: str) -> sqlite3.Row | None:
     )
 
 
-def reports_without_entry(store: Store) -> list[str]:
-    """The ids of reports whose saving is not in the ledger."""
-    sql = f"SELECT id FROM reports WHERE id NOT IN ({subjects_query([SAVED])})"
-    return [str(row["id"]) for row in store.rows(sql, (SAVED,))]
+def reports_without_entry(store: Store, after: int) -> list[str]:
+    """The ids of the reports after a number whose saving is not in the ledger."""
+    sql = f"SELECT id FROM reports WHERE seq > ? AND {no_entry_about('reports.id', [SAVED])}"
+    return [str(row["id"]) for row in store.rows(sql, (after, SAVED))]
 
 
 def _damaged(store: Store, row: sqlite3.Row) -> Problem:

@@ -99,7 +99,7 @@ def test_large_files_are_read_by_another_process_with_the_same_results(healthy, 
     healthy.history.write([healthy.records[0], {**healthy.records[1], "exitCode": 2}, healthy.records[2]])
     here, apart, examine_apart = results(healthy.world), [], runner.examine_apart
     monkeypatch.setattr(examine, "HEAVY_BYTES", 0)
-    monkeypatch.setattr(runner, "examine_apart", lambda s, c: apart.append(c.id) or examine_apart(s, c))
+    monkeypatch.setattr(runner, "examine_apart", lambda s, c, m: apart.append(c.id) or examine_apart(s, c, m))
     there = results(healthy.world)
     assert there == here and {"evidence.chains", "store.integrity", "think.size"} <= set(apart)
     set_language("zh")
