@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.effects import ORDINARY, Effect
 from sofagent_tui.core.base.i18n import unpack
 from sofagent_tui.core.base.times import HOUR, MINUTE, iso
-from sofagent_tui.core.calls.records import CallOutcome, Record, select
+from sofagent_tui.core.calls.records import BY_AN_AGENT, CallOutcome, Record, select
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import CallState
 
@@ -44,7 +44,7 @@ def grave_calls(store: Store, since: float, until: float) -> Iterator[GraveCall]
     sql = (
         "SELECT id, asked_at, state, decided_by, vendor, session, tool, summary, outcome, workspace, project,"
         " effects, COALESCE(note, reason) FROM calls WHERE asked_at >= ? AND asked_at < ?"
-        " AND (effects IS NOT NULL OR state != 'passed') ORDER BY asked_at, seq"
+        f" AND (effects IS NOT NULL OR state != 'passed') AND {BY_AN_AGENT} ORDER BY asked_at, seq"
     )
     for row in store.each(sql, (since, until)):
         effects = tuple(effect for effect in (row["effects"] or "").split() if effect not in ORDINARY)

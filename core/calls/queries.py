@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterator
 
-from sofagent_tui.core.calls.records import MAY_RUN, RECENT, CallOutcome, Record, select
+from sofagent_tui.core.calls.records import BY_AN_AGENT, MAY_RUN, RECENT, CallOutcome, Record, select
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.store.facts import read_fact
 from sofagent_tui.core.vendors.call import Call, CallState, Event
@@ -90,7 +90,7 @@ def let_run_in(store: Store, folder: str, since: float, until: float) -> list[Re
     """The calls that were free to run, and were made in a folder or touched a file in it."""
     where = "asked_at BETWEEN ? AND ? AND (workspace = ? OR instr(reads, ?) OR instr(writes, ?))"
     inside = json.dumps(folder + "/")[:-1]
-    found = select(store, where, (since, until, storable(folder), inside, inside))
+    found = select(store, f"{where} AND {BY_AN_AGENT}", (since, until, storable(folder), inside, inside))
     return [record for record in found if record.state in MAY_RUN]
 
 
@@ -114,7 +114,7 @@ def numbered(store: Store, first: int, end: int) -> list[Record]:
 
 def each_since(store: Store, since: float) -> Iterator[Record]:
     """The calls since a time, newest first, read a few at a time."""
-    where = "seq < ? AND seq >= ? AND asked_at >= ?"
+    where = f"seq < ? AND seq >= ? AND asked_at >= ? AND {BY_AN_AGENT}"
     first = store.value("SELECT min(seq) FROM calls INDEXED BY calls_by_time WHERE asked_at >= ?", (since,))
     end = next_number(store)
     while page := select(store, where, (end, first, since), _PAGE):

@@ -10,11 +10,14 @@ from sofagent_tui.core.base.i18n import say, unpack
 from sofagent_tui.core.base.problems import UnknownId, UserError
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.vendors.call import Call, CallState
+from sofagent_tui.core.vendors.hook_terms import TRIAL_VENDOR
 
 GATE, VENDOR = "gate", "vendor"
 """Who decided a call that no person answered: the gate itself, or the vendor's own prompt."""
 RECENT = "seq IN (SELECT seq FROM calls WHERE vendor = ? AND session IS ? ORDER BY seq DESC LIMIT 200)"
 """SQL for one session's latest calls, which stays quick however long the session is."""
+BY_AN_AGENT = f"vendor != '{TRIAL_VENDOR}'"
+"""SQL that leaves out the guided setup's test call, which is no agent's work."""
 STATES: tuple[CallState, ...] = get_args(CallState)
 MAY_RUN: tuple[CallState, ...] = ("approved", "waived", "passed")
 CALL_FLAGS = ("prompt", "escalation", "vendor_asks", "editable", "restricted", "routine_edit", "remote")

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from sofagent_tui.core.calls.records import BY_AN_AGENT
 from sofagent_tui.core.store import Store, changes
 
 _BLOCK = 32
@@ -63,7 +64,7 @@ def _count(store: Store, where: str, *values: float) -> dict[int, list[tuple[str
     sql = (
         f"SELECT seq / {_BLOCK}, IIF(deadline IS NULL, state, 'person'),"
         " IIF(state IN ('parked', 'abandoned'), NULL, MAX(0, MIN(decided_at, deadline) - asked_at)), COUNT(*)"
-        f" FROM calls WHERE {where} GROUP BY 1, 2, 3"
+        f" FROM calls WHERE {where} AND {BY_AN_AGENT} GROUP BY 1, 2, 3"
     )
     blocks: dict[int, list[tuple[str, float | None, int]]] = {}
     for number, kind, wait, count in store.each(sql, values):

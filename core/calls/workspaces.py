@@ -6,11 +6,13 @@ No call writes here. The hourly pruning copies what is new, and a reader adds th
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from sofagent_tui.core.calls.records import BY_AN_AGENT
 from sofagent_tui.core.store import Store
 
 _NEW_CALLS = (
     "SELECT workspace, project, asked_at, max(seq) FROM calls"
-    " WHERE seq > (SELECT coalesce(max(last_call), 0) FROM workspaces) GROUP BY workspace"
+    " WHERE seq > (SELECT coalesce(max(last_call), 0) FROM workspaces)"
+    f" AND {BY_AN_AGENT} GROUP BY workspace"
 )
 
 

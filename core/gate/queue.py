@@ -16,7 +16,7 @@ from sofagent_tui.core.calls.records import GATE, STANDS, VENDOR, Record, state_
 from sofagent_tui.core.files.writing import write_atomic
 from sofagent_tui.core.policy import judge, load_policy
 from sofagent_tui.core.store import Store
-from sofagent_tui.core.vendors.call import CallState
+from sofagent_tui.core.vendors.call import Call, CallState, Effects, Verdict
 from sofagent_tui.core.vendors.table import effects_of
 
 Ending = Literal["expired", "abandoned"]
@@ -73,18 +73,26 @@ def settle(
     now: float,
     note: str | None = None,
     edited: dict[str, Any] | None = None,
+    judged: bool = False,
 ) -> Record:
-    """Records a person's answer to one parked call, signs it in the ledger, and wakes the waiting hook."""
+    """Records a person's answer to one parked call, signs it in the ledger, and wakes the waiting hook.
+
+    The call is judged again first, unless the caller has just `judged` it. That can walk a whole tree, so it
+    is never done under the write lock, for which every agent waits.
+    """
     from sofagent_tui.core.store import ledger
 
-    masked = _masked(store, call_id)
+    masked, edit = _masked(store, call_id), None
+    if state != "denied" and not judged:
+        edit = _judge_again(store, records.get(store, call_id), edited, now)
     with store.writing():
         record = records.get(store, call_id)
         if record.state == "parked" and (over := ending(store, record, now)):
             withdraw(store, call_id, over, now)
         elif record.state == "parked":
-            if state != "denied":
-                _judge_again(store, record, edited, now)
+            if edit:
+                write_atomic(waiting.edit_file(store.home, record.id), json.dumps(edited).encode(), 0o600)
+                journal.note_edit(store, record, *edit)
             _close(store, record, masked, state, who, now, note)
             done = records.get(store, call_id)
             body = {
@@ -138,8 +146,12 @@ def ending(store: Store, record: Record, now: float) -> Ending | None:
     return "expired" if record.deadline is not None and now >= record.deadline else None
 
 
-def _judge_again(store: Store, record: Record, edited: dict[str, Any] | None, now: float) -> None:
-    """Stops the approval of a call that an edit or a new rule has made refused, and stores any edit."""
+def _judge_again(
+    store: Store, record: Record, edited: dict[str, Any] | None, now: float
+) -> tuple[Call, Effects, Verdict] | None:
+    """Stops the approval of a call that an edit or a new rule has made refused. Returns any edit, judged."""
+    if record.state != "parked" or ending(store, record, now):
+        return None
     if edited == record.call.input:
         edited = None
     if edited is not None and not record.call.editable:
@@ -149,10 +161,7 @@ def _judge_again(store: Store, record: Record, edited: dict[str, Any] | None, no
     verdict = judge(call, effects, load_policy(store), store, now)
     if verdict.state == "refused":
         raise UserError(say("Refused, so it cannot be approved: {reason}", reason=verdict.reason))
-    if edited is None:
-        return
-    write_atomic(waiting.edit_file(store.home, record.id), json.dumps(edited).encode(), 0o600)
-    journal.note_edit(store, record, call, effects, verdict)
+    return None if edited is None else (call, effects, verdict)
 
 
 def _masked(store: Store, call_id: str) -> Masked:

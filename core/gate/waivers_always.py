@@ -15,7 +15,7 @@ from sofagent_tui.core.base.secrets import MASK
 from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.calls.waivers import Reach, Scope, whom
 from sofagent_tui.core.gate import queue
-from sofagent_tui.core.gate.waivers_grant import clear, draft, require_waivable, waiting_parts
+from sofagent_tui.core.gate.waivers_grant import clear, draft, require_open, require_waivable, waiting_parts
 from sofagent_tui.core.policy import Policy, judge, load_policy
 from sofagent_tui.core.policy.describing import subject
 from sofagent_tui.core.policy.saving import add_rules, as_rule
@@ -76,22 +76,14 @@ def sentence(written: Written) -> str:
 def pass_always(store: Store, record: Record, rule: Written, who: str, now: float) -> None:
     """Saves the rule, and approves this call and the other parked ones that it passes."""
     note = say("A rule was saved for it.")
+    store.require_writable()
+    require_waivable(store, record, now)
     with store.writing():
-        require_waivable(store, record, now)
+        require_open(store, record)
         add_rules(store, [rule], who, now)
         with contextlib.suppress(queue.TooLate):
-            queue.settle(store, record.id, "approved", who, now, note)
-        clear(
-            store,
-            record,
-            lambda verdict: verdict.state == "passed",
-            "approved",
-            who,
-            now,
-            note,
-            # The file changes only when this transaction has been committed.
-            _policy_with(store, rule),
-        )
+            queue.settle(store, record.id, "approved", who, now, note, judged=True)
+    clear(store, record, lambda verdict: verdict.state == "passed", "approved", who, now, note)
 
 
 def _policy_with(store: Store, rule: Written) -> Policy:

@@ -15,7 +15,7 @@ from sofagent_tui.core.calls.records import Record
 from sofagent_tui.core.calls.waivers import HERE, MAX_SECONDS, SCOPES, Reach, Scope, Waiver, count_use
 from sofagent_tui.core.gate import queue
 from sofagent_tui.core.gate.halt import halted_by
-from sofagent_tui.core.policy import Policy, judge, load_policy
+from sofagent_tui.core.policy import judge, load_policy
 from sofagent_tui.core.policy.case import Case
 from sofagent_tui.core.policy.judging import held_parts
 from sofagent_tui.core.policy.parts import Part
@@ -25,14 +25,19 @@ from sofagent_tui.core.vendors.call import Verdict
 from sofagent_tui.core.vendors.table import effects_of
 
 
-def require_waivable(store: Store, record: Record, now: float) -> None:
-    """Raises an error that says why no waiver can be made from this call."""
+def require_open(store: Store, record: Record) -> None:
+    """The quick part of `require_waivable`, which is repeated under the write lock."""
     if record.state == "refused":
         raise UserError(say("Refused, so it cannot be waived: {reason}", reason=record.reason))
     if record.state not in ("parked", "expired", "abandoned"):
         raise UserError(queue.too_late(record))
     if halted_by(store):
         raise UserError(say("The gate is halted: resume it first."))
+
+
+def require_waivable(store: Store, record: Record, now: float) -> None:
+    """Raises an error that says why no waiver can be made from this call."""
+    require_open(store, record)
     if record.call.escalation:
         raise UserError(say("Leaving the sandbox always needs a person: approve this call instead."))
     if record.call.prompt and record.call.restricted:
@@ -98,13 +103,28 @@ def _covers(store: Store, record: Record, scope: Scope) -> object:
 
 
 def grant(
-    store: Store, call_id: str, scope: Scope, seconds: float, who: str, now: float, reach: Reach = HERE
+    store: Store,
+    call_id: str,
+    scope: Scope,
+    seconds: float,
+    who: str,
+    now: float,
+    reach: Reach = HERE,
+    shown: Waiver | None = None,
 ) -> Waiver:
-    """Approves a call that is still parked, and covers calls like it for `seconds`."""
+    """Approves a call that is still parked, and covers calls like it for `seconds`.
+
+    It refuses if that would cover something other than the draft `shown`. All judging is done outside the
+    write lock, as it can walk a whole tree.
+    """
+    store.require_writable()
+    record = records.get(store, call_id)
+    require_waivable(store, record, now)
+    waiver = draft(store, record, scope, seconds, who, now, reach)
+    if shown and (waiver.covers, waiver.effects) != (shown.covers, shown.effects):
+        raise UserError(say("What this would cover has just changed: read it again."))
     with store.writing():
-        record = records.get(store, call_id)
-        require_waivable(store, record, now)
-        waiver = draft(store, record, scope, seconds, who, now, reach)
+        require_open(store, records.get(store, call_id))
         waivers.add(store, waiver)
         body = {
             key: getattr(waiver, key)
@@ -116,11 +136,10 @@ def grant(
         note = say("Waiver {id}", id=waiver.id)
         # If the agent has stopped waiting meanwhile, the waiver is there for its retry.
         with contextlib.suppress(queue.TooLate):
-            queue.settle(store, call_id, "waived", who, now, note)
-        uses = clear(
-            store, record, lambda v: waiver.id in v.waivers, "waived", who, now, note, load_policy(store)
-        )
-        return waiver._replace(uses=uses)
+            queue.settle(store, call_id, "waived", who, now, note, judged=True)
+    return waiver._replace(
+        uses=clear(store, record, lambda v: waiver.id in v.waivers, "waived", who, now, note)
+    )
 
 
 def commands_of(store: Store, record: Record) -> list[list[str]]:
@@ -150,11 +169,10 @@ def clear(
     who: str,
     now: float,
     note: str,
-    policy: Policy,
 ) -> int:
     """Lets those parked calls go whose verdict is now `covered`, and returns their number."""
     # A call that waits has had its turn with the guards.
-    policy, cleared = policy._replace(repeats=0, budget=0), 0
+    policy, cleared = load_policy(store)._replace(repeats=0, budget=0), 0
     for other in queue.parked(store, now):
         call = other.call
         if other.project != like.project:
@@ -162,8 +180,10 @@ def clear(
         if not {"guard", "prompt"} & other.flags and covered(
             verdict := judge(call, effects_of(call), policy, store, now)
         ):
-            with contextlib.suppress(queue.TooLate):
-                queue.settle(store, other.id, state, who, now, note)
+            with store.writing(), contextlib.suppress(queue.TooLate):
+                if not {*verdict.waivers} <= {each.id for each in waivers.in_force(store, now)}:
+                    continue  # One was revoked meanwhile.
+                queue.settle(store, other.id, state, who, now, note, judged=True)
                 journal.note_covered(store, other.id, verdict)
                 count_use(store, verdict.waivers)
                 cleared += 1

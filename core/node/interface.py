@@ -199,10 +199,6 @@ class Node(Protocol):
     def session(self, session_id: str, figures: Figures = "none") -> Session:
         """Returns one session. Here and below, its id may be ours, the vendor's, or the start of either."""
 
-    @here_only
-    def sessions_revision(self) -> str:
-        """Returns a text that differs when the last day's sessions may have. Compare within one thread."""
-
     @reading
     def status(self) -> Status:
         """Returns the few figures for a status bar."""

@@ -177,11 +177,7 @@ class LocalNode(LocalSessions):
         self, call_id: str, scope: Scope, seconds: float, shown: Waiver | None = None, reach: Reach = HERE
     ) -> Waiver:
         call_id = records.whole_id(self._store, call_id)
-        with self._store.writing():
-            waiver = grant(self._store, call_id, scope, seconds, operator(), self._clock(), reach)
-            if shown and (waiver.covers, waiver.effects) != (shown.covers, shown.effects):
-                raise UserError(say("What this would cover has just changed: read it again."))
-        return waiver
+        return grant(self._store, call_id, scope, seconds, operator(), self._clock(), reach, shown)
 
     def revoke(self, waiver_id: str) -> Waiver:
         return waivers.revoke(self._store, waiver_id, operator(), self._clock())
