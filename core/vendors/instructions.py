@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,10 @@ from sofagent_tui.core.files.reading import read_text
 from sofagent_tui.core.vendors.table import VENDORS, vendor_module
 
 _MOST_IMPORTS = 500
+_MEMORY_LINES, _MEMORY_CHARACTERS = 200, 25_000
+_CODE = re.compile(r"(?<!`)(`++).*?\1", re.S)
+_IMPORT = re.compile(r"(?<!\S)@([./A-Za-z]\S*)")
+_COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--).)*?-->\n?", re.M | re.S)
 
 
 class Load(NamedTuple):
@@ -91,6 +96,36 @@ def with_imports(load: Load, imports: Callable[[Load], Iterable[Path]], hops: in
                 found = existing([Path(os.path.normpath(path))], load.at_start)
                 level += [each._replace(imported_by=importer.path) for each in found]
     yield from level
+
+
+def imports_within(root: Path, load: Load) -> Iterator[Path]:
+    """The paths after `@`, outside backticks. None may lead out of `root`."""
+    paths = (load.path.parent / name for name in _IMPORT.findall(_CODE.sub("`", load.text)))
+    return (path for path in paths if Path(os.path.normpath(path)).is_relative_to(root))
+
+
+def memory_in(folder: Path) -> Iterator[Load]:
+    """An agent's own memory: the start of its index, `MEMORY.md`, and the notes that it reads when needed."""
+    for index in existing([folder / "MEMORY.md"]):
+        kept = "\n".join(index.text.strip().split("\n")[:_MEMORY_LINES])
+        if len(kept) > _MEMORY_CHARACTERS:
+            kept = kept[:_MEMORY_CHARACTERS].rpartition("\n")[0] or kept[:_MEMORY_CHARACTERS]
+        yield index.cut_to(kept)
+    yield from existing(files_below(folder, ".md"), at_start=False)
+
+
+def dashed(project: Path) -> str:
+    """A project's path as the name of a folder. To JavaScript, a rare character is two."""
+    return re.sub("[^A-Za-z0-9]", lambda char: "--" if char[0] > "\uffff" else "-", str(project))
+
+
+def listed_texts(value: object) -> list[str]:
+    """The texts in a setting that takes one, or a list of them."""
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text)
 
 
 def front_matter(text: str) -> tuple[str, str]:

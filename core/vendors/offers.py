@@ -72,6 +72,20 @@ class Source(NamedTuple):
             return self.offer(original, "park", tool=one_or_all(reach.tools), command=words[0].strip())
         return self.skip(original, why_not, reach)
 
+    def command(self, original: str, action: str, tools: Sequence[str], pattern: str, exact: bool) -> Offer:
+        """For a pattern such as `git push *` or `git:*`. If `exact`, one without a star is no prefix."""
+        command, tool = re.sub(r"[: ]\*$", "", pattern), one_or_all(tools)
+        unquoted = re.sub(r"'[^']*'|\"[^\"$`]*\"", "", command)
+        # A star in quotes is a wildcard too, which matters only where matching less is not safe.
+        if command and not re.search(r"[*$`<>|;&]", unquoted) and (action == "pass" or "*" not in command):
+            return self.offer(
+                original, action, tool=tool, command=command, exact=exact and command == pattern
+            )
+        why_not = say("it has a wildcard inside, or is more than one plain command")
+        start = "".join(re.findall(r"^[\w./ -]+", command))
+        offer = self.inexact(original, action, why_not, Reach(tools, start))
+        return self.offer(original, action, tool=tool) if offer.lost and action == "park" else offer
+
     def domain(self, original: str, action: str, tool: str, host: str) -> Offer:
         if host == "*" and tool != "Bash":
             return self.offer(original, action, tool=tool)

@@ -17,13 +17,20 @@ from sofagent_tui.core.vendors.claude import VENDOR
 from sofagent_tui.core.vendors.claude.installer import Claude
 from sofagent_tui.core.vendors.installing.document import Document
 from sofagent_tui.core.vendors.installing.target import read_others
-from sofagent_tui.core.vendors.instructions import Load, existing, files_below, front_matter, with_imports
+from sofagent_tui.core.vendors.instructions import (
+    Load,
+    dashed,
+    existing,
+    files_below,
+    front_matter,
+    memory_in,
+    with_imports,
+    without_comments,
+)
 
 _HOPS = 4
-_MEMORY_LINES, _MEMORY_CHARACTERS = 200, 25_000
 _OWN, _SHARED = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), ("AGENTS.md", ".claude/AGENTS.md")
 _IMPORT = re.compile(r"(?:^|\s)@((?:[^\s\\#]|\\ )+)")
-_COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--).)*?-->\n?", re.M | re.S)
 
 
 def loads(places: Places) -> Iterator[Load]:
@@ -89,7 +96,7 @@ def _expanded(claude: Claude, paths: list[Path], trusted: bool) -> Iterator[Load
         head, body = front_matter(load.text)
         for_some_paths = "rules" in load.path.parts and bool(re.search(r"^paths:", head, re.M))
         for each in with_imports(load._replace(text=body, at_start=not for_some_paths), imports, _HOPS):
-            yield each._replace(text=_COMMENT.sub("", each.text))
+            yield each._replace(text=without_comments(each.text))
 
 
 @lru_cache(256)
@@ -127,19 +134,12 @@ def _memory(claude: Claude, settings: dict[Path, dict[str, Any]]) -> Iterator[Lo
     folder = claude.folder / "projects" / _folder_name(claude) / "memory"
     if isinstance(chosen := merged.get("autoMemoryDirectory"), str) and chosen.startswith(("/", "~/")):
         folder = claude.places.user_home / chosen.removeprefix("~/")
-    for index in existing([folder / "MEMORY.md"]):
-        kept = "\n".join(index.text.strip().split("\n")[:_MEMORY_LINES])
-        if len(kept) > _MEMORY_CHARACTERS:
-            kept = kept[:_MEMORY_CHARACTERS].rpartition("\n")[0] or kept[:_MEMORY_CHARACTERS]
-        yield index.cut_to(kept)
-    yield from existing(files_below(folder, ".md"), at_start=False)
+    yield from memory_in(folder)
 
 
 def _folder_name(claude: Claude) -> str:
     """A project's folder is named for its path. A long name is cut, and ends in a hash."""
-    name = re.sub(
-        "[^A-Za-z0-9]", lambda char: "--" if char[0] > "\uffff" else "-", str(claude.checkouts()[0])
-    )
+    name = dashed(claude.checkouts()[0])
     if len(name) <= 200:
         return name
     return next((path.name for path in (claude.folder / "projects").glob(f"{name[:200]}-*")), name[:200])

@@ -60,7 +60,7 @@ def _permission(source: Source, entry: object, action: str) -> Iterator[Offer]:
     elif match[1] in _FILE_TOOLS:
         yield from _on_files(source, text, action, match[1], match[2])
     elif match[1] == "Bash":
-        yield _command(source, text, action, match[2])
+        yield source.command(text, action, ["Bash"], match[2], exact=True)
     elif match[1] == "WebFetch" and match[2].startswith("domain:"):
         yield source.domain(text, action, "WebFetch", match[2].removeprefix("domain:").strip())
     elif action == "park":
@@ -99,18 +99,6 @@ def _on_files(source: Source, text: str, action: str, tool: str, pattern: str) -
     else:
         yield source.offer(text, action, tool=_FILE_TOOLS[tool], path=path)
         yield source.offer(text, "park", tool="Bash", path=path, effect=CHANGING)
-
-
-def _command(source: Source, text: str, action: str, pattern: str) -> Offer:
-    command = re.sub(r"[: ]\*$", "", pattern)
-    unquoted = re.sub(r"'[^']*'|\"[^\"$`]*\"", "", command)
-    # A star in quotes is a wildcard too, which matters only where matching less is not safe.
-    if command and not re.search(r"[*$`<>|;&]", unquoted) and (action == "pass" or "*" not in command):
-        return source.offer(text, action, tool="Bash", command=command, exact=command == pattern)
-    why_not = say("it has a wildcard inside, or is more than one plain command")
-    start = "".join(re.findall(r"^[\w./ -]+", command))
-    offer = source.inexact(text, action, why_not, Reach(["Bash"], start))
-    return source.offer(text, action, tool="Bash") if offer.lost and action == "park" else offer
 
 
 def _sandbox_limits(source: Source, settings: dict[str, Any], sandbox: dict[str, Any]) -> Iterator[Offer]:

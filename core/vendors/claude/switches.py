@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from sofagent_tui.core.base.fields import inner
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.vendors.installing.document import Document
-from sofagent_tui.core.vendors.installing.environment import variable_faults
+from sofagent_tui.core.vendors.installing.environment import switched_on, variable_faults
 from sofagent_tui.core.vendors.installing.target import Fault, Sandbox, Target, read_others, switched_off
 
 _PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
@@ -31,11 +31,11 @@ def switch_faults(claude: Target, own: Document) -> Iterator[Fault]:
         variables = inner(each.get(), "env")
         yield from variable_faults(each.path, variables, _PREFIX)
         if each.path not in projects:
-            yield from (switched_off(each.path, name) for name in _modes_in(variables))
+            yield from (switched_off(each.path, name) for name in switched_on(variables, _MODES))
             moved = variables.get("CLAUDE_CONFIG_DIR")
             if moved and os.path.realpath(os.path.expanduser(str(moved))) != os.path.realpath(claude.folder):
                 yield switched_off(each.path, "CLAUDE_CONFIG_DIR")
-    for name in *_modes_in(os.environ), *([_PREFIX] if os.environ.get(_PREFIX) else ()):
+    for name in *switched_on(os.environ, _MODES), *([_PREFIX] if os.environ.get(_PREFIX) else ()):
         message = say("${name} is set in this shell, and can switch the hook off", name=name)
         yield Fault("disabled", "fail", str(own.path), message, say("Unset the variable."))
 
@@ -56,7 +56,3 @@ def _project_files(claude: Target) -> list[Path]:
     names = "settings.json", "settings.local.json"
     folders = (checkout / ".claude" for checkout in claude.checkouts())
     return [folder / name for folder in folders for name in names if folder / name != claude.file]
-
-
-def _modes_in(variables: Mapping[str, object]) -> list[str]:
-    return [name for name in _MODES if str(variables.get(name)).strip().lower() in ("1", "true", "yes", "on")]

@@ -4,19 +4,15 @@ A call names only the agent. Its kind stands in the front matter of a Markdown f
 """
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from sofagent_tui.core.base.problems import EXPECTED
-from sofagent_tui.core.files.reading import read_text
-from sofagent_tui.core.files.yamlfile import MAX_BYTES, parse_yaml
+from sofagent_tui.core.vendors.agent_files import agents_in
 from sofagent_tui.core.vendors.gemini import VENDOR
 
 _BUILT_IN = ("codebase_investigator", "cli_help", "generalist")
 """Its own `browser_agent` is left out, as it acts on other machines through a browser."""
-_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 
 
 def is_local(name: str, cwd: str) -> bool:
@@ -24,7 +20,7 @@ def is_local(name: str, cwd: str) -> bool:
     known = name in _BUILT_IN
     for file in _files(cwd):
         try:
-            named = [agent for agent in _agents_in(file) if agent.get("name") == name]
+            named = [agent for agent in agents_in(file) if agent.get("name") == name]
         except EXPECTED:
             # Gemini CLI may read what we cannot.
             return False
@@ -39,9 +35,3 @@ def _files(cwd: str) -> Iterator[Path]:
     own = Path(os.environ.get(VENDOR.home_variable or "") or Path.home(), VENDOR.folder)
     for folder in Path(cwd, VENDOR.folder, "agents"), own / "agents", *own.glob("extensions/*/agents"):
         yield from folder.glob("[!_]*.md")
-
-
-def _agents_in(file: Path) -> list[dict[str, Any]]:
-    front = _FRONT_MATTER.match(read_text(file, MAX_BYTES))
-    data = parse_yaml(front[1], file, 2).data if front else None
-    return [agent for agent in (data if isinstance(data, list) else [data]) if isinstance(agent, dict)]

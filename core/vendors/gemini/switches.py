@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.vendors.installing.document import Document
 from sofagent_tui.core.vendors.installing.environment import dotenv_faults, read_dotenv
+from sofagent_tui.core.vendors.installing.layers import is_container, last_given, sandbox_kind, trust_rules
 from sofagent_tui.core.vendors.installing.target import Fault, Sandbox, Target, read_others, switched_off
 
 
@@ -32,7 +32,7 @@ def switch_faults(gemini: Target, own: Document, hook_names: list[str]) -> Itera
         fix = say("Trust the folder with /permissions in Gemini CLI, or do not run it here.")
         yield Fault("untrusted", "fail", str(_trust_file(gemini)), message, fix)
     file, setting, kind = _whole_sandbox(gemini)
-    if kind and kind != "sandbox-exec" and (kind not in ("true", "1") or sys.platform != "darwin"):
+    if is_container(kind):
         message = say("'{setting}' runs Gemini CLI in a container, which our hook is not in", setting=setting)
         fix = say("Use 'security.toolSandboxing' in its place, or do without the gate.")
         yield Fault("disabled", "fail", str(file), message, fix)
@@ -49,12 +49,7 @@ def trust(gemini: Target) -> bool | None:
     """Whether Gemini trusts this repository, or None if it has yet to ask. The nearest folder decides."""
     if in_force(gemini, "security", "folderTrust", "enabled", projects=False)[1] is False:
         return True
-    repo, found = Path(os.path.realpath(gemini.places.repo)), []
-    with contextlib.suppress(*EXPECTED, ValueError):
-        for name, level in Document(_trust_file(gemini)).get().items():
-            folder = Path(os.path.realpath(name))
-            if repo.is_relative_to(folder.parent if level == "TRUST_PARENT" else folder):
-                found.append((len(name), level in ("TRUST_FOLDER", "TRUST_PARENT")))
+    found = [(len(rule.name), rule.trusted) for rule in trust_rules(_trust_file(gemini), gemini.places.repo)]
     return max(found)[1] if found else None
 
 
@@ -71,11 +66,7 @@ def _settings_files(gemini: Target, projects: bool = True) -> list[Path]:
 
 def in_force(gemini: Target, *trail: str, projects: bool = True) -> tuple[Path, object]:
     """A setting's value, and the file that gives it."""
-    documents = [
-        each for each in read_others(*_settings_files(gemini, projects)) if isinstance(each, Document)
-    ]
-    given = ((each.path, each.get(*trail)) for each in reversed(documents))
-    return next(((file, value) for file, value in given if value is not None), (gemini.file, None))
+    return last_given(_settings_files(gemini, projects), *trail) or (gemini.file, None)
 
 
 def _dotenv(gemini: Target) -> Path:
@@ -95,5 +86,4 @@ def _whole_sandbox(gemini: Target) -> tuple[Path, str, str]:
             file, setting, value = _dotenv(gemini), "GEMINI_SANDBOX", named
     if named := os.environ.get("GEMINI_SANDBOX"):
         file, setting, value = gemini.file, "$GEMINI_SANDBOX", named
-    kind = str(value or "").strip().lower()
-    return file, setting, "" if kind in ("0", "false") else kind
+    return file, setting, sandbox_kind(value)

@@ -81,6 +81,12 @@ def read_hook(line: object) -> Hook | None:
     return hook
 
 
+def failing_with(line: str, reply: str) -> str:
+    """A call's line that on failure leaves `reply` alone on stderr, for a vendor that reads JSON there."""
+    script = f'echo "{CANNOT_RUN}"; echo {shlex.quote(reply)} >&2; exit 2'
+    return f"{line.removesuffix(_BLOCK)} 2>/dev/null || {shlex.join(('/bin/sh', '-c', script))}"
+
+
 def blocks_on_failure(line: str) -> bool:
     return "exit 2" in line.partition("||")[2]
 

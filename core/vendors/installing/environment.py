@@ -31,6 +31,11 @@ def variable_faults(file: Path, variables: Mapping[str, object], runs_first: str
             yield Fault("disabled", level, str(file), message, say("Remove that setting."))
 
 
+def switched_on(variables: Mapping[str, object], names: tuple[str, ...]) -> list[str]:
+    """Those of these variables whose value says yes."""
+    return [name for name in names if str(variables.get(name)).strip().lower() in ("1", "true", "yes", "on")]
+
+
 def dotenv_faults(file: Path, runs_first: str = "") -> Iterator[Fault]:
     try:
         yield from variable_faults(file, read_dotenv(file), runs_first)
