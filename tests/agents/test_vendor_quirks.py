@@ -9,8 +9,9 @@ from sofagent_tui.core.gate import queue
 from tests.support.agents import Claude, Codex, Gemini, OpenClaw
 
 
-@pytest.mark.parametrize(("kind", "runs"), [(Claude, False), (Codex, False), (Gemini, True)])
-def test_a_frozen_hook_blocks_the_call_where_the_vendor_can_fail_closed(world, kind, runs):
+@pytest.mark.parametrize("kind", [Claude, Codex, Gemini])
+def test_a_frozen_hook_lets_no_call_run(world, kind):
+    """The others block it at their limit. Gemini would run it, so it must honour a limit of 24 days."""
     agent = kind(world)
     agent.connect()
     agent.uninstall()
@@ -22,7 +23,9 @@ def test_a_frozen_hook_blocks_the_call_where_the_vendor_can_fail_closed(world, k
     if kind is Codex:
         agent.trust()
     agent.run(agent.shell("touch unheard"))
-    assert (world.repo / "unheard").exists() == runs and len(agent.requests) == 2
+    assert not (world.repo / "unheard").exists() and len(agent.requests) == 2
+    if kind is Gemini:
+        assert '"timeout": 2073600000' in settings.read_text() and "gate could not run" in agent.heard
 
 
 def test_codex_skips_the_hook_until_it_is_trusted(world):

@@ -33,6 +33,7 @@ class Gemini(HookFile):
     file_name = "settings.json"
     tolerates = ("comment", "stray bytes", "duplicate")
     ticks, default_limit = 1000, 60
+    runs_on_timeout = True
     later_events = ("BeforeAgent", "Notification")
 
     def handler(self, kind: str, command: str, seconds: int) -> dict[str, object]:
@@ -73,7 +74,7 @@ class Gemini(HookFile):
     def gaps(self) -> list[str]:
         twice = say("No policy rule allows its commands, so Gemini CLI asks again after you approve.")
         return [
-            say("Gemini CLI cannot fail closed: if the hook froze past its time-out, the call would go on."),
+            say("Gemini CLI cannot fail closed, so its time-out is 24 days: a frozen hook holds the call."),
             say("It runs no hook in a folder that it does not trust."),
             say("Nor does it in its container sandbox, which --sandbox starts."),
             say("Another project's settings can switch hooks off. Run the doctor there too."),

@@ -48,9 +48,10 @@ def test_a_healthy_connection_answers_a_probe_that_leaves_no_trace_even_while_ha
         ("claude", '"Stop"', '"PreCompact"', "events", "warn"),
         ("codex", '"block"', '"continue"', "fail-closed", "fail"),
         ("gemini", "exit 2", "true", "fail-closed", "fail"),
-        ("gemini", "600000", "600", "timeout", "fail"),
-        ("gemini", "600000", str(2**31), "timeout", "fail"),
-        ("gemini", '"timeout": 600000', '"description": ""', "timeout", "fail"),
+        ("gemini", "2073600000", "600", "timeout", "fail"),
+        ("gemini", "2073600000", "600000", "timeout", "warn"),  # As the first release wrote it.
+        ("gemini", "2073600000", str(2**31), "timeout", "fail"),
+        ("gemini", '"timeout": 2073600000', '"description": ""', "timeout", "fail"),
         ("cursor", "true", "false", "fail-closed", "fail"),
         ("openclaw", '"enabled": true', '"enabled": false', "disabled", "fail"),
         ("openclaw", '"entries"', '"allow": ["other"], "entries"', "disabled", "fail"),
