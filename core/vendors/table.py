@@ -15,6 +15,7 @@ _FOLDERS = (
     "claude",
     "codex",
     "gemini",
+    "qwen",
     "cursor",
     "copilot",
     "openclaw",

@@ -31,8 +31,8 @@ def test_who_loads_what_and_each_vendors_total(world):
     assert uses(world) == {
         ".sofagent/think.md": "sofagent",
         ".sofagent/fde.md": "sofagent",
-        "CLAUDE.md": "claude cursor",
-        "AGENTS.md": "claude codex… cursor openclaw",
+        "CLAUDE.md": "claude cursor copilot",
+        "AGENTS.md": "claude codex… qwen cursor copilot openclaw opencode",
         world.places.short(claude_memory(world) / "topic.md"): "claude?",
         ".cursor/rules/always.mdc": "cursor",
         ".cursor/rules/some.mdc": "cursor?",
