@@ -11,6 +11,11 @@ IMPORTS = """
 <!-- @docs/comment.md -->
 """
 NAMES = "CLAUDE.md CLAUDE.local.md AGENTS.md GEMINI.md SOUL.md USER.md TOOLS.md MEMORY.md"
+FIRST_LINES = {
+    "scoped.md": "---\npaths:\n  - src/**\n---\n",
+    # Without this mark, Qwen Code writes the file anew.
+    "output-language.md": "<!-- qwen-code:llm-output-language: English -->\n",
+}
 
 
 def claude_memory(world):
@@ -38,9 +43,31 @@ def plant(world, names=NAMES):
         write(repo / f"docs/{name}.md")
     for path in home / "outside.md", home / ".claude/rules/mine.md", repo / ".claude/rules/deep/always.md":
         write(path)
-    write(repo / ".claude/rules/scoped.md", first="---\npaths:\n  - src/**\n---\n")
+    write(repo / ".claude/rules/scoped.md", first=FIRST_LINES["scoped.md"])
     write(claude_memory(world) / "MEMORY.md", "line\n" * 250 + "PAST THE LIMIT")
     write(claude_memory(world) / "topic.md")
     world.write(home / ".gemini/projects.json", json.dumps({"projects": {str(repo): "shop"}}))
     write(home / ".gemini/tmp/shop/memory/MEMORY.md")
+    return words
+
+
+def plant_for_qwen(world):
+    """As `plant`, with Qwen Code's own files too."""
+    words, own, local = (
+        plant(world, "QWEN.md AGENTS.md CLAUDE.md"),
+        world.home / ".qwen",
+        world.repo / ".qwen",
+    )
+    memory = own / claude_memory(world).relative_to(world.home / ".claude")
+    files = [
+        own / name for name in ("QWEN.md", "AGENTS.md", "beside.md", "output-language.md", "rules/mine.md")
+    ]
+    files += [
+        local / name for name in ("QWEN.md", "QWEN.local.md", "rules/deep/always.md", "rules/scoped.md")
+    ]
+    for path in *files, own / "memories/MEMORY.md", memory / "MEMORY.md", memory / "topic.md":
+        words[path] = f"PLANTED{len(words)}X"
+        first = FIRST_LINES.get(path.name, "")
+        rest = "line\n" * 250 + "PAST THE LIMIT" if path.name == "MEMORY.md" else "@beside.md"
+        world.write(path, f"{first}{words[path]}\n{rest}")
     return words

@@ -24,6 +24,7 @@ SWITCHES = [
     ("gemini", "~/.gemini/settings.json", {"hooksConfig": {"enabled": 0}}),
     ("gemini", ".gemini/settings.json", {"hooksConfig": {"disabled": [WAITING]}}),
     ("gemini", ".env", "SHELLOPTS=noexec"),
+    ("qwen", ".env", "QWEN_CODE_SAFE_MODE=1"),
     ("openclaw", "~/.openclaw/openclaw.json", {"plugins": {"enabled": False}}),
 ]
 """Each of these is also tried on the real CLI."""

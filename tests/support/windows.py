@@ -15,7 +15,12 @@ from tests.support.agents import START_PATIENCE
 from tests.support.terminal import Terminal
 from tests.support.world import wait_for
 
-DIALOG = {"claude": "Do you want to", "codex": "Would you like to", "gemini": "Allow once"}
+DIALOG = {
+    "claude": "Do you want to",
+    "codex": "Would you like to",
+    "gemini": "Allow once",
+    "qwen": "Yes, allow once",
+}
 """Words that stand in each vendor's own permission dialog."""
 
 
@@ -107,5 +112,9 @@ def _gemini(_agent):
     return ("--model", "gemini-2.5-flash", "--skip-trust", "--prompt-interactive", "go"), {}
 
 
-_FIRST_RUN = {"claude": _claude, "codex": _codex, "gemini": _gemini}
+def _qwen(_agent):
+    return ("--prompt-interactive", "go"), {}
+
+
+_FIRST_RUN = {"claude": _claude, "codex": _codex, "gemini": _gemini, "qwen": _qwen}
 """Each gets its vendor past the first-run screens, and returns further words and variables."""
