@@ -85,5 +85,8 @@ def steers(path: str, names: list[str], root: str) -> bool:
     below_root = f"/{'/'.join(names)}/"
     if any(place in below_root for place in _STEERING):
         return True
+    # A link or a folder that is put in its place would bring workflows and hooks of its own.
+    if names[-1] == ".github" and not os.path.isdir(path):
+        return True
     folders = [value for key, value in git_settings(root) or () if key == "core.hookspath"]
     return any(within(folded(path), folded(os.path.realpath(os.path.join(root, each)))) for each in folders)

@@ -45,5 +45,6 @@ VENDOR = Vendor(
     runs_hooks_of=("claude",),
     imports_rules=True,
     has_steering=True,
+    has_window=True,
     has_transcripts=True,
 )

@@ -71,7 +71,7 @@ def parse(payload: dict[str, Any]) -> Event:
     arguments = arguments_of(tool, payload, "toolArgs")
     call = Call(
         "copilot",
-        name_of(tool, cwd),
+        name_of(tool, cwd, event.transcript),
         arguments,
         cwd,
         event.session,
@@ -129,10 +129,21 @@ def _about_the_turn(event: Event, payload: dict[str, Any]) -> Event:
 def _asks(tool: str, arguments: dict[str, Any]) -> Asks | None:
     if tool != "ask_user":
         return plan(text(arguments, "summary")) if tool == "exit_plan_mode" else None
-    # Its other form of the tool has a `message`, and a form to fill in.
-    words, given = text(arguments, "question") or text(arguments, "message"), arguments.get("choices")
-    choices = tuple(each for each in given[:20] if isinstance(each, str)) if isinstance(given, list) else ()
+    words = text(arguments, "question") or text(arguments, "message")
+    choices = _choices(arguments)
     return Asks("question", (Question(words, choices, ("",) * len(choices)),) if words else ())
+
+
+def _choices(arguments: dict[str, Any]) -> tuple[str, ...]:
+    """A question lists its choices, or comes with a form. Of a form with one field, those are the field's."""
+    fields = inner(inner(arguments, "requestedSchema"), "properties")
+    field = inner(fields, next(iter(fields))) if len(fields) == 1 else {}
+    given = arguments.get("choices") or field.get("enum") or field.get("oneOf")
+    labels = (
+        each.get("title") if isinstance(each, dict) else each
+        for each in (given[:20] if isinstance(given, list) else ())
+    )
+    return tuple(label for label in labels if isinstance(label, str))
 
 
 def _outcome(call: Call, payload: dict[str, Any]) -> Outcome:

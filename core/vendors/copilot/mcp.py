@@ -7,22 +7,38 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from sofagent_tui.core.base.fields import inner
+from sofagent_tui.core.base.fields import inner, text
 from sofagent_tui.core.base.problems import EXPECTED
 from sofagent_tui.core.vendors.copilot import VENDOR
+from sofagent_tui.core.vendors.copilot.session_files import wait_until_written
 from sofagent_tui.core.vendors.installing.document import Document
+from sofagent_tui.core.vendors.window import entries_with, transcript_end
 
 _BUILT_IN = ("github-mcp-server", "githubiq")
 
 
-def qualified(tool: str, cwd: str) -> str:
-    """`mcp__server__tool` if exactly one known server fits. Else the name stays, and the tool is unknown."""
-    fitting = {server for server in _servers(cwd) if tool.startswith(f"{spelt(server)}-")}
-    if len(fitting) != 1:
-        return tool
-    server = fitting.pop()
-    return f"mcp__{server}__{tool[len(server) + 1 :]}"
+def by_settings(tool: str, cwd: str) -> str | None:
+    """`mcp__server__tool`, if exactly one server in the user's or the project's settings fits."""
+    fitting = [server for server in set(_servers(cwd)) if tool.startswith(f"{spelt(server)}-")]
+    return f"mcp__{fitting[0]}__{tool[len(fitting[0]) + 1 :]}" if len(fitting) == 1 else None
+
+
+def by_transcript(tool: str, transcript: str) -> str | None:
+    """The same for any server, such as a plugin's. At a tool's first call it may take a moment."""
+
+    def starts() -> list[dict[str, Any]]:
+        entries = entries_with(transcript_end(transcript), f'"toolName":"{tool}"')
+        return [inner(each, "data") for each in entries if each.get("type") == "tool.execution_start"]
+
+    wait_until_written(transcript, lambda: bool(starts()))
+    return next(map(named_in, starts()), None)
+
+
+def named_in(started: dict[str, Any]) -> str | None:
+    server, tool = text(started, "mcpServerName"), text(started, "mcpToolName")
+    return f"mcp__{server}__{spelt(tool)}" if server and tool else None
 
 
 def spelt(name: str) -> str:
@@ -33,7 +49,7 @@ def spelt(name: str) -> str:
 def _servers(cwd: str) -> Iterator[str]:
     yield from _BUILT_IN
     own = Path(VENDOR.locate(VENDOR.folder, os.path.expanduser("~")), "mcp-config.json")
-    folders = (Path(cwd), *Path(cwd).parents) if cwd else ()
+    folders = Path(cwd), *Path(cwd).parents
     for file in own, *(folder / name for folder in folders for name in (".mcp.json", ".github/mcp.json")):
         with contextlib.suppress(*EXPECTED, ValueError):
             settings = Document(file).get()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
 
 from sofagent_tui.core.base.fields import inner, text
 from sofagent_tui.core.vendors.call import Event
@@ -30,10 +31,7 @@ def session_of(agent: str, sessions: str) -> str:
 
 def with_last_words(stop: Event) -> Event:
     """The end of a turn, with the agent's last message or the error that ended it."""
-    for _look in range(_LOOKS):
-        if _has_caught_up(stop):
-            break
-        time.sleep(_PAUSE)
+    wait_until_written(stop.transcript, lambda: _tells_of(stop))
     for _at, entry in entries_since(stop.transcript, 0):
         kind, data = None if "agentId" in entry else entry.get("type"), inner(entry, "data")
         if kind == "session.error":
@@ -47,9 +45,14 @@ def with_last_words(stop: Event) -> Event:
     return stop
 
 
-def _has_caught_up(stop: Event) -> bool:
-    """Whether the file already tells of this very event, or never will."""
-    if not stop.sent_at or not os.path.exists(stop.transcript):
-        return True
-    recent = entries_since(stop.transcript, int(stop.sent_at) / 1000 - _PAUSE)
-    return any(inner(entry, "data").get("hookType") == stop.name for _at, entry in recent)
+def _tells_of(event: Event) -> bool:
+    recent = entries_since(event.transcript, int(event.sent_at or 0) / 1000 - _PAUSE)
+    return any(inner(entry, "data").get("hookType") == event.name for _at, entry in recent)
+
+
+def wait_until_written(transcript: str, is_there: Callable[[], bool]) -> None:
+    """Waits for a record, for a second at most."""
+    for _look in range(_LOOKS):
+        if not os.path.exists(transcript) or is_there():
+            return
+        time.sleep(_PAUSE)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from sofagent_tui.core.base.fields import required_object, text
+from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.files.jsonfile import parse_object
 from sofagent_tui.core.vendors import tools
 from sofagent_tui.core.vendors.call import Effects
@@ -20,18 +21,32 @@ _INERT = (
     # The session's own to-do database, in which Copilot blocks ATTACH, and a read-only index of past ones.
     "sql", "session_store_sql",
 )  # fmt: skip
+_ALIASES = {"rg": "grep"}
+"""Some models are offered the same tool under another name."""
 _WEB = ("web_fetch", "web_search", "semantic_code_search", "lexical_code_search")
 _EDITOR_COMMANDS = {"view": "view", "create": "create", "str_replace": "edit", "insert": "edit"}
 """What `str_replace_editor` does, by the tool that does the same."""
 
 
-def name_of(tool: str, cwd: str) -> str:
-    """`rg` is what some models call `grep`. An MCP tool gets the name that it has with the other vendors."""
+def name_of(tool: str, cwd: str, transcript: str) -> str:
+    """An MCP tool gets the name that it has with the other vendors, so that one rule covers it."""
     if "-" not in tool:
-        return "grep" if tool == "rg" else tool
-    from sofagent_tui.core.vendors.copilot.mcp import qualified
+        return _ALIASES.get(tool, tool)
+    from sofagent_tui.core.vendors.copilot import mcp
 
-    return qualified(tool, cwd)
+    return mcp.by_settings(tool, cwd) or mcp.by_transcript(tool, transcript) or tool
+
+
+def call_started(started: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The tool and the arguments in a transcript's `tool.execution_start`, as the hook has them."""
+    from sofagent_tui.core.vendors.copilot import mcp
+
+    tool = text(started, "toolName") or "?"
+    try:
+        arguments = arguments_of(tool, started, "arguments")
+    except UserError:
+        arguments = {}
+    return mcp.named_in(started) or _ALIASES.get(tool, tool), arguments
 
 
 def arguments_of(tool: str, values: dict[str, Any], key: str) -> dict[str, Any]:

@@ -8,9 +8,7 @@ import os
 from collections.abc import Iterator
 
 from sofagent_tui.core.base.fields import inner, text
-from sofagent_tui.core.base.problems import UserError
-from sofagent_tui.core.vendors.copilot.mcp import spelt
-from sofagent_tui.core.vendors.copilot.tools import arguments_of, name_of
+from sofagent_tui.core.vendors.copilot.tools import call_started
 from sofagent_tui.core.vendors.transcript import (
     Called,
     Happening,
@@ -65,25 +63,11 @@ def happenings(record: Json) -> Iterator[Happening]:
     elif kind in ("session.error", "abort"):
         yield Said("", at, "note", text(data, "message") or text(data, "reason") or "")
     elif kind == "tool.execution_start":
-        yield Called(text(data, "toolCallId") or "", at, _tool(data), _arguments(data))
+        yield Called(text(data, "toolCallId") or "", at, *call_started(data))
     elif kind == "tool.execution_complete":
         output = text(inner(data, "result"), "content") or text(inner(data, "error"), "message") or ""
         ok = data.get("success") is True and not inner(data, "shellExecution").get("exitCode")
         yield Returned(text(data, "toolCallId") or "", _without_status(output), ok)
-
-
-def _tool(started: Json) -> str:
-    server, tool = text(started, "mcpServerName"), text(started, "mcpToolName")
-    return (
-        f"mcp__{server}__{spelt(tool)}" if server and tool else name_of(text(started, "toolName") or "?", "")
-    )
-
-
-def _arguments(started: Json) -> Json:
-    try:
-        return arguments_of(text(started, "toolName") or "", started, "arguments")
-    except UserError:
-        return {}
 
 
 def _without_status(output: str) -> str:
