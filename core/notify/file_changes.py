@@ -52,7 +52,7 @@ def _settings_files(services: Services) -> list[Path]:
 def notice_changes(services: Services) -> None:
     """Stores a notice for each file that has changed. The first look at a repository only remembers.
 
-    Our own writes to the settings raise no notice.
+    Our own writes to the settings and to think.md raise no notice.
     """
     if services.read_only:
         return
@@ -87,7 +87,9 @@ def _notice(services: Services, path: Path, compare: bool, is_new: bool) -> None
             return
         values = key, sight.digest, new and storable(new)
         db.execute("INSERT OR REPLACE INTO watched_files (path, digest, text) VALUES (?, ?, ?)", values)
-        is_ours = path == Path(services.home.settings) and is_own_change(store, before, sight.digest)
+        is_ours = is_own_change(
+            store, before, sight.digest, None if path == Path(services.home.settings) else path
+        )
         if before != sight.digest and (is_new or before is not None) and not is_ours:
             text, now = _what_happened(path, before, sight), services.clock()
             if writer:

@@ -7,6 +7,7 @@ either finishes the change or takes it back. Text is always written to its new p
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import json
 import os
 import stat
@@ -18,6 +19,7 @@ from sofagent_tui.core.base.problems import EXPECTED, FileError, Problem, cause,
 from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.store import ledger
+from sofagent_tui.core.store.own_writes import note_own_write
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.disk import LIMIT, append, read_whole
 from sofagent_tui.core.think.document import Document, read_document
@@ -198,6 +200,9 @@ class Journal:
 
     def _write(self, step: Step, document: Document, data: bytes) -> None:
         """Turns `step` from not applied to applied, or back."""
+        if not step.to_archive:
+            before = hashlib.sha256(document.data).hexdigest() if os.path.exists(step.file) else ""
+            note_own_write(self._store, before, hashlib.sha256(data).hexdigest(), step.file)
         appends = not step.applied and not any(splice.old for splice in step.splices)
         if appends or not os.path.exists(step.file):
             self._mark(step, step.applied, _APPEND)

@@ -242,6 +242,15 @@ async def test_a_session_of_another_host_is_read_and_undone(world):
     assert (box.repo / "a.py").read_text() == "one\n"
 
 
+async def test_a_small_terminal_keeps_its_room_for_the_story(world):
+    world.commit("Start", {"a.py": "one\n"})
+    with Session(world).turn():
+        shell(world, "echo changed > a.py")
+    async with world.panel("sessions", size=(80, 24)) as ui:
+        await ui.see("a.py +1 −1")
+        assert ui.screen.count("╭") == 2
+
+
 async def test_a_read_only_panel_changes_nothing(world):
     session, _log = begin(world, "s", "Add coupons")
     session.event("Stop")

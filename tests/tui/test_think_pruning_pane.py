@@ -1,8 +1,11 @@
 """Pruning the memory by keys, and looking at the instruction files."""
 
+import os
+
 import pytest
 
 from sofagent_tui.core.notify.file_changes import notice_changes
+from tests.support.calls import record
 from tests.support.instructions import claude_memory
 from tests.support.think import SECRET, entry, lessons, lived_in, write_think
 
@@ -63,6 +66,18 @@ async def test_fitting_shows_the_meter_before_and_after(world):
         await ui.gone("over budget")
         await ui.press("B")
         await ui.see("It fits the budget already")
+
+
+async def test_enter_leads_from_an_instruction_file_to_the_session_that_changed_it(world):
+    path = world.write("AGENTS.md", "Use tabs\n")
+    os.utime(path, (world.now, world.now))
+    record(world, "Write", {"file_path": str(path)}, writes=[path], outcome="ok", session="writer-1")
+    record(world, "Bash", "ls", session="later-2", at=world.now + 1)
+    async with world.panel("think") as ui:
+        await ui.press("i")
+        await ui.see("claude writer-1")
+        await ui.press("enter", "enter")
+        await ui.until(lambda: "╭─ claude writer-1" in ui.screen)
 
 
 async def test_the_files_are_followed_and_a_change_shows_as_a_diff_in_the_logs(world):

@@ -31,9 +31,9 @@ _ROWS_FOR_TREND, _TALL = 28, 40
 
 class AuditBrowser(Pane):
     DEFAULT_CSS = """
-    AuditBrowser #trend { height: auto; }
+    AuditBrowser #trend { display: none; height: auto; }
     .-wide AuditBrowser .split > .main { width: 11fr; }
-    .-narrow AuditBrowser #trend { display: none !important; }
+    .-wide AuditBrowser #trend.-fits { display: block; }
     """
 
     def __init__(self, services: Services) -> None:
@@ -44,7 +44,7 @@ class AuditBrowser(Pane):
         self.missed: Missed | None = None
         self.checked: Verification | None = None
         self.bar, self.page, self.trend = Bar(), ReportPage(self), Page(say("Trend"), id="trend")
-        self.trend.can_focus = self.trend.display = False
+        self.trend.can_focus = False
         self._room = 0
         """The width for which the list has its columns."""
         self.list = RecordList[Report](
@@ -196,9 +196,8 @@ class AuditBrowser(Pane):
                 summary.status_row(self.checked, self.missed, self.listing and self.listing.progress)
             )
         sifted, tall = self.sifted, self.size.height >= _TALL
-        self.trend.display = (
-            bool(self.listing and self.listing.reports) and self.size.height >= _ROWS_FOR_TREND
-        )
+        has_reports = bool(self.listing and self.listing.reports)
+        self.trend.set_class(has_reports and self.size.height >= _ROWS_FOR_TREND, "-fits")
         self.trend.show(lambda width: summary.trend_page(sifted, width, 5 if tall else 3, 5 if tall else 3))
 
     def _moved(self, report: Report | None) -> None:

@@ -32,7 +32,8 @@ class DoctorPane(Pane):
     .-wide DoctorPane #side.-shared > .detail { height: auto; max-height: 70%; }
     .-narrow DoctorPane .split > .main { height: 1fr; }
     .-narrow DoctorPane .split > #side { height: 1fr; }
-    .-narrow DoctorPane #others { display: none !important; }
+    DoctorPane #others { display: none; }
+    .-wide DoctorPane .-shared > #others { display: block; }
     """
 
     def __init__(self, services: Services) -> None:
@@ -41,7 +42,7 @@ class DoctorPane(Pane):
         self.sofagent_results: list[Result] = []
         self.bar, self.page = Bar(), Page("", classes="detail")
         self._others = Page(say("Also needs attention"), id="others")
-        self._others.can_focus = self._others.display = False
+        self._others.can_focus = False
         self._side = Widget(self.page, self._others, id="side")
         columns = [Column(most=10), Column(most=22), Column()]
         self.list = RecordList[Result](
@@ -103,7 +104,6 @@ class DoctorPane(Pane):
         )
         others = [each for each in self.list.items if each.faults and each != result]
         self._others.show(detail.to_do(self.services.places, others))
-        self._others.display = bool(others)
         self._side.set_class(bool(others), "-shared")
 
     def offers(self, verb: str) -> bool:

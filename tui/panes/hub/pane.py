@@ -49,7 +49,7 @@ class HubPane(Pane):
         self._other = LongPage(self.panel, id="other")
         """Below the list, where there is room: whichever of the graph and the README is not on the page."""
         self._drawn: object = None
-        columns = [Column(say("Template"), 34, least=20), Column(say("Version"), 8), Column(say("State"))]
+        columns = [Column(say("Template"), 34), Column(say("State"))]
         self.list = RecordList[Listed](
             say("Templates"), columns, _cells, _key, on_select=self._show_detail, id="templates"
         )
@@ -227,4 +227,4 @@ def _key(item: Listed) -> Hashable:
 
 
 def _cells(item: Listed) -> Sequence[Line]:
-    return item.name, Span(item.about("version"), "dim"), state_line(item) or Span(say("not deployed"), "dim")
+    return item.name, state_line(item) or Span(say("not deployed"), "dim")

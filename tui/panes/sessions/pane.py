@@ -41,8 +41,9 @@ class SessionsPane(Pane):
     has_trail = True
     DEFAULT_CSS = """
     SessionsPane #week { height: auto; max-height: 40%; }
-    SessionsPane #changed { height: auto; max-height: 25%; }
-    .-narrow SessionsPane #week, .-narrow SessionsPane #changed { display: none !important; }
+    .-narrow SessionsPane #week { display: none; }
+    SessionsPane #changed { display: none; height: auto; max-height: 25%; }
+    .-wide SessionsPane #changed.-filled { display: block; }
     .-narrow SessionsPane #browse > .main { height: auto; }
     .-narrow SessionsPane #sessions { height: auto; max-height: 35vh; }
     .-wide SessionsPane #browse > .main { width: 11fr; }

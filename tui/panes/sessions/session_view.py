@@ -34,7 +34,7 @@ class SessionView(Dimmable):
         self._facts, self.story = Page(None, id="facts"), StoryPage(panel)
         self.files = Page(say("Changes"), id="changed")
         """The files that the session has changed, for the pane to place where it has room."""
-        self._facts.can_focus = self.files.can_focus = self.files.display = False
+        self._facts.can_focus = self.files.can_focus = False
         super().__init__(self._facts, self.story, classes="detail framed")
         self._panel = panel
         self.session: Session | None = None
@@ -78,4 +78,4 @@ class SessionView(Dimmable):
         rows = facts(session, changed, self._panel.nodes.now(session.host)) if session else []
         self._facts.show([*rows, Heading("")] if rows else [])
         self.files.show(lambda width: file_rows(changed, width))
-        self.files.display = bool(changed)
+        self.files.set_class(bool(changed), "-filled")

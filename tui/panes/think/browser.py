@@ -65,6 +65,8 @@ class MemoryBrowser(Pane):
     .-wide MemoryBrowser .split > .detail { width: 10fr; }
     .-wide MemoryBrowser.-stacked .split { layout: vertical; }
     .-wide MemoryBrowser.-stacked .split > Widget { width: 1fr; }
+    Screen MemoryBrowser.-stacked .split > .main { height: auto; }
+    MemoryBrowser.-stacked RecordList { height: auto; max-height: 40vh; }
     MemoryBrowser #brief { height: auto; min-height: 5; max-height: 40%; }
     .-narrow MemoryBrowser #brief, MemoryBrowser.-stacked #brief { display: none; }
     """
