@@ -63,13 +63,13 @@ think similar | think files | think fit
 hub list | hub check {name} | hub status | hub deploy {name} --dry-run | connect codex --dry-run
 checkpoints | changes {checkpoint} | changes {checkpoint} --audit | undo {checkpoint} --dry-run
 loop | hosts | explain ls | profile | rules suggest | rules replay
-usage | sessions show s-1
+usage | sessions show s-1 | completion bash
 report | report --format html
 """
 WRITING = """
 sessions say s-1 hi | sessions answer s-1 yes | sessions stop s-1 | sessions resume s-1 | sessions seen s-1
 approve {call} | deny {call} | waive {call} | revoke {waiver} | halt | resume | approve loop-1 | deny loop-1
-connect codex | connect git | disconnect claude | disconnect git | doctor --fix | config accept
+setup | connect codex | connect git | disconnect claude | disconnect git | doctor --fix | config accept
 rules import claude --yes | findings waive A2 src/pay.py --reason x | findings revoke A2 src/pay.py
 think add Never | think edit {lesson} --text x | think confirm {lesson} | think retire {lesson}
 think merge {lesson} 0123456789 | think apart {lesson} {lesson}

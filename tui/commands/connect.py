@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from sofagent_tui.core import connect
 from sofagent_tui.core.base.i18n import _, say
 from sofagent_tui.core.base.problems import EXPECTED, UserError
+from sofagent_tui.core.connect.guided import next_step
 from sofagent_tui.core.policy import importing
 from sofagent_tui.core.policy.choices import PROFILES
 from sofagent_tui.core.policy.profiles import TRUSTS, chosen_profile, save_profile
@@ -67,6 +68,8 @@ def _connect(services: Services, args: argparse.Namespace) -> int:
             tell(say("Added {n} {n:rule|rules}.", n=added))
     elif args.import_rules is None and args.target in importing.IMPORTABLE and not args.json:
         offer_import(services, args.target, may_ask=not args.dry_run)
+    if not (args.json or args.dry_run):
+        tell(next_step(services, args.target))
     return 0
 
 
@@ -79,12 +82,15 @@ def _connect_git(services: Services, args: argparse.Namespace) -> int:
         if args.profile:
             git_hook.connect(services, True)
         lines = _choose_profile(services, args) if args.profile else []
-        return _report(args, lines, git_hook.connect(services, args.dry_run))
+        _report(args, lines, git_hook.connect(services, args.dry_run))
     except git_hook.CannotJoin as error:
         # An error is shown on one line, and these are to be copied as they are.
         warn(error.message)
         print(error.lines, file=sys.stderr)
         return 3
+    if not (args.json or args.dry_run):
+        tell(say("Next: commit as usual. 'sofagent-tui audits' lists the reports."))
+    return 0
 
 
 def _choose_profile(services: Services, args: argparse.Namespace) -> list[str]:

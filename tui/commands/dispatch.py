@@ -114,15 +114,19 @@ def _folder_to_work_in(parser: Parser) -> str | None:
     return None
 
 
+def add_arguments(parser: Parser, command: str) -> None:
+    """Loads one command's module, and has it fill the parser."""
+    getattr(import_module(f"{__package__}.{COMMANDS[command][0]}"), f"add_{command}")(parser)
+
+
 def _parser_for(words: list[str]) -> tuple[Parser, list[str]]:
     for position, word in enumerate(words):
         if word.startswith("-") or (position and words[position - 1] in _FLAGS_WITH_VALUE):
             continue
         if word not in COMMANDS:
             raise UserError(say("unknown command '{name}' (see 'sofagent-tui --help')", name=word))
-        module, purpose = COMMANDS[word]
-        parser = Parser(prog=f"sofagent-tui {word}", description=local(purpose))
-        getattr(import_module(f"{__package__}.{module}"), f"add_{word}")(parser)
+        parser = Parser(prog=f"sofagent-tui {word}", description=local(COMMANDS[word][1]))
+        add_arguments(parser, word)
         return parser, words[:position] + words[position + 1 :]
 
     from sofagent_tui.tui.commands.panel import add_panel

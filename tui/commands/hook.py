@@ -21,6 +21,7 @@ from sofagent_tui.core.vendors.hook_terms import (
     GRACE,
     NO_CALL,
     PROBE,
+    TRIAL,
     WAKE,
     probe_answer,
 )
@@ -112,6 +113,11 @@ class _Hook:
             return Reply()
         if event.call and PROBE in payload:
             _rehearse(home, event.call)
+            if TRIAL in payload:
+                from sofagent_tui.core.gate.trial import park_test_call
+
+                signal.alarm(int(wait) + GRACE)
+                park_test_call(home, event.call, payload[TRIAL], wait, self._gone(parent))
             return vendor.reply(event.name, probe_answer(payload[PROBE]))
         with closing(Store(home, one_thread=True)) as store:
             if event.call:

@@ -33,8 +33,12 @@ def add_look(parser: Parser) -> None:
     parser.add_argument("--theme", choices=THEMES, help=_("the colours"))
 
 
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not has_terminal():
         raise UserError(
             say(
                 "the panel needs a terminal (over SSH, use ssh -t). Without one, use commands such as "

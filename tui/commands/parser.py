@@ -5,13 +5,25 @@ from __future__ import annotations
 import argparse
 from typing import Any, NoReturn
 
-from sofagent_tui.core.base.i18n import LANGUAGES, _, language_named, say
+from sofagent_tui.core.base.i18n import LANGUAGES, _, language, language_named, local, say
 from sofagent_tui.core.base.problems import UserError
 
 SHARED_DEFAULTS = {
     **dict.fromkeys(("repo", "data", "store", "settings", "lang", "host")),
     **dict.fromkeys(("json", "read_only", "all_hosts"), False),
 }
+
+
+def _translated(text: str) -> str:
+    if language() == "en":
+        return text
+    from sofagent_tui.core.base.i18n.foreign import as_phrase
+
+    return local(as_phrase(text))
+
+
+# argparse sends its own words through gettext, which knows neither our catalog nor --lang.
+vars(argparse)["_"] = _translated
 
 
 class Parser(argparse.ArgumentParser):

@@ -9,6 +9,7 @@ from sofagent_tui.core.base.i18n import say
 
 COMMANDS: dict[str, tuple[str, str]] = {
     "demo": ("demo", say("open the panel on a throw-away workspace with scripted agents")),
+    "setup": ("setup", say("connect your agents step by step, up to a test call")),
     "connect": ("connect", say("add our hook to an agent's settings, or to this git repository")),
     "disconnect": ("connect", say("remove that hook again")),
     "hook": ("ask", say("the gate, as an agent runs it: a payload in, a reply out")),
@@ -47,6 +48,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "doctor": ("doctor", say("run the health checks")),
     "think": ("think", say("list and change the lessons in think.md")),
     "hub": ("hub", say("list, check, deploy and roll back workflow templates")),
+    "completion": ("completion", say("print the completion script for bash, zsh or fish")),
 }
 ON_HOSTS = (
     *("calls", "approve", "deny", "waive", "waivers", "revoke", "halt", "resume", "agents"),
