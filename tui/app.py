@@ -8,13 +8,15 @@ import threading
 from collections.abc import Awaitable, Callable, Hashable, Iterable
 from functools import cached_property, partial
 from importlib import import_module
-from importlib.resources import files
-from typing import TYPE_CHECKING, Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from textual import events
 from textual.app import App, ComposeResult
+from textual.screen import Screen
 from textual.widget import Widget
 
+from sofagent_tui import themes
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
 from sofagent_tui.core.store.services import Services
@@ -26,8 +28,8 @@ from sofagent_tui.tui.chrome import Chrome
 from sofagent_tui.tui.desks import PROJECT_PANES, Desk, Desks
 from sofagent_tui.tui.host import Host
 from sofagent_tui.tui.keyboard import Keyboard
+from sofagent_tui.tui.launch import Launch
 from sofagent_tui.tui.live import Live
-from sofagent_tui.tui.monitors import MONITORS, PROJECT_MONITORS
 from sofagent_tui.tui.notifying import Style, chosen_style, notification
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.tui.requests import Requests
@@ -42,14 +44,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def _load_monitors() -> list[Any]:
-    return [import_module(f"sofagent_tui.tui.monitors.{name}") for name in MONITORS]
-
-
 class Panel(App[None], inherit_bindings=False):
     # As default CSS it ranks with a pane's own rules, so that the more specific one wins.
     SCOPED_CSS = False
-    DEFAULT_CSS = files("sofagent_tui.themes").joinpath("panel.tcss").read_text(encoding="utf-8")
+    DEFAULT_CSS = Path(themes.__file__).with_name("panel.tcss").read_text(encoding="utf-8")
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
     ALLOW_SELECT = False
@@ -68,7 +66,7 @@ class Panel(App[None], inherit_bindings=False):
         self.jobs: set[threading.Thread] = set()
         self.held = contextlib.ExitStack()
         """What is closed with the panel."""
-        self.started = False
+        self.launch = Launch(self)
         self.message: Line = ""
         self.pane_name = pane or next(iter(PANES))
         self._mounting: list[tuple[Awaitable[object], Callable[[], None]]] = []
@@ -89,6 +87,7 @@ class Panel(App[None], inherit_bindings=False):
         for name in PALETTES:
             self.register_theme(textual_theme(name))
         self.theme = "terminal" if self.no_color else theme or chosen
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def compose(self) -> ComposeResult:
         yield self._chrome.top
@@ -97,26 +96,29 @@ class Panel(App[None], inherit_bindings=False):
         yield self._chrome.foot
 
     def on_mount(self) -> None:
+        self.launch.begin(self._attempt)
         self.pane.take_focus()
         self.redraw()
-        self.after_first_screen(_load_monitors, self.start_monitors)
-
-    def start_monitors(self, monitors: list[Any]) -> None:
-        """Starts what follows files and the store in the background, once the first screen is drawn."""
-        for monitor in monitors:
-            if monitor.__name__.rpartition(".")[2] in PROJECT_MONITORS:
-                self.desks.in_every_project(partial(monitor.start, self))
-            else:
-                monitor.start(self)
-        self.live.watcher.start()
-        self.started = True
 
     def after_first_screen(self, job: Callable[[], T], done: Callable[[T], object]) -> None:
         """Runs a job as `work` does, but only once the first screen is drawn, which a thread would slow."""
-        if self.started:
+        if self.launch.drawn:
             self.work(job, done)
         else:
             self.call_after_refresh(self.work, job, done)
+
+    def first_screen_drawn(self) -> None:
+        """Called once, before the monitors start."""
+
+    def get_default_screen(self) -> Screen[None]:
+        """Textual would give the screen its class only after a first layout, which would be a wrong one."""
+        fitting = [name for least, name in self.HORIZONTAL_BREAKPOINTS or () if self.size.width >= least]
+        return Screen(id="_default", classes=fitting[-1])
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """At launch Textual asks for this as the theme has been set, but the stylesheet already has it."""
+        if self.launch.drawn:
+            super().refresh_css(animate)
 
     def on_unmount(self) -> None:
         self.live.stop()

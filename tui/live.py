@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import queue
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -30,6 +33,9 @@ class Live:
     def __init__(self, services: Services, post: Callable[[Callable[[], None]], None]) -> None:
         """Prepares to follow the disk. `post` runs a function in the interface's thread, soon."""
         self._services, self._post = services, post
+        self._early: queue.SimpleQueue[Callable[[], None]] | None = None
+        """Until the first screen, results wait here for `show_first_results`."""
+        self._early_lock = threading.Lock()
         self._followers: list[Follower[Any]] = []
         self._shared: dict[object, tuple[list[_Listener], list[Any]]] = {}
         self._failures: dict[object, str] = {}
@@ -44,7 +50,7 @@ class Live:
         """
         if self._project:
             self._project.stop()
-        self._project = Live(services, self._post)
+        self._project = Live(services, self._hand_over)
         return self._project
 
     @property
@@ -121,6 +127,41 @@ class Live:
     def caught_up(self) -> bool:
         return all(follower.caught_up for follower in self._all_followers)
 
+    def keep_first_results(self) -> None:
+        """Has results wait for `show_first_results`."""
+        self._early = queue.SimpleQueue()
+
+    def show_first_results(self, seconds: float, attempt: Callable[[Callable[[], None]], None]) -> None:
+        """Shows each follower's first result, and keeps the interface's thread for `seconds` at most.
+
+        `attempt` runs each step, and deals with its errors.
+        """
+        early, deadline = self._early or queue.SimpleQueue(), time.monotonic() + seconds
+        while not self._has_polled and time.monotonic() < deadline:
+            with contextlib.suppress(queue.Empty):
+                attempt(early.get(timeout=0.002))
+        with self._early_lock:
+            self._early = None
+        while not early.empty():
+            self._post(early.get())
+
+    def wait_for_first_polls(self, seconds: float) -> None:
+        """Waits, in another thread, until each follower has shown a result, or for `seconds` at most."""
+        deadline = time.monotonic() + seconds
+        while not self._has_polled and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+    @property
+    def _has_polled(self) -> bool:
+        return all(follower.has_polled for follower in self._all_followers)
+
+    def _hand_over(self, step: Callable[[], None]) -> None:
+        with self._early_lock:
+            if self._early is None:
+                self._post(step)
+            else:
+                self._early.put(step)
+
     def wake(self) -> None:
         """Looks at everything now, as after a change of our own."""
         for follower in self._all_followers:
@@ -159,6 +200,6 @@ class Live:
             finally:
                 done.set()
 
-        self._post(run)
+        self._hand_over(run)
         while not done.wait(0.2) and not self._stopped:
             pass

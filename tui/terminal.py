@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -29,6 +30,7 @@ def run_panel(
 ) -> int:
     """Returns the exit code. `begin` is called once the first screen is drawn."""
     _suit_terminal()
+    gc.disable()  # Loading makes next to no garbage. The panel resumes the search after its first screen.
     from sofagent_tui.tui.tty.panel import TerminalPanel
 
     panel = TerminalPanel(services, pane, theme)

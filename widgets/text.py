@@ -30,9 +30,10 @@ def spans(line: Line) -> list[Span]:
     """`line` translated and safe to draw. Escapes are marked, to tell them from text that spells one."""
     safe = []
     for piece in (line,) if isinstance(line, str | Span) else line:
-        text, tone = (local(piece), "") if isinstance(piece, str) else (local(piece.text), piece.tone)
+        span = Span(piece) if isinstance(piece, str) else piece
+        text, tone = local(span.text), span.tone
         if visible(text) is text:
-            safe.append(Span(text, tone))
+            safe.append(span if text is span.text else Span(text, tone))
         else:
             safe += [Span(run, "mark" if escaped else tone) for run, escaped in runs(text)]
     return safe

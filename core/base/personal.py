@@ -9,20 +9,21 @@ import re
 import unicodedata
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.patterns import lazy_pattern
 from sofagent_tui.core.base.secrets import Secret, blank_out, find_secrets
 
 # Digits of any width, whole or in the usual groups. Inside a longer word, number or decimal they are chance.
 _GAP = "[ \u3000\xa0－-]"
-_NUMBER = re.compile(
+_NUMBER = lazy_pattern(
     r"(?=\d)(?<![A-Za-z\d_])(?<!\d\.)(?:"
     rf"\d{{6}}{_GAP}?\d{{8}}{_GAP}?\d{{3}}[\dXxＸｘ]|\d{{11,19}}"
     rf"|\d{{4}}(?:{_GAP}\d{{4}}){{3}}(?:{_GAP}?\d{{1,3}})?|\d{{3}}{_GAP}\d{{4}}{_GAP}\d{{4}}"
     r")(?![A-Za-z\d_]|\.\d)"
 )
-_MAY_HOLD = re.compile(rf"\d\d\d\d{_GAP}?\d\d\d\d")
-_MOBILE = re.compile(r"(?:(?:00)?86)?1[3-9]\d{9}")
-_IDENTITY = re.compile(r"[1-9]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])\d{3}[\dX]")
-_CARD = re.compile(r"(?=\d{16,19}$)(?:6[02]|95|4|5[1-5]|35)")
+_MAY_HOLD = lazy_pattern(rf"\d\d\d\d{_GAP}?\d\d\d\d")
+_MOBILE = lazy_pattern(r"(?:(?:00)?86)?1[3-9]\d{9}")
+_IDENTITY = lazy_pattern(r"[1-9]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])\d{3}[\dX]")
+_CARD = lazy_pattern(r"(?=\d{16,19}$)(?:6[02]|95|4|5[1-5]|35)")
 
 
 def find_private(text: str) -> list[Secret]:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import codecs
 import functools
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sofagent_tui.core.base.patterns import lazy_pattern
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.encoding import UTF8, Codec, Encoding, to_text
 
 LINE_LIMIT = 16 * MB
 _FIRST_BLOCK, _LARGEST_BLOCK = 4096, MB // 4
 _LINE_SAMPLE = 16384
-_CHINESE = re.compile("[\u3000-\u9fff]")
+_CHINESE = lazy_pattern("[\u3000-\u9fff]")
 
 
 class RawLine(NamedTuple):

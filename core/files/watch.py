@@ -87,6 +87,11 @@ class Follower(Generic[T]):
     def caught_up(self) -> bool:
         return self._stopped or self._answered == self._asked
 
+    @property
+    def has_polled(self) -> bool:
+        """Whether its first poll is over, and the result delivered."""
+        return self._stopped or self._answered > 0
+
     def _run(self) -> None:
         failing = False
         while not self._stopped:

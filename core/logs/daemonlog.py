@@ -9,16 +9,17 @@ import re
 from collections.abc import Sequence
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.patterns import lazy_pattern
 from sofagent_tui.core.base.times import MOMENT, parse_time
 from sofagent_tui.core.logs import failure_words
 from sofagent_tui.core.logs.entries import Format, Gist, Level
 
-_STAMPED = re.compile(
+_STAMPED = lazy_pattern(
     rf"\s*(?P<bullet>[-*]\s+)?(?P<daemon>[\[【]daemon[\]】]\s*)?[\[【]?(?P<time>{MOMENT})[\]】]?\s*"
 )
-_PROMOTE = re.compile(r"\s*#{2,4}\s*A/B\s+Promote\b\W*", re.IGNORECASE)
-_BULLET = re.compile(r"\s*[-*]\s+\**([^:：*]{1,30})\**\s*[:：]\**\s*(.*)")
-_PATH = re.compile(r"\s+[-*]\s+(\S.*)")
+_PROMOTE = lazy_pattern(r"\s*#{2,4}\s*A/B\s+Promote\b\W*", re.IGNORECASE)
+_BULLET = lazy_pattern(r"\s*[-*]\s+\**([^:：*]{1,30})\**\s*[:：]\**\s*(.*)")
+_PATH = lazy_pattern(r"\s+[-*]\s+(\S.*)")
 _TAGS = r"\s*(?:[\[【][^\]】]{1,40}[\]】]\s*){0,3}?"
 
 
@@ -27,18 +28,18 @@ def _label(words: str) -> str:
     return rf"(?i:[\[【<] ?(?:{words}) ?[\]】>]|(?:{words})[:：]|.{{0,80}}?\blevel\"?[=:] ?\"?(?:{words})\b)"
 
 
-_ERROR = re.compile(
+_ERROR = lazy_pattern(
     rf"{_TAGS}(?:❌|{_label('error|fatal|panic|critical|failed|错误|失败|异常|严重|致命')}|npm ERR!"
     r"|(?:ERROR|FATAL|FAILED|CRITICAL)\b|(?:Uncaught )?[\w.]{0,40}(?:Error|Exception)(?: \[\w+\])?:"
     r"|Traceback \(|\S{1,200}: line \d+: )"
 )
-_WARNING = re.compile(
+_WARNING = lazy_pattern(
     rf"{_TAGS}(?:⚠|{_label('warn|warning|degrade|警告|告警')}|WARN(?:ING)?\b"
     r"|SkillOpt[:：].{0,200}未安装|巡检层 .{0,40}告警 [1-9])"
 )
-_INFO = re.compile(rf"{_TAGS}(?:ℹ|✅|{_label('info|debug|信息|提示|调试')}|(?:INFO|DEBUG)\b)")
+_INFO = lazy_pattern(rf"{_TAGS}(?:ℹ|✅|{_label('info|debug|信息|提示|调试')}|(?:INFO|DEBUG)\b)")
 _LEVEL_FORMS: dict[Level, re.Pattern[str]] = {"error": _ERROR, "warn": _WARNING, "info": _INFO}
-_NONE = re.compile(r"[:：]\s*(?:0|none|null|无)\s*(?:$|[,，;；个项条])")
+_NONE = lazy_pattern(r"[:：]\s*(?:0|none|null|无)\s*(?:$|[,，;；个项条])")
 ERROR_SIGNS = (
     *failure_words.SIGNS,
     "fatal",

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from sofagent_tui.core.base.patterns import lazy_pattern
+
 _CHINESE = (
     *("失败", "出错", "报错", "错误", "异常", "超时", "崩溃", "中断", "中止", "被拒"),
     *(
@@ -31,33 +33,35 @@ SIGNS = (
 )
 """Every text that tells of a failure holds one of these."""
 
-_WORD = re.compile(
+_WORD = lazy_pattern(
     "|".join(_CHINESE) + r"|❌|(?<![a-z])(?:fail(?:ed|s|ing|ures?)?|error(?:s|ed)?|exceptions?|timed[ _-]out"
     r"|time ?outs?|crash(?:ed)?|abort(?:ed)?|rejected|refused|denied|unsuccessful"
     r"|cannot|could not|unable to|(?:not|(?:did|does)n't) (?:ok|pass(?:ed|ing)?|succe\w+))(?![a-z])"
 )
-_NAMES = re.compile(
+_NAMES = lazy_pattern(
     r"「[^」]{0,200}」|“[^”]{0,200}”|《[^》]{0,200}》|`[^`]{0,200}`|\"[^\"]{0,200}\"|#\w+"
     r"|(?<![a-z0-9_./-])[a-z0-9_-]*(?:[./][a-z][a-z0-9_-]*)+"
 )
-_CLAUSE_END = re.compile(r"[，,；;。！!（()）|｜—→]|\.(?:\s|$)|(?<=[:：])(?!\s*(?:\d|none|null|false|无\b))")
-_DISOWNED = re.compile(
+_CLAUSE_END = lazy_pattern(
+    r"[，,；;。！!（()）|｜—→]|\.(?:\s|$)|(?<=[:：])(?!\s*(?:\d|none|null|false|无\b))"
+)
+_DISOWNED = lazy_pattern(
     r"(?:[无未零]|没有?|不再|(?<![\d.])0\s*[个项条次处]?)(?:任何|发现|出现|发生|检测到|见|测试|任务|用例|[或和与、]|\s"
     rf"|{'|'.join(_CHINESE)})*$|(?:修复|解决|避免|防止|忽略|排查|预期|检查是否)(?!$).*$|(?:修复|解决|避免|防止)了?$"
     r"|(?:\b(?:no|zero|without|never|none|nothing|not)|(?<![\w.])0)\s+(?:\w+\s+){0,2}$"
     r"|\b(?:fix(?:ed|es)?|resolved|expected|ignored?)\b.*$"
 )
-_COUNTED_NONE = re.compile(r"\s*(?:[数率]量?|次数|count)?\s*[:：=]?\s*(?:0(?![.\dx])|none|null|false|无\b)")
-_MENDED = re.compile(r"\s*(?:均|都|全部)?已经?(?:修复|解决|恢复|处理)|\s*(?:fixed|resolved)\b")
-_DESCRIBES = re.compile(
+_COUNTED_NONE = lazy_pattern(r"\s*(?:[数率]量?|次数|count)?\s*[:：=]?\s*(?:0(?![.\dx])|none|null|false|无\b)")
+_MENDED = lazy_pattern(r"\s*(?:均|都|全部)?已经?(?:修复|解决|恢复|处理)|\s*(?:fixed|resolved)\b")
+_DESCRIBES = lazy_pattern(
     r"的|处理|日志|时间|重试|检测|\s*(?:handl|log|budget|message|report|rate)|\s*=\s*\d+m?s"
 )
-_RECOVERED = re.compile(
+_RECOVERED = lazy_pattern(
     r"(?:重试|重跑|重连)[^，,；;未不没]{0,8}(?:成功|通过|完成)|已恢复|\brecovered\b"
     r"|retr(?:y|ied) (?:succeeded|ok|passed)|(?:succeeded|passed|ok) (?:on|after) (?:\w+ )?retr"
 )
-_ENDS_CLAUSE = re.compile(r"[了绝]?\s*(?:[:：=]?\s*\d+\s*[个项条次处]?|退出|终止)?\s*[:：]?\s*$")
-_GOES_ON = re.compile(r"\s+(?:to|with|after|because|at|on|for|in|due|while|during|by)\b")
+_ENDS_CLAUSE = lazy_pattern(r"[了绝]?\s*(?:[:：=]?\s*\d+\s*[个项条次处]?|退出|终止)?\s*[:：]?\s*$")
+_GOES_ON = lazy_pattern(r"\s+(?:to|with|after|because|at|on|for|in|due|while|during|by)\b")
 _STATES_ALONE = ("无法", "未能", "cannot", "could not", "unable to")
 _MOST_READ = 500
 

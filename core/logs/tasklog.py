@@ -7,14 +7,15 @@ import unicodedata
 from collections.abc import Sequence
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.patterns import lazy_pattern
 from sofagent_tui.core.base.times import DATE, MOMENT, TIME, parse_time
 from sofagent_tui.core.base.zones import ZONE
 from sofagent_tui.core.logs.daemonlog import plain_line, stamped
 from sofagent_tui.core.logs.entries import Format, Gist, Level, Task, TaskKind, TaskOutcome
 from sofagent_tui.core.logs.failure_words import tells_of_failure
 
-_HEAD = re.compile(r" {0,3}##(?!#)|Loop (?:checkpoint|failure|closure)\s*[|｜]")
-_WHEN = re.compile(
+_HEAD = lazy_pattern(r" {0,3}##(?!#)|Loop (?:checkpoint|failure|closure)\s*[|｜]")
+_WHEN = lazy_pattern(
     rf"\s*[\[【]?(?:(?P<moment>{MOMENT})|(?P<time>{TIME}(?:\s?(?:{ZONE}))?))?[\]】]?\s*(?:[—–|]+|-+(?!\S))?\s*"
 )
 _LABELS = {
@@ -30,15 +31,15 @@ _LABELS = {
     "other": ("skill 评分", "编排模板", "反思", "当前步数", "重试次数"),
 }
 _NAMES = {label: name for name, labels in _LABELS.items() for label in labels}
-_FIELD = re.compile(r"\s*(?:[-*]\s+|[|｜]\s*)?\**([^|｜:：*]{1,20})\**\s*([|｜:：])\**(.*)")
-_TAG = re.compile(r"#(failed|good|bad|checkpoint)\b")
-_TAGS_ALONE = re.compile(r"\s*(?:[-*]\s+)?(?:#(?:failed|good|bad|checkpoint)\s*)+$")
+_FIELD = lazy_pattern(r"\s*(?:[-*]\s+|[|｜]\s*)?\**([^|｜:：*]{1,20})\**\s*([|｜:：])\**(.*)")
+_TAG = lazy_pattern(r"#(failed|good|bad|checkpoint)\b")
+_TAGS_ALONE = lazy_pattern(r"\s*(?:[-*]\s+)?(?:#(?:failed|good|bad|checkpoint)\s*)+$")
 _UNKNOWN = ("", "-", "?", "？", "未记录", "未知")
-_PARTIAL = re.compile(
+_PARTIAL = lazy_pattern(
     r"\W*(?:部分|尚?[未没]完成|完成度\D{0,3}\d\d?(?:\.\d+)?\s?[%％]|partial|incomplete|unfinished"
     r"|not (?:done|complete|finished))"
 )
-_SUCCEEDED = re.compile(
+_SUCCEEDED = lazy_pattern(
     r"\W*(?:(?:已|执行|任务|测试|全部|.{0,12}重试.{0,6}?)?(?:成功|完成|通过)(?![率中])|succe|ok\b|done\b|pass|complete)"
     r"|\s*✅"
 )

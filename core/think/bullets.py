@@ -6,19 +6,20 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from sofagent_tui.core.base.patterns import lazy_pattern
 from sofagent_tui.core.base.times import MOMENT, parse_time
 
 _MARKER = r"(?:[-*+•－][ \t]+|[-•－](?=\d{4})|\d{1,3}(?:[.)][ \t]+|、))"
 _DATE = rf"[*_`\[(（【]{{0,3}}(?P<date>{MOMENT})[*_`\])）】]{{0,3}}"
-BULLET = re.compile(rf"^ ?{_MARKER}", re.M)
-_DATE_FIRST = re.compile(
+BULLET = lazy_pattern(rf"^ ?{_MARKER}", re.M)
+_DATE_FIRST = lazy_pattern(
     rf"{_DATE}(?:[ \t]*(?:[:：|｜,，]|[-–—]+(?=\s|[^\x00-\x7f]))[*_]{{0,2}}|(?=\s))[ \t]*"
 )
-_DATE_LAST = re.compile(rf"(?=[\[(（【]){_DATE}(?<=[\])）】])$")
-_LIST_TITLE = re.compile(
+_DATE_LAST = lazy_pattern(rf"(?=[\[(（【]){_DATE}(?<=[\])）】])$")
+_LIST_TITLE = lazy_pattern(
     r"(?i)\W*(?:(?:\w+ )?(?:lessons?|learnings)(?: learne?[dt])?|(?:经验与?教训|教训|经验)\w{0,2})\W*"
 )
-_MAY_HOLD = re.compile(
+_MAY_HOLD = lazy_pattern(
     rf"\n(?!- #|\n|## \d)(?: ?{_MARKER}(?:.{{0,3}}\d{{4}}|.*[\[(（【]\d{{4}}.{{4,20}}[\])）】] *$)"
     r"|#+ .{0,20}(?i:lesson|learnings|教训|经验).{0,12}$)",
     re.M,

@@ -17,31 +17,32 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+from sofagent_tui.core.base.patterns import lazy_pattern
 from sofagent_tui.core.base.times import MOMENT, parse_time
 from sofagent_tui.core.think.bullets import Bullet, find_bullets, may_hold_list, names_lessons
 from sofagent_tui.core.think.wording import NO_TAGS, SEPARATOR, SUPERSEDED, TAG, bare, digest_of, tags_in
 
-_LANDMARK = re.compile(
+_LANDMARK = lazy_pattern(
     r"\n {0,3}(?:(?P<level>#{1,6})(?:[ \t]+|(?<=##)(?=[\d\[]))(?P<title>.*)"
     r"|(?P<fence>```|~~~)[^`\n]*(?![^\n])|(?P<data>---.*数据变更回溯))"
 )
-_ZONE = re.compile(r"\W{0,4}(反思区|归档区)")
-_ZONED_TITLE = re.compile(
+_ZONE = lazy_pattern(r"\W{0,4}(反思区|归档区)")
+_ZONED_TITLE = lazy_pattern(
     r"[\[【]?(?:\d{4}\s?[-/.年]|YYYY)|[日周月年]摘要|会话交接|当前项目|最优拆法|用户偏好"
 )
-_LESSON_LINE = re.compile(
+_LESSON_LINE = lazy_pattern(
     r"^[ \t]*(?:[-*+•－][ \t]*)?\**[#＃]教训\**(?:[ \t]*[:：](?:\*\*(?= ))?|(?=\s))(.*)", re.M
 )
-_MOMENT = re.compile(f"YYYY-MM-DD(?: HH:MM)?|{MOMENT}(?!摘要)")
-_GENERATED = re.compile(r"20\d\d-\d\d-\d\d \d\d:\d\d 任务")
-_WEIGHT = re.compile(r"(?:\||^[-* #]*) ?权重 ?[:=]? ?(\d*\.?\d+)(?![\d.%])", re.M)
-_SUBHEADING = re.compile(r" {0,3}#{3,6}\s")
-_ASIDE = re.compile(
+_MOMENT = lazy_pattern(f"YYYY-MM-DD(?: HH:MM)?|{MOMENT}(?!摘要)")
+_GENERATED = lazy_pattern(r"20\d\d-\d\d-\d\d \d\d:\d\d 任务")
+_WEIGHT = lazy_pattern(r"(?:\||^[-* #]*) ?权重 ?[:=]? ?(\d*\.?\d+)(?![\d.%])", re.M)
+_SUBHEADING = lazy_pattern(r" {0,3}#{3,6}\s")
+_ASIDE = lazy_pattern(
     r"\s*+(?:$|>|←|<!--.*-->\s*$|[-*_]{3,}+\s*$"
     r"|[-* #]*+(?:(?:权重(?:构成)?|影响链)\s?[:：\d]|(?<=#)教训[:：]?\s*$))"
 )
-_BELONGS = re.compile(r"\s*(?:[-*+•－]\s*[#＃]|←|权重)")
-_PLAIN_TITLE = re.compile(r"日摘要|任务\s?[:：]\s*(?:[(（](?:手动记录|未指定)[)）])?")
+_BELONGS = lazy_pattern(r"\s*(?:[-*+•－]\s*[#＃]|←|权重)")
+_PLAIN_TITLE = lazy_pattern(r"日摘要|任务\s?[:：]\s*(?:[(（](?:手动记录|未指定)[)）])?")
 
 
 class Clause(NamedTuple):

@@ -15,7 +15,6 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.base.secrets import MASK, Secret
 from sofagent_tui.core.base.times import DAY
 from sofagent_tui.core.env.locations import DataFolder, Places
-from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.think.confidence import Figure, LessonState, Scale, figure_of
 from sofagent_tui.core.think.disk import read_whole
 from sofagent_tui.core.think.document import Document, read_document
@@ -111,10 +110,6 @@ def think_folders(places: Places, more: Iterable[DataFolder] = ()) -> list[DataF
         if os.path.lexists(folder.path / NAME):
             found.setdefault(os.path.realpath(folder.path / NAME), folder)
     return list(found.values())
-
-
-def total_size(places: Places) -> int:
-    return sum(found[1] for folder in think_folders(places) if (found := stamp(folder.path / NAME)))
 
 
 _last_read: dict[DataFolder, ThinkFile] = {}

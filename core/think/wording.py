@@ -7,6 +7,7 @@ import re
 import unicodedata
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.patterns import lazy_pattern
 from sofagent_tui.core.base.problems import UserError
 
 SELF_ASSESSED, VERIFIED, CONFIRMED, SUPERSEDED = "LLM自评", "已验证", "用户确认", "已失效"
@@ -14,12 +15,12 @@ SEPARATOR = "；"
 LONGEST = 10_000
 """sofagent's own limit on a lesson, in characters."""
 
-TAG = re.compile(
+TAG = lazy_pattern(
     r"[\[［【] ?((?i:LLM|ＬＬＭ) ?自评|已验证|用户确认|已失效|待人类审计)"
     r"(?: ?[:：][^\]］】\n]{0,40})? ?[\]］】]"
 )
 # Only Chinese ones, such as #超时: `#define` and `#pragma` are words of the lesson.
-_FAILURE_TAG = re.compile(r"(?<![A-Za-z0-9])#(?:[\u4e00-\u9fff]{1,8}(?![\u4e00-\u9fff])|bad\b)")
+_FAILURE_TAG = lazy_pattern(r"(?<![A-Za-z0-9])#(?:[\u4e00-\u9fff]{1,8}(?![\u4e00-\u9fff])|bad\b)")
 _END_PUNCTUATION = ".,;:!?。、"
 _CLEAN_RUN = "本次改动符合规范,无异常"
 NO_TAGS: frozenset[str] = frozenset()

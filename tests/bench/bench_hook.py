@@ -21,16 +21,20 @@ rules:
 """
 
 
-def fill(world):
-    """A month of calls in 500 sessions, the last of which goes on."""
+def fill(world, stored=STORED):
+    """A call every 25 seconds until now, in sessions of 200, the last of which goes on."""
     now = time.time()
     record(world, "Bash", "git status", at=now)
     columns = [row["name"] for row in world.store.rows("PRAGMA table_info(calls)")][1:]
-    varied = {"id": "printf('%012x', n)", "session": "'s-' || (500 - n / 200)", "fingerprint": "hex(n)"}
-    varied["asked_at"] = varied["decided_at"] = f"{now} - ({STORED} - n) * 25"
+    varied = {
+        "id": "printf('%012x', n)",
+        "session": f"'s-' || ({stored // 200} - n / 200)",
+        "fingerprint": "hex(n)",
+    }
+    varied["asked_at"] = varied["decided_at"] = f"{now} - ({stored} - n) * 25"
     with world.store.writing() as db:
         db.execute(
-            f"WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {STORED})"
+            f"WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {stored})"
             f" INSERT INTO calls ({', '.join(columns)})"
             f" SELECT {', '.join(varied.get(name, name) for name in columns)}"
             " FROM numbers, calls WHERE seq = 1"

@@ -1,18 +1,39 @@
-"""The first screen, with every pane present and sofagent's data at hand."""
+"""The Overview with all its content: needs, agents and their cost, the latest calls, notices and figures."""
+
+import contextlib
+import time
 
 from tests.bench.bench_hook import fill
 from tests.bench.harness import Result, first_screen_ms, medians, scratch_world
+from tests.support.busy import ON_SCREEN, busy_day
+
+SIZES = 100_000, 1_000_000
+
+
+def busy_world(stack, calls):
+    world = stack.enter_context(scratch_world())
+    fill(world, calls)
+    busy_day(world, time.time())
+    world.write(world.home / ".claude/settings.json", "{}\n")
+    assert world.run("connect", "claude").returncode == 0
+    assert world.run("usage").returncode == 0
+    return world
 
 
 def run():
-    with scratch_world() as world:
-        fill(world)
-        world.write(".sofagent/think.md", "\n## 2026-01-05 10:00 任务: x\n\n- #教训: 先抽样再全量\n")
-        hello, frames, filled = medians(
-            lambda: first_screen_ms(world),
-            lambda: first_screen_ms(world, world.command, "Needs you"),
-            lambda: first_screen_ms(world, world.command, "1 stale lesson"),
+    with contextlib.ExitStack() as stack:
+        worlds = [busy_world(stack, calls) for calls in SIZES]
+        hello, *filled = medians(
+            lambda: first_screen_ms(worlds[0]),
+            *(lambda world=world: first_screen_ms(world, world.command, ON_SCREEN) for world in worlds),
             rounds=15,
         )
-    yield Result("Overview, first screen", frames, "ms", "hello-world Textual", hello, 2)
-    yield Result("Overview, until the lessons have been read", filled, "ms", "hello-world Textual", hello)
+    for calls, took in zip(SIZES, filled, strict=True):
+        yield Result(
+            f"Overview with its content, {calls:,} calls stored",
+            took,
+            "ms",
+            "hello-world Textual",
+            hello,
+            1.7,
+        )

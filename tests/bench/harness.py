@@ -68,7 +68,9 @@ def run_ms(world, argv, stdin="", codes=(0,), env=None):
 
 
 def until_seen_ms(terminal, text, began, patience=120):
-    while text not in terminal.screen:
+    """`text` may be a list of texts, which must all be on screen at once."""
+    texts = [text] if isinstance(text, str) else text
+    while not all(map(terminal.screen.__contains__, texts)):
         assert time.perf_counter() - began < patience, f"{text!r} never came:\n{terminal.screen}"
         # Looking takes a process of its own, which must not starve the subject.
         time.sleep(min(0.05, max(0.003, (time.perf_counter() - began) / 40)))

@@ -27,6 +27,14 @@ _CALLS = (
 )
 
 
+ON_SCREEN = (
+    *("1 call waits", "1 session asks you", "1 audit failed", "1 task failed", "1 stale lesson"),
+    *(TASKS["sdk"], "shop@sdk", "$0.58", "pytest -x", "The webhook did not answer"),
+    *("$3.23, estimated", "needed a person", "1 succeeded", "1 fail  in"),
+)
+"""Something of each part of the Overview, at 120 by 40."""
+
+
 def busy_day(world, now):
     """The first agent asks, the second waits, the third is done, two work, and the last is gone."""
     world.settings("profile: balanced\ncheckpoints: {enabled: false}\n")

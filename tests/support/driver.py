@@ -58,7 +58,9 @@ class Driver:
         if app._exit:
             return
         app.live.wake()
-        await self.until(lambda: app.started and not app.jobs and app.live.caught_up, "the panel to settle")
+        await self.until(
+            lambda: app.launch.over and not app.jobs and app.live.caught_up, "the panel to settle"
+        )
         for _pass in range(2):
             await self.pilot.pause(0.005)
 

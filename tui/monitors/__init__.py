@@ -1,5 +1,10 @@
-"""What the panel watches in any pane. Each module's `start(panel)` is called after the first screen."""
+"""What the panel watches in any pane. The launch calls each module's `start(panel)`."""
 
-MONITORS = ("calls", "sessions", "project", "profile", "hosts", "daemon", "doctor", "changes", "webhook")
+STAGES = (
+    ("calls", "sessions", "project"),
+    ("gate", "profile", "hosts", "daemon", "webhook"),
+    ("changes", "doctor"),
+)
+"""The monitors, in the groups in which they start."""
 PROJECT_MONITORS = ("project", "daemon", "doctor", "changes")
 """These are started again in each project, and follow through `panel.desk.live`."""

@@ -1,4 +1,4 @@
-"""Announces parked calls in any pane, says how the gate stands, and tells it that somebody is here."""
+"""Announces parked calls in any pane, and tells the gate that somebody is here."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from sofagent_tui.core.base.i18n import _, say
-from sofagent_tui.core.node.values import SOFAGENT, GateStatus, Inbox, Record, key_of, on_host
+from sofagent_tui.core.base.i18n import _
+from sofagent_tui.core.node.values import SOFAGENT, Inbox, Record, key_of, on_host
 from sofagent_tui.tui.live import if_different
 from sofagent_tui.widgets.text import Span
 
@@ -82,38 +82,18 @@ def _announcement(new: list[Record]) -> str:
 def start(panel: Panel) -> None:
     known: set[tuple[str, float]] = set()
     heard_from: set[str | None] = set()
-    halted, setup = False, Span("")
-
-    def show_status() -> None:
-        panel.set_status("gate", Span(say("HALTED"), "bad bold reverse") if halted else setup)
 
     def inbox_changed(inbox: Inbox) -> None:
-        nonlocal known, heard_from, halted
+        nonlocal known, heard_from
         parked = {(key_of(record), record.asked_at) for record in inbox.parked}
         # A loop run that was waiting in the project which has just come into view is no news.
         fresh = (r for r in inbox.parked if r.call.vendor != SOFAGENT or r.asked_at > panel.desks.switched_at)
         if new := [r for r in fresh if r.host in heard_from and (key_of(r), r.asked_at) not in known]:
             panel.alert(_announcement(new))
-        known, heard_from, halted = parked, inboxes_of(panel).heard_from, inbox.halted_by is not None
+        known, heard_from = parked, inboxes_of(panel).heard_from
         panel.set_badge("approvals", Span(f"●{len(parked)}", "warn bold") if parked else "")
-        show_status()
-
-    def setup_changed(status: GateStatus) -> None:
-        nonlocal setup
-        setup = _status_words(status)
-        show_status()
 
     share_inbox(panel, inbox_changed)
-    panel.live.follow(if_different(panel.node.gate_status), setup_changed, gap=1, tick=5)
     # A read-only panel can answer nothing, so for `unattended` it does not count as somebody.
     if not panel.services.read_only:
         panel.live.follow(panel.node.be_present, lambda nothing: None, gap=2, tick=30)
-
-
-def _status_words(status: GateStatus) -> Span:
-    return {
-        "settings_broken": Span(say("settings broken: all calls park"), "bad"),
-        "agent_not_gated": Span(say("an agent is not gated"), "bad"),
-        "on": Span(say("gate on"), "ok"),
-        "unused": Span(say("no agent connected"), "dim"),
-    }[status]

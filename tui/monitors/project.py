@@ -28,7 +28,8 @@ def start(panel: Panel) -> None:
         machine = os.uname().nodename.partition(".")[0][:_WIDEST]
         panel.set_status("machine", Span(say("on {machine}", machine=machine), "accent"))
     show(Span(name_of(str(places.repo)), "bold"))
-    panel.desk.live.follow(if_different(lambda: _status(places, node.projects())), show, gap=10, tick=20)
+    poll, live = if_different(lambda: _status(places, node.projects())), panel.desk.live
+    panel.launch.afterwards(lambda: live.follow(poll, show, gap=10, tick=20))
 
 
 def _status(places: Places, projects: list[Project]) -> Line:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.base.problems import EXPECTED, Problem
+from sofagent_tui.core.base.problems import Problem
 from sofagent_tui.core.files.watch import Follower, Poll
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.host import Host
@@ -47,18 +46,11 @@ class Pane(Host):
     def share(self, source: Callable[[Services], Poll[T]], show: Callable[[T], None], **pace: float) -> None:
         self.live.share(source, show, unseen=self.unseen, **pace)
 
-    def read_at_launch(self, poll: Poll[T]) -> T | None:
-        """Polls at once if the panel is only opening: no key waits yet, and a first screen that is complete
-        comes sooner than two screens. An error is left for whatever follows `poll` to report."""
-        with contextlib.suppress(*EXPECTED):
-            return None if self.panel.started else poll()
-        return None
-
     def unseen(self) -> bool:
         return not self.display
 
     def returned_to(self) -> None:
-        """Draws what has changed while another pane was open, for a pane that does not do so meanwhile."""
+        """Draws what has changed while it was not on screen, for a pane that does not do so meanwhile."""
 
     def filter_changed(self) -> None:
         """Shows the list again under `self.filter`."""

@@ -22,6 +22,7 @@ class ShortCollections:
         gc.freeze()
         gc.set_threshold(5_000, 2, 2)
         gc.callbacks.append(self._collecting)
+        gc.enable()
 
     def sweep(self) -> None:
         """Searches everything once, if more has been passed over since. It is for when nobody is typing."""

@@ -45,10 +45,9 @@ class TerminalPanel(Panel, inherit_bindings=False):
         if self.ended_by:
             self.exit()
 
-    def start_monitors(self, monitors: list[Any]) -> None:
+    def first_screen_drawn(self) -> None:
         self.set_interval(_AWAY_SECONDS, partial(self._sweep_if_away, ShortCollections()))
-        super().start_monitors(monitors)
-        preloading.start(self.live)
+        self.launch.afterwards(lambda: preloading.start(self.live))
 
     def _sweep_if_away(self, collections: ShortCollections) -> None:
         if self.keyboard.idle_seconds > _AWAY_SECONDS:

@@ -65,11 +65,9 @@ class LogsPane(Pane):
         yield from (self.log_view, self._below, self._bar)
 
     def on_mount(self) -> None:
-        first = self.read_at_launch(self.timeline.poll)
         self._follower = self.follow(self.timeline.poll, self._show, gap=0.005)
-        self.follow(if_different(self._lacks_agent), self._agent_lacking, gap=1)
-        if first:
-            self._show(first)
+        lacks_agent = if_different(self._lacks_agent)
+        self.panel.launch.afterwards(lambda: self.follow(lacks_agent, self._agent_lacking, gap=1))
         self._show_state()
 
     def on_resize(self) -> None:

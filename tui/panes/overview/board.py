@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from sofagent_tui.core.audit.reports.latest import latest_reports, reports_stamp
@@ -20,7 +21,7 @@ from sofagent_tui.core.sofagent.failure_ledger import Failure, ledger_files, rea
 from sofagent_tui.core.sofagent.schedules import Schedule, read_schedules
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.memory import Memory, memory_poll
-from sofagent_tui.tui.live import if_different
+from sofagent_tui.tui.live import Live, if_different
 from sofagent_tui.tui.monitors.calls import share_inbox
 from sofagent_tui.tui.monitors.sessions import sessions_of
 from sofagent_tui.tui.panes.base import Pane
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from sofagent_tui.core.doctor.result import Result
     from sofagent_tui.core.env.locations import DataFolder
     from sofagent_tui.core.node.figures import Agent, Calls
-    from sofagent_tui.core.node.project_needs import Gathered
+    from sofagent_tui.core.node.project_needs import Gathered, Gatherer
     from sofagent_tui.core.node.sessions import Session, Spending
     from sofagent_tui.core.node.usage import UsageReport
     from sofagent_tui.core.node.values import Inbox, Record
@@ -67,6 +68,8 @@ class Board:
         self.latest_calls: list[Record] | None = None
         self.week: UsageReport | None = None
         self.hosts: HostsBoard | None = None
+        self.survey: Survey | None = None
+        self._surveying = False
         # Of the current project
         self.tasks: today.Tasks | None = None
         self.audits: Audits | None = None
@@ -77,7 +80,6 @@ class Board:
         self.promotions: list[Notice] | None = None
         self.schedules: tuple[list[Schedule], list[Problem]] | None = None
         self.failures: tuple[list[Failure], list[Problem]] | None = None
-        self.survey: Survey | None = None
         self.checks: Sequence[Result] | None = None
         self.gathered: Gathered | None = None
         self.commits_audited: bool | None = None
@@ -109,8 +111,8 @@ class Board:
         self._look_at_hosts()
         share_inbox(pane.panel, self._into("inbox"))
         sessions_of(pane.panel).listen(self._into("sessions"))
+        pane.follow(when_changed(self._agents_stamp, node.agents), self._agents_arrived, gap=1, tick=3)
         polls: dict[str, tuple[Poll[object], float]] = {
-            "agents": (when_changed(self._agents_stamp, node.agents), 3),
             "calls": (when_changed(self._each_day(node.revision), node.calls_today), 10),
             "latest_calls": (when_changed(node.revision, self._read_latest_calls), 10),
             "week": (when_changed(self._usage_stamp, self._read_week), USAGE_EVERY),
@@ -128,14 +130,9 @@ class Board:
 
     def _follow_project(self) -> None:
         """Follows the parts that depend on the project, and forgets those of the project before."""
-        from sofagent_tui.core.connect.survey import survey
-        from sofagent_tui.core.node.project_needs import Gatherer
-        from sofagent_tui.tui.monitors.doctor import share_checks
-
         panel, unseen = self._pane.panel, self._pane.unseen
         self.services = services = panel.services
         places, live, files = services.places, panel.desk.live, self._each_day(lambda: feed_stamp(services))
-        gatherer = Gatherer()
         polls: dict[str, Poll[object]] = {
             "tasks": when_changed(files, lambda: today.tasks_today(services)),
             "notices": when_changed(files, lambda: latest_notices(services, MOST_LISTED)),
@@ -145,21 +142,38 @@ class Board:
             "failures": when_changed(
                 lambda: list(map(stamp, ledger_files(places))), lambda: read_failures(places)
             ),
-            "survey": if_different(lambda: survey(places)),
             "audits": when_changed(
                 lambda: (reports_stamp(services), services.clock() // HOUR), lambda: _audits(services)
             ),
-            "gathered": if_different(lambda: gatherer.gather(services)),
-            "commits_audited": self._hook_poll(services),
         }
-        for name in *polls, "checks", "daemons", "memory":
+        for name in *polls, "daemons", "memory", "checks", "gathered", "commits_audited":
             setattr(self, name, None)
-        share_checks(panel, self._into("checks"))
         live.share(follow_daemons, self._into("daemons"), gap=0.5, tick=3, unseen=unseen)
         live.share(memory_poll, self._into("memory"), unseen=unseen)
         for name, poll in polls.items():
-            live.follow(poll, self._into(name), gap=5 if name == "gathered" else 1, tick=10, unseen=unseen)
+            live.follow(poll, self._into(name), gap=1, tick=10, unseen=unseen)
+        panel.launch.afterwards(lambda: self._follow_slow_parts(services, live))
         self._changed()
+
+    def _follow_slow_parts(self, services: Services, live: Live) -> None:
+        """Follows what runs programs or looks at every project. The first screen does not wait for it."""
+        from sofagent_tui.tui.monitors.doctor import share_checks
+
+        share_checks(self._pane.panel, self._into("checks"))
+        for name, poll, gap in ("gathered", _needs_poll, 5), ("commits_audited", self._hook_poll, 1):
+            live.follow(poll(services), self._into(name), gap=gap, tick=10, unseen=self._pane.unseen)
+
+    def _agents_arrived(self, agents: tuple[list[Agent], list[Problem]]) -> None:
+        """Which agents are installed and connected matters only while none has been seen."""
+        self._into("agents")(agents)
+        if not agents[0] and not self._surveying:
+            self._surveying = True
+            self._pane.follow(if_different(self._read_survey), self._into("survey"), gap=1, tick=10)
+
+    def _read_survey(self) -> Survey:
+        from sofagent_tui.core.connect.survey import survey
+
+        return survey(self.services.places)
 
     def _agents_stamp(self) -> object:
         known = self.agents[0] if self.agents else []
@@ -218,8 +232,9 @@ class Board:
     @property
     def complete(self) -> bool:
         """Whether an empty list of needs really means that there are none."""
-        parts = self.inbox, self.sessions, self.tasks, self.audits, self.memory, self.survey, self.gathered
+        parts = self.inbox, self.sessions, self.tasks, self.audits, self.memory, self.gathered, self.agents
         read = None not in parts and (self.hosts is None or self.hosts.complete)
+        read = read and (self.survey is not None or not self._surveying)
         return read and self.checks is not None and not any(check.running for check in self.checks)
 
     @property
@@ -228,6 +243,16 @@ class Board:
         return not self.hosts and bool(
             self.survey and self.agents and not self.survey.connected and not self.agents[0]
         )
+
+
+def _needs_poll(services: Services) -> Poll[Gathered]:
+    @cache
+    def gatherer() -> Gatherer:
+        from sofagent_tui.core.node.project_needs import Gatherer
+
+        return Gatherer()
+
+    return if_different(lambda: gatherer().gather(services))
 
 
 def _audits(services: Services) -> Audits:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -26,9 +27,18 @@ from sofagent_tui.widgets.page import Page
 from sofagent_tui.widgets.records import Column, RecordList
 from sofagent_tui.widgets.text import Line, Span, joined
 
+T = TypeVar("T")
 _TALL = 40
 """From this many rows on there is room for column titles and charts, and on a narrow screen for the calls."""
 _READING = say("reading…")
+
+
+def _fill(box: RecordList[T], items: list[T]) -> None:
+    """Shows a list's items. Measuring their columns is slow, and is left out while they stay the same."""
+    if items and items == box.items:
+        box.refresh()
+    else:
+        box.show(items)
 
 
 class OverviewPane(Pane):
@@ -115,7 +125,7 @@ class OverviewPane(Pane):
     # Showing
 
     def _show(self) -> None:
-        if self.unseen() or not (board := self.board):
+        if self.unseen() or self.panel.launch.reading or not (board := self.board):
             return
         self._shown_at = width, height = self.app.size
         tall = height >= _TALL
@@ -139,12 +149,12 @@ class OverviewPane(Pane):
         self._top.styles.height = len(self.needs.items) + 2
 
     def _show_agents(self, board: Board) -> None:
-        if not (board.agents and board.survey):
-            empty = _READING
-        elif board.survey.connected:
+        if board.first_run:
+            empty = board.set_up_offer
+        elif board.survey or (board.agents and board.agents[0]):
             empty = say("No agent has been seen. Start or restart a connected one, and it shows here.")
         else:
-            empty = board.set_up_offer
+            empty = _READING
         self.agents.empty = self._unless_filtered(empty)
         rows = agent_rows(board)
         self.agents.show(
@@ -157,13 +167,13 @@ class OverviewPane(Pane):
 
     def _show_latest(self, board: Board) -> None:
         self.notices.empty = self._unless_filtered(say("No notices yet.") if board.notices else _READING)
-        self.notices.show([notice for notice in board.all_notices() if self.matches(local(notice.text))])
+        _fill(self.notices, [notice for notice in board.all_notices() if self.matches(local(notice.text))])
         none = say("Each call that an agent makes shows here, with what became of it.")
         self.calls.empty = self._unless_filtered(_READING if board.latest_calls is None else none)
         self.calls.retitle(say("Latest calls on this machine") if board.hosts else say("Latest calls"))
         calls = board.latest_calls or ()
-        self.calls.show(
-            [each for each in calls if self.matches(agent_of(each), each.call.tool, each.summary)]
+        _fill(
+            self.calls, [each for each in calls if self.matches(agent_of(each), each.call.tool, each.summary)]
         )
 
     def _unless_filtered(self, empty: str) -> str:

@@ -13,7 +13,6 @@ from sofagent_tui.core.base.times import short_time, span
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.logs.today import Sum, Tasks
 from sofagent_tui.core.node.figures import Calls
-from sofagent_tui.core.node.usage import UsageReport
 from sofagent_tui.core.vendors.table import VENDORS
 from sofagent_tui.tui.panes.overview.board import MOST_REPORTS, TREND_DAYS, Board
 from sofagent_tui.tui.panes.sessions.costs import caption, chart
@@ -23,6 +22,7 @@ from sofagent_tui.widgets.trend import trend_blocks
 
 if TYPE_CHECKING:
     from sofagent_tui.core.connect.survey import Survey
+    from sofagent_tui.core.node.usage import UsageReport
 
 _SIGNS = {"USD": "$", "CNY": "¥", "EUR": "€"}
 

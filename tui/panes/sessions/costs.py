@@ -6,13 +6,13 @@ import os
 from typing import TYPE_CHECKING
 
 from sofagent_tui.core.base.i18n import say
-from sofagent_tui.core.node.usage import Group, Grouping, UsageReport
 from sofagent_tui.core.node.values import on_host
 from sofagent_tui.widgets.blocks import Block, Cut, Heading
 from sofagent_tui.widgets.meters import meter
 from sofagent_tui.widgets.text import Span, fit, joined, width_of
 
 if TYPE_CHECKING:
+    from sofagent_tui.core.node.usage import Group, Grouping, UsageReport
     from sofagent_tui.tui.app import Panel
 
 WEEK = 7 * 86400

@@ -71,12 +71,11 @@ class SessionsPane(Pane):
 
     def on_mount(self) -> None:
         self._feed = Feed(self.panel, self._show_sessions, self.unseen)
-        if first := self.read_at_launch(self.panel.node.sessions):
-            self._show_sessions(first)
+        self._feed.start()
         self.panel.after_first_screen(lambda: None, lambda _nothing: self._start_following())
 
     def _start_following(self) -> None:
-        self._feed.start()
+        self._moved(self.list.selected)
         self.follow(if_different(self.view.story_revision), lambda _new: self.view.story.reload(), tick=1)
         self._follow_week()
         self.panel.nodes.on_states(self._hosts_changed)
@@ -123,7 +122,7 @@ class SessionsPane(Pane):
         return self.matches(each.name, each.id, each.task, each.place, each.host, each.model, each.state)
 
     def _moved(self, row: Row | None) -> None:
-        if not self._feed.loaded:
+        if not (self._feed.loaded and self.panel.launch.drawn):
             return  # Reading a story would hold back the first screen.
         before, session = self.view.session, row.session if row else None
         if (before and key_of(before)) != (session and key_of(session)):

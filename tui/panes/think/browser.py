@@ -10,12 +10,11 @@ from textual.widget import Widget
 
 from sofagent_tui.core.base.i18n import local, say
 from sofagent_tui.core.base.problems import Problem
-from sofagent_tui.core.files import MB
 from sofagent_tui.core.files.watch import when_changed
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.think.brief import brief
 from sofagent_tui.core.think.confidence import STATES, LessonState
-from sofagent_tui.core.think.lessons import Lesson, think_folders, total_size
+from sofagent_tui.core.think.lessons import Lesson
 from sofagent_tui.core.think.memory import Memory, memory_poll, secret_problems
 from sofagent_tui.tui.actions.action import Action
 from sofagent_tui.tui.dialogs.common import Show
@@ -52,7 +51,6 @@ _KINDS: list[tuple[str, Callable[[Lesson], bool]]] = [
     *((name, _in_state(state)) for state, name in STATES.items()),
     (say("with a secret"), lambda lesson: lesson.has_secret),
 ]
-_READ_AT_ONCE = 2 * MB
 
 
 class MemoryBrowser(Pane):
@@ -83,10 +81,7 @@ class MemoryBrowser(Pane):
         self._groups: list[Group] | None = None
         self._standing: Standing | None = None
         self._follows_files = False
-        # The summary starts at the height that it will have, so that nothing jumps or is laid out again.
-        count = 0 if self.panel.started else len(think_folders(services.places))
-        summary_rows = count + 1 if count else 0
-        self._summary, self._page = Bar([""] * summary_rows), Page("", classes="detail")
+        self._summary, self._page = Bar(), Page("", classes="detail")
         self._brief = Page(say("What agents are told at their start"), id="brief")
         self._brief.can_focus = False
         self.list = RecordList[Lesson](
@@ -129,13 +124,7 @@ class MemoryBrowser(Pane):
             self._brief_source, lambda: self._read_brief() if self._brief_source() else None
         )
         self._briefer = self.follow(briefs, self._brief.show)
-        if not self.panel.started and total_size(self.services.places) <= _READ_AT_ONCE:
-            poll = memory_poll(self.services)
-            if memory := self.read_at_launch(poll):
-                self._show_memory(memory)
-            self.follow(poll, self._show_memory)
-        else:
-            self.share(memory_poll, self._show_memory)
+        self.share(memory_poll, self._show_memory)
 
     def _brief_source(self) -> Memory | None:
         """The lessons, while there is room to show their brief."""
