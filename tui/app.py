@@ -212,7 +212,7 @@ class Panel(App[None], inherit_bindings=False):
         if name in self.panes:
             self.pane.display = True
             self.pane.returned_to()
-            self.live.wake()
+            self.call_after_refresh(self.live.wake)  # The polls would slow the drawing.
             arrive()
         else:
             self.mount_then(self._load(name), arrive)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
@@ -24,6 +25,7 @@ class Chrome:
         self.top, self.foot = Bar(), Bar()
         self.badges: dict[str, Line] = {}
         self.status: dict[str, Line] = {}
+        self._shown: dict[Bar, object] = {}
         if panel.services.read_only:
             self.status["mode"] = Span(say("read-only"), "warn")
 
@@ -31,7 +33,7 @@ class Chrome:
         panel, host = self._panel, self._panel.host
         tabs = [action for action in panel.actions.values() if action.scope == "tab"]
         status = [self.status.get(name, "") for name in _STATUS_ORDER]
-        self.top.show(lambda width: top_rows(tabs, panel.pane_name, self.badges, status, width))
+        self._show(self.top, top_rows, tabs, panel.pane_name, dict(self.badges), status)
         hints = [
             Hint(action.key, host.label(action), panel.keyboard.why_not(action) is None)
             for action in panel.keyboard.offered()
@@ -41,7 +43,13 @@ class Chrome:
         last = [] if panel.dialogs else [Hint(help_.key, help_.label)]
         notes: list[Block] = [Cut(marked("bad", failure)) for failure in panel.live.failures[:2]]
         notes += filter(None, (panel.message, host.question()))
-        self.foot.show(lambda width: [*notes, Cut(key_row(hints, last, width))])
+        self._show(self.foot, _foot_rows, notes, hints, last)
+
+    def _show(self, bar: Bar, rows: Callable[..., list[Block]], *values: object) -> None:
+        """One key has the lines looked at several times, so they are set out only when a value is new."""
+        if self._shown.get(bar) != values:
+            self._shown[bar] = values
+            bar.show(partial(rows, *values))
 
 
 class Hint(NamedTuple):
@@ -70,6 +78,10 @@ def top_rows(
 def _tab(tab: Action, active: bool, badge: Line) -> Line:
     title = Span(tab.label, "accent bold underline" if active else "")
     return joined((Span(tab.key, "accent" if active else "dim"), title, badge), " ")
+
+
+def _foot_rows(notes: list[Block], hints: list[Hint], last: list[Hint], width: int) -> list[Block]:
+    return [*notes, Cut(key_row(hints, last, width))]
 
 
 def key_row(hints: Sequence[Hint], last: Sequence[Hint], width: int) -> Line:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 0.3
 """A confirming key counts only after this long with no other input, so pasted or held keys decide nothing."""
+_DRAWING_SECONDS = 0.1
+"""For how long after a key heavy work in other threads pauses."""
 
 
 class Keyboard:
@@ -52,7 +55,15 @@ class Keyboard:
 
     @property
     def idle_seconds(self) -> float:
-        return events.Event().time - self._last_input
+        return time.monotonic() - self._last_input
+
+    def give_way(self) -> None:
+        """Pauses the calling thread while a key is being answered, as all threads share one interpreter.
+
+        Long work calls it between its steps. Under a held key, each call still returns.
+        """
+        if (left := _DRAWING_SECONDS - self.idle_seconds) > 0:
+            time.sleep(min(left, _DRAWING_SECONDS))
 
     def restart_quiet(self) -> None:
         self._last_input = events.Event().time

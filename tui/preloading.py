@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Callable
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from sofagent_tui.tui.live import Live
+if TYPE_CHECKING:
+    from sofagent_tui.tui.app import Panel
 
 _PACKAGES = "sofagent_tui.tui.panes", "sofagent_tui.tui.dialogs"
 _ALSO = "tui.trail", "widgets.dimming", "widgets.markdown", "core.think.standing"
@@ -14,23 +17,24 @@ _ALSO = "tui.trail", "widgets.dimming", "widgets.markdown", "core.think.standing
 _LONGEST_WAIT_SECONDS = 1.0
 
 
-def start(live: Live) -> None:
+def start(panel: Panel) -> None:
     """Begins once the first polls are on screen, as it would slow them, or after a second."""
 
     def run() -> None:
         latest = time.monotonic() + _LONGEST_WAIT_SECONDS
-        while not live.caught_up and time.monotonic() < latest:
+        while not panel.live.caught_up and time.monotonic() < latest:
             time.sleep(0.02)
-        load_screens()
+        load_screens(panel.keyboard.give_way)
 
     threading.Thread(target=run, name="preloading", daemon=True).start()
 
 
-def load_screens() -> None:
+def load_screens(give_way: Callable[[], None]) -> None:
     import pkgutil
 
     for package in _PACKAGES:
         for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
+            give_way()
             import_module(module.name)
     for name in _ALSO:
         import_module(f"sofagent_tui.{name}")

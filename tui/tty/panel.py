@@ -47,7 +47,7 @@ class TerminalPanel(Panel, inherit_bindings=False):
 
     def first_screen_drawn(self) -> None:
         self.set_interval(_AWAY_SECONDS, partial(self._sweep_if_away, ShortCollections()))
-        self.launch.afterwards(lambda: preloading.start(self.live))
+        self.launch.afterwards(lambda: preloading.start(self))
 
     def _sweep_if_away(self, collections: ShortCollections) -> None:
         if self.keyboard.idle_seconds > _AWAY_SECONDS:

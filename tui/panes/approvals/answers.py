@@ -27,6 +27,7 @@ from sofagent_tui.core.node.values import (
 )
 from sofagent_tui.tui.dialogs.common import Ask, Confirm
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES
+from sofagent_tui.tui.panes.approvals.long_text import size_of
 from sofagent_tui.tui.requests import Request, waiting_words
 from sofagent_tui.widgets.blocks import Block, Cut, fields
 from sofagent_tui.widgets.text import Line, Span, joined
@@ -43,13 +44,6 @@ _MOST_EDITED = 100_000
 def brief(record: Record) -> Line:
     agent = Span(on_host(record.host, agent_of(record)), "dim")
     return joined((agent, Span(record.call.tool, "accent"), record.summary[:120]), " ")
-
-
-def _size(value: object) -> int:
-    """About how many characters a call's arguments have."""
-    if isinstance(value, dict):
-        return _size([*value, *value.values()])
-    return sum(map(_size, value)) if isinstance(value, list) else 4 + len(str(value))
 
 
 def _escaped(char: str) -> str:
@@ -145,7 +139,7 @@ class Answers:
                 return False
             return self.give(record, "approve", edited=edited)
 
-        if _size(record.call.input) > _MOST_EDITED:
+        if size_of(record.call.input) > _MOST_EDITED:
             raise UserError(say("This call is too long to edit here. Deny it, and say what should change."))
         lines = json.dumps(record.call.input, ensure_ascii=False, indent=2).split("\n")
         text = "\n".join(line if visible(line) == line else "".join(map(_escaped, line)) for line in lines)

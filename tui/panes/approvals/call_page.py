@@ -10,6 +10,7 @@ from sofagent_tui.core.node.values import CallContext, Habit, Record, Teachable,
 from sofagent_tui.tui.loading import Loader
 from sofagent_tui.tui.panes.approvals.context import Extras, earlier_blocks, read_extras, session_facts
 from sofagent_tui.tui.panes.approvals.detail import Shown, labelled, show_call, waiver_blocks
+from sofagent_tui.tui.panes.approvals.long_text import size_of
 from sofagent_tui.widgets.blocks import Block
 from sofagent_tui.widgets.page import Layout, lay_out
 from sofagent_tui.widgets.proof import ProofPage
@@ -18,6 +19,8 @@ from sofagent_tui.widgets.text import Span
 if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
 
+_QUICK_CHARACTERS = 20_000
+"""The work on a longer call pauses for each key."""
 _QUICK_ROWS = 300
 """A call of more rows is wrapped in a thread when the page's width changes too."""
 
@@ -82,17 +85,28 @@ class CallPage(ProofPage):
             self.show_text(record.call.tool)
         self._selected, self._stale, width = record, stale, self.size.width or 80
         node = None if stale else panel.nodes.of(record.host)
+        large = size_of(record.call.input) > _QUICK_CHARACTERS
 
         def wanted() -> bool:
             return self._selected is record and self._stale == stale and panel.is_running
 
-        def prepare() -> _Prepared:
-            context = node.context(record.id) if node else CallContext([], {})
-            shown = show_call(panel.services, record, context)
-            return _Prepared(record, context, shown, lay_out(shown.call, width, wanted=wanted))
+        def still_wanted() -> bool:
+            if large:
+                panel.keyboard.give_way()
+            return wanted()
 
-        def arrived(prepared: _Prepared) -> None:
-            if wanted() and prepared.layout.blocks is prepared.shown.call:
+        def prepare() -> _Prepared | None:
+            if not still_wanted():
+                return None
+            context = node.context(record.id) if node else CallContext([], {})
+            if not still_wanted():
+                return None
+            shown = show_call(panel.services, record, context)
+            layout = lay_out(shown.call, width, wanted=still_wanted)
+            return _Prepared(record, context, shown, layout) if layout.blocks is shown.call else None
+
+        def arrived(prepared: _Prepared | None) -> None:
+            if prepared and wanted():
                 self._on_page, self._extras = prepared, self._extras._replace(habit=None)
                 self._present(prepared)
                 if node and record.state == "parked" and record.seq:

@@ -16,6 +16,13 @@ _CHARACTERS_AT_ONCE, _LINES_AT_ONCE = 8000, 200
 _GOES_ON = Span("↪ ", "dim")
 
 
+def size_of(value: object) -> int:
+    """About how many characters a call's arguments have."""
+    if isinstance(value, dict):
+        return size_of([*value, *value.values()])
+    return sum(map(size_of, value)) if isinstance(value, list) else 4 + len(str(value))
+
+
 def is_long(text: str) -> bool:
     return len(text) > _MOST_CHARACTERS or text.count("\n") > _MOST_LINES
 
