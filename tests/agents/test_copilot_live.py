@@ -1,7 +1,5 @@
 """The real Copilot CLI: its own limits, its hook's failures, its switches, and a whole session."""
 
-import contextlib
-import json
 import os
 import signal
 import sys
@@ -20,8 +18,8 @@ from tests.support.difference import SetUp, check, compare, writes
 from tests.support.switches import plant
 from tests.support.terminal import Terminal
 from tests.support.turns import files_in, undo
-from tests.support.windows import send_prompt, settles
-from tests.support.world import COMMAND, wait_for
+from tests.support.windows import send_prompt
+from tests.support.world import wait_for
 
 DENYING = ("--allow-all-tools", "--deny-tool", "shell(cp)", "--deny-tool", "write(denied)")
 SERVER = """
@@ -34,8 +32,8 @@ results = {
 }
 for request in map(json.loads, sys.stdin):
     if "id" in request:
-        known = request["method"] in results
-        answer = {"result": results[request["method"]]} if known else {"error": {"code": -32601, "message": ""}}
+        result = results.get(request["method"])
+        answer = {"result": result} if result else {"error": {"code": -32601, "message": ""}}
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
 """
 

@@ -45,7 +45,8 @@ def test_a_session_through_the_gate(agent, world):
     agent.answer("approve")
     agent.answer("deny", "--reason", "open a pull request instead")
     record = agent.parked()
-    edited = {**record.call.input, "command": "touch edited"}
+    assert record.call.editable == agent.edits
+    edited = {**record.call.input, "command": "touch edited"} if agent.edits else None
     queue.settle(world.store, record.id, "approved", "operator", time.time(), edited=edited)
     agent.answer("waive", "--scope", "command")
     assert agent.parked().summary == "touch last"
@@ -54,7 +55,7 @@ def test_a_session_through_the_gate(agent, world):
     agent.finish()
 
     made = {path.name for path in world.repo.iterdir() if not path.name.startswith(".")}
-    assert made == {"approved", "edited", "waived", "covered", "passed", "last"}
+    assert made == {"approved", "edited" if agent.edits else "unedited", "waived", "covered", "passed", "last"}
     ok, failed = agent.outcomes
     assert [(each.state, each.outcome) for each in agent.calls()] == [
         *(("approved", ok), ("denied", None), ("approved", ok), ("waived", ok), ("waived", ok)),

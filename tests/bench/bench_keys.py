@@ -39,7 +39,7 @@ class Hello(App):
 Hello().run()"""
 # Esc is told from the start of another key only by a pause, so F12 stands in for it.
 KEYS, BACK = "keys: {dialog.cancel: f12, pane.back: f12, approvals.disarm: f12}\n", "\x1b[24~"
-PANES = "Approvals Logs Audit Doctor Think Hub Sessions Overview".split()
+PANES = ["Approvals", "Logs", "Audit", "Doctor", "Think", "Hub", "Sessions", "Overview"]
 # The tab of the open pane is the one in bold and underlined.
 TABS = [(key, rf"\[1;4;[\d;]*m{name}") for key, name in zip("23456781", PANES, strict=True)]
 DIALOGS = [

@@ -61,3 +61,17 @@ def test_the_system(path, chinese):
     with pytest.raises(OSError) as caught, open(path):
         pass
     assert (cause(caught.value), in_chinese(caught.value)) == (f"{path}: {caught.value.strerror}", chinese)
+
+
+@pytest.mark.parametrize(
+    ("words", "chinese"),
+    [
+        ("calls --nope", "无法识别的参数：--nope"),
+        ("approve", "缺少必需的参数"),
+        ("usage --by year", "参数 --by：不支持 'year'"),
+        ("calls --limit", "参数 --limit：需要一个值"),
+    ],
+)
+def test_flags(world, words, chinese):
+    done = world.run("--lang", "zh", *words.split())
+    assert done.returncode == 3 and chinese in done.stderr

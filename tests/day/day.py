@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from sofagent_tui.core.calls import queries, records
-from sofagent_tui.core.vendors.table import adapter
+from sofagent_tui.core.vendors import table
 from tests.day import steps
 from tests.support.calls import hook_reply, start_hook
 from tests.support.doctor import trust_codex_hooks
@@ -17,7 +17,7 @@ from tests.support.leaks import leaks
 from tests.support.secret_lines import LINES
 from tests.support.world import wait_for
 
-VENDORS = ("claude", "codex", "gemini", "cursor", "openclaw")
+VENDORS = tuple(table.VENDORS)
 _STEPS = []
 
 
@@ -86,7 +86,7 @@ class Day:
 
     def start(self, agent, command, wait=30, **fields):
         """Starts the agent's hook on a shell line. `fields` replace those of its payload."""
-        payload = adapter(agent.vendor).shell_call(command, str(agent.folder))
+        payload = table.adapter(agent.vendor).shell_call(command, str(agent.folder))
         payload = {**payload, "session_id": agent.session, "tool_use_id": f"use-{self.number()}", **fields}
         return start_hook(self.world, payload, "--wait", wait, vendor=agent.vendor, cwd=agent.folder)
 

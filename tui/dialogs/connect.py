@@ -69,11 +69,11 @@ class _Agents(Show):
         self.list.show(found.installed)
         key = self.panel.actions["dialog.read_on"].key
         names = ", ".join(map(connect.title, connect.VENDORS))
-        words = [
+        words: list[Block] = [
             say("Their tool calls will go through the gate. You see the change to their settings first."),
             Span(say("{key} ticks or unticks one.", key=key), "dim"),
         ]
-        none = [
+        none: list[Block] = [
             say("No agent was found. For any other program, see 'ask' and 'mcp'."),
             Span(say("These were looked for: {names}.", names=names), "dim"),
         ]

@@ -10,7 +10,8 @@ from tests.support.calls import hook_reply
 def every_agent_looks_around(day):
     for vendor in VENDORS:
         hook_reply(day.start(day.agent(vendor), f"grep -n 'API_TOKEN={day.secret()}' cart.py", wait=0))
-    assert [call["state"] for call in day.do("calls", "--all", "--limit", 5)] == ["passed"] * 5
+    calls = day.do("calls", "--all", "--limit", len(VENDORS))
+    assert [(call["vendor"], call["state"]) for call in calls] == [(vendor, "passed") for vendor in VENDORS]
     assert day.send(day.agent(), "cat ~/.ssh/id_rsa")["state"] == "refused"
 
 

@@ -42,6 +42,8 @@ class Agent:
     """Every tool that the pinned CLI offers the model, by kind. Decide on each that a release adds."""
     outcomes = "ok", "failed"
     """What is recorded of a command that succeeded, and of one that failed."""
+    edits = True
+    """Whether it runs the arguments that the operator has edited."""
 
     def __init__(self, world):
         self.world, self.home = world, world.home
