@@ -45,7 +45,8 @@ def test_every_phrase_is_translated():
 
 
 def test_no_translation_is_left_over():
-    used = templates()
+    """The words of libraries and the system, in `foreign.json`, are looked up as they come."""
+    used = {*templates(), *CATALOGS["foreign.json"]}
     assert [(name, text) for name, catalog in CATALOGS.items() for text in catalog if text not in used] == []
 
 
@@ -63,3 +64,30 @@ def test_a_phrase_has_one_translation():
         for english, chinese in catalog.items():
             seen[english][chinese] = name
     assert {english: found for english, found in seen.items() if len(found) > 1} == {}
+
+
+GLOSSARY = {
+    "智能体": "Agent ",
+    "目录": "文件夹",
+    "密钥": "(?<!主)机密",
+    "脱敏": "遮盖|遮蔽",
+    "本程序": "我们|本工具",
+    "ID": "编号",
+    "消息": "留言",
+    "待审批": "待批",
+    "拦截": "拦下|阻止",
+    "接入": "连接智能体",
+    "闭环任务": "循环任务",
+    "工作区": "检出",
+    "账号": "账户",
+    "有效": "新鲜",
+    "已过期": "陈旧",
+}
+"""The one Chinese term for each thing, and the words that must not stand in for it."""
+
+
+def test_each_thing_has_one_chinese_term():
+    texts = [chinese for catalog in CATALOGS.values() for chinese in catalog.values()]
+    assert [
+        (term, text) for term, others in GLOSSARY.items() for text in texts if re.search(others, text)
+    ] == []

@@ -55,7 +55,14 @@ def test_a_session_through_the_gate(agent, world):
     agent.finish()
 
     made = {path.name for path in world.repo.iterdir() if not path.name.startswith(".")}
-    assert made == {"approved", "edited" if agent.edits else "unedited", "waived", "covered", "passed", "last"}
+    assert made == {
+        "approved",
+        "edited" if agent.edits else "unedited",
+        "waived",
+        "covered",
+        "passed",
+        "last",
+    }
     ok, failed = agent.outcomes
     assert [(each.state, each.outcome) for each in agent.calls()] == [
         *(("approved", ok), ("denied", None), ("approved", ok), ("waived", ok), ("waived", ok)),

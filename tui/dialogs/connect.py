@@ -82,7 +82,8 @@ class _Agents(Show):
 
     def _cells(self, vendor: str) -> tuple[Line, Line]:
         box = "[ ] " if vendor in self._unticked else "[x] "
-        return box + connect.title(vendor), Span(say("connected") if vendor in self._connected else "", "dim")
+        state = say("connected already") if vendor in self._connected else ""
+        return box + connect.title(vendor), Span(state, "dim")
 
     def offers(self, verb: str) -> bool:
         return bool(self.list.items) if verb == "confirm" else super().offers(verb)
