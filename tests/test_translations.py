@@ -17,7 +17,7 @@ CATALOGS = {
 def phrases():
     """Each call of `say` or `_` in the source, with its place."""
     for path in SOURCES:
-        if path.parent.name == "i18n":
+        if path == ROOT / "core/base/i18n/__init__.py":
             continue
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Call) and getattr(node.func, "id", None) in ("say", "_"):
@@ -45,8 +45,7 @@ def test_every_phrase_is_translated():
 
 
 def test_no_translation_is_left_over():
-    """The words of libraries and the system, in `foreign.json`, are looked up as they come."""
-    used = {*templates(), *CATALOGS["foreign.json"]}
+    used = templates()
     assert [(name, text) for name, catalog in CATALOGS.items() for text in catalog if text not in used] == []
 
 
