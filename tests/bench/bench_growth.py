@@ -21,8 +21,9 @@ SEARCHES = {
     "for the oldest call, in another case": ("äRGER выкатка", 1),
 }
 LISTINGS = (
-    "calls --all", "calls --all --json", "calls --search git --json", "sessions --all --json", "agents --json",
-    "projects --json", "notices --json", "verify --json", "report --since 30d", "rules suggest --json",
+    "calls --all", "calls --all --json", "calls --search git --json", "sessions --all --json",
+    "agents --json", "projects --json", "notices --json", "verify --json", "report --since 30d",
+    "rules suggest --json",
 )  # fmt: skip
 # A child's peak starts at its parent's size, so a small process stands in between.
 PEAK = """import resource, subprocess, sys
