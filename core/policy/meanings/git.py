@@ -8,7 +8,7 @@ from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.policy.marks import is_known, unmarked
 from sofagent_tui.core.policy.meanings import git_settings
-from sofagent_tui.core.policy.meanings.git_push import GIT_OPTIONS, push_meaning
+from sofagent_tui.core.policy.meanings.git_push import push_meaning
 from sofagent_tui.core.policy.meanings.hosts import chooses_host, domains, host_of, is_remote_path
 from sofagent_tui.core.policy.meanings.meaning import (
     UNKNOWN,
@@ -25,6 +25,8 @@ from sofagent_tui.core.policy.meanings.meaning import (
 )
 from sofagent_tui.core.policy.options import Arguments, each_as
 
+_LEADING_OPTIONS = "* -cC= --git-dir= --work-tree= --namespace= --config-env= --attr-source="
+"""Those that come before git's subcommand."""
 _COMMAND_VARIABLES = (
     "GIT_SSH_COMMAND", "GIT_SSH", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_EXTERNAL_DIFF", "GIT_PAGER",
     "GIT_ASKPASS",
@@ -47,7 +49,7 @@ def _flags(rows: Mapping[str, Row], options: str = "") -> Subcommands:
 
 
 def _git(invocation: Invocation, aliases_left: int = 4) -> Meaning:
-    leading = Arguments(invocation.words, GIT_OPTIONS, until_operand=True)
+    leading = Arguments(invocation.words, _LEADING_OPTIONS, until_operand=True)
     if not leading.operands or leading.operands[1:] in (["--help"], ["-h"]) and leading.operands[0] in _VERBS:
         return Meaning(("read",))
     verb, *rest = leading.operands

@@ -1,6 +1,5 @@
 """What a `git push` sends, and where."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,8 +13,6 @@ from sofagent_tui.core.policy.meanings.meaning import (
 )
 from sofagent_tui.core.policy.options import Arguments
 
-GIT_OPTIONS = "* -cC= --git-dir= --work-tree= --namespace= --config-env= --attr-source="
-"""Those that come before git's subcommand."""
 _OPTIONS = "* -o= --push-option= --repo= --receive-pack= --exec= --recurse-submodules="
 _SETS: dict[str, str] = {
     "--all": say("all branches"),
@@ -41,13 +38,6 @@ class Push(NamedTuple):
     """The options that send or prune many refs at once, such as `--tags` and `--mirror`."""
     forced: bool
     dry_run: bool
-
-
-def push_of(words: Sequence[str]) -> Push | None:
-    """The push that a command's words make, with any wrappers before `git`. None if they make none."""
-    start = next((at for at, word in enumerate(words) if os.path.basename(word) == "git"), len(words))
-    operands = Arguments(words[start + 1 :], GIT_OPTIONS, until_operand=True).operands
-    return _parsed(operands[1:]) if operands[:1] == ["push"] else None
 
 
 def push_meaning(invocation: Invocation) -> Meaning:

@@ -39,9 +39,6 @@ class Collected:
         self.check_mentions(text)
         self.park(reason, *effects)
 
-    def changes_things(self) -> bool:
-        return any(part.park_reason for part in self.parts)
-
     def touches(
         self, how: Access, word: str, folder: str, file_filter: FileFilter = EVERYTHING
     ) -> tuple[Touch, ...]:

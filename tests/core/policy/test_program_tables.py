@@ -12,7 +12,6 @@ from sofagent_tui.core.base.effects import EFFECTS, ORDINARY
 from sofagent_tui.core.base.i18n import local, set_language
 from sofagent_tui.core.gate.waivers_grant import grant
 from sofagent_tui.core.policy.marks import OUTPUT
-from sofagent_tui.core.policy.meanings.git_push import Push, Ref, push_of
 from sofagent_tui.core.policy.meanings.meaning import Invocation
 from sofagent_tui.core.policy.meanings.table import FAMILIES, family_table, meaning_of
 from tests.support.calls import park
@@ -540,11 +539,3 @@ def test_a_waiver_of_a_graphql_query_covers_no_mutation(world, verdict, profile)
     line = "gh api graphql -f query='{} {{ a }}'"
     grant(world.store, park(world, "Bash", line.format("query")).id, "command", 900, "op", world.now)
     assert [verdict(line.format(kind)).state for kind in ("query B", "mutation")] == ["waived", "parked"]
-
-
-def test_a_push_gives_its_remote_and_refs():
-    refs = Ref("HEAD", "main", True), Ref("", "old"), Ref("x", "x")
-    words = ["sudo", "git", "-C", "a", "push", "-o", "ci.skip", "up", "+HEAD:main", ":old", "x"]
-    assert push_of(words) == Push("up", refs, (), True, False)
-    assert push_of(["git", "push", "--tags", "-n"]) == Push(None, (), ("--tags",), False, True)
-    assert push_of(["git", "stash", "push"]) is None
