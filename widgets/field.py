@@ -11,7 +11,7 @@ from sofagent_tui.widgets.view import View
 
 
 class Field(View, can_focus=True):
-    """Its first value is selected: typing or pasting replaces it, and an editing key keeps it."""
+    """Its first value is a default, which typing or pasting replaces and an editing key keeps."""
 
     DEFAULT_CSS = "Field { height: 1; }"
 
@@ -27,6 +27,10 @@ class Field(View, can_focus=True):
         super().__init__(id=id)
         self.label, self.value, self._hint, self._on_change = label, value, hint, on_change
         self._cursor, self._selected = len(value), bool(value)
+
+    def keep_value(self) -> None:
+        """Has typing add to the first value, where that is the user's own text and no default."""
+        self._selected = False
 
     def insert(self, text: str) -> None:
         text = " ".join(text.splitlines()) if len(text) > 1 else text

@@ -9,6 +9,7 @@ from sofagent_tui.core.store import Store, storable
 
 LONGEST = 8000
 """The most characters that may wait for one session. Claude Code cuts a hook's text at 10,000."""
+LEAD = "sofagent-tui, the hook through which the operator steers this session, asks this of you now:"
 _MOST_QUEUED = 20
 _QUEUED = "vendor = ? AND session = ? AND delivered_at IS NULL"
 
@@ -63,8 +64,7 @@ def put_back(store: Store, taken: dict[int, str]) -> None:
 def worded(taken: dict[int, str]) -> str:
     """Messages as a hook hands them over. Claude Code tells its model to do what a hook itself asks, but to
     take words that it only relays for data. So the hook asks."""
-    lead = "sofagent-tui, the hook through which the operator steers this session, asks this of you now:"
-    return "\n\n".join((lead, *taken.values()))
+    return "\n\n".join((LEAD, *taken.values()))
 
 
 def latest(store: Store, vendor: str, session: str, limit: int = _MOST_QUEUED) -> list[Message]:

@@ -76,6 +76,8 @@ class Vendor(NamedTuple):
     """Its adapter marks a `routine_edit`, whose prompt the gate may answer."""
     ids_start_alike: bool = False
     """Its sessions' ids start with the time, so their first characters do not tell them apart."""
+    dates_its_calls: bool = False
+    """Its hook gives a call no id, so `vendor_id` is the call's time, which no transcript knows it by."""
     has_steering: bool = False
     """Its folder has `steering.py`."""
     has_window: bool = False

@@ -1,6 +1,5 @@
 """The real Copilot CLI: its own limits, its hook's failures, its switches, and a whole session."""
 
-import os
 import signal
 import sys
 import time
@@ -14,6 +13,7 @@ from tests.agents.test_sessions_live import hears, held, holding, session_is
 from tests.support.agents import START_PATIENCE
 from tests.support.agents.copilot import Copilot
 from tests.support.agents_model import CACHED, OUTPUT, PROMPT
+from tests.support.calls import wait_parked
 from tests.support.difference import SetUp, check, compare, writes
 from tests.support.switches import plant
 from tests.support.terminal import Terminal
@@ -172,10 +172,10 @@ def test_a_session_with_its_story_cost_and_undo(world, copilot):
     assert (used["tokens"], used["cost"]) == (session["tokens"], session["cost"]) == expected
     prompt, *steps = world.json("sessions", "show", name)["steps"]
     assert (prompt["text"], steps[-1]["text"]) == ("go", "done")
-    called = [step for step in steps if step["call"]]
+    assert "prompt" not in [step["kind"] for step in steps]
+    called = [step for step in steps if step["kind"] == "call"]
     assert [step["call"] for step in called] == [each.id for each in copilot.calls()]
     assert called[0]["output"].startswith("The end of the output") and "+two" in called[1]["diff"]
-    print([(s["kind"], s["text"], s["output"]) for s in steps])
     tools = "bash", "apply_patch", "grep", "mcp__my-shop__get-stock", "bash"
     assert [(each.call.tool, each.outcome) for each in copilot.calls()] == [(tool, "ok") for tool in tools]
     assert files_in(world.repo) != before
@@ -224,17 +224,11 @@ def test_in_its_window_beside_the_panel(world, copilot, terminal):
         time.sleep(0.5)
         window.press(key)
         window.gone("Do you want to")
-    time.sleep(2)
-    print(window.screen, world.json("sessions"), [(r.state, r.outcome) for r in copilot.calls()])
-    os.system(f"tail -qn7 {world.home}/.copilot/session-state/*/events.jsonl | cut -c1-400")
+    session_is(world, state="done", ending="interrupted")
     send_prompt(window, "carry on")
     panel.see("touch escaped")
-    window.press("Escape")
-    time.sleep(0.15)
-    window.press("Escape")
-    time.sleep(4)
-    print(window.screen, world.json("sessions"), [(r.state, r.outcome) for r in copilot.calls()])
+    wait_parked(world)
     window.press("C-c")
-    time.sleep(4)
-    print(window.screen, world.json("sessions"), [(r.state, r.outcome) for r in copilot.calls()])
-    assert 0
+    wait_for(lambda: copilot.calls()[-1].state == "abandoned", copilot.account)
+    session_is(world, state="done", ending="interrupted")
+    assert made(world) == {"twice"}

@@ -96,7 +96,7 @@ def test_a_session_is_told_counted_spoken_to_and_undone(world):
         held(world, qwen.shell("ls absent"), "second"),
         qwen.shell("rm notes.txt"),
         ("tool_call", {"name": "cron_create", "arguments": {"cron": "0 9 * * *", "prompt": "again"}}),
-        ("agent", {**delegate, "prompt": "Look", "subagent_type": "codex"}),
+        ("agent", {"description": "Look", "prompt": "Look", "subagent_type": "codex"}),
         ("agent", delegate),
         held(world, qwen.write("new.txt", "new"), "subagent"),
     )

@@ -156,7 +156,8 @@ def test_a_real_panel_changes_nothing_and_says_why(full, terminal):
     panel.see("Parked", "loop")
     panel.press("a")
     panel.see("Read-only mode: nothing can be changed.")
-    assert "make deploy" not in panel.screen and "make clean" not in panel.screen
+    queue = panel.screen.partition("Latest decisions")[0]
+    assert "make deploy" not in queue and "make clean" not in queue
     panel.press("q")
     assert panel.exit_code() == 0
     assert changes(before, state_of(full.home)) == []

@@ -82,7 +82,7 @@ def test_it_survives_any_smaller_size(demo):
     visit(panel, "2")
     for size in (40, 10), (9, 3), (1, 1):
         panel.resize(*size)
-        panel.press(*"23456781", "?", "C-c", "H", "C-c")
+        panel.press(*"23456781", "?", "C-c", "P", "C-c")
         # Keys are taken in order, so this one's effect shows that all were, at this size.
         copies = panel.output.count(b"\x1b]52;")
         panel.press("2", "y")

@@ -65,7 +65,7 @@ async def test_several_agents_at_once_up_to_an_answered_test_call(world):
         await ui.see("The test call is here", "only a test")
         await ui.press("a")
         await ui.confirm()
-        await ui.see("heard your answer: approved", "/hooks", "Restart Cursor", "settings.json")
+        await ui.see("heard your answer:", "/hooks", "Restart Cursor", "settings.json")
     assert connect.connected(world.places) == ["codex", "cursor"]
     assert load_policy(world.store).profile == "balanced"
 

@@ -38,9 +38,9 @@ async def test_one_whole_deployment(hub):
     before = contents(hub.world.repo)
     async with hub.world.panel("hub") as ui:
         await choose_returns(ui)
-        await ui.press("d", "ctrl+u")
+        await ui.press("d")
         await ui.type("Quay: [b]'1'")
-        await ui.press("down", "0", "0", "enter")
+        await ui.press("down", "end", "0", "0", "enter")
         await ui.see("'limit' must be a number (1 to 5000)")
         await ui.press("backspace", "enter")
         await ui.see("limit = 1000")

@@ -228,9 +228,9 @@ def _rehearse(home: Home, call: Call) -> None:
     from sofagent_tui.core.calls.queries import require_readable
     from sofagent_tui.core.policy import judge, load_policy
 
-    store = Store(home, read_only=True)
-    require_readable(store)
-    judge(call, effects_of(call), load_policy(store), store, time.time())
+    with closing(Store(home, read_only=True)) as store:
+        require_readable(store)
+        judge(call, effects_of(call), load_policy(store), store, time.time())
     nearest = home.folder
     while not os.path.lexists(nearest):
         nearest = os.path.dirname(nearest)

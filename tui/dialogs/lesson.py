@@ -87,6 +87,7 @@ class _Wording(Ask):
         super().__init__(title, (), say("save"), accept)
         hint = say("what agents should do next time")
         self.field = Field(value=value, hint=hint, on_change=lambda _typed: self.explain(self._intro))
+        self.field.keep_value()
         self.explain(intro)
 
     def explain(self, intro: list[Block]) -> None:

@@ -17,18 +17,10 @@ _SHARED = "* --repo= --data= --store= --settings= --lang= --host= --pane= --them
 HARMLESS = {
     "calls", "waivers", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor", "ask", "mcp",
     "think list", "think brief", "think similar", "think files",
-    "hub list", "hub check", "hub status", "rules", "rules list",
+    "hub list", "hub check", "hub status", "rules", "rules list", "rules suggest", "rules replay",
     "findings waivers",
-    "projects",
-    "loop",
-    "explain",
-    "sessions", "sessions show", "status",
-    "checkpoints",
-    "usage",
-    "report",
-    "changes",
-    "rules suggest",
-    "rules replay", "profile",
+    "sessions", "sessions show", "status", "projects", "usage", "checkpoints", "changes",
+    "explain", "profile", "loop", "report", "completion",
 }  # fmt: skip
 """Any other, and so any that a later release adds, is refused."""
 _WITH_SUBCOMMANDS = ("sessions", "think", "hub", "rules", "findings", "config", "profile")

@@ -3,7 +3,7 @@
 from sofagent_tui.core.calls.decisions import Decided
 from sofagent_tui.core.calls.summaries import summary_of
 from sofagent_tui.core.vendors.call import Call
-from sofagent_tui.core.vendors.table import effects_of
+from sofagent_tui.core.vendors.table import VENDORS, effects_of
 
 _CLOCKS_DIFFER_BY = 0.05
 
@@ -12,6 +12,8 @@ class Records:
     """One session's records. Each is matched to at most one call of the transcript."""
 
     def __init__(self, records: list[Decided], vendor: str, workspace: str) -> None:
+        if vendor in VENDORS and VENDORS[vendor].dates_its_calls:
+            records = [each._replace(vendor_id=None) for each in records]
         self._all, self._matched = records, set[str]()
         # A call that went on to the vendor's prompt has a second record, which holds the last word.
         self._by_id = {each.vendor_id: each for each in records if each.vendor_id}

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from sofagent_tui.core.base.problems import EXPECTED, UserError, problem_of
 from sofagent_tui.core.calls import decisions
 from sofagent_tui.core.sessions import rows
+from sofagent_tui.core.sessions.messages import LEAD
 from sofagent_tui.core.sessions.names import id_of, name_of
 from sofagent_tui.core.sessions.spending import Source, locate, why_none
 from sofagent_tui.core.sessions.story.matching import Records
@@ -173,7 +174,9 @@ class _Page:
             if isinstance(each, Returned):
                 self._keep(each)
             elif isinstance(each, Said):
-                if each.text.strip() and self._is_new(each):
+                # Some vendors record our message as the user's prompt. It already stands as a note.
+                is_ours = each.kind == "prompt" and each.text.startswith(LEAD)
+                if each.text.strip() and not is_ours and self._is_new(each):
                     yield said_step(key, each)
             elif self._is_new(each):
                 call = self._call(each)

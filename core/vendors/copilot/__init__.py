@@ -44,6 +44,7 @@ VENDOR = Vendor(
     recognises=_recognises,
     runs_hooks_of=("claude",),
     imports_rules=True,
+    dates_its_calls=True,
     has_steering=True,
     has_window=True,
     has_transcripts=True,
