@@ -215,7 +215,9 @@ class Panel(App[None], inherit_bindings=False):
             self.call_after_refresh(self.live.wake)  # The polls would slow the drawing.
             arrive()
         else:
+            drawn = self.launch.hold_threads()
             self.mount_then(self._load(name), arrive)
+            self.call_after_refresh(drawn)
 
     def renew_panes(self, names: Iterable[str]) -> list[Pane]:
         """Has these panes made anew for the current project, and returns the old ones, hidden."""
@@ -278,6 +280,7 @@ class Panel(App[None], inherit_bindings=False):
                 self.live.wake()
 
         def run() -> None:
+            self.launch.wait_while_held()
             try:
                 result = self.desks.run_at(desk, job)
             except Exception as error:

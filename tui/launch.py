@@ -1,16 +1,19 @@
 """Opens the panel in stages, since all threads share one interpreter and would only slow each other.
 
 First the pane reads what it shows, and is drawn once, with that. Then the monitors start, a few at a time.
+A pane that a key opens later is drawn first, and reads afterwards.
 """
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from sofagent_tui.core.files.watch import hold_polls
 from sofagent_tui.tui.monitors import PROJECT_MONITORS, STAGES
 
 if TYPE_CHECKING:
@@ -20,6 +23,8 @@ FIRST_SCREEN_WAIT = 0.3
 """How many seconds the first screen waits for its content. What is slower fills in afterwards."""
 STAGE_WAIT = 1.0
 """How many seconds each later stage waits for the one before."""
+PANE_WAIT = 0.15
+"""How many seconds a job waits for a new pane to be drawn."""
 
 
 class Launch:
@@ -30,6 +35,8 @@ class Launch:
         self.reading = True
         """Whether the first screen's content is still being read, so that drawing would be wasted."""
         self.drawn = self.over = False
+        self._jobs_may_start = threading.Event()
+        self._jobs_may_start.set()
         panel.live.keep_first_results()
 
     def begin(self, attempt: Callable[[Callable[[], None]], None]) -> None:
@@ -48,6 +55,20 @@ class Launch:
             step()
         else:
             self._waiting.append(step)
+
+    def hold_threads(self) -> Callable[[], None]:
+        """Delays the start of polls and jobs, until the returned function is called."""
+        release_polls = hold_polls()
+        self._jobs_may_start.clear()
+
+        def release() -> None:
+            self._jobs_may_start.set()
+            release_polls()
+
+        return release
+
+    def wait_while_held(self) -> None:
+        self._jobs_may_start.wait(PANE_WAIT)
 
     def _first_screen_drawn(self) -> None:
         self.drawn = True

@@ -17,7 +17,7 @@ _ALSO = "tui.trail", "widgets.dimming", "widgets.markdown", "core.think.standing
 _LONGEST_WAIT_SECONDS = 1.0
 
 
-def start(panel: Panel) -> None:
+def start(panel: Panel, loaded: Callable[[], None]) -> None:
     """Begins once the first polls are on screen, as it would slow them, or after a second."""
 
     def run() -> None:
@@ -25,6 +25,7 @@ def start(panel: Panel) -> None:
         while not panel.live.caught_up and time.monotonic() < latest:
             time.sleep(0.02)
         load_screens(panel.keyboard.give_way)
+        loaded()
 
     threading.Thread(target=run, name="preloading", daemon=True).start()
 

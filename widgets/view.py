@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.content import Content
-from textual.filter import LineFilter
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -74,6 +74,10 @@ class View(Dimmable):
     def row_tone(self, y: int) -> str:
         """A tone for the whole of a row, such as `selected`."""
         return ""
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Our tones are true colours already, and turning them into such would copy every row."""
+        return [each for each in super().get_line_filters() if not isinstance(each, ANSIToTruecolor)]
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._base_style = None

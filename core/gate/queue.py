@@ -14,7 +14,6 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.calls import journal, queries, records, waiting
 from sofagent_tui.core.calls.records import GATE, STANDS, VENDOR, Record, state_word
 from sofagent_tui.core.files.writing import write_atomic
-from sofagent_tui.core.policy import judge, load_policy
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.vendors.call import Call, CallState, Effects, Verdict
 from sofagent_tui.core.vendors.table import effects_of
@@ -150,6 +149,9 @@ def _judge_again(
     store: Store, record: Record, edited: dict[str, Any] | None, now: float
 ) -> tuple[Call, Effects, Verdict] | None:
     """Stops the approval of a call that an edit or a new rule has made refused. Returns any edit, judged."""
+    # The panel's first screen needs the queue, but not the policy.
+    from sofagent_tui.core.policy import judge, load_policy
+
     if record.state != "parked" or ending(store, record, now):
         return None
     if edited == record.call.input:

@@ -19,7 +19,6 @@ from sofagent_tui.core.env.programs import alive
 from sofagent_tui.core.files.reading import stamp
 from sofagent_tui.core.files.watch import Poll
 from sofagent_tui.core.gate import halt, queue
-from sofagent_tui.core.gate.waivers_grant import draft, grant, require_waivable
 from sofagent_tui.core.node import inbox
 from sofagent_tui.core.node.history import History, HistoryPage
 from sofagent_tui.core.node.local_sessions import LocalSessions
@@ -164,6 +163,8 @@ class LocalNode(LocalSessions):
         return waivers.in_force(self._store, self._clock())
 
     def offers(self, call_id: str) -> Offers:
+        from sofagent_tui.core.gate.waivers_grant import require_waivable
+
         record = records.get(self._store, call_id)
         require_waivable(self._store, record, self._clock())
         offers = {}
@@ -176,6 +177,8 @@ class LocalNode(LocalSessions):
     def grant(
         self, call_id: str, scope: Scope, seconds: float, shown: Waiver | None = None, reach: Reach = HERE
     ) -> Waiver:
+        from sofagent_tui.core.gate.waivers_grant import grant
+
         call_id = records.whole_id(self._store, call_id)
         return grant(self._store, call_id, scope, seconds, operator(), self._clock(), reach, shown)
 
@@ -332,6 +335,8 @@ class LocalNode(LocalSessions):
         raise _moved_on(run_id)
 
     def _draft(self, record: Record, scope: Scope, reach: Reach) -> Waiver | Unavailable:
+        from sofagent_tui.core.gate.waivers_grant import draft
+
         try:
             return draft(self._store, record, scope, DEFAULT_SECONDS, operator(), self._clock(), reach)
         except UserError as error:

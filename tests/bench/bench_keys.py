@@ -1,7 +1,6 @@
 """From a key to the bytes that answer it, at a terminal of 160x48, whatever else is going on.
 
 Each row is the slowest key of its kind. A key counts as answered when a word that it must draw has arrived.
-The panel's CPU time over the same span is given too, as that changes less on a busy machine.
 `BENCH_KEYS=1` lists every key on stderr.
 """
 
@@ -17,12 +16,13 @@ import sys
 import termios
 import time
 from pathlib import Path
+from statistics import median
 
 from sofagent_tui.core.calls import records
-from tests.bench.bench_hook import fill
 from tests.bench.harness import Result, scratch_world
 from tests.support.calls import park
 from tests.support.disk import on_watched_disk
+from tests.support.growth import fill
 from tests.support.hosts import by_command, machine, servers_of, set_hosts
 from tests.support.logs import numbered
 from tests.support.think import entry, write_think
@@ -79,30 +79,22 @@ class Program(contextlib.ExitStack):
             self._read(left)
 
     def press(self, keys):
-        """Presses each `(key, word)`, and returns its wall time and CPU time in milliseconds."""
+        """Presses each `(key, word)`, and returns the milliseconds that each took."""
         times = []
         for key, word in keys:
             self.pause()
-            cpu, began = self._cpu_ms(), time.perf_counter()
+            began = time.perf_counter()
             os.write(self._terminal, key.encode())
             self.see(word)
-            wall = 1000 * (time.perf_counter() - began)
-            times.append((wall, sum(ms - cpu.get(thread, 0) for thread, ms in self._cpu_ms().items())))
+            times.append(1000 * (time.perf_counter() - began))
             if os.environ.get("BENCH_KEYS"):
-                print(f"{key!r} {word[-12:]}: {wall:.0f} ms, {times[-1][1]:.0f} ms of CPU", file=sys.stderr)
+                print(f"{key!r} {word[-12:]}: {times[-1]:.0f} ms", file=sys.stderr)
         return times
 
     def _read(self, seconds):
         return (
             os.read(self._terminal, 1 << 20) if select.select([self._terminal], [], [], seconds)[0] else b""
         )
-
-    def _cpu_ms(self):
-        by_thread = {}
-        for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
-            with contextlib.suppress(OSError):
-                by_thread[thread.name] = int((thread / "schedstat").read_text().split()[0]) / 1e6
-        return by_thread
 
 
 @contextlib.contextmanager
@@ -181,7 +173,8 @@ def large_call(world):
 
 
 def large_store(world):
-    fill(world)
+    """It has no index yet, which is the worst case."""
+    fill(world, 1_000_000, time.time())
     with panel_in(world) as panel:
         searching = [
             TABS[0],
@@ -212,9 +205,5 @@ def run():
                 hello.see("hello world")
                 theirs = hello.press([(key, f"pressed {key}") for key in "abcdefghij"])
             for what, ours in situation(world):
-                (wall, cpu), (hello_wall, hello_cpu) = (
-                    map(max, zip(*each, strict=True)) for each in (ours, theirs)
-                )
-                yield Result(f"Slowest key, {what}", wall, "ms", limit=LIMIT_MS)
-                yield Result("The same, beside its peer", wall, "ms", "hello-world Textual", hello_wall)
-                yield Result("The same, in CPU time", cpu, "ms", "hello-world Textual", hello_cpu)
+                yield Result(f"Slowest key, {what}", max(ours), "ms", limit=LIMIT_MS)
+            yield Result("Its median key", median(ours), "ms", "hello-world Textual", median(theirs))

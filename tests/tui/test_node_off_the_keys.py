@@ -61,10 +61,10 @@ async def test_a_large_write_holds_up_no_key_and_cannot_be_approved_unseen(world
     park(world, "Write", {"file_path": str(world.repo / "big.txt"), "content": ("x" * 999 + "\n") * 10_000})
     release, show_call = threading.Event(), call_page.show_call
 
-    def held(services, record, context):
+    def held(services, record, context, pause):
         if record.call.tool == "Write":
             release.wait(PATIENCE)
-        return show_call(services, record, context)
+        return show_call(services, record, context, pause)
 
     monkeypatch.setattr(call_page, "show_call", held)
     async with world.panel("approvals") as ui:

@@ -24,6 +24,11 @@ class ShortCollections:
         gc.callbacks.append(self._collecting)
         gc.enable()
 
+    def pass_over(self) -> None:
+        """Leaves all that exists now out of the coming searches."""
+        gc.freeze()
+        self._passed_over = True
+
     def sweep(self) -> None:
         """Searches everything once, if more has been passed over since. It is for when nobody is typing."""
         if self._passed_over:
@@ -36,5 +41,4 @@ class ShortCollections:
         if phase == "start":
             self._began = time.thread_time()
         elif info["generation"] == _OLDEST and time.thread_time() - self._began > _LONG_SECONDS:
-            gc.freeze()
-            self._passed_over = True
+            self.pass_over()

@@ -46,8 +46,9 @@ class TerminalPanel(Panel, inherit_bindings=False):
             self.exit()
 
     def first_screen_drawn(self) -> None:
-        self.set_interval(_AWAY_SECONDS, partial(self._sweep_if_away, ShortCollections()))
-        self.launch.afterwards(lambda: preloading.start(self))
+        collections = ShortCollections()
+        self.set_interval(_AWAY_SECONDS, partial(self._sweep_if_away, collections))
+        self.launch.afterwards(lambda: preloading.start(self, collections.pass_over))
 
     def _sweep_if_away(self, collections: ShortCollections) -> None:
         if self.keyboard.idle_seconds > _AWAY_SECONDS:

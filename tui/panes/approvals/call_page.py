@@ -101,7 +101,7 @@ class CallPage(ProofPage):
             context = node.context(record.id) if node else CallContext([], {})
             if not still_wanted():
                 return None
-            shown = show_call(panel.services, record, context)
+            shown = show_call(panel.services, record, context, panel.keyboard.give_way)
             layout = lay_out(shown.call, width, wanted=still_wanted)
             return _Prepared(record, context, shown, layout) if layout.blocks is shown.call else None
 

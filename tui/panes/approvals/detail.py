@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -54,8 +54,10 @@ class Shown(NamedTuple):
     """What a loop run's agents wrote."""
 
 
-def show_call(services: Services, record: Record, context: CallContext) -> Shown:
-    """Sets a call out as text. That is slow for a large one, so it is not for the key thread."""
+def show_call(
+    services: Services, record: Record, context: CallContext, pause: Callable[[], object] = lambda: None
+) -> Shown:
+    """Sets a call out as text. For a large one that is slow, so it calls `pause` between its steps."""
     call, effects = record.call, effects_of(record.call)
     folder = _folder(services, record.host, call.cwd)
     title = joined((call.tool, call.vendor, folder))
@@ -84,7 +86,7 @@ def show_call(services: Services, record: Record, context: CallContext) -> Shown
         *_decision(record),
     ]
     known = [(label, value) for label, value in facts if value is not None]
-    required = [*_warnings(record), *body, *([""] if body else []), *labelled(known)]
+    required = [*_warnings(record, pause), *body, *([""] if body else []), *labelled(known)]
     return Shown(title, required, _run_reports(call.input) if is_run else [])
 
 
@@ -130,7 +132,7 @@ def _reason(record: Record, context: CallContext) -> str | None:
     return None if repeats and context.consequences and record.state == "parked" else record.reason
 
 
-def _warnings(record: Record) -> list[Block]:
+def _warnings(record: Record, pause: Callable[[], object]) -> list[Block]:
     call = record.call
     warnings: list[Block] = []
     if record.state != "parked":
@@ -144,17 +146,22 @@ def _warnings(record: Record) -> list[Block]:
             marked("warn", say("Approving lifts the agent's own mode, sandbox or rule for this call."))
         )
     names = call.tool, call.vendor, call.session or "", call.subagent or "", call.cwd
-    if any(disguised(name) or "\n" in name for name in names) or _hides(call.input):
+    if any(disguised(name) or "\n" in name for name in names) or _hides(call.input, pause):
         warnings.append(marked("warn", say("It holds hidden characters, shown here as escapes.")))
     return warnings
 
 
-def _hides(value: Any) -> bool:
+def _hides(value: Any, pause: Callable[[], object]) -> bool:
     if isinstance(value, dict):
-        return any(map(_hides, (*value, *value.values())))
+        value = [*value, *value.values()]
     if isinstance(value, list):
-        return any(map(_hides, value))
-    return isinstance(value, str) and any(map(disguised, _in_pieces(value)))
+        return any(_hides(each, pause) for each in value)
+    for piece in _in_pieces(value) if isinstance(value, str) else ():
+        if len(piece) >= _CHECKED_AT_ONCE:
+            pause()
+        if disguised(piece):
+            return True
+    return False
 
 
 def _in_pieces(text: str) -> Iterator[str]:
