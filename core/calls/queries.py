@@ -122,12 +122,16 @@ def each_since(store: Store, since: float) -> Iterator[Record]:
         end = page[0].seq
 
 
-def approved_as_asked(store: Store, since: float) -> list[str]:
-    """The ids of the parked calls that a person let through unedited since a time, newest first."""
+def approved_as_asked(store: Store, since: float, holding: str = "") -> list[str]:
+    """The ids of the parked calls that a person let through unedited since a time, newest first.
+
+    `holding` is a text that must stand in the JSON of their arguments.
+    """
     rows = store.rows(
         "SELECT id FROM calls INDEXED BY calls_by_time WHERE asked_at >= ?"
-        " AND state IN ('approved', 'waived') AND deadline IS NOT NULL AND edited IS NULL ORDER BY seq DESC",
-        (since,),
+        " AND state IN ('approved', 'waived') AND deadline IS NOT NULL AND edited IS NULL"
+        " AND instr(input, ?) ORDER BY seq DESC",
+        (since, holding),
     )
     return [row["id"] for row in rows]
 

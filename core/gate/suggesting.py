@@ -51,7 +51,8 @@ class Habits:
         wanted = like and self._rule_text(like)
         if like and not wanted:
             return []
-        rules = map(self._rule_of_approved, queries.approved_as_asked(self._store, since))
+        word = _telling_word(json.loads(wanted), like) if like and wanted else ""
+        rules = map(self._rule_of_approved, queries.approved_as_asked(self._store, since, word))
         counts = Counter(rule for rule in rules if rule and wanted in (None, rule))
         found = [
             Suggestion(f"{zlib.crc32(text.encode()):08x}", json.loads(text), n)
@@ -114,6 +115,12 @@ def _conditions(record: Record, case: Case, part: Part) -> Written:
         text.isprintable() and "*" not in text and MASK not in mask(text) for text in conditions.values()
     )
     return conditions if sound else {}
+
+
+def _telling_word(rule: Written, like: Record) -> str:
+    """A word of the rule that its call spells out. Only calls with that word are worth judging."""
+    words = re.findall(r"\w+", str(rule.get("command") or rule.get("path") or ""), re.ASCII)
+    return words[-1] if words and words[-1] in json.dumps(like.call.input) else ""
 
 
 def _subject(rule: Written) -> str:

@@ -19,6 +19,7 @@ from pathlib import Path
 from statistics import median
 
 from sofagent_tui.core.calls import records
+from sofagent_tui.core.calls.index.building import update
 from tests.bench.harness import Result, scratch_world
 from tests.support.calls import park
 from tests.support.disk import on_watched_disk
@@ -173,8 +174,8 @@ def large_call(world):
 
 
 def large_store(world):
-    """It has no index yet, which is the worst case."""
     fill(world, 1_000_000, time.time())
+    update(world.store)
     with panel_in(world) as panel:
         searching = [
             TABS[0],

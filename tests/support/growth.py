@@ -4,6 +4,7 @@ import contextlib
 import json
 import random
 
+from sofagent_tui.core.calls import workspaces
 from sofagent_tui.core.store import Store, ledger
 
 _WORDS = """
@@ -85,6 +86,8 @@ def fill(world, count, until, *, decided_every=250, per_session=200, days=25, se
             )
             for entry in decided:
                 ledger.append(store, *entry)
+    # The gate does this every hour.
+    workspaces.remember(store, ())
 
 
 class Work:
