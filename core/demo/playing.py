@@ -54,7 +54,7 @@ def _play_the_past(services: Services) -> list[tuple[Actor, Script]]:
     cast = []
     for script in scripts.scripts():
         folder, age = workspace.add_worktree(services, script.branch, script.rewound), script.minutes_ago * 60
-        actor = Actor(services, script.vendor, folder, now - age, age / (len(script.files) + 4))
+        actor = Actor(services, script.vendor, folder, now - age, _PACE)
         scripts.look_around(actor, script)
         cast.append((actor, script))
     workspace.write(settings, _SETTINGS)

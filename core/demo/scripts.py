@@ -28,6 +28,7 @@ class Script(NamedTuple):
     vendor: str
     branch: str
     minutes_ago: int
+    """When its first turn began. Those turns do not overlap, so that their calls are stored in order."""
     task: str
     """Its first prompt, at which it looks around."""
     files: tuple[str, ...]
@@ -45,19 +46,19 @@ def scripts() -> list[Script]:
     cart, stock, search = "src/cart.py", "src/stock.py", "src/search.py"
     # fmt: off
     return [
-        Script("codex", "payments", 52, _("Get the payment key out of the history"), ("src/pay.py", cart),
+        Script("codex", "payments", 40, _("Get the payment key out of the history"), ("src/pay.py", cart),
                _("The key is in one commit. I can rewrite the branch without it."),
                _("Do it, and update the remote branch."), _rewrite_history, rewound=2),
-        Script("claude", "coupons", 44, _("Add coupons to the cart"), (cart, "tests/test_cart.py", stock),
+        Script("claude", "coupons", 32, _("Add coupons to the cart"), (cart, "tests/test_cart.py", stock),
                _("I would keep the coupons in a module of their own, each with its last day."),
                _("Good, go ahead."), _add_coupons),
-        Script("codex", "release", 35, _("Prepare release 1.4"), ("README.md", "src/delivery.py"),
+        Script("codex", "release", 24, _("Prepare release 1.4"), ("README.md", "src/delivery.py"),
                _("Delivery charges and receipts are new since 1.3."),
                _("Write the notes and open a pull request."), _prepare_release),
-        Script("gemini", "cleanup", 26, _("Remove the dead code"), (stock, cart, search, "src/receipt.py"),
+        Script("gemini", "cleanup", 16, _("Remove the dead code"), (stock, cart, search, "src/receipt.py"),
                _("Nothing seems to read the stock levels."),
                _("Then remove what is unused."), _remove_too_much),
-        Script("claude", "search", 17, _("Make the product search faster"), (search, cart, stock),
+        Script("claude", "search", 8, _("Make the product search faster"), (search, cart, stock),
                _("It scans every product for each word. I will measure before I change it."),
                _("Good, go ahead."), _keep_working),
     ]

@@ -23,7 +23,7 @@ async def test_the_latest_decisions_stand_under_the_queue_where_there_is_room(wo
     async with world.panel("approvals", size=LARGE) as ui:
         queue.settle(world.store, done.id, "denied", "colleague", world.now)
         await ui.until(lambda: ui.app.pane.decisions.items)
-        await ui.see("Latest decisions", "denied")
+        await ui.see("Latest decisions", "denied", "Passed without asking", "ls src")
         assert [each.summary for each in ui.app.pane.decisions.items] == ["make clean"]
         assert ui.app.pane.record.summary == "git push"
         await ui.pilot.resize_terminal(80, 24)

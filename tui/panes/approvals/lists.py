@@ -12,7 +12,7 @@ from sofagent_tui.core.node.values import ELSEWHERE, Inbox, Record, Waiver, agen
 from sofagent_tui.tui.nodes import Nodes
 from sofagent_tui.tui.panes.approvals.detail import STATE_TONES, gravest_effect
 from sofagent_tui.widgets.records import Column, RecordList
-from sofagent_tui.widgets.text import Line, Span, joined, spans
+from sofagent_tui.widgets.text import Line, Span, joined
 
 GRACE = 1.0
 _AGENT = Column(most=24, least=15)
@@ -144,31 +144,6 @@ class HistoryList(RecordList[Record]):
             Span(tool, "accent"),
             summary,
         )
-
-
-class DecisionList(HistoryList):
-    """The latest calls that needed a person or were refused. It is only to look at, and read while seen."""
-
-    def __init__(self, nodes: Nodes, on_seen: Callable[[bool], None]) -> None:
-        super().__init__(nodes, lambda _record: None, "decisions")
-        self.columns = *self.columns[:2], *self.columns[3:]
-        self.can_focus, self._on_seen = False, on_seen
-
-    def cells(self, record: Record) -> Sequence[Line]:
-        when, state, _who, *call = super().cells(record)
-        return when, state, *call
-
-    def row(self, y: int, width: int) -> Line:
-        return [" ", *spans(super().row(y, width))[1:]]  # Without the mark of a selection.
-
-    def retitle(self, title: Line | None = None, note: Line | None = None) -> None:
-        super().retitle(title)
-
-    def on_show(self) -> None:
-        self._on_seen(True)
-
-    def on_hide(self) -> None:
-        self._on_seen(False)
 
 
 class WaiverList(RecordList[Waiver]):

@@ -32,7 +32,8 @@ from sofagent_tui.tui.panes.approvals.call_page import CallPage
 from sofagent_tui.tui.panes.approvals.detail import time_left
 from sofagent_tui.tui.panes.approvals.empty import empty_queue, how_to_answer
 from sofagent_tui.tui.panes.approvals.history import HistoryFeed, Search
-from sofagent_tui.tui.panes.approvals.lists import DecisionList, HistoryList, QueueList, WaiverList
+from sofagent_tui.tui.panes.approvals.lists import HistoryList, QueueList, WaiverList
+from sofagent_tui.tui.panes.approvals.recent import RecentList
 from sofagent_tui.tui.panes.base import Pane
 from sofagent_tui.widgets.records import RecordList
 from sofagent_tui.widgets.text import Line, Span, joined
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
     from sofagent_tui.core.node.links import Subject
 
 HISTORY_ROWS, HOST_HISTORY_ROWS = 1000, 100
-_LATEST_DECISIONS = Search("", passed=False, most_here=60, most_of_a_host=20)
 ARMED_SECONDS = 15
 _ON_A_CALL = ("approve", "deny", "waive", "edit", "deny_all")
 _CHANGING = (*_ON_A_CALL, "confirm", "save_rule", "teach", "revoke", "resume", "abort")
@@ -55,7 +55,8 @@ class ApprovalsPane(Pane):
     ApprovalsPane #waivers { height: auto; }
     ApprovalsPane.-queue #history { display: none; }
     ApprovalsPane.-history #queue, ApprovalsPane.-history #waivers { display: none; }
-    ApprovalsPane.-history #decisions, .-narrow ApprovalsPane #decisions { display: none; }
+    ApprovalsPane.-history .recent, .-narrow ApprovalsPane .recent { display: none; }
+    ApprovalsPane #decisions { height: auto; max-height: 25%; }
     .-wide ApprovalsPane #queue { height: auto; min-height: 6; max-height: 55%; }
     .-wide ApprovalsPane #waivers { max-height: 25%; }
     .-wide ApprovalsPane .split > .main { width: 11fr; }
@@ -74,7 +75,7 @@ class ApprovalsPane(Pane):
         self.queue = QueueList(self._machines, self._moved, self._look_up)
         self.history = HistoryList(self._machines, self._moved)
         self.waivers = WaiverList(self._machines, self._moved)
-        self.decisions = DecisionList(self._machines, self._decisions_seen)
+        self.decisions = RecentList(self, passed=False)
         self._gate: GateStatus | None = None
         self._armed: tuple[Record, float] | None = None
         self._denied: Record | None = None
@@ -83,7 +84,8 @@ class ApprovalsPane(Pane):
         self._times: object = None
 
     def compose(self) -> ComposeResult:
-        lists = Widget(self.queue, self.history, self.decisions, self.waivers, classes="main")
+        recent = self.decisions, RecentList(self, passed=True)
+        lists = Widget(self.queue, self.history, *recent, self.waivers, classes="main")
         yield Widget(lists, self.page, classes="split")
 
     def on_mount(self) -> None:
@@ -95,8 +97,6 @@ class ApprovalsPane(Pane):
         waivers = when_changed(self._node.revision, self._node.waivers)
         self._machines.gather(lambda node: node.waivers(), self._waivers_changed, waivers, unseen=self.unseen)
         self._history_feed = HistoryFeed(self, self._show_history)
-        self._decisions_feed = HistoryFeed(self, self._show_decisions)
-        self.decisions.retitle(say("Latest decisions"))
         self.follow(if_different(self._node.gate_status), self._gate_changed, gap=1, tick=5)
 
     # Showing
@@ -166,14 +166,6 @@ class ApprovalsPane(Pane):
         )
         self.caption(self.history, joined((say("History"), more)), empty)
         self.history.show(found)
-
-    def _decisions_seen(self, seen: bool) -> None:
-        self._decisions_feed.ask(_LATEST_DECISIONS if seen else None)
-
-    def _show_decisions(self, found: list[Record], _cut: bool) -> None:
-        key = self.panel.actions["approvals.history"].key
-        self.decisions.empty = say("Your answers are listed here. {key} shows every call.", key=key)
-        self.decisions.show([record for record in found if record.state != "parked"])
 
     def _waivers_changed(self, parts: ByHost[list[Waiver]]) -> None:
         self._show_waivers([waiver for part in parts.values() for waiver in part])

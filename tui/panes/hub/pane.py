@@ -93,6 +93,7 @@ class HubPane(Pane):
 
     def filter_changed(self) -> None:
         items = sorted(self.overview.items if self.overview else [], key=_in_other_language)
+        items = [item for item in items if self.filter or not _in_other_language(item)]
         self.caption(self.list, say("Templates"), say("Reading…"))
         self.list.show([i for i in items if self.matches(i.name, i.about("name"), i.about("description"))])
         self._show_bar()
@@ -217,7 +218,10 @@ class HubPane(Pane):
 
 
 def _in_other_language(item: Listed) -> bool:
-    """Whether it is a built-in template in the language that the operator does not use. Those come last."""
+    """Whether it is a built-in template in the language that the operator does not use.
+
+    Only a filter lists those, and last.
+    """
     unused = item.found and item.found.source == BUILT_IN and not item.state
     return bool(unused) and item.name.isascii() != (language() == "en")
 
