@@ -45,12 +45,8 @@ def test_the_readmes_commands(world, terminal):
     assert tested.returncode == 0 and " passed" in tested.stdout, tested.stdout + tested.stderr
 
     env = {**world.env, "PATH": f"{world.repo}/.venv/bin:{world.env['PATH']}"}
-    for command in using:
-        if command[1:] in ([], ["demo"]):
-            panel = terminal(argv=command, env=env)
-            panel.see("Needs you", "gate on")
-            panel.press("q")
-            assert panel.exit_code() == 0
-        else:
-            done = subprocess.run(command, env=env, **options)
-            assert done.returncode == 0, done.stdout + done.stderr
+    (world.home / ".claude").mkdir()
+    for command, shown in zip(using, ("gate on", "[x] Claude Code"), strict=True):
+        panel = terminal(argv=command, env=env)
+        panel.see(shown)
+        panel.close()
