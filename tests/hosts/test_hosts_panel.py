@@ -85,7 +85,7 @@ async def test_a_frozen_host_holds_up_nothing_and_the_overview_has_every_hosts_t
         await ui.see("Out of reach just now: ice")
         await ui.pilot.pause(0.35)
         ui._send(["enter"])
-        await ui.see("1 parked call was denied. But not on ice")
+        await ui.see("1 parked call was denied. This did not reach ice")
         assert [bool(halted_by(each.store)) for each in (world, box, ice)] == [True, True, False]
         ui._send(["1"])
         await ui.see("1 host is down", "1 host is halted")

@@ -1,6 +1,7 @@
 """`audit --each` and `--since`."""
 
 import json
+import time
 from datetime import date
 
 import pytest
@@ -115,3 +116,25 @@ def test_a_commit_that_cannot_be_read_is_named_and_the_rest_is_audited(world, ru
     code, reports, said = run("--since", "2020-01-01", "--json", *shallow)
     assert (code, len(reports)) == (3, 1) and "git fetch --unshallow" in said
     assert (run("HEAD~1", *shallow)[0], run("HEAD~1..HEAD", *shallow)[0]) == (3, 0)
+
+
+def test_a_date_alone_covers_the_branches_of_other_worktrees(world, run):
+    first = commit_on(world, 1, {"README.md": "x\n"})
+    world.git("worktree", "add", "-q", "-b", "coupons", tree := world.home / "coupons")
+    world.write(tree / "coupon.py", "RATE = 1\n")
+    for words in ("add", "."), ("commit", "-q", "-m", MESSAGE):
+        world.git("-C", tree, *words)
+    assert len(run("--since", "2020-01-01", "--json")[1]) == 2
+    assert [each["commit"] for each in run("HEAD", "--since", "2020-01-01", "--json")[1]] == [first]
+    reported = world.json("report", "--since", "2020-01-01")["commits"]
+    assert len(reported) == 2 and all(each["verdict"] for each in reported)
+
+
+def test_a_commit_that_the_hook_saw_counts_once_in_the_trend(world):
+    world.commit("Start the shop", {"README.md": "x\n"})
+    world.json("connect", "git")
+    world.commit(MESSAGE, {"cart.py": "TOTAL = 0\n"})
+    world.run("audit", "HEAD", "--each")
+    reports = latest_reports(world.services, None)[0]
+    assert sorted(each.trigger for each in reports) == ["hook", "manual"]
+    assert sum(sum(day[1:]) for day in by_day(reports, time.time(), 2)) == 1

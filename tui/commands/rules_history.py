@@ -58,7 +58,7 @@ def _suggest(services: Services, args: argparse.Namespace) -> int:
         headings, rows, say("Nothing was approved twice and never denied, so there is no rule to suggest.")
     )
     if found:
-        tell(say("'sofagent-tui rules accept ID' saves one."))
+        tell(say("'sofagent-tui rules accept ID' saves one. Its command then passes with any arguments."))
     return 0
 
 

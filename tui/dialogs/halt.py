@@ -75,7 +75,9 @@ def _everywhere(
             panel.tell(say("Waiting for {hosts}…", hosts=_listed(waiting)), "warn")
         elif failures:
             hosts, first = _listed(list(failures)), next(iter(failures.values()))
-            text = say("{done} But not on {hosts}. {cause}", done=done(total), hosts=hosts, cause=first)
+            text = say(
+                "{done} This did not reach {hosts}. {cause}", done=done(total), hosts=hosts, cause=first
+            )
             panel.nodes.announce(text, "bad")
         else:
             panel.tell(done(total), tone)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from textual.app import SuspendNotSupported
 
-from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.i18n import language, say
 from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.env.hosts import HostState
 from sofagent_tui.tui.dialogs.common import Choose, Option
@@ -66,6 +66,7 @@ def _open_panel(panel: Panel, name: str, pane: str | None) -> None:
         raise UserError(say("Give {host} the setting 'panel': a command that opens its panel.", host=name))
     argv = [*remote.host.panel, *(["--pane", pane] if pane else [])]
     argv += ["--read-only"] if panel.services.read_only else []
+    argv += ["--lang", "zh"] if language() == "zh" else []
     try:
         with panel.suspend():
             code = subprocess.call(argv)

@@ -42,13 +42,17 @@ def span_of(git: Git, target: str) -> Span:
 
 
 def select_commits(git: Git, target: str | None, since: float | None = None) -> list[Commit]:
-    """The commits of a range, or those that a commit reaches from a time on. Parents come first."""
-    target = target or "HEAD"
+    """The commits of a range, or those that a commit reaches from a time on. Parents come first.
+
+    With only a time, every local branch counts, since agents commit in worktrees of their own.
+    """
+    branches, target = [] if target else ["--branches"], target or "HEAD"
     if since is None or is_range(target):
         found = span_of(git, target).commits
         return [commit for commit in reversed(found) if since is None or commit.time >= since]
     # Git's own `--since` stops at an older commit, and so misses what lies behind one with a wrong date.
-    listing = git.ask("rev-list", "--timestamp", "--date-order", commit_named(git, target).sha, "--")
+    head = commit_named(git, target).sha
+    listing = git.ask("rev-list", "--timestamp", "--date-order", *branches, head, "--")
     rows = (line.split() for line in reversed(listing.decode().splitlines()))
     return git.commits_named(sha for time, sha in rows if int(time) >= since)
 

@@ -37,7 +37,12 @@ def outline_of(period: Period, places: Places) -> Outline:
     made = f"{datetime.fromtimestamp(period.made_at).astimezone():%Y-%m-%d %H:%M UTC%z}"
     return Outline(
         _("{project}: what was committed, and how it was checked", project=clean(name_of(period.project))),
-        _("From {first} to {last}. Made by sofagent-tui at {made}.", first=first, last=last, made=made),
+        _(
+            "From {first} to {last}, on this machine only. Made by sofagent-tui at {made}.",
+            first=first,
+            last=last,
+            made=made,
+        ),
         [*_of_commits(period), _of_calls(period), _of_cost(period), _of_chains(period)],
         [table for table in tables_of(period, places) if table.rows or table.name in _ALWAYS],
     )
@@ -88,7 +93,9 @@ def _of_cost(period: Period) -> Figure:
         return Figure(_("Cost"), _("unknown"), _("no transcript shows any use"))
     remark = _("{n:,} tokens", n=sum(total.tokens))
     if total.unpriced:
-        remark += "; " + clean(_("there is no price for {models}", models=", ".join(total.unpriced)))
+        remark = clean(
+            _("{cost}; there is no price for {models}", cost=remark, models=", ".join(total.unpriced))
+        )
     return Figure(_("Cost"), local(total.cost_text), remark)
 
 

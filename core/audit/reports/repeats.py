@@ -11,7 +11,14 @@ def latest_of_each(reports: Iterable[Report]) -> list[Report]:
     """The reports in their order, with only the latest of those that audited the same commits."""
     reports = list(reports)
     latest = {_subject(r): r for r in sorted((r for r in reports if r.commit), key=lambda r: r.time or 0)}
-    return [report for report in reports if not report.commit or latest[_subject(report)] is report]
+    made = set(map(_likeness, latest.values()))
+
+    def counts(report: Report) -> bool:
+        if report.commit:
+            return latest[_subject(report)] is report
+        return report.trigger != "hook" or report.verdict == "fail" or _likeness(report) not in made
+
+    return list(filter(counts, reports))
 
 
 def still_failing(reports: Iterable[Report]) -> list[Report]:
@@ -32,6 +39,11 @@ def repeated(newest_first: Iterable[Report]) -> dict[str, str]:
 
 def _subject(report: Report) -> tuple[object, ...]:
     return report.project, report.base, report.commit, _is_alone(report)
+
+
+def _likeness(report: Report) -> tuple[object, ...]:
+    """What the hook's audit has in common with a later one of the commit that it let through."""
+    return report.project, report.base, (report.message or "").strip().partition("\n")[0]
 
 
 def _is_alone(report: Report) -> bool:

@@ -1,4 +1,4 @@
-"""The pane's lists: the queue, the history, the latest decisions and the waivers."""
+"""The pane's lists: the queue, the history and the waivers."""
 
 from __future__ import annotations
 
@@ -126,9 +126,9 @@ class HistoryList(RecordList[Record]):
         columns = [
             Column(most=11, right=True),
             Column(most=9),
-            Column(most=8),
-            _AGENT,
-            Column(most=10),
+            Column(most=8, least=4),
+            Column(most=24, least=6),
+            Column(most=10, least=4),
             Column(),
         ]
         super().__init__("", columns, self.cells, key_of, on_select=on_select, id=id)
@@ -139,7 +139,7 @@ class HistoryList(RecordList[Record]):
         return (
             Span(short_time(record.asked_at, self._machines.now(record.host)), "dim"),
             Span(state_word(record.state), STATE_TONES[record.state]),
-            Span(record.decided_by or "", "dim"),
+            Span(say("gate") if record.decided_by == "gate" else record.decided_by or "", "dim"),
             _agent(record.host, agent_of(record)),
             Span(tool, "accent"),
             summary,

@@ -60,6 +60,7 @@ class ApprovalsPane(Pane):
     .-wide ApprovalsPane #queue { height: auto; min-height: 6; max-height: 55%; }
     .-wide ApprovalsPane #waivers { max-height: 25%; }
     .-wide ApprovalsPane .split > .main { width: 11fr; }
+    .-wide ApprovalsPane.-history .split > .main { width: 17fr; }
     .-narrow ApprovalsPane.-queue .main { height: auto; }
     .-narrow ApprovalsPane #queue { height: auto; max-height: 7; }
     .-narrow ApprovalsPane #waivers { max-height: 4; }

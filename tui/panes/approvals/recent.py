@@ -41,12 +41,16 @@ class RecentList(HistoryList):
         self._feed.ask(None)
 
     def _found(self, found: list[Record], _cut: bool) -> None:
-        settled = (each for each in found if each.state != "parked")
+        settled = sorted((each for each in found if each.state != "parked"), key=self._when, reverse=True)
         self.show([each for each in settled if (each.state == "passed") == self._passed])
 
     def cells(self, record: Record) -> Sequence[Line]:
-        when, state, _who, *call = super().cells(record)
+        decided = record._replace(asked_at=record.decided_at or record.asked_at)
+        when, state, _who, *call = super().cells(decided)
         return when, state, *call
+
+    def _when(self, record: Record) -> float:
+        return (record.decided_at or record.asked_at) - self._machines.ahead(record.host)
 
     def row(self, y: int, width: int) -> Line:
         return [" ", *spans(super().row(y, width))[1:]]  # Without the mark of a selection.

@@ -42,7 +42,7 @@ def of_agent(row: AgentRow, places: Places, now: float) -> Preview:
             on_host(agent.host, folder) if agent.host else places.short(folder) if folder else None,
         ),
     )
-    return Preview(joined((agent.name, row.state)), about)
+    return Preview(joined((agent.name, row.state), " "), about)
 
 
 def _spent(spending: Spending) -> Line | None:

@@ -200,7 +200,10 @@ class SessionsPane(Pane):
         if action.verb == "stop" and self.session and self.session.stopped_by:
             return say("resume")
         if self._reviewing and action.verb == "undo":
-            return say("undo turn") if self.review.turns.has_focus else say("undo file")
+            if not self.review.turns.has_focus:
+                return say("undo file")
+            work = self.review.turns.selected
+            return say("undo session") if work and work.span.reach == "session" else say("undo turn")
         return say("back") if self._reviewing and action.verb == "changes" else action.label
 
     # Actions
