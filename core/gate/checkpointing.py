@@ -21,6 +21,7 @@ from sofagent_tui.core.checkpoints.telling import take_news
 from sofagent_tui.core.env.home import operator
 from sofagent_tui.core.files import MB
 from sofagent_tui.core.policy import Policy, load_policy
+from sofagent_tui.core.sessions.messages import LEAD
 from sofagent_tui.core.store import Store, storable
 from sofagent_tui.core.store.facts import drop_fact, read_fact, set_fact
 from sofagent_tui.core.vendors.call import Event
@@ -51,7 +52,8 @@ class Taker:
         if not self._policy.checkpoints:
             return
         if event.kind == "prompt":
-            self._start(here, " ".join(mask_start(event.prompt, _LONGEST_LABEL).split()))
+            prompt = event.prompt.removeprefix(LEAD)
+            self._start(here, " ".join(mask_start(prompt, _LONGEST_LABEL).split()))
         for workspace in begun if event.kind == "end" else ():
             self._take(workspace, "quit", say("session ends"))
         for workspace in dict.fromkeys((*here, *begun)) if event.kind == "stop" else ():

@@ -77,7 +77,7 @@ def origin(file: str, repository: bool) -> str:
         return say(
             "{file}: the repository's own file. Its rules would hold in this workspace only.", file=file
         )
-    return say("{file}: your own settings. Its rules would hold in every workspace.", file=file)
+    return say("{file}: your own settings. Its rules would hold wherever the agent has them.", file=file)
 
 
 def _checked(offer: Offer) -> Offer:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from functools import cached_property
 
 from sofagent_tui.core.base.i18n import say
@@ -68,9 +69,9 @@ class Protected:
             return say("{path} holds an agent's hook settings", path=path)
         if touch.how == "remove":
             hooks = [*self._hooks, *(os.path.join(touch.path, place) for place in _HOOKS)]
-            held = _first_below(touch, [*self._keys, *self._own_files, *hooks])
-        elif touch.how == "search" and touch.file_filter.hidden and not touch.file_filter.only:
-            held = _first_below(touch, self._keys)
+            held = next(_below(touch, [*self._keys, *self._own_files, *hooks]), None)
+        elif touch.how == "search":
+            held = next((key for key in _below(touch, self._keys) if _is_searched(touch, key)), None)
         else:
             return None
         return held and say(
@@ -196,9 +197,15 @@ def _among(touch: Touch, places: list[str]) -> bool:
     return any((folded(path) + "/").startswith(folders) for path in (touch.path, touch.spelt))
 
 
-def _first_below(touch: Touch, places: list[str]) -> str | None:
+def _below(touch: Touch, places: list[str]) -> Iterator[str]:
     below = (place for place in places if within(folded(place), folded(touch.path)))
-    return next(filter(os.path.lexists, below), None)
+    return filter(os.path.lexists, below)
+
+
+def _is_searched(search: Touch, place: str) -> bool:
+    from sofagent_tui.core.policy.searches import reaches
+
+    return reaches(search, place)
 
 
 def _surroundings(text: str, name: str) -> list[tuple[str, str]]:

@@ -58,6 +58,18 @@ def found_by(search: Touch, root: str, matters: Callable[[str, str], bool]) -> l
     return sorted(found)
 
 
+def reaches(search: Touch, place: str) -> bool:
+    """Whether a search may read a file below its folder, or any file in a folder there."""
+    file_filter, is_folder = search.file_filter, os.path.isdir(place)
+    names = place.split("/")[search.path.rstrip("/").count("/") + 1 :]
+    if any(_left_out(name, None, file_filter) and not _chosen(name, file_filter) for name in names):
+        return False
+    if not file_filter.only:
+        return True
+    files = (name for _folder, _below, held in os.walk(place) for name in held) if is_folder else names[-1:]
+    return any(_chosen(name, file_filter) for name in files)
+
+
 def _enters(entry: os.DirEntry[str], file_filter: FileFilter, ignores: Ignores) -> bool:
     name = entry.name
     if name == ".git" or any(

@@ -232,3 +232,5 @@ def test_in_its_window_beside_the_panel(world, copilot, terminal):
     wait_for(lambda: copilot.calls()[-1].state == "abandoned", copilot.account)
     session_is(world, state="done", ending="interrupted")
     assert made(world) == {"twice"}
+    steps = world.json("sessions", "show", session_is(world)["id"])["steps"]
+    assert "Before or after tax?" in [step["text"] for step in steps]

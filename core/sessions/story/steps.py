@@ -10,6 +10,7 @@ from sofagent_tui.core.base.masked_json import Masked, masked_json
 from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.base.times import iso
 from sofagent_tui.core.calls.decisions import Decided
+from sofagent_tui.core.calls.records import MAY_RUN
 from sofagent_tui.core.vendors.call import Call, CallState, Change, Effects
 from sofagent_tui.core.vendors.payloads import questions
 from sofagent_tui.core.vendors.table import effects_of
@@ -38,7 +39,7 @@ class Step(NamedTuple):
     output: str = ""
     """The end of what a command printed, of the answer to a question, or of any other call's error."""
     ok: bool | None = None
-    """None while it runs, or where the transcript does not say."""
+    """None while it runs, if the gate stopped it, or where the transcript does not say."""
     call: str | None = None
     """Our id for the call. It and the next two are None for one that the gate has no record of."""
     decision: CallState | None = None
@@ -101,6 +102,8 @@ def with_decision(step: Step, decided: Decided, call: Call) -> Step:
         sent = call._replace(input=decided.edit.asked)
         headline = _headline(effects_of(sent), masked_json(sent.input), call.cwd, asked="")
         why = say("Edited by the operator. The agent sent: {call}", call=headline[:_LONGEST_ARGUMENTS])
+    if decided.state not in MAY_RUN and not decided.outcome:
+        step = step._replace(ok=None)  # A transcript has the gate's denial as the call's failure.
     return step._replace(
         key=decided.id, call=decided.id, decision=decided.state, why=why, subagent=decided.subagent
     )

@@ -36,6 +36,7 @@ VENDOR = Vendor(
         ".github/lsp.json",
     ),
     logins=("config.json", "mcp-oauth-config", "mcp-secrets"),
+    logins_beside=(".config/github-copilot/apps.json", ".config/github-copilot/hosts.json"),
     managed=("/etc/github-copilot", "/Library/Application Support/GitHubCopilot"),
     instructions=("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),
     notes=("session-state/*/plan.md", "session-state/*/files", "session-state/*/research"),

@@ -15,7 +15,7 @@ PATCH = "input"
 _INERT = (
     "read_bash", "stop_bash", "list_bash", "read_powershell", "stop_powershell", "list_powershell",
     "task", "read_agent", "write_agent", "list_agents", "search_code_subagent", "execution_subagent",
-    "ask_user", "exit_plan_mode", "task_complete", "update_todo", "report_intent", "skill",
+    "exit_plan_mode", "task_complete", "update_todo", "report_intent", "skill",
     "fetch_copilot_cli_documentation", "get_context_remaining", "session_history", "new_context",
     "context_board", "read_inbox", "send_inbox", "read_memories", "submit_security_review_scope",
     # The session's own to-do database, in which Copilot blocks ATTACH, and a read-only index of past ones.
@@ -76,6 +76,8 @@ def effects(tool: str, arguments: dict[str, Any]) -> Effects:
         return tools.read_file(source)
     if tool in _WEB:
         return tools.read_web(tool, arguments)
+    if tool == "ask_user":
+        return Effects("inert", purpose=text(arguments, "question") or text(arguments, "message") or "")
     if tool in _INERT or tool == "manage_schedule" and arguments.get("action") in ("list", "stop", "wakeup"):
         return Effects("inert", purpose=purpose)
     return tools.unknown_tool(tool, arguments)

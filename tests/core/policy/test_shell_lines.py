@@ -156,5 +156,5 @@ def test_every_command_of_ours_is_refused_or_known_to_be_harmless(verdict):
     assert {name for name in COMMANDS if verdict(f"sofagent-tui {name}").state != "refused"} == {
         *("calls", "waivers", "rules", "tasks", "notices", "agents", "audits", "audit", "verify", "doctor"),
         *("ask", "mcp", "explain", "profile", "sessions", "status", "usage", "checkpoints", "changes"),
-        *("projects", "report", "loop"),
+        *("projects", "report", "loop", "completion"),
     }

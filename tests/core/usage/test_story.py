@@ -7,12 +7,14 @@ import time
 import pytest
 from markdown_it import MarkdownIt
 
+from sofagent_tui.core.calls.decisions import Decided
 from sofagent_tui.core.env.hosts import read_hosts
 from sofagent_tui.core.node.local import LocalNode
 from sofagent_tui.core.node.undo import Wish
 from sofagent_tui.core.node.usage import Wanted
 from sofagent_tui.core.remote.node import Remote
 from sofagent_tui.core.sessions.story import sides
+from sofagent_tui.core.sessions.story.steps import Step, with_decision
 from sofagent_tui.tui.story import markdown, whole_story
 from tests.support.calls import park, record
 from tests.support.fakes import noise
@@ -267,3 +269,11 @@ def test_what_the_operator_did_stands_in_the_story_once(world):
     assert notes[1:] == ["stopped the session.", "resumed the session.", "put 1 file back."]
     assert [step.kind for step in steps] == ["prompt", "reply", *["note"] * 4, "prompt", "reply"]
     assert list(whole_story(node, "s-1")[1]) == steps and story(world, words="resumed").steps == [steps[4]]
+
+
+def test_a_call_that_the_gate_stopped_has_not_failed():
+    failed = Step("", 1, "call", "git push", ok=False)
+    blank = Decided._make([None] * len(Decided._fields))
+    cases = ("denied", None), ("refused", None), ("approved", None), ("denied", "failed")
+    decisions = (blank._replace(state=state, outcome=outcome) for state, outcome in cases)
+    assert [with_decision(failed, each, None).ok for each in decisions] == [None, None, False, False]

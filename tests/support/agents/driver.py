@@ -10,7 +10,7 @@ import sys
 
 from sofagent_tui.core.calls import records
 from tests.support import agents_model
-from tests.support.needs import missing, program, tool
+from tests.support.needs import TOOLS, missing, program, tool
 from tests.support.world import COMMAND, PATIENCE, wait_for
 
 URL = f"http://127.0.0.1:{agents_model.PORT}"
@@ -72,6 +72,7 @@ class Agent:
         self._log.write_text("")
         # The hook must find our store by its own command line, whatever the agent's environment says.
         env = {**self.world.env, **self.env, "SOFAGENT_TUI_HOME": str(self.home / "decoy")}
+        env["NODE_COMPILE_CACHE"] = str(TOOLS / "node-cache")  # It shortens the start of those on Node 24.
         model = [sys.executable, "-I", agents_model.__file__, script, self._log]
         return [*self.argv[:-1], *model, self.argv[-1], *words], env
 
