@@ -125,7 +125,9 @@ def _words(item: Section, command: str, exact: bool) -> list[str]:
         item.fail("command", say("'{command}' has a quote that is not closed", command=command))
     if not {"&&", "||", "|", ";", "&", ">", ">>", "<"}.isdisjoint(command.split()):
         item.fail("command", say("a rule names one command; give each part of a line a rule of its own"))
-    if not exact and any(word.endswith("*") for word in words):
+    # A rule that stops may end in the start of a word, as the vendors' own do: `git push*`.
+    open_ended = item.choice("action", ACTIONS, "park") != "pass" and re.search(r"\w\*$", command)
+    if not exact and any(word.endswith("*") for word in (words[:-1] if open_ended else words)):
         item.fail("command", say("a command takes no '*': any further arguments match already"))
     return words
 

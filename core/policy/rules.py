@@ -35,7 +35,7 @@ class Rule(NamedTuple):
     def applies(self, call: Call) -> bool:
         """Whether vendor and tool match."""
         return (not self.vendors or call.vendor in self.vendors) and (
-            not self.tools or any(is_tool(call.tool, tool) for tool in self.tools)
+            not self.tools or any(is_named(call.tool, tool) for tool in self.tools)
         )
 
     def holds_in(self, folder: str) -> bool:
@@ -129,18 +129,20 @@ def _real(folder: str) -> str:
     return os.path.realpath(os.path.expanduser(folder))
 
 
-def is_tool(tool: str, pattern: str) -> bool:
-    return tool.startswith(pattern[:-1]) if pattern.endswith("*") else tool == pattern
+def is_named(name: str, pattern: str) -> bool:
+    """Whether a name is the pattern, in which a final `*` stands for any ending."""
+    return name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern
 
 
 def _resembles(words: Sequence[str], command: Sequence[str]) -> bool:
-    if os.path.basename(words[0]) != os.path.basename(command[0]):
+    if not is_named(os.path.basename(words[0]), os.path.basename(command[0])):
         return False
-    if not _options(command) <= _options(words):
+    given = _options(words)
+    if not all(any(is_named(option, each) for option in given) for each in _options(command) - {"*"}):
         return False
     wanted = [word for word in command[1:] if not word.startswith("-")]
     for before, word in zip(words, words[1:], strict=False):
-        if wanted and word == wanted[0]:
+        if wanted and is_named(word, wanted[0]):
             del wanted[0]
         # A word after an option may be that option's value, as in `kubectl -n shop delete`.
         elif wanted and not word.startswith("-") and not before.startswith("-"):

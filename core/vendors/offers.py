@@ -75,6 +75,8 @@ class Source(NamedTuple):
     def command(self, original: str, action: str, tools: Sequence[str], pattern: str, exact: bool) -> Offer:
         """For a pattern such as `git push *` or `git:*`. If `exact`, one without a star is no prefix."""
         command, tool = re.sub(r"[: ]\*$", "", pattern), one_or_all(tools)
+        if action != "pass" and is_open_ended(pattern):
+            return self.offer(original, action, tool=tool, command=pattern)
         unquoted = re.sub(r"'[^']*'|\"[^\"$`]*\"", "", command)
         # A star in quotes is a wildcard too, which matters only where matching less is not safe.
         if command and not re.search(r"[*$`<>|;&]", unquoted) and (action == "pass" or "*" not in command):
@@ -119,6 +121,11 @@ class Source(NamedTuple):
         """A source like this one for each file in a folder. A folder that cannot be listed is an error."""
         names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
         return [self._replace(file=folder / name) for name in names if name.endswith(suffix)]
+
+
+def is_open_ended(pattern: str) -> bool:
+    """Whether it is plain words, the last of which may go on: `git push*`. Our rules that stop take that."""
+    return re.fullmatch(r"[\w./ -]*\w\*", pattern) is not None
 
 
 def literal(path: object) -> str:

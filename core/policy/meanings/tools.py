@@ -15,7 +15,7 @@ from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Meaning, Run, doi
 from sofagent_tui.core.policy.meanings.naming import words_of
 from sofagent_tui.core.policy.meanings.packaging import gravest
 from sofagent_tui.core.policy.meanings.tool_names import Verb, verb_of
-from sofagent_tui.core.policy.rules import is_tool
+from sofagent_tui.core.policy.rules import is_named
 from sofagent_tui.core.vendors.call import Call, Effects
 
 _SECRETS = {"secret", "secrets", "password", "passwords", "credential", "credentials", "env", "cookies"}
@@ -62,7 +62,7 @@ _OTHER_CHANGES = (
 
 def meaning_of_tool(call: Call, effects: Effects, taught: Mapping[str, Sequence[Effect]]) -> Meaning:
     for pattern in sorted(taught, key=len, reverse=True):
-        if is_tool(call.tool, pattern):
+        if is_named(call.tool, pattern):
             return Meaning(tuple(taught[pattern]))
     meaning = _classed(call, effects) if effects.urls is None else _reads_web(effects.urls)
     if "fetch" in meaning.effects and mask(sent := json.dumps(call.input, ensure_ascii=False)) != sent:

@@ -16,7 +16,7 @@ from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.vendors.installing.document import Document
-from sofagent_tui.core.vendors.offers import Offer, Reach, Source, literal, one_or_all
+from sofagent_tui.core.vendors.offers import Offer, Reach, Source, is_open_ended, literal, one_or_all
 from sofagent_tui.core.vendors.opencode.adapter import common_name
 from sofagent_tui.core.vendors.opencode.installer import OpenCode
 from sofagent_tui.core.vendors.opencode.settings import settings_files
@@ -121,6 +121,8 @@ def _translated(rule: _Rule, action: str, servers: list[str], editable: bool) ->
 
 
 def _command(rule: _Rule, action: str) -> Offer:
+    if action != "pass" and is_open_ended(rule.pattern):
+        return rule.source.offer(rule.original, action, tool="bash", command=rule.pattern)
     # `git status*` matches more than these words, which matters only where matching less is not safe.
     command = re.sub(r" ?\*$" if action == "pass" else r" \*$", "", rule.pattern)
     if command and not re.search(r"[*?$`<>|;&'\"\\]", command):

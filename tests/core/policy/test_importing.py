@@ -72,6 +72,22 @@ def test_an_allow_rule_is_left_out_beside_a_deny_that_cannot_be_spelt(imported, 
     assert ("Bash(make:*)" not in skipped) == kept
 
 
+def test_a_deny_that_ends_inside_a_word_stops_those_words_and_no_others(imported, holds):
+    deny = ["Bash(git st*)", "Bash(git push --force*)", "Bash(git branch -D*)", "Bash(mk*)"]
+    assert not imported("claude", CLAUDE, permissions(allow=["Bash(git:*)", "Bash(make:*)"], deny=deny))
+    holds(
+        "claude",
+        passed=["git log", "git push", "git commit -m stop", "git branch -d old", "make"],
+        refused=[
+            "git status",
+            "git -C api stash",
+            "git push --force-with-lease",
+            "git branch -D a",
+            "mkdir a",
+        ],
+    )
+
+
 def test_claudes_rules_on_files_hold_for_its_commands_too(world, imported, holds, verdict):
     for name in "pay.csv", "app/private/a", "db/1.sql":
         world.write(name, "x")

@@ -126,6 +126,8 @@ def test_a_repository_cannot_loosen_the_policy(world, verdict):
         ("rules:\n  - action: pass\n    tool: Bash\n    command:\n", 4, "is empty"),
         ("rules:\n  - action: pass\n    command: a && b\n", 3, "one command"),
         ("rules:\n  - action: refuse\n    command: git push *\n", 3, "takes no '*'"),
+        ("rules:\n  - action: pass\n    command: git push*\n", 3, "takes no '*'"),
+        ("rules:\n  - action: park\n    command: git* push\n", 3, "takes no '*'"),
         ("rules:\n  - action: pass\n    command: a 'b\n", 3, "not closed"),
         ("rules:\n  - action: refuse\n    path: '!a'\n", 3, "not a path pattern"),
         ("rules:\n  - action: refuse\n    path: 'a[z-a]'\n", 3, "not a path pattern"),

@@ -134,11 +134,11 @@ def imported(world, file, **settings):
 
 def test_the_last_of_its_rules_wins(world):
     commands = {"npm publish": "allow", "*": "ask", "git *": "allow", "git push *": "deny", "make": "allow"}
-    commands |= {"rm *": "deny", "rm junk": "allow"}
+    commands |= {"rm *": "deny", "rm junk": "allow", "git reb*": "ask"}
     left_out = imported(world, f"../{OWN}/opencode.jsonc", permission={"bash": commands, "edit": "allow"})
     assert left_out == {"allow: bash npm publish", "ask: bash", "allow: edit"}
     wanted = {"git commit": "passed", "git push origin": "refused", "make": "passed", "make all": "parked"}
-    wanted |= {"npm publish": "parked", "rm junk": "parked"}
+    wanted |= {"npm publish": "parked", "rm junk": "parked", "git rebase main": "parked"}
     assert {line: state_of(world, "bash", command=line) for line in wanted} == wanted
 
 
