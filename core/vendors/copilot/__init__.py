@@ -35,7 +35,8 @@ VENDOR = Vendor(
         ".github/mcp.json",
         ".github/lsp.json",
     ),
-    logins=("config.json", "mcp-oauth-config", "mcp-secrets"),
+    # Its MCP servers' keys stand in their `env` and `headers`.
+    logins=("config.json", "mcp-config.json", "mcp-oauth-config", "mcp-secrets"),
     logins_beside=(".config/github-copilot/apps.json", ".config/github-copilot/hosts.json"),
     managed=("/etc/github-copilot", "/Library/Application Support/GitHubCopilot"),
     instructions=("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),

@@ -38,6 +38,7 @@ def transcript(world, *entries, session="s-1"):
         ("bash", '{"command": "cat ~/.ssh/id_rsa"}', "refused"),
         ("bash", {"command": "ls", "requestSandboxBypass": True}, "expired"),
         ("bash", {"command": "cat ~/.copilot/config.json"}, "refused"),
+        ("bash", {"command": "cat ~/.copilot/mcp-config.json"}, "refused"),
         ("bash", {"command": "mv elsewhere .github/copilot"}, "refused"),
         ("bash", {"command": "ln -s elsewhere .github"}, "expired"),
         ("bash", {"command": "mkdir -p .github && echo > .github/CODEOWNERS"}, "passed"),
