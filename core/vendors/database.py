@@ -52,7 +52,7 @@ def opened(file: str) -> Iterator[Database]:
     """The vendor's database, only for reading. Whatever goes wrong with it is a `FileError`."""
     address = f"file:{quote(os.fsencode(file))}?mode=ro"
     try:
-        with contextlib.closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as connection:
+        with contextlib.closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)) as connection:
             connection.row_factory = sqlite3.Row
             connection.text_factory = lambda data: data.decode(errors="replace")
             yield Database(connection)
