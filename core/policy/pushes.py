@@ -44,7 +44,7 @@ def push_in_words(part: Part) -> str | None:
         return say("pushes {n} {n:commit|commits} to {target}", n=int(ahead), target=target)
     lost = _ask(folder, "rev-list", "--count", f"refs/remotes/{target}", f"^{source}", "--")
     return say(
-        "forces {n} {n:commit|commits} onto {target}, and drops at least {lost} from it",
+        "overwrites {target}: adds {n} {n:commit|commits}, and drops at least {lost}",
         n=int(ahead),
         target=target,
         lost=int(lost or 0),

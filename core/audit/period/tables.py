@@ -227,7 +227,7 @@ def _unchecked(reports: list[Report]) -> Iterator[list[Cell]]:
 
 
 def _call_cells(call: GraveCall) -> list[Cell]:
-    deciders = {GATE: _("the gate's policy"), VENDOR: _("its user, in the agent's own window")}
+    deciders = {GATE: _("the gate"), VENDOR: _("its user, in the agent's own window")}
     who = deciders.get(call.decided_by or GATE) or call.decided_by or ""
     word = local(state_word(call.state))
     if call.state not in MAY_RUN and call.outcome in ("ok", "failed", "ran"):

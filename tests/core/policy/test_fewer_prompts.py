@@ -87,7 +87,7 @@ def test_one_branch_can_be_pushed_all_day(world, remote, verdict):
     [
         ("git push", "pushes 3 commits to origin/feat"),
         ("git push origin HEAD:new", "pushes 3 commits to the new branch origin/new"),
-        ("git push -f origin main:feat", "forces 0 commits onto origin/feat, and drops at least 0 from it"),
+        ("git push -f origin main:feat", "overwrites origin/feat: adds 0 commits, and drops at least 0"),
     ],
 )
 def test_a_push_is_said_in_commits(world, remote, line, words):
