@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import glob
 import os
-import shlex
 import stat
 from collections.abc import Iterable
 from functools import partial
@@ -68,7 +67,7 @@ def _open(services: Services, modes: dict[str, int], level: Severity) -> list[Fa
             faults.append(Fault(level, path, message, fix))
             continue
         text = say("Close {file} to other users.", file=services.places.short(path))
-        fix = say("Run: {command}", command=f"chmod go= {shlex.quote(path)}")
+        fix = say("Run: {command}", command=f"chmod go= {services.places.for_shell(path)}")
         faults.append(Fault(level, path, message, fix, repair=Repair(text, partial(_close, path))))
     return faults
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import shlex
 import shutil
 from pathlib import Path
 
@@ -141,7 +140,7 @@ def _scripts_of(path: str) -> list[str]:
 def _not_executable(services: Services, path: str) -> Fault:
     shown = services.places.short(path)
     repair = Repair(say("Make {file} executable.", file=shown), lambda _services: _make_executable(path))
-    fix = say("Run: {command}", command=f"chmod +x {shlex.quote(path)}")
+    fix = say("Run: {command}", command=f"chmod +x {services.places.for_shell(path)}")
     return Fault("fail", path, say("not executable, so git skips it"), fix, repair=repair)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -62,6 +63,13 @@ class Places:
         if whole.is_relative_to(self.user_home) and self.user_home != Path("/"):
             return str("~" / whole.relative_to(self.user_home))
         return str(whole)
+
+    def for_shell(self, path: str | Path) -> str:
+        """A path as one word of a command, which works from any folder."""
+        whole = Path(path)
+        if whole.is_relative_to(self.user_home) and self.user_home != Path("/"):
+            return f"~/{shlex.quote(str(whole.relative_to(self.user_home)))}"
+        return shlex.quote(str(whole))
 
 
 def find_places(repo: str | None = None, data: str | None = None) -> Places:

@@ -22,7 +22,7 @@ SHOWN = {
     "4": "A18",
     "5": "Codex",
     "6": "0.70",
-    "7": "accounts-payable",
+    "7": " read_",
     "8": "shop@",
 }
 ASCII_ONLY = {"LANG": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}

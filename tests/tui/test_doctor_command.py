@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import time
 
 import pytest
@@ -25,7 +26,7 @@ def key(world, monkeypatch):
 def test_exit_codes_and_json(world, key):
     done = world.run("doctor", "--json", "--lang", "zh")
     (found,) = (each for each in json.loads(done.stdout) if each["status"] != "ok")
-    message, fix = "open to other users (mode 644)", f"Run: chmod go= {key}"
+    message, fix = "open to other users (mode 644)", "Run: chmod go= ~/.sofagent-key"
     assert done.returncode == 2 and found == {
         **{"id": "data.keys", "group": "Data", "title": "Secret keys", "status": "fail", "used": True},
         **{"message": f"~/.sofagent-key: {message}", "fix": fix, "fixable": True, "fixed": []},
@@ -37,6 +38,13 @@ def test_exit_codes_and_json(world, key):
     world.write(".sofagent/daemon-health.json", "{")
     assert doctor().returncode == 1
     assert doctor("--mend").returncode == 3
+
+
+@pytest.mark.parametrize("name", ["my shop/it's $HOME; *", "../~ elsewhere"])
+def test_a_path_in_a_suggested_command_is_one_word(world, name):
+    path = os.path.normpath(world.home / name)
+    line = f"printf %s. {world.services.places.for_shell(path)}"
+    assert subprocess.check_output(["sh", "-c", line], env=world.env, text=True) == f"{path}."
 
 
 def test_for_people_it_names_file_fix_and_gaps(world, key):

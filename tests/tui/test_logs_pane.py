@@ -181,6 +181,8 @@ def busy_day(world):
         ".sofagent/audit/sub-progress-reviewer.jsonl",
         json.dumps({**step, "taskName": "code review", "durationMs": 41000}),
     )
+    for file in (world.repo / ".sofagent").rglob("*"):
+        os.utime(file, (world.now - 600, world.now - 600))
     record(world, "Bash", "pytest -q tests/billing", at=world.now - 800, outcome="ok", cwd="/srv/shop")
     record(
         world, "Bash", "git push --force", state="denied", at=world.now - 300, vendor="codex", cwd="/srv/shop"

@@ -273,7 +273,7 @@ def test_what_the_operator_did_stands_in_the_story_once(world):
 
 def test_a_call_that_the_gate_stopped_has_not_failed():
     failed = Step("", 1, "call", "git push", ok=False)
-    blank = Decided._make([None] * len(Decided._fields))
+    blank = Decided._make([None] * len(Decided._fields))._replace(packed_why='""')
     cases = ("denied", None), ("refused", None), ("approved", None), ("denied", "failed")
     decisions = (blank._replace(state=state, outcome=outcome) for state, outcome in cases)
     assert [with_decision(failed, each, None).ok for each in decisions] == [None, None, False, False]
