@@ -44,6 +44,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+class _OnlyScreen(Screen[None]):
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        """Textual would work out again the styles that each widget has just got when it was mounted."""
+        event.refresh_styles = False
+
+
 class Panel(App[None], inherit_bindings=False):
     # As default CSS it ranks with a pane's own rules, so that the more specific one wins.
     SCOPED_CSS = False
@@ -113,7 +119,7 @@ class Panel(App[None], inherit_bindings=False):
     def get_default_screen(self) -> Screen[None]:
         """Textual would give the screen its class only after a first layout, which would be a wrong one."""
         fitting = [name for least, name in self.HORIZONTAL_BREAKPOINTS or () if self.size.width >= least]
-        return Screen(id="_default", classes=fitting[-1])
+        return _OnlyScreen(id="_default", classes=fitting[-1])
 
     def refresh_css(self, animate: bool = True) -> None:
         """At launch Textual asks for this as the theme has been set, but the stylesheet already has it."""

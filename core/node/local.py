@@ -44,7 +44,6 @@ from sofagent_tui.core.node.values import (
     Unavailable,
     Waiver,
 )
-from sofagent_tui.core.policy import load_policy
 from sofagent_tui.core.sessions import rows
 from sofagent_tui.core.sofagent import loops
 from sofagent_tui.core.store.services import Services
@@ -125,6 +124,7 @@ class LocalNode(LocalSessions):
     def habit(self, call_id: str) -> Habit | None:
         from sofagent_tui.core.gate import waivers_always
         from sofagent_tui.core.gate.suggesting import Habits
+        from sofagent_tui.core.policy import load_policy
 
         # A judgement also depends on the files on disk, so none is kept for more than a day.
         policy, today = load_policy(self._store), self._clock() // DAY

@@ -33,10 +33,12 @@ class File(NamedTuple):
 def every_transcript(user_home: str, vendors: Iterable[str] = VENDORS) -> Iterator[File]:
     """The transcripts in the vendors' own folders, whether or not their sessions came through our hook."""
     for name in vendors:
-        if not (reader := reader_of(name)):
+        if not (vendor := VENDORS.get(name)):
             continue
-        vendor = VENDORS[name]
-        folders = (os.path.realpath(vendor.locate(each, user_home)) for each in vendor.home_folders)
+        places = (vendor.locate(each, user_home) for each in vendor.home_folders)
+        folders = [os.path.realpath(place) for place in places if os.path.isdir(place)]
+        if not (reader := folders and reader_of(name)):
+            continue
         for folder, pattern in itertools.product(folders, reader.PATTERNS):
             for path in glob.iglob(f"{glob.escape(folder)}/{pattern}", recursive=True):
                 yield from (File(name, each) for each in _transcripts_in(name, path))
