@@ -19,6 +19,7 @@ from textual.widget import Widget
 from sofagent_tui import themes
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
+from sofagent_tui.core.files.watch import hold_polls
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.themes.palettes import PALETTES, textual_theme
 from sofagent_tui.tui import shell_actions
@@ -316,6 +317,7 @@ class Panel(App[None], inherit_bindings=False):
         await self.requests.catch_up(event.time)
         await self._finish_mounting()
         self.message = ""
+        release_polls = hold_polls()  # They would slow the drawing of the key's answer.
         try:
             if not await self.keyboard.take(event):
                 await super().on_event(event)
@@ -323,6 +325,7 @@ class Panel(App[None], inherit_bindings=False):
             self.tell(cause(error), "bad")
         await self.requests.give_head_start()
         await self._finish_mounting()
+        self.call_after_refresh(release_polls)
 
     def perform(self, action: Action) -> None:
         if action.scope in PANES and action.scope != self.pane_name:

@@ -32,6 +32,7 @@ def when_changed(stamp: Callable[[], object], load: Callable[[], T]) -> Poll[T]:
 
 _polls_may_start = threading.Event()
 _polls_may_start.set()
+_holds: set[Callable[[], None]] = set()
 _LONGEST_HOLD = 0.5
 
 
@@ -40,8 +41,15 @@ def hold_polls() -> Callable[[], None]:
 
     Threads share one interpreter. A save waits for it after each system call, and is slow beside busy polls.
     """
+
+    def release() -> None:
+        _holds.discard(release)
+        if not _holds:
+            _polls_may_start.set()
+
+    _holds.add(release)
     _polls_may_start.clear()
-    return _polls_may_start.set
+    return release
 
 
 class Follower(Generic[T]):
@@ -96,6 +104,7 @@ class Follower(Generic[T]):
         failing = False
         while not self._stopped:
             if not _polls_may_start.wait(_LONGEST_HOLD):
+                _holds.clear()
                 _polls_may_start.set()
             self._stirred.clear()
             self._urged.clear()

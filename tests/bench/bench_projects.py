@@ -36,7 +36,7 @@ def run():
             lambda: first_screen_ms(world, world.command, "1 unaudited commit"),
             switch_ms,
             look_ms,
-            rounds=5,
+            rounds=11,
         )
     yield Result(f"First screen with {COUNT} projects", many, "ms", "with one", one, 1.1)
     yield Result("Until another project's unaudited commit shows", gathered, "ms", "first screen", many)

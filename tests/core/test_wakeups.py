@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from sofagent_tui.core.files import watch
 from sofagent_tui.core.files.wakeups import Watcher, _is_own_noise
 from sofagent_tui.core.files.watch import Follower, when_changed
 from sofagent_tui.core.usage import index
@@ -60,3 +61,23 @@ def test_a_load_that_fails_is_reported_and_tried_again():
     wait_for(delivered.is_set)
     follower.stop()
     assert [report and str(report) for report in reports] == ["no", None]
+
+
+def test_polls_wait_for_the_last_hold_but_not_for_a_forgotten_one(monkeypatch):
+    def polls_within(seconds):
+        polled = threading.Event()
+        follower = Follower(polled.set, print, print, 1, 1)
+        follower.start()
+        try:
+            return polled.wait(seconds)
+        finally:
+            follower.stop()
+
+    watch.hold_polls()
+    assert polls_within(60)
+    monkeypatch.setattr(watch, "_LONGEST_HOLD", 600)
+    first, second = watch.hold_polls(), watch.hold_polls()
+    second()
+    assert not polls_within(0.1)
+    first()
+    assert polls_within(60)
