@@ -16,7 +16,7 @@ from sofagent_tui.core.node.history import HistoryPage
 from sofagent_tui.core.node.links import Link, Subject
 from sofagent_tui.core.node.projects import Project
 from sofagent_tui.core.node.review import FileDiff, Report, Review, Span, Turn
-from sofagent_tui.core.node.sessions import Figures, Sent, Session, Status
+from sofagent_tui.core.node.sessions import Figures, Sent, Session, Spending, Status
 from sofagent_tui.core.node.undo import Checkpoint, Preview, Undone, Wish
 from sofagent_tui.core.node.usage import Grouping, Story, UsageReport, Wanted
 from sofagent_tui.core.node.values import (
@@ -198,6 +198,10 @@ class Node(Protocol):
     @reading
     def session(self, session_id: str, figures: Figures = "none") -> Session:
         """Returns one session. Here and below, its id may be ours, the vendor's, or the start of either."""
+
+    @here_only
+    def spending(self) -> dict[str, Spending]:
+        """Returns only the quick figures of the last day's sessions, by their ids."""
 
     @reading
     def status(self) -> Status:

@@ -10,7 +10,7 @@ from sofagent_tui.core.sessions import rows
 from sofagent_tui.core.store.services import Services
 
 if TYPE_CHECKING:
-    from sofagent_tui.core.node.sessions import Figures, Sent, Session, Status
+    from sofagent_tui.core.node.sessions import Figures, Sent, Session, Spending, Status
 
 
 class LocalSessions(ABC):
@@ -30,6 +30,12 @@ class LocalSessions(ABC):
         from sofagent_tui.core.sessions.listing import describe
 
         return describe(self._services, [self._row(session_id)], figures)[0]
+
+    def spending(self) -> dict[str, Spending]:
+        from sofagent_tui.core.sessions.listing import spending_of
+
+        found = rows.latest(self._services.store, self._services.clock() - rows.RECENT)
+        return dict(zip((row.id for row in found), spending_of(self._services, found, "quick"), strict=True))
 
     def sessions_revision(self) -> str:
         from sofagent_tui.core.sessions.listing import revision

@@ -204,10 +204,14 @@ def describe(services: Services, found: list[Row], figures: Figures) -> list[Ses
         )
         sessions.append(session)
     if figures != "none":
-        sources = [Source(row.vendor, row.session, row.transcript) for row in found]
-        read = spending(services, sources, _QUICK_SECONDS if figures == "quick" else None)
-        sessions = list(map(_with_spending, sessions, read))
+        sessions = list(map(_with_spending, sessions, spending_of(services, found, figures)))
     return sorted(sessions, key=lambda session: session.need)
+
+
+def spending_of(services: Services, found: list[Row], figures: Figures) -> list[Spending]:
+    """The tokens and cost of each of these rows' sessions."""
+    sources = [Source(row.vendor, row.session, row.transcript) for row in found]
+    return spending(services, sources, _QUICK_SECONDS if figures == "quick" else None)
 
 
 def _standing(row: Row, parked: Parked, now: float) -> Standing:

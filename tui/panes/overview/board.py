@@ -116,7 +116,7 @@ class Board:
             "calls": (when_changed(self._each_day(node.revision), node.calls_today), 10),
             "latest_calls": (when_changed(node.revision, self._read_latest_calls), 10),
             "week": (when_changed(self._usage_stamp, self._read_week), USAGE_EVERY),
-            "spending": (when_changed(self._usage_stamp, self._read_spending), USAGE_EVERY),
+            "spending": (when_changed(self._usage_stamp, node.spending), USAGE_EVERY),
         }
         for name, (poll, tick) in polls.items():
             pane.follow(poll, self._into(name), gap=1, tick=tick)
@@ -191,9 +191,6 @@ class Board:
     def _read_week(self) -> UsageReport:
         """The first look is a short one, so that the first screen has what the index already holds."""
         return self._node.usage(self.services.clock() - WEEK, "day", 2 if self.week else 0.05)
-
-    def _read_spending(self) -> dict[str, Spending | None]:
-        return {each.id: each.spending for each in self._node.sessions(figures="quick")}
 
     def _hook_poll(self, services: Services) -> Poll[bool]:
         files: list[str] = []
