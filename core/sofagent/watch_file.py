@@ -15,7 +15,6 @@ from sofagent_tui.core.base.problems import FileError, Problem
 from sofagent_tui.core.base.secrets import mask_start
 from sofagent_tui.core.env.locations import Places
 from sofagent_tui.core.env.settings import Section, unknown_key
-from sofagent_tui.core.files.yamlfile import read_yaml
 
 _SEEN_SCHEDULES = ("@5min", "@daily", "@weekly", "@monthly")
 _WATCH = ("paths", "ignore", "debounce_ms", "mode")
@@ -38,6 +37,8 @@ def watch_file(places: Places) -> Path:
 
 def read_watch_file(places: Places) -> WatchFile:
     """The scheduled jobs, and every problem. Raises an error only if the file cannot be parsed at all."""
+    from sofagent_tui.core.files.yamlfile import read_yaml  # Slow to load, and seldom needed.
+
     file, found = str(watch_file(places)), WatchFile([], [])
     data, lines = read_yaml(file)
     if not isinstance(data, dict | None):

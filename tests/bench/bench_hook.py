@@ -7,6 +7,7 @@ import select
 import sys
 import time
 
+from sofagent_tui.core.calls.index.building import update
 from sofagent_tui.core.gate import queue
 from tests.bench.harness import Result, launched, medians, percentile, run_ms, scratch_world
 from tests.support.calls import claude_payload, hook_reply, record, start_hook, wait_parked
@@ -39,6 +40,7 @@ def fill(world, stored=STORED):
             f" SELECT {', '.join(varied.get(name, name) for name in columns)}"
             " FROM numbers, calls WHERE seq = 1"
         )
+    update(world.store)  # Or it would be indexed during the timing, which slows the peer too.
     world.store.close()
 
 

@@ -42,7 +42,7 @@ def test_the_first_frame_has_all_the_content_and_nothing_else_is_loaded_for_it(w
     rows, modules = json.loads(done.stdout)
     assert [text for text in ON_SCREEN if text not in "\n".join(rows)] == []
     assert "Needs you" in rows[1] and "1 call waits" in rows[1], "the detail stands beside its list at once"
-    own = ("core.doctor", "core.connect", "core.hub", "core.audit.engine", "core.policy.shell")
+    own = ("core.doctor", "core.connect", "core.hub", "core.audit.engine", "core.policy")
     unwanted = (*(f"sofagent_tui.{name}" for name in own), "watchfiles", "pathspec", "git.", "pydantic")
     assert [name for name in modules if name.startswith(unwanted)] == []
 
