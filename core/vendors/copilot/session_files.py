@@ -23,10 +23,14 @@ def session_of(agent: str, sessions: str) -> str:
     from sofagent_tui.core.vendors.window import transcript_end
 
     mark = f'"agentId":"{agent}"'.encode(errors="replace")
-    running = map(os.path.dirname, glob.iglob("*/inuse.*.lock", root_dir=sessions))
-    return next(
-        (each for each in running if mark in transcript_end(f"{sessions}/{each}/events.jsonl")), agent
-    )
+    running = list(map(os.path.dirname, glob.iglob("*/inuse.*.lock", root_dir=sessions)))
+    # A subagent may start its own before it has been written down itself.
+    for _look in range(_LOOKS if running else 0):
+        for session in running:
+            if mark in transcript_end(f"{sessions}/{session}/events.jsonl"):
+                return session
+        time.sleep(_PAUSE)
+    return agent
 
 
 def with_last_words(stop: Event) -> Event:

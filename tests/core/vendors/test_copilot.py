@@ -8,7 +8,7 @@ from sofagent_tui.core.base.problems import UserError
 from sofagent_tui.core.calls import records
 from sofagent_tui.core.gate import flow
 from sofagent_tui.core.vendors.call import Answer
-from sofagent_tui.core.vendors.copilot import adapter
+from sofagent_tui.core.vendors.copilot import adapter, session_files
 from sofagent_tui.core.vendors.table import sender
 from sofagent_tui.core.vendors.window import window_of
 from tests.support.calls import claude_payload, hook_reply, start_hook
@@ -213,3 +213,15 @@ def test_a_turns_last_words_come_from_the_transcript(world, last, ending, words)
     transcript(world, earlier, {"type": "user.message"}, last, stop)
     event = adapter.parse(payload(world, stopReason="end_turn"))
     assert (event.ending, event.last_message) == (ending, words)
+
+
+def test_a_subagent_that_is_written_down_late_still_belongs_to_its_session(world, monkeypatch):
+    folder = world.home / ".copilot/session-state/s-1"
+    for name in "inuse.1.lock", "events.jsonl":
+        world.write(folder / name, "")
+    late = '{"type":"subagent.started","agentId":"a-1"}\n'
+    monkeypatch.setattr(
+        session_files.time, "sleep", lambda _seconds: world.write(folder / "events.jsonl", late)
+    )
+    assert session_files.session_of("a-1", str(folder.parent)) == "s-1"
+    assert session_files.session_of("a-2", str(folder.parent)) == "a-2"
