@@ -36,6 +36,9 @@ class Driver(LinuxDriver):
             super().start_application_mode()  # type: ignore[no-untyped-call]
             # In the background of a shell, it gives up before it has started anything.
             self._drawing = self._writer_thread is not before
+            if before and self._drawing:
+                # The signal may have come in the middle of a drawing, which then counts as all on screen.
+                self._panel.soon(self._panel.repaint)
 
     def stop_application_mode(self) -> None:
         if self._drawing:

@@ -146,11 +146,12 @@ class TerminalPanel(Panel, inherit_bindings=False):
 
     def _outlet_emptied(self) -> None:
         if self._stale:
-            self.soon(self._repaint)
+            self.soon(self.repaint)
 
-    def _repaint(self) -> None:
+    def repaint(self) -> None:
+        """Has the whole screen drawn again."""
         self._stale = False
-        if self.is_running:
+        if self.is_running and self.screen_stack:
             self.restart_quiet()
             self.screen.refresh(layout=True)
 
