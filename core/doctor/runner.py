@@ -14,7 +14,6 @@ from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
 from sofagent_tui.core.base.times import MINUTE
 from sofagent_tui.core.doctor.examine import could_not_run, examine, examine_apart, is_heavy
 from sofagent_tui.core.doctor.result import Check, Repair, Result
-from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.marks import Mark, read_mark, save_mark
 from sofagent_tui.core.store.services import Services
 
@@ -57,7 +56,7 @@ class Runner:
 
     def __init__(self, services: Services, checks: Sequence[Check], resuming: bool = True) -> None:
         self._resuming, self._saving = resuming, resuming and not services.read_only
-        self._services = Services(services.places, Store(services.home, read_only=True), services.clock)
+        self._services = Services(services.places, services.store.reader(), services.clock)
         self._slots = [*map(_unchecked, checks)]
         self._finished: queue.SimpleQueue[tuple[_Slot, Result | None, float]] = queue.SimpleQueue()
 

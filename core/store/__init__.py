@@ -46,11 +46,18 @@ class Store:
         self.path = home.path("store.db")
         self.writers: list[object] = []
         """Has an entry for each thread of this process that holds the write lock, or waits for it."""
+        self._beside_writers = False
         self._thread: Any = SimpleNamespace()
         if not one_thread:
             import threading
 
             self._thread = threading.local()
+
+    def reader(self) -> Store:
+        """A read-only store for use beside this one, in the same process."""
+        other = Store(self.home, read_only=True)
+        other._beside_writers = self._beside_writers or not self.read_only
+        return other
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
         # A reader that may not touch the side files fails while a writer is making or removing them.
@@ -218,6 +225,8 @@ class Store:
             return "mode=rw", inode
         if not os.path.exists(self.path + "-wal"):
             return "immutable=1", stamp(self.path)
+        if self._beside_writers:  # A process maps the log's index once. Read-only, it would stop them.
+            return "mode=ro", inode
         # A reader would otherwise mark its place in the log's index, or rebuild one that a kill left behind.
         return "mode=ro&readonly_shm=1" if os.path.exists(self.path + "-shm") else "mode=ro", inode
 

@@ -151,7 +151,7 @@ class TerminalPanel(Panel, inherit_bindings=False):
     def repaint(self) -> None:
         """Has the whole screen drawn again."""
         self._stale = False
-        if self.is_running and self.screen_stack:
+        if self.is_running and self.screen_stack and not self._ending:
             self.restart_quiet()
             self.screen.refresh(layout=True)
 
