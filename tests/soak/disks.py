@@ -1,6 +1,7 @@
 """A disk that is really full, and folders that are really read-only, in a mount namespace of our own."""
 
 import contextlib
+import errno
 import os
 import pickle
 import random
@@ -70,7 +71,13 @@ def _faults(world, fills, chance):
 def full(home, room):
     filler = home.parent / "filler"
     with open(filler, "wb") as file:
-        os.posix_fallocate(file.fileno(), 0, max(1, os.statvfs(home).f_bavail - room) * _PAGE)
+        while (pages := os.statvfs(home).f_bavail - room) > 0:
+            try:
+                os.posix_fallocate(file.fileno(), os.fstat(file.fileno()).st_size, pages * _PAGE)
+            except OSError as error:
+                # Another of our processes may take a page between the look and the filling.
+                if error.errno != errno.ENOSPC:
+                    raise
     try:
         yield
     finally:
