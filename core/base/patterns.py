@@ -1,4 +1,4 @@
-"""Regular expressions that are compiled when first used. One with a range of Chinese takes milliseconds."""
+"""Patterns: names with a final `*`, and regular expressions that are compiled when first used."""
 
 import re
 from typing import Any, AnyStr, cast
@@ -16,5 +16,13 @@ class _Uncompiled:
 
 
 def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    """As `re.compile`. Use the result's own methods: the functions of `re` do not take it."""
+    """As `re.compile`, but at first use, since a pattern with a range of Chinese takes milliseconds.
+
+    Use the result's own methods: the functions of `re` do not take it.
+    """
     return cast("re.Pattern[AnyStr]", _Uncompiled(pattern, flags))
+
+
+def is_named(name: str, pattern: str) -> bool:
+    """Whether a name is the pattern, in which a final `*` stands for any ending."""
+    return name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.patterns import is_named
 from sofagent_tui.core.base.secret_files import is_state_or_login, may_hold_secrets
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import project_of
@@ -125,10 +126,6 @@ def _below(path: str, folder: str, patterns: tuple[str, ...]) -> bool:
         return False
     names = path[len(folder) + 1 :].split("/")
     return any(
-        len(names) >= len(wanted) and all(map(_fits, names, wanted))
+        len(names) >= len(wanted) and all(map(is_named, names, wanted))
         for wanted in (pattern.split("/") for pattern in patterns)
     )
-
-
-def _fits(name: str, pattern: str) -> bool:
-    return name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern

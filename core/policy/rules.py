@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from sofagent_tui.core.base.effects import Effect
+from sofagent_tui.core.base.patterns import is_named
 from sofagent_tui.core.env.home import git_root
 from sofagent_tui.core.env.projects import places_of, project_of
 from sofagent_tui.core.policy.parts import folded, within
@@ -127,11 +128,6 @@ def _is_pattern(folder: str) -> bool:
 
 def _real(folder: str) -> str:
     return os.path.realpath(os.path.expanduser(folder))
-
-
-def is_named(name: str, pattern: str) -> bool:
-    """Whether a name is the pattern, in which a final `*` stands for any ending."""
-    return name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern
 
 
 def _resembles(words: Sequence[str], command: Sequence[str]) -> bool:

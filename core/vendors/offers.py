@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.patterns import is_named
 from sofagent_tui.core.base.problems import FileError
 from sofagent_tui.core.base.secrets import mask
 
@@ -140,9 +141,5 @@ def one_or_all(names: Sequence[str]) -> str | list[str]:
 def overlap(one: Reach, other: Reach) -> bool:
     """Whether one call could be within both."""
     return (one.start.startswith(other.start) or other.start.startswith(one.start)) and any(
-        _may_name(a, b) or _may_name(b, a) for a in one.tools for b in other.tools
+        is_named(a, b) or is_named(b, a) for a in one.tools for b in other.tools
     )
-
-
-def _may_name(pattern: str, tool: str) -> bool:
-    return tool.startswith(pattern[:-1]) if pattern.endswith("*") else tool == pattern

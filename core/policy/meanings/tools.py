@@ -9,13 +9,13 @@ from collections.abc import Mapping, Sequence
 
 from sofagent_tui.core.base.effects import Effect
 from sofagent_tui.core.base.i18n import say
+from sofagent_tui.core.base.patterns import is_named
 from sofagent_tui.core.base.secrets import mask
 from sofagent_tui.core.policy.meanings.hosts import domains, host_of, is_local, request
 from sofagent_tui.core.policy.meanings.meaning import UNKNOWN, Meaning, Run, doing
 from sofagent_tui.core.policy.meanings.naming import words_of
 from sofagent_tui.core.policy.meanings.packaging import gravest
 from sofagent_tui.core.policy.meanings.tool_names import Verb, verb_of
-from sofagent_tui.core.policy.rules import is_named
 from sofagent_tui.core.vendors.call import Call, Effects
 
 _SECRETS = {"secret", "secrets", "password", "passwords", "credential", "credentials", "env", "cookies"}
