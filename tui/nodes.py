@@ -51,7 +51,7 @@ class Gathering(Generic[T]):
     def show(self) -> None:
         self.outdated, began = False, time.thread_time()
         self._show(
-            {host: self._values[host] for host in (None, *self._nodes.remotes) if host in self._values}
+            {host: self._values[host] for host in (None, *self._nodes.reached) if host in self._values}
         )
         self.rests_until = time.monotonic() + _REST * (time.thread_time() - began)
 
@@ -76,6 +76,9 @@ class Nodes:
         self.remotes: dict[str, Remote] = {}
         self.states: dict[str, HostState] = {}
         """As the screen has them."""
+        self.reached: dict[str, Remote] = {}
+        """The hosts that have been up. Another's rows are held back, as its clock is not known yet and
+        nothing can be answered there."""
         self._gatherings: list[Gathering[Any]] = []
         self._listeners: list[Callable[[], None]] = []
         self._follower: Follower[int] | None = None
@@ -175,6 +178,11 @@ class Nodes:
 
     def _catch_up(self, _stirs: int = 0) -> None:
         before, self.states = self.states, {name: each.state for name, each in self.remotes.items()}
+        self.reached = {
+            name: each
+            for name, each in self.remotes.items()
+            if self.states[name].up or self.reached.get(name) is each
+        }
         for gathering in self._gatherings:
             if before != self.states or gathering.outdated and gathering.rests_until <= time.monotonic():
                 gathering.show()

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 
 from sofagent_tui.core.audit.reports.report import Finding, Report
 from sofagent_tui.core.audit.reports.stored import save_report
@@ -100,6 +101,36 @@ async def test_a_frozen_host_holds_up_nothing_and_the_overview_has_every_hosts_t
         await ui.press("5")
         await ui.press("G")
         await ui.see("Hosts", "up, with sofagent-tui")
+
+
+async def test_a_hosts_call_is_not_shown_before_it_can_be_answered(world, monkeypatch):
+    """Its rows may overtake the first ping, which tells its clock and that it is up."""
+    has_rows, may_ping = threading.Event(), threading.Event()
+    deliver, ping = node.Remote._deliver, node.Remote._ping
+
+    def deliver_and_tell(remote, followed, reply):
+        deliver(remote, followed, reply)
+        if followed.method.name == "inbox":
+            has_rows.set()
+
+    monkeypatch.setattr(node.Remote, "_deliver", deliver_and_tell)
+    monkeypatch.setattr(node.Remote, "_ping", lambda *args, **named: may_ping.wait() and ping(*args, **named))
+    box = machine(world, "box")
+    set_hosts(world, box=by_command(box))
+    park(box, "Bash", "git push")
+    async with world.panel("approvals", size=(160, 40)) as ui:
+        await ui.until(has_rows.is_set)
+        park(world, "Bash", "make clean", at=world.now - 100)
+        await ui.see("make clean")
+        early = ui.screen
+        may_ping.set()
+        assert "git push" not in early
+        await ui.see("git push")
+        await ui.press("G")
+        await ui.see("│ git push")
+        await ui.press("a")
+        await ui.confirm()
+    assert states(box) == ["approved"]
 
 
 async def test_the_operator_learns_what_became_of_an_answer_once_the_host_is_back(world, monkeypatch):
