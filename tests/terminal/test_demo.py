@@ -28,6 +28,10 @@ def processes_in(folder):
     return found
 
 
+def left_in(folder):
+    return os.listdir(folder) + processes_in(folder)
+
+
 @pytest.fixture
 def demo(world, terminal, tmp_path):
     """It is offered a real home, data folder and webhook, and must use none of them."""
@@ -43,7 +47,7 @@ def demo(world, terminal, tmp_path):
     }
     before = everything_in(world.home)
     yield terminal("demo", "--pane", "approvals", env=env, size=(140, 40))
-    wait_for(lambda: not os.listdir(tmp_path) and not processes_in(tmp_path), "the demo to leave nothing")
+    wait_for(lambda: not left_in(tmp_path), lambda: f"the demo to leave nothing: {left_in(tmp_path)}")
     assert everything_in(world.home) == before
 
 
@@ -79,7 +83,9 @@ def test_a_newcomer_is_guided_through_the_story(demo, world, tmp_path):
     wait_for(lambda: "BEFORE_TAX = False" in coupon.read_text())
 
     inside("deny", *live["payments"]["parked"])
-    demo.gone("destroy")
+    # Either call may have parked first, and the selected one stays listed once it is denied.
+    demo.press("/", "gh pr", "Enter")
+    demo.see("│ gh pr create")
     demo.press("a")
     wait_for(lambda: demo.confirm() or "shop@cleanup broke the tests" in demo.screen, lambda: demo.screen)
 

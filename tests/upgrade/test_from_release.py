@@ -53,7 +53,7 @@ def park(world, command):
 
 
 def fill_calls(world):
-    world.settings("rules:\n  - {action: refuse, tool: Forbidden}\n")
+    world.settings("rules:\n  - {action: refuse, tool: Forbidden}\nwebhook: {after: 1s}\n")
     ok(world, "ask", "Bash", '{"command": "ls"}')
     assert world.run("ask", "Forbidden").returncode == 1
     assert world.run("ask", "Unanswered", "--wait", "0.1").returncode == 1
@@ -115,8 +115,10 @@ FILLERS = (fill_calls, fill_announcements, fill_audit, fill_connections, fill_le
 
 
 def assert_kept(before, after, where):
-    """Keys may be added, and nothing else may differ."""
-    if isinstance(before, dict):
+    """Keys may be added, and nothing else may differ but what moves with the clock."""
+    if where.endswith(".activity"):  # Its steps shift each five minutes.
+        assert (len(before), sum(before)) == (len(after), sum(after)), where
+    elif isinstance(before, dict):
         for key in before:
             assert_kept(before[key], after[key], f"{where}.{key}")
     elif isinstance(before, list):
