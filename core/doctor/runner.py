@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import queue
-import threading
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sofagent_tui.core.base.i18n import say
 from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
 from sofagent_tui.core.base.times import MINUTE
 from sofagent_tui.core.doctor.examine import could_not_run, examine, examine_apart, is_heavy
 from sofagent_tui.core.doctor.result import Check, Repair, Result
+from sofagent_tui.core.files.watch import polling_thread
 from sofagent_tui.core.store.marks import Mark, read_mark, save_mark
 from sofagent_tui.core.store.services import Services
 
@@ -102,7 +103,7 @@ class Runner:
                 slot.seen = _NEVER if slot.forced else slot.seen
                 slot.mark = {} if slot.forced and not slot.result.running else slot.mark
                 slot.began, slot.wanted, slot.forced, room = now, False, False, room - 1
-                threading.Thread(target=self._look, args=(slot,), daemon=True).start()
+                polling_thread(partial(self._look, slot)).start()
             elif slot.began is not None and not slot.overdue and now - slot.began > slot.check.limit:
                 late = UserError(say("no answer within {n} s", n=f"{slot.check.limit:g}"))
                 slot.overdue = could_not_run(self._services, slot.check, late)

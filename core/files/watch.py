@@ -7,11 +7,13 @@ slow timer.
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
 _UNSEEN_PACE = 1.0, 60.0
+_POLLING = "polling"
 Poll = Callable[[], T | None]
 """Looks once, and returns what is new, or None if nothing is. It must be cheap when nothing is."""
 
@@ -52,6 +54,18 @@ def hold_polls() -> Callable[[], None]:
     return release
 
 
+def polling_thread(work: Callable[[], None]) -> threading.Thread:
+    """Makes a thread that looks at files. As it may hang, no exit waits for it but by `wait_for_polls`."""
+    return threading.Thread(target=work, name=_POLLING, daemon=True)
+
+
+def wait_for_polls(seconds: float) -> None:
+    """Waits until the polling threads have ended, or for so long. Stop their followers first."""
+    deadline = time.monotonic() + seconds
+    while any(each.name == _POLLING for each in threading.enumerate()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+
+
 class Follower(Generic[T]):
     """Runs a poll in a thread of its own. Wake-ups that pile up meanwhile count as one."""
 
@@ -72,7 +86,7 @@ class Follower(Generic[T]):
         self._stirred, self._urged = threading.Event(), threading.Event()
         self._stopped = False
         self._asked, self._answered = 1, 0
-        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread = polling_thread(self._run)
 
     def start(self) -> None:
         self._thread.start()

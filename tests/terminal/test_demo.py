@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,23 @@ from sofagent_tui.core.demo.dialects import DIALECTS
 from tests.support.world import wait_for
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
+WITH_A_LATE_POLL = """
+import sys, time
+from sofagent_tui.core.node.local import LocalNode
+from sofagent_tui.tui.cli import main
+
+def write_until_after_the_end(node):
+    home, steps_left = node._services.home, 1000
+    home.make("late")
+    while steps_left:
+        home.make("late", str(steps_left))
+        steps_left -= bool(closed)
+        time.sleep(0.001)
+
+closed = []
+LocalNode.be_present, LocalNode.close = write_until_after_the_end, lambda node: closed.append(True)
+sys.exit(main())
+"""
 
 
 def everything_in(folder):
@@ -140,3 +158,14 @@ def test_it_cleans_up_when_its_terminal_goes(demo):
     demo.see("git push --force")
     os.kill(demo.pid, signal.SIGHUP)
     demo.exit_code()
+
+
+def test_it_cleans_up_after_a_poll_that_outlasts_the_panel(world, terminal, tmp_path):
+    demo = terminal(
+        argv=[sys.executable, "-c", WITH_A_LATE_POLL, "demo"], env={**world.env, "TMPDIR": tmp_path}
+    )
+    demo.see("DEMO")
+    wait_for(lambda: list(tmp_path.glob("*/.sofagent-tui/late")))
+    demo.press("q")
+    assert demo.exit_code() == 0, demo.screen
+    assert left_in(tmp_path) == []

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sofagent_tui.core.files.watch import wait_for_polls
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.panel import add_look, require_terminal
 from sofagent_tui.tui.commands.parser import Parser
@@ -34,7 +35,10 @@ def _demo(real: Services, args: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="sofagent-tui-demo-") as folder:
         services = workspace.enter(Path(folder).resolve())
         with contextlib.closing(services.store), playing.playing(services):
-            return run_panel(services, args.pane, args.theme, _start_guide)
+            code = run_panel(services, args.pane, args.theme, _start_guide)
+        # One that is still under way would write into the folder as it is removed.
+        wait_for_polls(seconds=10)
+    return code
 
 
 def _start_guide(panel: Panel) -> None:
