@@ -11,7 +11,6 @@ from sofagent_tui.core.connect import edits
 from sofagent_tui.core.connect.edits import Edit, Receipt
 from sofagent_tui.core.policy import load_policy
 from sofagent_tui.core.policy.granting import answers_edit_prompts
-from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.core.vendors.installing.command import Hook, own_program, read_hook
 from sofagent_tui.core.vendors.installing.document import Document, bytes_if_there
@@ -45,7 +44,7 @@ def install(
         edits.apply(changes)
     left = (fault for fault in dict.fromkeys(target.faults(document, home)) if not fault.fixable)
     notes = [*(_note(target, fault) for fault in left), *target.advice()]
-    if target.vendor.asks_about_edits and answers_edit_prompts(load_policy(Store(home, read_only=True))):
+    if target.vendor.asks_about_edits and answers_edit_prompts(load_policy(services.store.reader())):
         notes.append(_edit_note(services, target))
     return _done(target, changes, notes)
 
