@@ -3,9 +3,13 @@
 Each `bench_<name>.py` has a function `run()` that yields results.
 """
 
+import os
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
+
+from tests.support.world import TIME_ZONE
 
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 
@@ -33,6 +37,9 @@ def row(result):
 def main(names):
     if unknown := set(names) - set(NAMES):
         sys.exit(f"no benchmark {', '.join(sorted(unknown))}; there are: {', '.join(NAMES)}")
+    # The files that are made here must be of the same day as the programs that read them.
+    os.environ["TZ"] = TIME_ZONE
+    time.tzset()
     print("| What | Ours | Peer | Ratio | Target |\n|---|---|---|---|---|")
     met = True
     for name in names or NAMES:

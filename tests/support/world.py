@@ -16,6 +16,7 @@ from sofagent_tui.core.store.services import Services
 from tests.support.needs import sample, system_path
 
 NOW = datetime.fromisoformat("2026-12-25T14:00:00+08:00").timestamp()
+TIME_ZONE = "CST-8"
 COMMAND = str(Path(sys.executable).with_name("sofagent-tui"))
 PATH = system_path()
 PATIENCE = 40
@@ -27,7 +28,7 @@ def scratch_environment(home):
         "HOME": str(home),
         "PATH": PATH,
         "LANG": "C.UTF-8",
-        "TZ": "CST-8",
+        "TZ": TIME_ZONE,
         "SOFAGENT_TUI_HOME": str(home / ".sofagent-tui"),
         "GIT_CONFIG_NOSYSTEM": "1",
         **{f"GIT_{role}_NAME": "Operator" for role in ("AUTHOR", "COMMITTER")},

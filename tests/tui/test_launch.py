@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 import threading
-import time
 
 from sofagent_tui.core.logs import today
 from tests.support.busy import ON_SCREEN, busy_day
@@ -29,16 +28,16 @@ class FirstFrame(Panel):
             os._exit(0)
 
 launch.FIRST_SCREEN_WAIT = 60
-FirstFrame(Services(find_places(None, None), Store(find_home(None, None)))).run(headless=True, size=(120, 40))
+services = Services(find_places(None, None), Store(find_home(None, None)), lambda: float(sys.argv[1]))
+FirstFrame(services).run(headless=True, size=(120, 40))
 """
 
 
 def test_the_first_frame_has_all_the_content_and_nothing_else_is_loaded_for_it(world):
-    busy_day(world, time.time())
+    busy_day(world, world.now)
     assert world.run("usage").returncode == 0
-    done = subprocess.run(
-        [sys.executable, "-c", FIRST_FRAME], env=world.env, cwd=world.repo, capture_output=True, check=True
-    )
+    words = [sys.executable, "-c", FIRST_FRAME, str(world.now)]
+    done = subprocess.run(words, env=world.env, cwd=world.repo, capture_output=True, check=True)
     rows, modules = json.loads(done.stdout)
     assert [text for text in ON_SCREEN if text not in "\n".join(rows)] == []
     assert "Needs you" in rows[1] and "1 call waits" in rows[1], "the detail stands beside its list at once"
