@@ -16,6 +16,7 @@ from sofagent_tui.core.base.problems import EXPECTED, UserError, cause
 from sofagent_tui.core.store.services import Services
 from sofagent_tui.tui.commands.dispatch import COULD_NOT_RUN
 from sofagent_tui.tui.commands.output import warn
+from sofagent_tui.tui.lean_textual import load_textual
 
 if TYPE_CHECKING:
     from sofagent_tui.tui.app import Panel
@@ -31,6 +32,7 @@ def run_panel(
     """Returns the exit code. `begin` is called once the first screen is drawn."""
     _suit_terminal()
     gc.disable()  # Loading makes next to no garbage. The panel resumes the search after its first screen.
+    load_textual()
     from sofagent_tui.tui.tty.panel import TerminalPanel
 
     panel = TerminalPanel(services, pane, theme)

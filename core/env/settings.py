@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 import os
 from collections.abc import Collection
 from typing import Any, NoReturn, TypeVar, cast
@@ -9,6 +11,7 @@ from typing import Any, NoReturn, TypeVar, cast
 from sofagent_tui.core.base.i18n import LANGUAGES, language_named, say
 from sofagent_tui.core.base.problems import FileError, UserError
 from sofagent_tui.core.env.home import Home
+from sofagent_tui.core.env.settings_cache import UNUSABLE, cache_key, read_cache
 
 Choice = TypeVar("Choice", bound=str)
 KEYS = (
@@ -42,6 +45,13 @@ class Section:
         self, file: str, data: dict[Any, Any], lines: dict[Any, int], trail: tuple[str | int, ...] = ()
     ) -> None:
         self.file, self.data, self._lines, self._trail = file, data, lines, trail
+
+    def packed(self) -> str | None:
+        """The settings for the cache, as one text that the hook can skip. None if JSON would alter them."""
+        with contextlib.suppress(TypeError, ValueError):
+            text = json.dumps([self.data, list(self._lines.items())])
+            return text if json.loads(text)[0] == self.data else None
+        return None
 
     def line(self, *keys: str | int) -> int | None:
         return self._lines.get((*self._trail, *keys)) or self._lines.get(self._trail)
@@ -147,6 +157,9 @@ def unknown_key(key: str, known: Collection[str]) -> str:
 def load_settings(home: Home) -> Section:
     if not os.path.lexists(home.settings):
         return Section(home.settings, {}, {})
+    with contextlib.suppress(*UNUSABLE):
+        data, lines = json.loads(read_cache(home, cache_key(home), "settings"))
+        return settings_in(home.settings, data, {tuple(trail): line for trail, line in lines})
     from sofagent_tui.core.files.yamlfile import read_yaml
 
     return settings_in(home.settings, *read_yaml(home.settings))

@@ -6,6 +6,7 @@ import sys
 import threading
 
 from sofagent_tui.core.logs import today
+from sofagent_tui.core.policy import load_policy
 from tests.support.busy import ON_SCREEN, busy_day
 from tests.support.calls import park
 from tests.support.driver import Driver
@@ -17,6 +18,9 @@ from sofagent_tui.core.env.home import find_home
 from sofagent_tui.core.env.locations import find_places
 from sofagent_tui.core.store import Store
 from sofagent_tui.core.store.services import Services
+from sofagent_tui.tui.lean_textual import load_textual
+
+load_textual()
 from sofagent_tui.tui import launch
 from sofagent_tui.tui.app import Panel
 
@@ -36,6 +40,7 @@ FirstFrame(services).run(headless=True, size=(120, 40))
 def test_the_first_frame_has_all_the_content_and_nothing_else_is_loaded_for_it(world):
     busy_day(world, world.now)
     assert world.run("usage").returncode == 0
+    load_policy(world.store)  # As any agent's call does, which leaves the settings in the cache.
     words = [sys.executable, "-c", FIRST_FRAME, str(world.now)]
     done = subprocess.run(words, env=world.env, cwd=world.repo, capture_output=True, check=True)
     rows, modules = json.loads(done.stdout)
@@ -43,7 +48,17 @@ def test_the_first_frame_has_all_the_content_and_nothing_else_is_loaded_for_it(w
     assert "Needs you" in rows[1] and "1 call waits" in rows[1], "the detail stands beside its list at once"
     own = ("core.doctor", "core.connect", "core.hub", "core.audit.engine", "core.policy")
     unwanted = (*(f"sofagent_tui.{name}" for name in own), "watchfiles", "pathspec", "git.", "pydantic")
+    unwanted += ("yaml", "ssl", "textual.command")
     assert [name for name in modules if name.startswith(unwanted)] == []
+
+
+def test_what_is_left_out_of_textual_can_still_be_imported():
+    code = (
+        "from sofagent_tui.tui.lean_textual import load_textual; load_textual()\n"
+        "import ssl, textual.command; print(ssl.SSLContext.__name__, textual.command.Provider.__name__)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout == "SSLContext Provider\n", done.stderr
 
 
 async def test_a_part_that_hangs_holds_up_neither_the_screen_nor_the_monitors(world, monkeypatch):
