@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import asyncio
 import gc
 import time
 
 _LONG_SECONDS = 0.01
 _OLDEST = 2
+_STEP, _STEP_DURING_KEYS = 5_000, 100_000
+"""After so many new objects there is a search. The second is only reached under a held key."""
+_KEY_SECONDS = 0.15
 
 
 class ShortCollections:
@@ -19,10 +23,18 @@ class ShortCollections:
     def __init__(self) -> None:
         self._began = 0.0
         self._passed_over = False
+        self._resuming: asyncio.TimerHandle | None = None
         gc.freeze()
-        gc.set_threshold(5_000, 2, 2)
+        gc.set_threshold(_STEP, 2, 2)
         gc.callbacks.append(self._collecting)
         gc.enable()
+
+    def give_way(self) -> None:
+        """Puts off the searches until the key that was just pressed has been answered."""
+        if self._resuming:
+            self._resuming.cancel()
+        gc.set_threshold(_STEP_DURING_KEYS)
+        self._resuming = asyncio.get_running_loop().call_later(_KEY_SECONDS, gc.set_threshold, _STEP)
 
     def pass_over(self) -> None:
         """Leaves all that exists now out of the coming searches."""

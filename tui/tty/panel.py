@@ -39,6 +39,7 @@ class TerminalPanel(Panel, inherit_bindings=False):
         self.untold: list[Exception] = []
         """Errors of jobs that have not reached the screen."""
         self._stale = self._lent = False
+        self._collections: ShortCollections | None = None
 
     def on_load(self) -> None:
         asyncio.get_running_loop().set_exception_handler(self._loop_failed)
@@ -46,7 +47,7 @@ class TerminalPanel(Panel, inherit_bindings=False):
             self.exit()
 
     def first_screen_drawn(self) -> None:
-        collections = ShortCollections()
+        collections = self._collections = ShortCollections()
         self.set_interval(_AWAY_SECONDS, partial(self._sweep_if_away, collections))
         self.launch.afterwards(lambda: preloading.start(self, collections.pass_over))
 
@@ -63,6 +64,8 @@ class TerminalPanel(Panel, inherit_bindings=False):
         return bool(self._exit or self.ended_by or self.crash)
 
     async def on_event(self, event: events.Event) -> None:
+        if self._collections and isinstance(event, events.Key):
+            self._collections.give_way()
         if not (self._ending and isinstance(event, events.InputEvent | events.Paste)):
             await super().on_event(event)
 
