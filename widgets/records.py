@@ -97,6 +97,10 @@ class RecordList(View, Generic[T], can_focus=True):
         chosen = self.items and y >= self._header and self._top + y - self._header == self.index
         return "selected" if chosen and self._active else ""
 
+    def note(self) -> Line:
+        """What the bottom of the frame says in place of the position."""
+        return ""
+
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self.items) + self._header if self.items else -(-width_of(self.empty) // max(1, width - 8))
 
@@ -130,7 +134,7 @@ class RecordList(View, Generic[T], can_focus=True):
         room = max(1, self.size.height - self._header)
         self._top = max(0, self.index - room + 1, min(self._top, self.index, len(self.items) - room))
         position = say("{n:,} of {total:,}", n=self.index + 1, total=len(self.items))
-        self.retitle(note=position if len(self.items) > room else "")
+        self.retitle(note=self.note() or (position if len(self.items) > room else ""))
 
     def _columns(self, cells: Sequence[Line], width: int) -> list[Span]:
         gap = 2 if width >= 60 else 1

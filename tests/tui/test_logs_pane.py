@@ -218,6 +218,15 @@ async def test_the_preview_shows_the_newest_or_the_selected_record_and_a_source_
         assert "| 字段 | 值 |" in "".join(timeline(ui))
 
 
+async def test_the_selected_sources_path_outlasts_a_resize(world, busy_day):
+    path = ".sofagent/audit/sub-progress-reviewer.jsonl ─╯"
+    async with world.panel("logs", size=(160, 48)) as ui:
+        await ui.see(path)
+        await ui.pilot.resize_terminal(170, 50)
+        await ui.settle()
+        assert path in ui.screen
+
+
 async def test_once_an_agent_is_connected_the_empty_pane_no_longer_advises_it(world):
     connect(world.services, "claude")
     async with world.panel("logs") as ui:

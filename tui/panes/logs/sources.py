@@ -50,15 +50,7 @@ class SourceList(RecordList[SourceState]):
     def __init__(self, services: Services) -> None:
         columns = Column(most=1), Column(say("Source")), Column(say("Last written"), 12, right=True)
         empty = say("None yet. Each log file is listed here once it exists.")
-        super().__init__(
-            say("Sources"),
-            columns,
-            self._cells_of,
-            lambda s: s.name,
-            empty=empty,
-            on_select=self._moved,
-            id="sources",
-        )
+        super().__init__(say("Sources"), columns, self._cells_of, lambda s: s.name, empty=empty, id="sources")
         self._services = services
         self._shown: tuple[Sequence[SourceState], Collection[str]] = (), ()
 
@@ -69,9 +61,10 @@ class SourceList(RecordList[SourceState]):
             self.show(in_order(sight.sources))
         return before != self._shown
 
-    def _moved(self, source: SourceState | None) -> None:
-        is_file = source and "/" in source.name
-        self.retitle(note=source_name(source.name, self._services.places) if source and is_file else "")
+    def note(self) -> Line:
+        """The selected file's path."""
+        source = self.selected
+        return source_name(source.name, self._services.places) if source and "/" in source.name else ""
 
     def _cells_of(self, source: SourceState) -> Sequence[Line]:
         name: Line = source_name(source.name, self._services.places)
