@@ -77,8 +77,8 @@ class Nodes:
         self.states: dict[str, HostState] = {}
         """As the screen has them."""
         self.reached: dict[str, Remote] = {}
-        """The hosts that have been up. Another's rows are held back, as its clock is not known yet and
-        nothing can be answered there."""
+        """The hosts that have been up at least once. Only their rows are shown: until then a host's clock
+        is not known, and nothing can be answered there."""
         self._gatherings: list[Gathering[Any]] = []
         self._listeners: list[Callable[[], None]] = []
         self._follower: Follower[int] | None = None

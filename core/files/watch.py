@@ -55,7 +55,7 @@ def hold_polls() -> Callable[[], None]:
 
 
 def polling_thread(work: Callable[[], None]) -> threading.Thread:
-    """Makes a thread that looks at files. As it may hang, no exit waits for it but by `wait_for_polls`."""
+    """Makes a thread for a poll. It does not hold up the exit, but `wait_for_polls` can wait for it."""
     return threading.Thread(target=work, name=_POLLING, daemon=True)
 
 

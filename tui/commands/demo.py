@@ -36,7 +36,7 @@ def _demo(real: Services, args: argparse.Namespace) -> int:
         services = workspace.enter(Path(folder).resolve())
         with contextlib.closing(services.store), playing.playing(services):
             code = run_panel(services, args.pane, args.theme, _start_guide)
-        # One that is still under way would write into the folder as it is removed.
+        # A poll that is still under way would write into the folder as it is removed.
         wait_for_polls(seconds=10)
     return code
 

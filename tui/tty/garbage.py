@@ -9,7 +9,7 @@ import time
 _LONG_SECONDS = 0.01
 _OLDEST = 2
 _STEP, _STEP_DURING_KEYS = 5_000, 100_000
-"""After so many new objects there is a search. The second is only reached under a held key."""
+"""How many new objects start a search: as a rule, and while a key is being answered."""
 _KEY_SECONDS = 0.15
 
 
@@ -30,7 +30,7 @@ class ShortCollections:
         gc.enable()
 
     def give_way(self) -> None:
-        """Puts off the searches until the key that was just pressed has been answered."""
+        """Puts off the searches for a moment, so that the key that was just pressed is answered first."""
         if self._resuming:
             self._resuming.cancel()
         gc.set_threshold(_STEP_DURING_KEYS)
